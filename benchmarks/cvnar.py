@@ -12,9 +12,9 @@ from benchmarks.peers import run_desbordante, run_niaarm
 from benchmarks.support import Row
 from narm_core.compare.papers.cvnar import DATA_SETS, published_f2
 from narm_core.mining import mine_table
+from narm_core.reading.frames import from_frame
+from narm_core.reading.opening import open_dataset
 from narm_core.settings import Settings
-from narm_core.table.frames import from_frame
-from narm_core.table.reading import open_dataset
 from narm_core.templates.scheme import Scheme
 
 SEEDS = 10

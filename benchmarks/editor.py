@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks.support import Row
 from narm_core.project.study import Study
+from narm_core.reading.opening import open_dataset
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
-from narm_core.table.reading import open_dataset
 from narm_core.table.table import Column, Table
 from narm_core.templates.enumeration import count_templates
 from narm_core.templates.scheme import Scheme, explaining

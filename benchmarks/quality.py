@@ -18,13 +18,13 @@ from benchmarks.support import Row
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.judge import Judge
 from narm_core.mining import mine_table
+from narm_core.reading.frames import from_frame, to_frame
+from narm_core.reading.opening import open_dataset
 from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Item, Rule, RuleKey, columns_of
 from narm_core.settings import Settings
-from narm_core.table.frames import from_frame, to_frame
 from narm_core.table.options import ReadOptions
-from narm_core.table.reading import open_dataset
 from narm_core.table.table import Table
 from narm_core.templates.items import scheme_from_items
 from narm_core.templates.scheme import explaining

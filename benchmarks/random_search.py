@@ -28,9 +28,9 @@ from narm_core.algorithms.template_search.scoring import score
 from narm_core.compare.papers.cvnar import DATA_SETS
 from narm_core.compare.scoring import interval_width
 from narm_core.mining import prepare
+from narm_core.reading.opening import open_dataset
 from narm_core.rules.rule import Rule
 from narm_core.settings import Settings
-from narm_core.table.reading import open_dataset
 from narm_core.table.table import Table
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 

@@ -18,8 +18,8 @@ import pandas as pd
 import psutil
 
 from benchmarks.support import Row, peak_gigabytes
+from narm_core.reading.opening import open_dataset
 from narm_core.table.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from narm_core.table.reading import open_dataset
 
 ROWS = 1_000_000
 ROUNDS = 5
@@ -39,8 +39,8 @@ def _write_clean(path: Path, rows: int) -> Path:
 
 def _usage(path: Path, by_pandas: bool) -> tuple[float, float]:
     """In a new process. Neither side pays for its imports."""
-    import_module("narm_core.table.readers.registry")
-    import_module("narm_core.table.column_types")
+    import_module("narm_core.reading.readers.registry")
+    import_module("narm_core.reading.column_types")
     warnings.filterwarnings("ignore", "The .float_precision. argument")
     before, began = psutil.Process().memory_info().rss / 1e9, time.perf_counter()
     if by_pandas:

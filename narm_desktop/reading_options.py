@@ -6,6 +6,9 @@ from pathlib import Path
 from msgspec import structs
 
 from narm_core.errors import InputError, suggest
+from narm_core.reading.opening import read_dataset
+from narm_core.reading.readers.request import Request
+from narm_core.reading.samples import SAMPLE_PREFIX, open_sample
 from narm_core.table.arguments import (
     DATE_ORDERS,
     DECIMAL_MARKS,
@@ -17,9 +20,6 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_edits
 from narm_core.table.notices import Notice
 from narm_core.table.options import Edits, ReadOptions
-from narm_core.table.readers.request import Request
-from narm_core.table.reading import read_dataset
-from narm_core.table.samples import SAMPLE_PREFIX, open_sample
 from narm_core.table.table import COLUMN_TYPES
 from narm_desktop.output import print_note
 

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from narm_core.mining import mine_table
+from narm_core.reading.frames import from_frame
 from narm_core.results import Run
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
-from narm_core.table.frames import from_frame
 from narm_core.templates.scheme import Scheme
 
 SHARED = Path(__file__).parents[2] / "shared"

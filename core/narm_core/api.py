@@ -11,12 +11,12 @@ from narm_core.export.files import export_rules
 from narm_core.export.sheets import Sheet
 from narm_core.export.tabulating import applied_sheet, rules_sheet
 from narm_core.mining import mine_table, retested
+from narm_core.reading.frames import from_frame
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import rule_text
 from narm_core.settings import ParameterValue, Settings
 from narm_core.table.dataset import Dataset
-from narm_core.table.frames import from_frame
 from narm_core.table.words import counted
 from narm_core.templates.items import scheme_from_items
 

@@ -5,7 +5,7 @@ import pytest
 
 from narm_core.compare.recipes import Recipe
 from narm_core.compare.synthetic import generate
-from narm_core.table.reading import open_dataset
+from narm_core.reading.opening import open_dataset
 
 QUICK = ("--algorithm", "vmo", "--algorithm", "cvnar", "--seeds", 2, "--budget", 5000)
 

@@ -12,10 +12,10 @@ from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.export.files import RULE_SUFFIXES, export_rules
 from narm_core.project.reading import read_project
 from narm_core.project.writing import write_project
+from narm_core.reading.examples import write_examples
 from narm_core.results import Run
 from narm_core.rules.matching import count_rule
 from narm_core.settings import Settings
-from narm_core.table.examples import write_examples
 from narm_core.templates.scheme import explaining
 from narm_ui.help.viewer import show_help
 from narm_ui.main_window import MainWindow

@@ -1,1 +1,1 @@
-"""Readers, column types and the immutable Table."""
+"""The immutable Table, its column types, and the changes that a user makes to it."""

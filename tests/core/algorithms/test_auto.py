@@ -4,12 +4,12 @@ import pytest
 
 from benchmarks import synthetic
 from narm_core.mining import finish, mine_steps, mine_table, prepare
+from narm_core.reading.frames import from_frame
+from narm_core.reading.opening import open_dataset
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Interval, Item, columns_of
 from narm_core.rules.text import side_text
 from narm_core.settings import Settings
-from narm_core.table.frames import from_frame
-from narm_core.table.reading import open_dataset
 from narm_core.templates.scheme import Scheme, explaining
 from tests.support import shared
 

@@ -5,9 +5,9 @@ from narm_core.algorithms.cvnar import ALGORITHM
 from narm_core.algorithms.job import DROPPED, LEADER, MEMBER
 from narm_core.compare.papers.cvnar import DATA_SETS, published_f2
 from narm_core.mining import mine_table, prepare
+from narm_core.reading.opening import open_dataset
 from narm_core.rules.measures import MEASURES
 from narm_core.settings import Settings
-from narm_core.table.reading import open_dataset
 from narm_core.templates.scheme import Scheme
 from tests.core.algorithms.population.helpers import linked_table
 from tests.support import awkward_table, shared, table_of

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from benchmarks.brute_force import Shape, best_fitness
 from narm_core.algorithms.template_search.regions import split
 from narm_core.mining import mine_table
+from narm_core.reading.frames import from_frame
 from narm_core.settings import Settings
-from narm_core.table.frames import from_frame
 from narm_core.templates.items import scheme_from_items
 from tests.core.algorithms.template_search.helpers import OBJECTIVES, mined, plain_fitness
 from tests.support import naive_counts, table_of

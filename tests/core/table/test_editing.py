@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from narm_core.errors import InputError
+from narm_core.reading.opening import open_dataset
 from narm_core.table import editing
 from narm_core.table.arguments import reading_arguments
 from narm_core.table.options import Edits, ReadOptions, RowFilter
-from narm_core.table.reading import open_dataset
 from narm_core.table.storage import read_table, write_table
 from narm_desktop.reading_options import add_reading_options, open_from_options
-from tests.core.table.opening import cells, contents, read
+from tests.core.reading.opening import cells, contents, read
 
 TEXT = (
     "level,a=b,seen,code,day / 10,x,2024-01-05,007,45306 / <5,y,2024-02-06,012,45307 / "

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from narm_core.table.editing import with_missing, with_name, with_type
-from tests.core.table.opening import read
+from tests.core.reading.opening import read
 
 
 def dataset_of(words, name="x"):

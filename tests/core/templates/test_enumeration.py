@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from narm_core.reading.frames import from_frame
 from narm_core.rules.rule import Item
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
-from narm_core.table.frames import from_frame
 from narm_core.table.table import Column, Table
 from narm_core.templates.enumeration import MAX_TEMPLATES, count_templates, templates
 from narm_core.templates.items import scheme_from_items

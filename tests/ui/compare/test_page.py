@@ -9,7 +9,7 @@ from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.recipes import Recipe
 from narm_core.compare.synthetic import generate
 from narm_core.project.study import Study
-from narm_core.table.samples import open_sample
+from narm_core.reading.samples import open_sample
 from narm_core.templates.scheme import explaining
 from narm_desktop.cli import main
 from narm_ui.compare.page import ComparePage

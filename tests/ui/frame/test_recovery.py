@@ -12,7 +12,7 @@ import os
 from PySide6.QtCore import QTimer
 from narm_core.project.study import Study
 from narm_core.settings import Settings
-from narm_core.table.samples import open_sample
+from narm_core.reading.samples import open_sample
 from narm_ui.application import create_application
 from narm_ui.main_window import MainWindow
 from narm_ui.preferences import user_folder

@@ -1,8 +1,8 @@
 import pytest
 
 from narm_core.project.study import Study
+from narm_core.reading.samples import open_sample
 from narm_core.table.dataset import Dataset
-from narm_core.table.samples import open_sample
 from narm_ui.watch.dialog import WatchDialog
 from narm_ui.workspace import Workspace
 from tests.support import table_of

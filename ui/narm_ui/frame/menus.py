@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from narm_core.table.samples import SAMPLES
+from narm_core.reading.samples import SAMPLES
 from narm_ui.frame.commands import Commands
 from narm_ui.preferences import read_preferences, update_preferences
 from narm_ui.theme import Theme, set_theme

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from narm_core.project.study import Study
+from narm_core.reading.samples import SAMPLE_PREFIX, open_sample
 from narm_core.table.dataset import Dataset
-from narm_core.table.samples import SAMPLE_PREFIX, open_sample
 from narm_ui.opening.opener import Opener
 from narm_ui.preferences import remember_file
 from narm_ui.run.runner import Runner

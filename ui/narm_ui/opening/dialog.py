@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.errors import InputError
+from narm_core.reading.readers.request import Found
 from narm_core.table.dataset import Dataset
 from narm_core.table.questions import UnclearFile
-from narm_core.table.readers.request import Found
 from narm_core.table.table import ColumnType
 from narm_ui.opening.form import OptionsForm
 from narm_ui.opening.job import Reading, Source

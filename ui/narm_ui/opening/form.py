@@ -7,10 +7,10 @@ from msgspec import structs
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from narm_core.table.formats import PARQUET, TEXT, WORKBOOK
+from narm_core.reading.formats import PARQUET, TEXT, WORKBOOK
+from narm_core.reading.readers.request import Found
 from narm_core.table.options import ReadOptions
 from narm_core.table.questions import Choice
-from narm_core.table.readers.request import Found
 
 _HEADER_ROWS_OFFERED = 100
 _ROW_TEXT_LENGTH = 40

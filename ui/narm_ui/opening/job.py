@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from narm_core.errors import InputError
+from narm_core.reading.formats import TEXT, format_of
+from narm_core.reading.opening import read_dataset
+from narm_core.reading.readers.request import Found, Request
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_fitting_edits
-from narm_core.table.formats import TEXT, format_of
 from narm_core.table.options import Edits, ReadOptions
-from narm_core.table.readers.request import Found, Request
-from narm_core.table.reading import read_dataset
 
 _PREVIEW_BYTES = 1 << 18
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import QMetaMethod, QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from narm_core.errors import InputError
+from narm_core.reading.formats import FILE_PATTERNS, FORMATS
 from narm_core.table.dataset import Dataset
-from narm_core.table.formats import FILE_PATTERNS, FORMATS
 from narm_core.table.questions import UnclearFile
 from narm_ui.opening.dialog import ImportDialog
 from narm_ui.opening.job import Reading, Source

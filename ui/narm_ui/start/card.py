@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout
 
-from narm_core.table.samples import Sample
+from narm_core.reading.samples import Sample
 from narm_ui.widgets.text import heading, plain_label
 
 

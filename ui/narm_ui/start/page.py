@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.project.records import PROJECT_SUFFIX
-from narm_core.table.samples import SAMPLES
+from narm_core.reading.samples import SAMPLES
 from narm_ui.frame.commands import Commands
 from narm_ui.preferences import RECENT_FILES, read_preferences
 from narm_ui.start.card import SampleCard

@@ -9,9 +9,9 @@ from narm_core.compare.comparison import Series
 from narm_core.compare.plan import MAX_SEEDS, Plan, Subject
 from narm_core.compare.running import compare
 from narm_core.errors import InputError
+from narm_core.reading.opening import open_dataset
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
-from narm_core.table.reading import open_dataset
 
 DEFAULT_SEEDS = 3
 DEFAULT_TEMPLATES = 2

@@ -9,18 +9,18 @@ from itertools import islice
 import numpy as np
 
 from narm_core.errors import InputError
+from narm_core.reading.readers.body import Body, read_body
+from narm_core.reading.readers.decoding import decoded
+from narm_core.reading.readers.footer import count_footer
+from narm_core.reading.readers.header import find_header
+from narm_core.reading.readers.profile import Profile, Row, filled
+from narm_core.reading.readers.request import Found, Request
+from narm_core.reading.readers.rows import named
+from narm_core.reading.readers.separators import Records, find_separator, split_records
+from narm_core.reading.readers.spaced import with_tabs
 from narm_core.table import limits
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
-from narm_core.table.readers.body import Body, read_body
-from narm_core.table.readers.decoding import decoded
-from narm_core.table.readers.footer import count_footer
-from narm_core.table.readers.header import find_header
-from narm_core.table.readers.profile import Profile, Row, filled
-from narm_core.table.readers.request import Found, Request
-from narm_core.table.readers.rows import named
-from narm_core.table.readers.separators import Records, find_separator, split_records
-from narm_core.table.readers.spaced import with_tabs
 from narm_core.table.words import counted
 
 HEAD_ROWS = 300

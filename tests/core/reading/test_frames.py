@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from narm_core.table.frames import from_frame, to_frame
-from tests.core.table.opening import contents
+from narm_core.reading.frames import from_frame, to_frame
+from tests.core.reading.opening import contents
 
 
 @pytest.mark.parametrize(

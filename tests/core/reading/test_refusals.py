@@ -7,12 +7,12 @@ import pytest
 import xlsxwriter
 
 from narm_core.errors import InputError
+from narm_core.reading.examples import write_examples
+from narm_core.reading.opening import open_dataset, read_dataset
+from narm_core.reading.readers.request import Request
 from narm_core.table import limits
-from narm_core.table.examples import write_examples
 from narm_core.table.options import ReadOptions
-from narm_core.table.readers.request import Request
-from narm_core.table.reading import open_dataset, read_dataset
-from tests.core.table.opening import read
+from tests.core.reading.opening import read
 
 
 @pytest.fixture
@@ -94,14 +94,14 @@ def test_every_format_obeys_each_limit_exactly(examples, monkeypatch, limit, val
 def test_a_large_text_file_past_the_limit_is_refused_before_it_is_held(monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 2000)
     assert read(b"a,b\n" + b'1,"x\n\ny"\n\n' * 1000).table.rows == 1000
-    monkeypatch.delattr("narm_core.table.readers.delimited._utf8")
+    monkeypatch.delattr("narm_core.reading.readers.delimited._utf8")
     with pytest.raises(InputError, match="more cells"):
         read(b"a,b\n" + b"1,2\n" * 2000)
 
 
 def test_short_rows_below_a_wide_header_are_refused_on_the_way(monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 100_000)
-    monkeypatch.delattr("narm_core.table.readers.body.joined")
+    monkeypatch.delattr("narm_core.reading.readers.body.joined")
     header = ",".join(f"c{n}" for n in range(100))
     with pytest.raises(InputError, match="more cells"):
         read(f"{header}\n" + "1,2\n" * 5000)

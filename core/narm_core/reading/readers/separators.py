@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from narm_core.table.readers.profile import RULED, Row, is_comment, is_value
-from narm_core.table.readers.spaced import is_spaced, with_tabs
+from narm_core.reading.readers.profile import RULED, Row, is_comment, is_value
+from narm_core.reading.readers.spaced import is_spaced, with_tabs
 from narm_core.table.words import tidy_all
 
 NO_SEPARATOR = "\x1f"

@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 
 from narm_core.errors import InputError
-from narm_core.table.reading import open_dataset
-from tests.core.table.opening import cells, contents, read
+from narm_core.reading.opening import open_dataset
+from tests.core.reading.opening import cells, contents, read
 
 HEADER = ["name", "size", "weight", "kind"]
 ROWS = [
@@ -296,5 +296,5 @@ def test_where_a_file_is_cut_into_pieces_does_not_matter(monkeypatch, piece_byte
     text = "code,x,k\n" + f"12,1.5,{cell}\n\n13,,b\n14\n" * 4 + "015,2,b"
     whole = contents(read(text.encode()).table)
     assert (len(whole["code"][1]), whole["code"][1][-1]) == (13, "015")
-    monkeypatch.setattr("narm_core.table.readers.body._PIECE_BYTES", piece_bytes)
+    monkeypatch.setattr("narm_core.reading.readers.body._PIECE_BYTES", piece_bytes)
     assert contents(read(text.encode()).table) == whole

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from narm_core.errors import InputError, suggest
+from narm_core.reading.opening import read_dataset
+from narm_core.reading.readers.request import Request
 from narm_core.table.dataset import Dataset
 from narm_core.table.options import ReadOptions
-from narm_core.table.readers.request import Request
-from narm_core.table.reading import read_dataset
 
 SAMPLE_PREFIX = "sample:"
 """With a name after it, this stands where the path of a file would."""

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
+from narm_core.reading.readers.profile import RULED, Profile, Row, cell_at, filled, is_comment
+from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.rows import note_skipped
 from narm_core.table.dates import looks_like_date
 from narm_core.table.numerals import PLAIN
 from narm_core.table.questions import UnclearFile
-from narm_core.table.readers.profile import RULED, Profile, Row, cell_at, filled, is_comment
-from narm_core.table.readers.request import Request
-from narm_core.table.readers.rows import note_skipped
 from narm_core.table.words import DASHES
 
 _DEEPEST_HEADER = 100

@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from narm_core.errors import InputError
+from narm_core.reading.readers.request import Request
 from narm_core.table.limits import check_size
-from narm_core.table.readers.request import Request
 
 _MAX_UNPACKED_BYTES = 4 << 30
 _HARMLESS_BYTES = 64 << 20

@@ -16,16 +16,16 @@ from itertools import pairwise
 from pandas.errors import ParserError
 
 from narm_core.errors import InputError
+from narm_core.reading.collecting import joined
+from narm_core.reading.column_types import distinct_names
+from narm_core.reading.readers.pieces import LongRow, Parser
+from narm_core.reading.readers.profile import Row, cell_at, filled
+from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.rows import filled_rows
 from narm_core.table.cells import Cells
-from narm_core.table.collecting import joined
-from narm_core.table.column_types import distinct_names
 from narm_core.table.limits import check_size
 from narm_core.table.numerals import PLAIN, Numerals
 from narm_core.table.questions import UnclearFile
-from narm_core.table.readers.pieces import LongRow, Parser
-from narm_core.table.readers.profile import Row, cell_at, filled
-from narm_core.table.readers.request import Request
-from narm_core.table.readers.rows import filled_rows
 from narm_core.table.words import USUALLY_MISSING, counted
 
 _PIECE_BYTES = 1 << 24

@@ -7,11 +7,11 @@ from itertools import islice, zip_longest
 import numpy as np
 
 from narm_core.arrays import Mask
+from narm_core.reading.collecting import from_values, joined
+from narm_core.reading.readers.profile import RULED, Row
+from narm_core.reading.readers.request import Request
 from narm_core.table.cells import Cells
-from narm_core.table.collecting import from_values, joined
 from narm_core.table.limits import check_size
-from narm_core.table.readers.profile import RULED, Row
-from narm_core.table.readers.request import Request
 from narm_core.table.words import counted, quoted
 
 _CELLS_AT_A_TIME = 100_000

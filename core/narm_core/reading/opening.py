@@ -5,12 +5,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from narm_core.errors import InputError
+from narm_core.reading.formats import TEXT, WORKBOOK, format_of
+from narm_core.reading.readers.request import Request
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_edits
-from narm_core.table.formats import TEXT, WORKBOOK, format_of
 from narm_core.table.limits import check_size
 from narm_core.table.options import Edits, ReadOptions
-from narm_core.table.readers.request import Request
 
 _NO_OPTIONS, _NO_EDITS = ReadOptions(), Edits()
 _SIGNATURE_BYTES = 1 << 18
@@ -26,8 +26,8 @@ def open_dataset(
 def read_dataset(request: Request, left_out: Collection[str] = ()) -> Dataset:
     """Without edits, and with progress and Stop. No question is asked about a column left out."""
     # The readers bring in pandas, which the first window should not wait for.
-    from narm_core.table.column_types import typed_table
-    from narm_core.table.readers.registry import READERS
+    from narm_core.reading.column_types import typed_table
+    from narm_core.reading.readers.registry import READERS
 
     _check_options(request.options)
     try:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.rows import columns_from_rows
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
 from narm_core.table.questions import UnclearFile
-from narm_core.table.readers.request import Request
-from narm_core.table.readers.rows import columns_from_rows
 
 _CHARACTERS, _NULL_FLAGS = "C", "0"
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from narm_core.reading.collecting import from_texts
 from narm_core.table.cells import Cells, no_codes
-from narm_core.table.collecting import from_texts
 from narm_core.table.numerals import LARGEST_EXACT_INTEGER
 from narm_core.table.words import USUALLY_MISSING
 

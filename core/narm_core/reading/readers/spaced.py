@@ -9,7 +9,7 @@ from statistics import mode
 
 import numpy as np
 
-from narm_core.table.readers.profile import COMMENT, RULED, is_value
+from narm_core.reading.readers.profile import COMMENT, RULED, is_value
 from narm_core.table.words import USUALLY_MISSING, spread
 
 _CELL = re.compile(r'"(?:[^"]|"")*"|\S+')

@@ -2,8 +2,8 @@
 
 from charset_normalizer import from_bytes
 
+from narm_core.reading.readers.request import Request
 from narm_core.table.questions import UnclearFile
-from narm_core.table.readers.request import Request
 
 _USUAL = ["utf_8", "utf_16", "cp1252"]
 

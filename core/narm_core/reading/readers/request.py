@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from narm_core.errors import InputError
+from narm_core.reading.formats import Format
 from narm_core.stopping import Stop
-from narm_core.table.formats import Format
 from narm_core.table.options import ReadOptions
 
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from narm_core.reading.readers.decoding import decoded
+from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.rows import columns_from_rows
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
-from narm_core.table.readers.decoding import decoded
-from narm_core.table.readers.request import Request
-from narm_core.table.readers.rows import columns_from_rows
 
 _ATTRIBUTE = re.compile(
     r"""\s*@attribute\s+(?:'((?:\\.|[^'\\])*)'|"([^"]*)"|([^\s{]+))\s*(.*)""", re.IGNORECASE

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from narm_core.errors import InputError
+from narm_core.reading.collecting import from_array, from_values, joined
+from narm_core.reading.readers.request import Request
 from narm_core.table.cells import Cells
-from narm_core.table.collecting import from_array, from_values, joined
 from narm_core.table.limits import check_size
-from narm_core.table.readers.request import Request
 
 if TYPE_CHECKING:
     from arro3.core import Array, RecordBatch

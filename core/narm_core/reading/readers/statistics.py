@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from narm_core.reading.collecting import as_text, from_array
+from narm_core.reading.frames import from_series
+from narm_core.reading.readers.request import Request
 from narm_core.table.cells import Cells
-from narm_core.table.collecting import as_text, from_array
-from narm_core.table.frames import from_series
 from narm_core.table.limits import check_size
-from narm_core.table.readers.request import Request
 from narm_core.table.words import quoted, tidy
 
 _MOST_UNLABELLED_CATEGORIES = 10

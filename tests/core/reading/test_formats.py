@@ -10,12 +10,12 @@ from arro3.core import Array, DataType, Table
 from arro3.io import write_parquet
 
 from narm_core.errors import InputError
-from narm_core.table.examples import write_examples
-from narm_core.table.formats import FORMATS, format_of
+from narm_core.reading.examples import write_examples
+from narm_core.reading.formats import FORMATS, format_of
+from narm_core.reading.opening import open_dataset
+from narm_core.reading.samples import SAMPLES, open_sample
 from narm_core.table.options import ReadOptions
-from narm_core.table.reading import open_dataset
-from narm_core.table.samples import SAMPLES, open_sample
-from tests.core.table.opening import cells, contents, read
+from tests.core.reading.opening import cells, contents, read
 from tests.support import shared
 
 

@@ -4,10 +4,10 @@ import math
 import re
 from collections.abc import Sequence
 
+from narm_core.reading.readers.profile import Profile, Row, cell_at, filled
+from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.rows import note_skipped
 from narm_core.table.numerals import MARKS, read_number
-from narm_core.table.readers.profile import Profile, Row, cell_at, filled
-from narm_core.table.readers.request import Request
-from narm_core.table.readers.rows import note_skipped
 from narm_core.table.words import counted
 
 _NOTE = re.compile(

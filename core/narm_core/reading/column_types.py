@@ -10,11 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
+from narm_core.reading.guessing import Guess, without_unit
 from narm_core.table import words as spelling
 from narm_core.table.cells import Cells, Declared, cells_of
 from narm_core.table.conversion import blanked
 from narm_core.table.dates import has_short_year, order_question
-from narm_core.table.guessing import Guess, without_unit
 from narm_core.table.numerals import MARKS, PLAIN, decimal_question, read_number
 from narm_core.table.options import ReadOptions
 from narm_core.table.questions import UnclearFile

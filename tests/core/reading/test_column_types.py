@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from narm_core.table.questions import UnclearFile
-from tests.core.table.opening import cells, contents, one_column, read
+from tests.core.reading.opening import cells, contents, one_column, read
 
 
 @pytest.mark.parametrize(
@@ -132,8 +132,8 @@ def test_late_grouping_in_a_european_file():
 
 
 def test_pieces_of_a_long_file_are_joined_in_order(monkeypatch):
-    monkeypatch.setattr("narm_core.table.readers.pieces._CELLS_AT_A_TIME", 300)
-    monkeypatch.setattr("narm_core.table.readers.body._PIECE_BYTES", 3000)
+    monkeypatch.setattr("narm_core.reading.readers.pieces._CELLS_AT_A_TIME", 300)
+    monkeypatch.setattr("narm_core.reading.readers.body._PIECE_BYTES", 3000)
     rows = [(str(n), f"k{n // 90}", "" if n < 400 else f"{n}.5") for n in range(2, 900)]
     table = read("n,k,x\n" + "\n".join(map(",".join, rows))).table
     assert list(zip(*map(cells, table.columns), strict=True)) == rows

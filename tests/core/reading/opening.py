@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from narm_core.reading.opening import read_dataset
+from narm_core.reading.readers.request import Request
 from narm_core.table.options import ReadOptions
-from narm_core.table.readers.request import Request
-from narm_core.table.reading import read_dataset
 
 
 def read(text, **options):

@@ -7,16 +7,16 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from narm_core.errors import InputError, suggest
+from narm_core.reading.collecting import as_text
+from narm_core.reading.readers.delimited import HEAD_ROWS
+from narm_core.reading.readers.footer import count_footer
+from narm_core.reading.readers.header import find_header
+from narm_core.reading.readers.profile import Profile, Row, filled
+from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.rows import columns_from_rows, named
+from narm_core.reading.readers.unpacking import check_package, password_refusal, survey_sheet
 from narm_core.table.cells import Cells
-from narm_core.table.collecting import as_text
 from narm_core.table.questions import UnclearFile
-from narm_core.table.readers.delimited import HEAD_ROWS
-from narm_core.table.readers.footer import count_footer
-from narm_core.table.readers.header import find_header
-from narm_core.table.readers.profile import Profile, Row, filled
-from narm_core.table.readers.request import Request
-from narm_core.table.readers.rows import columns_from_rows, named
-from narm_core.table.readers.unpacking import check_package, password_refusal, survey_sheet
 from narm_core.table.words import counted, quoted, tidy_all
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from narm_core.reading.collecting import as_text, from_array, from_values
+from narm_core.reading.column_types import typed_table
 from narm_core.table.cells import Cells
-from narm_core.table.collecting import as_text, from_array, from_values
-from narm_core.table.column_types import typed_table
 from narm_core.table.limits import check_size
 from narm_core.table.options import ReadOptions
 from narm_core.table.table import Column, Table
