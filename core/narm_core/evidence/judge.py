@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from narm_core.arrays import Mask
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence import wording
 from narm_core.evidence.multiplicity import Multiplicity
-from narm_core.evidence.rowsets import Comparison, contingency
-from narm_core.evidence.scales import inflation_of, log_p_among_neighbours
+from narm_core.evidence.scales import in_series_order, inflation_of, log_p_among_neighbours
 from narm_core.evidence.simpler import Part, parts_of
-from narm_core.evidence.statistics import Contingency, log_fisher, wilson_interval
+from narm_core.evidence.statistics import log_fisher, wilson_interval
 from narm_core.evidence.witnesses import Witnesses
 from narm_core.rules.rule import Counts, Evidence, Rule, Side, Verdict, conditions_of
 from narm_core.rules.text import side_text
 from narm_core.templates.space import Space
+from narm_core.view.contingency import Contingency
+from narm_core.view.rowsets import Comparison, contingency, row_mask
 
 LEVEL = 0.05
 NEARLY_EVERY_ROW = 0.95
@@ -119,7 +121,7 @@ class Judge:
         comparison = self._comparison(antecedent, consequent)
         originals = contingency(*comparison)
         if factor > _SLIGHT_INFLATION and log_fisher(originals) + correction <= _LOG_LEVEL:
-            factor = min(factor, _RUNS_MARGIN * inflation_of(*comparison.series(cycle)))
+            factor = min(factor, _RUNS_MARGIN * inflation_of(*_series(comparison, cycle)))
         worth = originals.shrunk(factor)
         log_p = max(at_face_value, log_fisher(worth) + correction)
         drifts = factor * originals.rows >= table.rows
@@ -169,9 +171,18 @@ class Judge:
         drift = self._witnesses.drift.inflation(part.conditions, conditions_of(other))
         if log_fisher(table.shrunk(min(drift.ceiling, table.rows))) <= needed:
             return True
-        series = part.comparison.series(drift.cycle)
+        series = _series(part.comparison, drift.cycle)
         worth = table.shrunk(inflation_of(*series))
         return min(log_fisher(worth), log_p_among_neighbours(*series)) <= needed
+
+
+def _series(comparison: Comparison, cycle: int) -> tuple[Mask, Mask]:
+    """The group and the outcome over the compared rows alone, where `cycle` series take turns."""
+    size = comparison.rows.bit_length()
+    rows, group, outcome = (
+        in_series_order(row_mask(s & comparison.rows, size), cycle) for s in comparison
+    )
+    return group[rows], outcome[rows]
 
 
 def _why_trivial(counts: Counts) -> str:

@@ -5,8 +5,8 @@ from itertools import accumulate
 from operator import and_, or_
 from typing import NamedTuple
 
-from narm_core.evidence.rowsets import Comparison, RowSet, RowSets
 from narm_core.rules.rule import Alternative, Side
+from narm_core.view.rowsets import Comparison, RowSet, RowSets
 
 
 class Part(NamedTuple):

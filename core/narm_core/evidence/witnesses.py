@@ -6,8 +6,8 @@ from narm_core.counting.ranks import RankCache
 from narm_core.evidence import wording
 from narm_core.evidence.drift import Drift
 from narm_core.evidence.repeats import original_rows
-from narm_core.evidence.rowsets import RowSet, RowSets, row_set
 from narm_core.table.table import Table
+from narm_core.view.rowsets import RowSet, RowSets, row_set
 
 _MANY_COPIES = 0.15
 

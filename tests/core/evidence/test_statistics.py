@@ -6,11 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from narm_core.evidence.statistics import (
-    Contingency,
-    likelihood_ratio,
     log_fisher,
     wilson_interval,
 )
+from narm_core.view.contingency import Contingency, likelihood_ratio
 
 CELLS = st.tuples(*[st.integers(0, 400)] * 4).filter(any)
 

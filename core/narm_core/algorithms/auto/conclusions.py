@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.growing.sample import Sample, Span
 from narm_core.evidence.judge import NEARLY_EVERY_ROW
 from narm_core.templates.space import Role
+from narm_core.view.encoded import Span, View
 
 CLASS_LEVELS = 5
 """A numeric column with no more values than this is a set of classes."""
@@ -29,7 +29,7 @@ class Conclusion(NamedTuple):
     """A middle range says little unless the data draw its bounds."""
 
 
-def conclusions_of(sample: Sample, max_left: int, ranges: int) -> list[Conclusion]:
+def conclusions_of(sample: View, max_left: int, ranges: int) -> list[Conclusion]:
     """Each value of a category, and that many ranges of each numeric column. Classes come first."""
     if bound := _bound_for_then(sample, max_left):
         choices = product(*(list(_of_column(sample, column, ranges)) for column in bound))
@@ -54,7 +54,7 @@ def is_class(role: Role, width: int) -> bool:
     return not role.is_searched or width <= CLASS_LEVELS
 
 
-def _bound_for_then(sample: Sample, max_left: int) -> list[int]:
+def _bound_for_then(sample: View, max_left: int) -> list[int]:
     """The required columns that must all be in Then, by their position or for lack of room."""
     required = [(column, role) for column, role in enumerate(sample.roles) if role.required]
     bound = [column for column, role in required if not role.can_left]
@@ -63,7 +63,7 @@ def _bound_for_then(sample: Sample, max_left: int) -> list[int]:
     return bound + movable[-surplus:] if surplus > (0 if bound else 1) else bound
 
 
-def _of_column(sample: Sample, column: int, ranges: int) -> Iterator[Conclusion]:
+def _of_column(sample: View, column: int, ranges: int) -> Iterator[Conclusion]:
     role = sample.roles[column]
     counts = np.bincount(sample.grid.levels[column] + 1, minlength=sample.width(role) + 1)[1:]
     below = np.append(0, np.cumsum(counts))

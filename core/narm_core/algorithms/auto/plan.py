@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from narm_core.algorithms.growing.conclusions import RANGES, Conclusion
+from narm_core.algorithms.auto.conclusions import RANGES, Conclusion
 from narm_core.templates.space import Role
 
 UNLIMITED = 2**62
@@ -38,7 +38,7 @@ EFFORTS = {
 
 
 @dataclass(frozen=True)
-class Share:
+class Allowance:
     """What the search for one conclusion may use."""
 
     work: float
@@ -86,9 +86,11 @@ def slices_for(share: int, columns: int) -> int:
     return 24 if share >= columns * _CANDIDATES_PER_COLUMN * 4 else 6
 
 
-def share_of(effort: Effort, sharers: int, candidates: int, rows: int, columns: int) -> Share:
+def allowance_of(
+    effort: Effort, sharers: int, candidates: int, rows: int, columns: int
+) -> Allowance:
     work = effort.work / max(sharers, 1)
     scan = columns * (rows + _COLUMN_CELLS)
     branch = effort.depth * (scan / 3 + 1.5 * (_REFIT_PASSES * rows + _REFIT_CELLS))
     width = int(min(effort.width, max((work - scan) / branch, 1)))
-    return Share(work, candidates, width, effort.depth, effort.rounds)
+    return Allowance(work, candidates, width, effort.depth, effort.rounds)

@@ -5,17 +5,17 @@ from functools import cached_property
 import numpy as np
 from msgspec import structs
 
-from narm_core.algorithms.growing.bounds import shortened
-from narm_core.algorithms.growing.fitting import Fit, fit
-from narm_core.algorithms.growing.sample import Sample
-from narm_core.algorithms.growing.sweeps import SPENT, new_desk
+from narm_core.algorithms.auto.bounds import shortened
+from narm_core.algorithms.auto.fitting import Fit, fit
+from narm_core.algorithms.auto.sweeps import SPENT, new_scratch
 from narm_core.algorithms.job import Job
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.judge import Judge
-from narm_core.evidence.rowsets import RowSets
 from narm_core.rules.rule import Alternative, Condition, Rule, RuleKey
 from narm_core.rules.thresholds import meets, min_rows
 from narm_core.table.table import Table
+from narm_core.view.encoded import View
+from narm_core.view.rowsets import RowSets
 
 _MOST_POLISHED_ROWS = 1_000_000
 _SAFETY = 1.005
@@ -23,7 +23,7 @@ _SAFETY = 1.005
 
 
 class Finisher:
-    def __init__(self, job: Job, sample: Sample, candidates: int) -> None:
+    def __init__(self, job: Job, sample: View, candidates: int) -> None:
         self.judge = Judge(job.space, job.ranks)
         self.evaluations = 0
         self._job = job
@@ -78,7 +78,7 @@ class Finisher:
     def _polished(self, found: Fit) -> RuleKey:
         """Fitted again, from where the sample left it, to far more rows."""
         job, rough = self._job, self._sample
-        fine = Sample([rough.roles[span.column] for span in found.spans], *self._polishing_rows)
+        fine = View([rough.roles[span.column] for span in found.spans], *self._polishing_rows)
         for role in fine.roles:
             # Ranking a long column takes a while, so Stop is heeded between them.
             if job.stop.requested:
@@ -91,7 +91,7 @@ class Finisher:
             min_confidence=min(1.0, job.min_confidence * safety),
             anchored=True,
         )
-        desk = new_desk(fine.grid, self._candidates - self.evaluations, job.stop.flag)
-        polished = fit(fine.grid, desk, spans, found.thens, goal, found.moved_then)
-        self.evaluations += int(desk.meter[SPENT])
+        scratch = new_scratch(fine.grid, self._candidates - self.evaluations, job.stop.flag)
+        polished = fit(fine.grid, scratch, spans, found.thens, goal, found.moved_then)
+        self.evaluations += int(scratch.meter[SPENT])
         return self._key([fine.condition(span) for span in polished.spans], found.thens)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from narm_core.algorithms.growing.sample import Sample
+from narm_core.view.encoded import View
 
 _ROWS = 2000
 _CLOSE = 0.85
 _SMALLEST_GROUP = 3
 
 
-def kin_of(sample: Sample) -> dict[str, str]:
+def correlated_groups(sample: View) -> dict[str, str]:
     """Each column's group, named after the member that the others correlate with in rank."""
     kin = {role.name: role.name for role in sample.roles}
     numeric = [role for role in sample.roles if role.is_searched]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.growing import sweeps
-from narm_core.algorithms.growing.fitting import Fit, fit
-from narm_core.algorithms.growing.limits import Limits
-from narm_core.algorithms.growing.plan import Share
-from narm_core.algorithms.growing.sample import Span
-from narm_core.algorithms.growing.sweeps import BROAD, NO_FIT, SHARP, WHOLE, Desk, Goal, Grid
+from narm_core.algorithms.auto import sweeps
+from narm_core.algorithms.auto.fitting import Fit, fit
+from narm_core.algorithms.auto.limits import Limits
+from narm_core.algorithms.auto.plan import Allowance
+from narm_core.algorithms.auto.sweeps import BROAD, NO_FIT, SHARP, WHOLE, Goal, Scratch
 from narm_core.arrays import Ints
-from narm_core.evidence.statistics import Contingency
+from narm_core.view.contingency import Contingency
+from narm_core.view.encoded import Grid, Span
 
 _PROMISING_NATS = 5.0
 _CONVINCING_NATS = 8.0
@@ -25,7 +25,7 @@ _CHILDREN = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class SearchSpace:
     """What the searches for all conclusions share."""
 
     fine: Grid
@@ -52,55 +52,57 @@ class Proposal(NamedTuple):
 
 
 class Beam:
-    def __init__(self, ground: Ground, then: tuple[Span, ...], share: Share, desk: Desk) -> None:
-        self._ground = ground
-        self._share = share
-        self._desk = desk
+    def __init__(
+        self, space: SearchSpace, then: tuple[Span, ...], allowance: Allowance, scratch: Scratch
+    ) -> None:
+        self._space = space
+        self._allowance = allowance
+        self._scratch = scratch
         self.root = Fit(
             then, len(then), Contingency(0, 0, 0, 0), 0.0, (), Goal(WHOLE, 0, 0.0), False
         )
 
     def fit(self, spans: tuple[Span, ...], goal: Goal, move_then: bool = False) -> Fit:
-        return fit(self._ground.fine, self._desk, spans, self.root.thens, goal, move_then)
+        return fit(self._space.fine, self._scratch, spans, self.root.thens, goal, move_then)
 
     def is_promising(self, found: Fit) -> bool:
         """Whether each condition stands out from noise and does more than trim a few rows."""
         trimming = 0 if found.kind == BROAD else _LEAST_SHARE_OF_EVIDENCE * found.score
-        return min(found.evidence) >= max(self._ground.bar, trimming)
+        return min(found.evidence) >= max(self._space.bar, trimming)
 
     def is_convincing(self, found: Fit) -> bool:
         """Many parents are tried, so where rows allow it a further condition must show more."""
         extra = min(_CONVINCING_NATS, found.table.rows / _ROWS_PER_NAT) if found.length > 1 else 0
-        return self.is_promising(found) and min(found.evidence) >= self._ground.bar + extra
+        return self.is_promising(found) and min(found.evidence) >= self._space.bar + extra
 
     def proposals(self, parent: Fit, goal: Goal, depth: int) -> Iterator[Proposal]:
         """The best further condition in each open column, the most significant first."""
-        ground = self._ground
-        columns = ground.limits.open_columns(parent.spans, parent.thens, depth)
+        space = self._space
+        columns = space.limits.open_columns(parent.spans, parent.thens, depth)
         if not len(columns):
             return
         found = np.full((len(columns), 4), NO_FIT)
         spans = np.array(parent.spans, np.int32)
         sweeps.propose(
-            ground.fine, ground.coarse, spans, parent.thens, columns, goal, self._desk, found
+            space.fine, space.coarse, spans, parent.thens, columns, goal, self._scratch, found
         )
         key = sweeps.SCORE if goal.kind == BROAD else sweeps.EVIDENCE
-        for index in np.lexsort((-found[:, key], ~ground.limits.required[columns])):
+        for index in np.lexsort((-found[:, key], ~space.limits.required[columns])):
             score, evidence, low, high = found[index].tolist()
             if evidence > 0:
                 column = int(columns[index])
-                edges = ground.edges[column]
+                edges = space.edges[column]
                 span = Span(column, int(edges[int(low)]), int(edges[int(high) + 1]) - 1)
                 yield Proposal(parent, span, score, evidence)
 
     def grown(self, goal: Goal, singles: list[Proposal], pairs: Iterable[Fit] = ()) -> list[Fit]:
         """Every rule that was in the beam. The first step takes weak conditions too."""
-        width = self._share.width
+        width = self._allowance.width
         beam = [self.fit(proposal.spans, goal) for proposal in singles[:width]]
         found = list(beam)
         if width == 1:
             beam = [single for single in beam if self.is_promising(single)]
-        for length in range(2, self._share.depth + 1):
+        for length in range(2, self._allowance.depth + 1):
             children = [child for p in self._chosen(beam, goal) for child in self._fitted(p, goal)]
             distinct = {frozenset(child.spans): child for child in (*children, *pairs)}
             found.extend(distinct.values())
@@ -112,18 +114,18 @@ class Beam:
         """Those that make the best rules, and those that are the most significant themselves."""
         offered: dict[frozenset[object], Proposal] = {}
         for parent in beam:
-            proposals = self.proposals(parent, goal, self._share.depth)
+            proposals = self.proposals(parent, goal, self._allowance.depth)
             for _, proposal in zip(range(_CHILDREN), proposals, strict=False):
-                if proposal.evidence >= self._ground.bar:
+                if proposal.evidence >= self._space.bar:
                     offered.setdefault(self.outline(proposal.spans), proposal)
-        width = self._share.width
+        width = self._allowance.width
         chosen = sorted(offered.values(), key=lambda proposal: -proposal.score)
         sharpest = sorted(chosen[width:], key=lambda proposal: -proposal.evidence)
         return chosen[:width] + (sharpest[: (width + 1) // 2] if goal.kind != BROAD else [])
 
     def outline(self, spans: Iterable[Span]) -> frozenset[object]:
         """The same for rules that differ only in where their bounds lie."""
-        grid = self._ground.fine
+        grid = self._space.fine
         return frozenset(
             span
             if grid.first_item[span.column] >= 0
@@ -152,7 +154,7 @@ class Beam:
 
     def completed(self, found: Fit, goal: Goal) -> Fit | None:
         """With the required and numeric columns that it lacks, whether or not they help."""
-        while not self._ground.limits.is_complete(found.spans):
+        while not self._space.limits.is_complete(found.spans):
             proposal = next(self.proposals(found, goal._replace(kind=WHOLE), 0), None)
             if proposal is None:
                 return None

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.growing.beam import Beam, Ground, Proposal
-from narm_core.algorithms.growing.conclusions import Conclusion
-from narm_core.algorithms.growing.fitting import Fit
-from narm_core.algorithms.growing.pairs import Cells, best_pairs
-from narm_core.algorithms.growing.plan import Share
-from narm_core.algorithms.growing.sample import Span
-from narm_core.algorithms.growing.sweeps import (
+from narm_core.algorithms.auto.beam import Beam, Proposal, SearchSpace
+from narm_core.algorithms.auto.conclusions import Conclusion
+from narm_core.algorithms.auto.fitting import Fit
+from narm_core.algorithms.auto.pairs import Cells, best_pairs
+from narm_core.algorithms.auto.plan import Allowance
+from narm_core.algorithms.auto.sweeps import (
     ALLOWED,
     BROAD,
     IGNORED,
@@ -20,11 +19,12 @@ from narm_core.algorithms.growing.sweeps import (
     VISITED,
     WHOLE,
     Goal,
-    new_desk,
+    new_scratch,
 )
 from narm_core.algorithms.job import Job
 from narm_core.arrays import Mask
 from narm_core.rules.thresholds import ROUNDING_SLACK, min_rows
+from narm_core.view.encoded import Span
 
 _FEWEST_HITS = 3
 _LEAST_SHARE_OF_CONCLUSION = 0.003
@@ -37,7 +37,7 @@ _SLOPE = 0.5
 
 class Task(NamedTuple):
     conclusion: Conclusion
-    share: Share
+    allowance: Allowance
     cells: Cells
     wants_broad: bool
 
@@ -49,12 +49,12 @@ class Findings(NamedTuple):
 
 
 class Explainer:
-    def __init__(self, job: Job, ground: Ground, task: Task) -> None:
-        self._job, self._ground, self._task = job, ground, task
-        self._desk = new_desk(ground.fine, task.share.candidates, job.stop.flag)
+    def __init__(self, job: Job, space: SearchSpace, task: Task) -> None:
+        self._job, self._space, self._task = job, space, task
+        self._scratch = new_scratch(space.fine, task.allowance.candidates, job.stop.flag)
         then = task.conclusion.spans
-        self._beam = Beam(ground, then, task.share, self._desk)
-        self._known = np.all([ground.fine.levels[span.column] >= 0 for span in then], axis=0)
+        self._beam = Beam(space, then, task.allowance, self._scratch)
+        self._known = np.all([space.fine.levels[span.column] >= 0 for span in then], axis=0)
         self._hits = self._rows_of(then)
         fewest = max(
             min_rows(job.min_support, len(self._hits)),
@@ -74,10 +74,10 @@ class Explainer:
         fits = self._admissible(found, self._strict)
         if self._task.wants_broad:
             fits += self._broad(fits)
-        return Findings(fits, int(self._desk.meter[SPENT]))
+        return Findings(fits, int(self._scratch.meter[SPENT]))
 
     def _rows_of(self, spans: Iterable[Span]) -> Mask:
-        levels = self._ground.fine.levels
+        levels = self._space.fine.levels
         rows = np.ones(levels.shape[1], bool)
         for column, low, high in spans:
             rows &= (levels[column] >= low) & (levels[column] <= high)
@@ -85,9 +85,9 @@ class Explainer:
 
     def _singles(self, goal: Goal) -> list[Proposal]:
         """Enough of them for the beam, and for pairing where not all columns can be paired."""
-        share = self._task.share
-        wanted = max(share.width, self._task.cells.affordable_columns(share.pairing))
-        proposals = self._beam.proposals(self._beam.root, goal, share.depth)
+        allowance = self._task.allowance
+        wanted = max(allowance.width, self._task.cells.affordable_columns(allowance.pairing))
+        proposals = self._beam.proposals(self._beam.root, goal, allowance.depth)
         return [proposal for _, proposal in zip(range(wanted), proposals, strict=False)]
 
     def _round(self) -> list[Fit]:
@@ -96,14 +96,18 @@ class Explainer:
 
     def _covering(self) -> list[Fit]:
         """Later rounds pass over the rows explained so far, but their rules are fitted to all."""
-        share, desk, beam = self._task.share, self._desk, self._beam
+        allowance, scratch, beam = self._task.allowance, self._scratch, self._beam
         found = latest = self._round()
         if not found or self._task.conclusion.is_start_only:
             return found
-        needed = max(2 * self._ground.bar, _WORTH_ANOTHER_ROUND * found[0].score)
+        needed = max(2 * self._space.bar, _WORTH_ANOTHER_ROUND * found[0].score)
         explained, anchored = np.zeros_like(self._hits), self._free._replace(anchored=True)
-        for _ in range(share.rounds - 1):
-            if not latest or latest[0].score < needed or desk.meter[VISITED] > share.work / 2:
+        for _ in range(allowance.rounds - 1):
+            if (
+                not latest
+                or latest[0].score < needed
+                or scratch.meter[VISITED] > allowance.work / 2
+            ):
                 break
             # A mixed rule may hold a pure one that is still to be found, so the purest goes first.
             strong = (rule for rule in latest if rule.merit >= _AS_STRONG * latest[0].merit)
@@ -111,10 +115,10 @@ class Explainer:
             for rule in filter(beam.is_promising, latest):
                 if rule.table.confidence >= _AS_PURE * purest:
                     explained |= self._rows_of(rule.spans[rule.thens :])
-            desk.left_out[explained] = IGNORED
+            scratch.left_out[explained] = IGNORED
             latest = [rule for rule in self._round() if beam.is_promising(rule)]
-            desk.left_out[:] = 0
-            best = latest[: 1 + share.width // 2]
+            scratch.left_out[:] = 0
+            best = latest[: 1 + allowance.width // 2]
             refitted = [beam.pruned(beam.fit(r.spans, anchored), anchored) for r in best]
             before, found = len(found), _best_first(found + refitted)
             if len(found) == before:
@@ -122,18 +126,18 @@ class Explainer:
         return found
 
     def _pairs(self, singles: list[Proposal]) -> list[Fit]:
-        share, cells, meter = self._task.share, self._task.cells, self._desk.meter
-        if cells.affordable_columns(share.pairing) < len(np.unique(cells.columns)):
+        allowance, cells, meter = self._task.allowance, self._task.cells, self._scratch.meter
+        if cells.affordable_columns(allowance.pairing) < len(np.unique(cells.columns)):
             cells = cells.of_columns(np.array([single.span.column for single in singles]))
         cells = cells.of_columns(self._open_after(self._beam.root.spans))
         if not cells.pairs or 2 * cells.pairs > meter[ALLOWED] - meter[SPENT]:
             return []
         meter[SPENT] += cells.pairs
         meter[VISITED] += cells.pairs * cells.bitmaps.shape[1]
-        known = self._known & (self._desk.left_out == 0)
+        known = self._known & (self._scratch.left_out == 0)
         starts: dict[frozenset[object], tuple[Span, ...]] = {}
-        for squared_z, one, other in best_pairs(cells, known, self._hits, self._desk.stop):
-            if squared_z < log(cells.pairs) or len(starts) > share.width // 2:
+        for squared_z, one, other in best_pairs(cells, known, self._hits, self._scratch.stop):
+            if squared_z < log(cells.pairs) or len(starts) > allowance.width // 2:
                 break
             spans = (*self._beam.root.spans, one, other)
             if other.column in self._open_after(spans[:-1]):
@@ -142,8 +146,8 @@ class Explainer:
         return [pair for pair in fits if self._beam.is_promising(pair)]
 
     def _open_after(self, spans: tuple[Span, ...]) -> np.ndarray:
-        return self._ground.limits.open_columns(
-            spans, self._beam.root.thens, self._task.share.depth
+        return self._space.limits.open_columns(
+            spans, self._beam.root.thens, self._task.allowance.depth
         )
 
     def _with_then_fitted(self, found: list[Fit]) -> list[Fit]:
@@ -155,10 +159,10 @@ class Explainer:
 
     def _is_part_of_a_slope(self, found: Fit) -> bool:
         """Where two columns rise together, their ends tell it, and their middles add nothing."""
-        levels, widths = self._ground.fine.levels, self._ground.fine.widths
+        levels, widths = self._space.fine.levels, self._space.fine.widths
 
         def is_band(span: Span) -> bool:
-            is_interval = self._ground.fine.first_item[span.column] < 0
+            is_interval = self._space.fine.first_item[span.column] < 0
             return bool(is_interval and span.low > 0 and span.high < widths[span.column] - 1)
 
         def beside(span: Span) -> np.ndarray:

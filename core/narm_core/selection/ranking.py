@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import NamedTuple
 
-from narm_core.algorithms.growing.folding import SELDOM_RIGHT, Candidate, Family
-from narm_core.algorithms.growing.kinship import kin_of
-from narm_core.algorithms.growing.likeness import Footprint
-from narm_core.algorithms.growing.sample import Sample
-from narm_core.evidence.statistics import Contingency, information, likelihood_ratio
+from narm_core.selection.correlated import correlated_groups
+from narm_core.selection.folding import SELDOM_RIGHT, Candidate, Family
+from narm_core.selection.overlap import Coverage
+from narm_core.view.contingency import Contingency, information, likelihood_ratio
+from narm_core.view.encoded import View
 
 _SAME_THEN_COLUMN = 0.6
 _SAME_THEN = 0.7
@@ -52,9 +52,9 @@ def _boldness(table: Contingency) -> float:
 
 
 class Ranking:
-    def __init__(self, sample: Sample, is_target: bool) -> None:
+    def __init__(self, sample: View, is_target: bool) -> None:
         self._is_target = is_target
-        self._kin = kin_of(sample)
+        self._group_of = correlated_groups(sample)
         self._coded = {
             role.name
             for role in sample.roles
@@ -90,7 +90,7 @@ class Ranking:
         """
         best: defaultdict[tuple[str, ...], float] = defaultdict(float)
         for family in families:
-            columns = family.leader.footprint.then_columns
+            columns = family.leader.coverage.then_columns
             best[columns] = max(best[columns], interest(family.leader))
         has_bold = any(_boldness(family.leader.table) == 1 for family in families)
 
@@ -98,7 +98,7 @@ class Ranking:
             boldness = _boldness(rule.table)
             if has_bold and boldness < 1 and rule.table.confidence < SELDOM_RIGHT:
                 return False
-            rival = best[rule.footprint.then_columns]
+            rival = best[rule.coverage.then_columns]
             return boldness >= _TIMID or interest(rule) >= _OUTSHONE * rival
 
         return [f for f in families if self._must_stay(f) or is_worth_listing(f.leader)]
@@ -110,47 +110,49 @@ class Ranking:
         """Less than 1 where the table's owner is likely to know the rule without being told."""
         if self._is_target:
             return 1.0
-        table, footprint = candidate.table, candidate.footprint
+        table, coverage = candidate.table, candidate.coverage
         surprise = min(1.0, 2 * (1 - table.rate))
         explained = likelihood_ratio(table) / information(table.rows, table.outcome)
         if explained < _MUCH_EXPLAINED:
             return surprise
-        kinds = {name in self._coded for name in footprint.if_columns + footprint.then_columns}
-        share_a_word = not _words(footprint.if_columns).isdisjoint(_words(footprint.then_columns))
+        kinds = {name in self._coded for name in coverage.if_columns + coverage.then_columns}
+        share_a_word = not _words(coverage.if_columns).isdisjoint(_words(coverage.then_columns))
         by_definition = len(kinds) == 1 or share_a_word
         return surprise * float((_MUCH_EXPLAINED / explained) ** (3 if by_definition else 0.5))
 
     def _home(self, candidate: Candidate, entries: Sequence[Entry]) -> Entry | None:
         """The listed rule, if any, that says the same with kindred columns."""
-        rule = candidate.footprint
+        rule = candidate.coverage
         groups = self._groups(rule.if_columns + rule.then_columns)
         kindred = [
             entry
             for entry in entries
-            if self._groups(entry.leader.footprint.if_columns + entry.leader.footprint.then_columns)
+            if self._groups(entry.leader.coverage.if_columns + entry.leader.coverage.then_columns)
             == groups
         ]
         if len(groups) > 1 or self._is_target:
-            return next((e for e in kindred if _is_stand_in(rule, e.leader.footprint)), None)
+            return next((e for e in kindred if _is_stand_in(rule, e.leader.coverage)), None)
         # Rules that only say that kin go together: a few, each about another column.
-        same = (e for e in kindred if e.leader.footprint.then_columns == rule.then_columns)
+        same = (e for e in kindred if e.leader.coverage.then_columns == rule.then_columns)
         return next(same, kindred[0] if len(kindred) >= _RULES_AMONG_KIN else None)
 
     def _groups(self, columns: Sequence[str]) -> set[str]:
-        return {self._kin[name] for name in columns}
+        return {self._group_of[name] for name in columns}
 
     def _traits(self, candidate: Candidate) -> dict[object, float]:
-        footprint = candidate.footprint
-        columns = footprint.if_columns + (() if self._is_target else footprint.then_columns)
-        groups = [self._kin[name] for name in columns]
+        coverage = candidate.coverage
+        columns = coverage.if_columns + (() if self._is_target else coverage.then_columns)
+        groups = [self._group_of[name] for name in columns]
         traits: dict[object, float] = dict.fromkeys(groups, _SAME_COLUMNS ** (1 / len(columns)))
         traits[candidate.rule.consequent] = _SAME_THEN
         if not self._is_target:
-            traits[tuple(self._kin[name] for name in footprint.then_columns)] = _SAME_THEN_COLUMN
+            traits[tuple(self._group_of[name] for name in coverage.then_columns)] = (
+                _SAME_THEN_COLUMN
+            )
         return traits
 
 
-def _is_stand_in(rule: Footprint, leader: Footprint) -> bool:
+def _is_stand_in(rule: Coverage, leader: Coverage) -> bool:
     """Whether other columns pick much the same rows, or some of them, for the same Then."""
     return (
         rule.key[1] == leader.key[1]

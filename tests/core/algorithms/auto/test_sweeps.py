@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from narm_core.algorithms.growing import sweeps
-from narm_core.algorithms.growing.fitting import fit
-from narm_core.algorithms.growing.pairs import best_pairs, cells_of
-from narm_core.algorithms.growing.sample import Sample, Span
-from narm_core.algorithms.growing.sweeps import BROAD, NO_FIT, WHOLE, Goal, new_desk
+from narm_core.algorithms.auto import sweeps
+from narm_core.algorithms.auto.fitting import fit
+from narm_core.algorithms.auto.pairs import best_pairs, cells_of
+from narm_core.algorithms.auto.sweeps import BROAD, NO_FIT, WHOLE, Goal, new_scratch
 from narm_core.counting.ranks import RankCache
-from narm_core.evidence.statistics import Contingency, likelihood_ratio
 from narm_core.stopping import Stop
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import build_space
+from narm_core.view.contingency import Contingency, likelihood_ratio
+from narm_core.view.encoded import Span, View
 from tests.support import table_of
 
 SEEDS = st.integers(0, 10_000)
@@ -30,7 +30,7 @@ def sample_of(seed, rows=400):
     hit = rng.random(rows) < np.where(inside, 0.9, 0.15)
     a[rng.random(rows) < 0.1] = np.nan
     table = table_of(a=a, b=b, kind=kind, y=np.where(hit, "yes", "no"))
-    return Sample(build_space(table, Scheme()).roles, table, RankCache(table))
+    return View(build_space(table, Scheme()).roles, table, RankCache(table))
 
 
 def meeting(grid, spans):
@@ -60,7 +60,7 @@ def simple_spans(grid, column):
 def test_a_fit_is_counted_rightly_and_no_simple_change_improves_it(seed, kind):
     grid = sample_of(seed).grid
     start = (THEN, Span(0, 2, 9), Span(1, 5, 11), Span(2, 1, 1))
-    found = fit(grid, new_desk(grid, 10**9, Stop().flag), start, 1, Goal(kind, 3, 0.0))
+    found = fit(grid, new_scratch(grid, 10**9, Stop().flag), start, 1, Goal(kind, 3, 0.0))
     conditions = found.spans[1:]
     assert found.table == table_for(grid, conditions)
     for place, condition in enumerate(conditions):
@@ -74,9 +74,9 @@ def test_a_fit_is_counted_rightly_and_no_simple_change_improves_it(seed, kind):
 @given(SEEDS)
 def test_a_proposal_is_its_columns_most_significant_condition(seed):
     grid, parent, columns = sample_of(seed).grid, Span(1, 3, 11), np.array([0, 2])
-    found, desk = np.full((2, 4), NO_FIT), new_desk(grid, 10**9, Stop().flag)
+    found, scratch = np.full((2, 4), NO_FIT), new_scratch(grid, 10**9, Stop().flag)
     spans = np.array([THEN, parent], np.int32)
-    sweeps.propose(grid, grid, spans, 1, columns, Goal(WHOLE, 1, 0.0), desk, found)
+    sweeps.propose(grid, grid, spans, 1, columns, Goal(WHOLE, 1, 0.0), scratch, found)
     for column, (_, evidence, low, high) in zip(columns, found, strict=True):
         chosen, *rivals = (
             likelihood_ratio(table_for(grid, [span], within=[parent]))
@@ -89,9 +89,9 @@ def test_a_proposal_is_its_columns_most_significant_condition(seed):
 @given(SEEDS, st.integers(0, 60))
 def test_a_fit_scores_no_more_candidates_than_it_is_allowed(seed, allowed):
     grid = sample_of(seed).grid
-    desk = new_desk(grid, allowed, Stop().flag)
-    found = fit(grid, desk, (THEN, Span(0, 2, 9), Span(1, 5, 11)), 1, Goal(WHOLE, 3, 0.0))
-    assert desk.meter[sweeps.SPENT] <= allowed
+    scratch = new_scratch(grid, allowed, Stop().flag)
+    found = fit(grid, scratch, (THEN, Span(0, 2, 9), Span(1, 5, 11)), 1, Goal(WHOLE, 3, 0.0))
+    assert scratch.meter[sweeps.SPENT] <= allowed
     assert found.table == table_for(grid, found.spans[1:])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from narm_core.algorithms.growing.finishing import Finisher
+from narm_core.algorithms.auto.finishing import Finisher
 from narm_core.rules.rule import Rule, RuleKey, columns_of
 from narm_core.rules.thresholds import min_rows
 from narm_core.settings import Settings

@@ -4,18 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from narm_core.algorithms.growing.fitting import CONDITION_COST
-from narm_core.algorithms.growing.likeness import (
-    Footprint,
+from narm_core.rules.rule import Rule, Side
+from narm_core.selection.overlap import (
+    Coverage,
     is_explained_by,
     is_near_copy,
     is_turned_round,
 )
-from narm_core.evidence.rowsets import RowSet
-from narm_core.evidence.statistics import Contingency, likelihood_ratio
-from narm_core.rules.rule import Rule, Side
 from narm_core.stopping import Stop
+from narm_core.view.contingency import Contingency, likelihood_ratio
+from narm_core.view.rowsets import RowSet
 
+CONDITION_COST = 0.93
+"""A condition must add about 7% to a rule's evidence to be worth the reading."""
 SELDOM_RIGHT = 1 / 3
 
 _BROADER = 1.02
@@ -31,7 +32,7 @@ class Candidate:
     """A supported rule."""
 
     rule: Rule
-    footprint: Footprint
+    coverage: Coverage
     is_class: bool
     """Whether its conclusion is a class rather than a range."""
 
@@ -41,7 +42,7 @@ class Candidate:
 
     @cached_property
     def merit(self) -> float:
-        length = len(self.footprint.if_columns)
+        length = len(self.coverage.if_columns)
         preference = _CLASS_FIRST if self.predicts_a_class else 1.0
         # A rule ties with its own negation; the rarer conclusion says more.
         preference -= _TIE_BREAK * self.table.rate
@@ -68,7 +69,7 @@ class Family:
     """The If rows of the leader and of the better leaders with the same Then."""
 
 
-def repeats(rule: Footprint, leader: Footprint) -> bool:
+def repeats(rule: Coverage, leader: Coverage) -> bool:
     """For two rules about the same columns in Then."""
     return is_near_copy(rule, leader) or is_explained_by(rule, leader.left)
 
@@ -83,29 +84,29 @@ def fold_within(candidates: Iterable[Candidate], is_target: bool) -> list[Family
     families: list[Family] = []
     covered: dict[Side, RowSet] = {}
     for candidate in ordered:
-        footprint, then = candidate.footprint, candidate.rule.consequent
-        home = None if is_target and candidate in kept else _home_among(families, footprint)
+        coverage, then = candidate.coverage, candidate.rule.consequent
+        home = None if is_target and candidate in kept else _home_among(families, coverage)
         if home is not None:
             home.members.append(candidate)
         else:
-            covered[then] = covered.get(then, 0) | footprint.left
+            covered[then] = covered.get(then, 0) | coverage.left
             families.append(Family(candidate, candidate in kept, covered=covered[then]))
     return families
 
 
-def _home_among(families: Sequence[Family], footprint: Footprint) -> Family | None:
-    alone = (f for f in families if repeats(footprint, f.leader.footprint))
+def _home_among(families: Sequence[Family], coverage: Coverage) -> Family | None:
+    alone = (f for f in families if repeats(coverage, f.leader.coverage))
     together = (
         family
         for family in families
-        if family.covered != family.leader.footprint.left
-        and not _is_counterpart(footprint, family.leader.footprint)
-        and is_explained_by(footprint, family.covered)
+        if family.covered != family.leader.coverage.left
+        and not _is_counterpart(coverage, family.leader.coverage)
+        and is_explained_by(coverage, family.covered)
     )
     return next(alone, None) or next(together, None)
 
 
-def _is_counterpart(rule: Footprint, leader: Footprint) -> bool:
+def _is_counterpart(rule: Coverage, leader: Coverage) -> bool:
     """Another class drawn on the same columns, like the other colour of a checkerboard."""
     return rule.key[1] != leader.key[1] and set(rule.if_columns) >= set(leader.if_columns)
 
@@ -140,7 +141,7 @@ def fold_across(
 
 
 def _belongs(family: Family, leader: Candidate) -> bool:
-    mine, theirs = family.leader.footprint, leader.footprint
+    mine, theirs = family.leader.coverage, leader.coverage
     if mine.then_columns == theirs.then_columns:
         return False
     if family.leader.predicts_a_class and len(theirs.if_columns) <= len(mine.if_columns):

@@ -8,11 +8,10 @@ import numpy as np
 
 from narm_core.arrays import Mask
 from narm_core.counting.ranks import RankCache
-from narm_core.evidence.scales import in_series_order
-from narm_core.evidence.statistics import Contingency
 from narm_core.rules.matching import condition_rows
 from narm_core.rules.rule import Alternative, Condition, Counts, Item, Side, columns_of
 from narm_core.table.table import Table
+from narm_core.view.contingency import Contingency
 
 RowSet: TypeAlias = int
 
@@ -24,7 +23,7 @@ def row_set(mask: Mask) -> RowSet:
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
 
 
-def _mask(rows: RowSet, size: int) -> Mask:
+def row_mask(rows: RowSet, size: int) -> Mask:
     packed = np.frombuffer(rows.to_bytes((size + 7) // 8, "little"), np.uint8)
     return np.unpackbits(packed, count=size, bitorder="little").view(bool)
 
@@ -42,12 +41,6 @@ class Comparison(NamedTuple):
     rows: RowSet
     group: RowSet
     outcome: RowSet
-
-    def series(self, cycle: int) -> tuple[Mask, Mask]:
-        """The group and the outcome over `rows` alone, where `cycle` series take turns."""
-        size = self.rows.bit_length()
-        rows, group, outcome = (in_series_order(_mask(s & self.rows, size), cycle) for s in self)
-        return group[rows], outcome[rows]
 
 
 class RowSets:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.growing.sweeps import Grid
-from narm_core.arrays import Codes, Floats, Ints
+from narm_core.arrays import Bytes, Codes, Floats, Ints
 from narm_core.counting.ranks import RankCache
 from narm_core.rules.matching import condition_rows
 from narm_core.rules.rule import Condition, Interval, Item
@@ -15,6 +14,17 @@ from narm_core.table.table import Table
 from narm_core.templates.space import Role
 
 _TAILS = (0.004, 0.012, 0.025)
+
+
+class Grid(NamedTuple):
+    levels: Codes
+    """[column, row], -1 where missing."""
+    widths: Codes
+    """Each column's number of levels."""
+    first_item: Codes
+    """Where a column's levels start in `item_allowed`; -1 for a column that takes intervals."""
+    item_allowed: Bytes
+    x_log_x: Floats
 
 
 class Span(NamedTuple):
@@ -25,7 +35,7 @@ class Span(NamedTuple):
     high: int
 
 
-class Sample:
+class View:
     """The columns of `roles` over the rows of `table`. A fixed interval has the levels 0 and 1."""
 
     def __init__(self, roles: Sequence[Role], table: Table, ranks: RankCache) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narm_core.algorithms.growing.sample import Span
 from narm_core.algorithms.job import Job
 from narm_core.arrays import Ints, Mask
 from narm_core.templates.space import Role
+from narm_core.view.encoded import Span
 
 
 class Limits:

@@ -4,13 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.growing import sweeps
-from narm_core.algorithms.growing.sample import Span
-from narm_core.algorithms.growing.sweeps import BROAD, Desk, Goal, Grid
-from narm_core.evidence.statistics import Contingency, likelihood_ratio
-
-CONDITION_COST = 0.93
-"""A condition must add about 7% to a rule's evidence to be worth the reading."""
+from narm_core.algorithms.auto import sweeps
+from narm_core.algorithms.auto.sweeps import BROAD, Goal, Scratch
+from narm_core.selection.folding import CONDITION_COST
+from narm_core.view.contingency import Contingency, likelihood_ratio
+from narm_core.view.encoded import Grid, Span
 
 
 class Fit(NamedTuple):
@@ -39,11 +37,16 @@ class Fit(NamedTuple):
 
 
 def fit(
-    grid: Grid, desk: Desk, spans: tuple[Span, ...], thens: int, goal: Goal, move_then: bool = False
+    grid: Grid,
+    scratch: Scratch,
+    spans: tuple[Span, ...],
+    thens: int,
+    goal: Goal,
+    move_then: bool = False,
 ) -> Fit:
     first = 0 if move_then else thens
     moving, evidence = np.array(spans, np.int32), np.zeros(len(spans))
-    table = Contingency(*sweeps.refit(grid, moving, thens, first, goal, desk, evidence))
+    table = Contingency(*sweeps.refit(grid, moving, thens, first, goal, scratch, evidence))
     return Fit(
         tuple(Span(*span) for span in moving.tolist()),
         thens,

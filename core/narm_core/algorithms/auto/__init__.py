@@ -1,10 +1,10 @@
 """Auto: a short list of supported rules, with no template and no parameter to set.
 
-1. Draw a sample of the rows and turn its columns into ranks (`growing.sample`).
+1. Draw a sample of the rows and turn its columns into ranks (`view.encoded`).
 2. List the conclusions: each class, and the halves, tails and middles of each numeric column.
-3. For each, grow rules from the best single columns and pairs (`growing.explaining`).
-4. Fit their bounds to the whole table, shorten them and judge them (`growing.finishing`).
-5. Fold the rules that repeat one another, and rank the rest (`growing.shortlist`).
+3. For each, grow rules from the best single columns and pairs (`explaining`).
+4. Fit their bounds to the whole table, shorten them and judge them (`finishing`).
+5. Fold the rules that repeat one another, and rank the rest (`shortlist`).
 """
 
 from collections import Counter
@@ -12,17 +12,16 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from narm_core.algorithms.auto import plan
+from narm_core.algorithms.auto.beam import SearchSpace
+from narm_core.algorithms.auto.conclusions import conclusions_of
+from narm_core.algorithms.auto.explaining import Explainer, Findings, Task
+from narm_core.algorithms.auto.finishing import Finisher
+from narm_core.algorithms.auto.joining import joined
+from narm_core.algorithms.auto.limits import Limits
+from narm_core.algorithms.auto.pairs import cells_of
+from narm_core.algorithms.auto.shortlist import Shortlist
 from narm_core.algorithms.declaration import Algorithm, Parameter
-from narm_core.algorithms.growing import plan
-from narm_core.algorithms.growing.beam import Ground
-from narm_core.algorithms.growing.conclusions import conclusions_of
-from narm_core.algorithms.growing.explaining import Explainer, Findings, Task
-from narm_core.algorithms.growing.finishing import Finisher
-from narm_core.algorithms.growing.joining import joined
-from narm_core.algorithms.growing.limits import Limits
-from narm_core.algorithms.growing.pairs import cells_of
-from narm_core.algorithms.growing.sample import Sample, sample_rows
-from narm_core.algorithms.growing.shortlist import Shortlist
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.threads import in_order
 from narm_core.counting.ranks import RankCache
@@ -31,6 +30,7 @@ from narm_core.results import CurvePoint
 from narm_core.rules.rule import Rule
 from narm_core.templates.planning import rare_value_notes
 from narm_core.templates.space import Role, left_out_note
+from narm_core.view.encoded import View, sample_rows
 
 _MOST_TARGETS = 3
 _RARE_ROWS = 400
@@ -47,13 +47,13 @@ def search(job: Job) -> Iterator[Step]:
     targets = sum(role.can_right for role in roles)
     is_target = targets <= _MOST_TARGETS and targets < len(roles)
     tasks, polishing = _tasks(job, sample, effort, is_target)
-    slices = plan.slices_for(tasks[0].share.candidates if tasks else 0, len(roles))
-    ground = Ground(sample.grid, *sample.coarsened(slices), Limits(job, roles))
+    slices = plan.slices_for(tasks[0].allowance.candidates if tasks else 0, len(roles))
+    space = SearchSpace(sample.grid, *sample.coarsened(slices), Limits(job, roles))
     finisher = Finisher(job, sample, polishing)
     shortlist = Shortlist(finisher, sample, is_target)
 
     def explain(task: Task) -> Findings:
-        return Explainer(job, ground, task).findings()
+        return Explainer(job, space, task).findings()
 
     finished = searched = 0
     every, tries = max(1, len(tasks) // _LISTINGS), plan.rules_to_judge(len(tasks))
@@ -91,13 +91,13 @@ def _without_row_numbers(roles: Sequence[Role]) -> tuple[list[Role], tuple[str, 
     return rest, (left_out_note("a row number or an identifier", [r.name for r in numbers]),)
 
 
-def _draw_sample(job: Job, roles: list[Role], effort: plan.Effort) -> Generator[Step, None, Sample]:
+def _draw_sample(job: Job, roles: list[Role], effort: plan.Effort) -> Generator[Step, None, View]:
     size = plan.sample_size(effort, roles)
-    sample = Sample(roles, job.table, job.ranks)
+    sample = View(roles, job.table, job.ranks)
     if job.table.rows > 1.25 * size:
         rows = sample_rows(roles, size, job.settings.seed, _RARE_ROWS)
         table = job.table.select(role.name for role in roles).take(rows)
-        sample = Sample(roles, table, RankCache(table))
+        sample = View(roles, table, RankCache(table))
     for role in roles:
         if not job.stop.requested:
             sample.width(role)
@@ -105,9 +105,7 @@ def _draw_sample(job: Job, roles: list[Role], effort: plan.Effort) -> Generator[
     return sample
 
 
-def _tasks(
-    job: Job, sample: Sample, effort: plan.Effort, is_target: bool
-) -> tuple[list[Task], int]:
+def _tasks(job: Job, sample: View, effort: plan.Effort, is_target: bool) -> tuple[list[Task], int]:
     """One for each conclusion; and the candidates that are left for fitting bounds to all rows."""
     roles, budget = sample.roles, job.settings.budget
     ranges = plan.ranges_to_try(effort, roles, sample.rows)
@@ -119,8 +117,8 @@ def _tasks(
     each = (candidates - polishing) // max(len(conclusions), 1)
     columns = sum(role.can_left for role in roles)
     kinds = Counter(conclusion.is_class for conclusion in conclusions)
-    shares = {k: plan.share_of(effort, n, each, sample.rows, columns) for k, n in kinds.items()}
-    cells = {kind: cells_of(sample, share.pairing) for kind, share in shares.items()}
+    shares = {k: plan.allowance_of(effort, n, each, sample.rows, columns) for k, n in kinds.items()}
+    cells = {kind: cells_of(sample, allowance.pairing) for kind, allowance in shares.items()}
     tasks = [
         Task(c, shares[c.is_class], cells[c.is_class], is_target and c.is_class)
         for c in conclusions

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from narm_core.algorithms.growing.bounds import shortest_date, shortest_number
+from narm_core.algorithms.auto.bounds import shortest_date, shortest_number
 from narm_core.table.formatting import to_seconds
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)

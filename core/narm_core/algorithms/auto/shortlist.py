@@ -6,23 +6,23 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from narm_core.algorithms.growing.finishing import Finisher
-from narm_core.algorithms.growing.fitting import Fit
-from narm_core.algorithms.growing.folding import (
+from narm_core.algorithms.auto.finishing import Finisher
+from narm_core.algorithms.auto.fitting import Fit
+from narm_core.algorithms.auto.sweeps import BROAD
+from narm_core.rules.rule import Rule, RuleKey
+from narm_core.selection.folding import (
     Candidate,
     Family,
     fold_across,
     fold_within,
     repeats,
 )
-from narm_core.algorithms.growing.likeness import Footprint
-from narm_core.algorithms.growing.ranking import Entry, Ranking, interest
-from narm_core.algorithms.growing.sample import Sample
-from narm_core.algorithms.growing.sweeps import BROAD
-from narm_core.evidence.rowsets import RowSets
-from narm_core.rules.rule import Rule, RuleKey
+from narm_core.selection.overlap import Coverage
+from narm_core.selection.ranking import Entry, Ranking, interest
 from narm_core.stopping import Stop
 from narm_core.table.words import counted
+from narm_core.view.encoded import View
+from narm_core.view.rowsets import RowSets
 
 MOST_SET_ASIDE = 200
 
@@ -36,7 +36,7 @@ _REASONS = {"chance": "could be chance", "redundant": "redundant", "trivial": "t
 
 
 class Shortlist:
-    def __init__(self, finisher: Finisher, sample: Sample, is_target: bool) -> None:
+    def __init__(self, finisher: Finisher, sample: View, is_target: bool) -> None:
         self._finisher = finisher
         self._sets = RowSets(sample.table, sample.ranks)
         self._ranking = Ranking(sample, is_target)
@@ -53,13 +53,13 @@ class Shortlist:
 
         It takes at most `most` leading rules; after as many failures, it tries only shorter ones.
         """
-        leaders: list[Footprint] = []
+        leaders: list[Coverage] = []
         repeated = rejected = failing = 0
         for found in (found for found in fits if found.kind != BROAD):
             if len(leaders) >= most or (rejected >= most and found.length >= failing):
                 continue
-            footprint = Footprint(self._finisher.rough(found), self._sets)
-            is_repeat = any(repeats(footprint, leader) for leader in leaders)
+            coverage = Coverage(self._finisher.rough(found), self._sets)
+            is_repeat = any(repeats(coverage, leader) for leader in leaders)
             if is_repeat and repeated >= _MOST_REPEATS:
                 continue
             if self._admit(found, is_class, polish=not is_repeat) is None:
@@ -67,7 +67,7 @@ class Shortlist:
             elif is_repeat:
                 repeated += 1
             else:
-                leaders.append(footprint)
+                leaders.append(coverage)
             yield
         for found in (found for found in fits if found.kind == BROAD):
             if self._admit(found, is_class, polish=True) is not None:
@@ -83,10 +83,10 @@ class Shortlist:
             self._tried[rule.key] = None
             self._verdicts[rule.evidence.verdict] += 1
             if rule.evidence.verdict == "supported":
-                candidate = Candidate(rule, Footprint(rule.key, self._sets), is_class)
+                candidate = Candidate(rule, Coverage(rule.key, self._sets), is_class)
                 self._tried[rule.key] = candidate
-                self._candidates.setdefault(candidate.footprint.then_columns, []).append(candidate)
-                self._families.pop(candidate.footprint.then_columns, None)
+                self._candidates.setdefault(candidate.coverage.then_columns, []).append(candidate)
+                self._families.pop(candidate.coverage.then_columns, None)
             else:
                 self._rejected.append(rule)
         return self._tried[rule.key]

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.growing.sample import Sample, Span
 from narm_core.arrays import Bytes, Floats, Ints, Mask, Words
 from narm_core.compiling.kernel import kernel
 from narm_core.compiling.primitives import is_set, popcount
+from narm_core.view.encoded import Span, View
 
 _SLICINGS = ((2, 4, 7), (2, 4), (4,), (3,))
 _VALUES_PER_SLICE = 2
@@ -40,7 +40,7 @@ class Cells(NamedTuple):
         return int(cells / max(len(self.spans), 1) * len(np.unique(self.columns)))
 
 
-def cells_of(sample: Sample, words: float) -> Cells:
+def cells_of(sample: View, words: float) -> Cells:
     """The finest cells whose pairs can all be counted by reading about that many words."""
     columns = [column for column, role in enumerate(sample.roles) if role.can_left]
     fewest_words = min(sample.rows, 4 * _FEWEST_ROWS) / 64 + _WORDS_PER_PAIR
@@ -58,7 +58,7 @@ def cells_of(sample: Sample, words: float) -> Cells:
     return Cells(spans, np.array([span.column for span in spans], np.int64), bitmaps, stride)
 
 
-def _slices(sample: Sample, column: int, slicing: tuple[int, ...]) -> list[Span]:
+def _slices(sample: View, column: int, slicing: tuple[int, ...]) -> list[Span]:
     role = sample.roles[column]
     if role.fixed is not None:
         return [Span(column, 1, 1)]

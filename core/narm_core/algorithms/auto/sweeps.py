@@ -12,6 +12,7 @@ from narm_core.arrays import Bytes, Codes, Floats, Ints
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.compiling.primitives import is_set
 from narm_core.rules.thresholds import ROUNDING_SLACK
+from narm_core.view.encoded import Grid
 
 WHOLE, SHARP, BROAD = range(3)
 """Likelihood ratio against all other rows; likelihood ratio against a given rate; leverage."""
@@ -26,17 +27,6 @@ _SECOND_BOUND_NATS = 3.0
 _SECOND_BOUND_SHARE = 0.015
 
 
-class Grid(NamedTuple):
-    levels: Codes
-    """[column, row], -1 where missing."""
-    widths: Codes
-    """Each column's number of levels."""
-    first_item: Codes
-    """Where a column's levels start in `item_allowed`; -1 for a column that takes intervals."""
-    item_allowed: Bytes
-    x_log_x: Floats
-
-
 class Goal(NamedTuple):
     kind: int
     min_hits: int
@@ -47,7 +37,7 @@ class Goal(NamedTuple):
     """Whether each condition keeps its middle row, and so cannot leap to a rival rule's place."""
 
 
-class Desk(NamedTuple):
+class Scratch(NamedTuple):
     """One thread's working space."""
 
     left_out: Bytes
@@ -65,9 +55,9 @@ class Desk(NamedTuple):
     stop: Bytes
 
 
-def new_desk(grid: Grid, allowed: int, stop: Bytes) -> Desk:
+def new_scratch(grid: Grid, allowed: int, stop: Bytes) -> Scratch:
     rows, width = grid.levels.shape[1], int(grid.widths.max()) + 1
-    return Desk(
+    return Scratch(
         np.zeros(rows, np.uint8),
         np.empty(rows, np.uint8),
         np.empty(rows, np.int32),
@@ -82,12 +72,14 @@ def new_desk(grid: Grid, allowed: int, stop: Bytes) -> Desk:
 
 
 @kernel
-def gather(levels: Codes, spans: Codes, thens: int, loose: int, desk: Desk) -> tuple[int, int, int]:
+def gather(
+    levels: Codes, spans: Codes, thens: int, loose: int, scratch: Scratch
+) -> tuple[int, int, int]:
     """List the rows that meet the side of span `loose` without it, and whether they miss the other.
 
     Gives their number, the rows known in all the columns, and those that meet the other side.
     """
-    states, rows, misses, left_out = desk.states, desk.rows, desk.misses, desk.left_out
+    states, rows, misses, left_out = scratch.states, scratch.rows, scratch.misses, scratch.left_out
     for row in range(len(states)):
         states[row] = left_out[row]
     for span in range(len(spans)):
@@ -107,14 +99,14 @@ def gather(levels: Codes, spans: Codes, thens: int, loose: int, desk: Desk) -> t
         rows[np.uint64(count)] = row
         misses[np.uint64(count)] = states[row]
         count += states[row] < OUTSIDE
-    desk.meter[VISITED] += 2 * len(states)
+    scratch.meter[VISITED] += 2 * len(states)
     return count, known, outcomes
 
 
 @kernel
-def tally(column: Codes, width: int, count: int, desk: Desk) -> int:
+def tally(column: Codes, width: int, count: int, scratch: Scratch) -> int:
     """Running totals of the gathered rows over a column's levels. Gives the number of points."""
-    histogram, rows, misses = desk.histogram, desk.rows, desk.misses
+    histogram, rows, misses = scratch.histogram, scratch.rows, scratch.misses
     for cell in range(2 * width + 2):
         histogram[cell] = 0
     for index in range(count):
@@ -125,11 +117,11 @@ def tally(column: Codes, width: int, count: int, desk: Desk) -> int:
         here = hits + histogram[np.uint64(2 * level + 3)]
         rows_so_far += here
         hits_so_far += hits
-        desk.points[np.uint64(points)] = level
-        desk.rows_below[np.uint64(points + 1)] = rows_so_far
-        desk.hits_below[np.uint64(points + 1)] = hits_so_far
+        scratch.points[np.uint64(points)] = level
+        scratch.rows_below[np.uint64(points + 1)] = rows_so_far
+        scratch.hits_below[np.uint64(points + 1)] = hits_so_far
         points += here > 0
-    desk.meter[VISITED] += count + width
+    scratch.meter[VISITED] += count + width
     return points
 
 
@@ -176,18 +168,18 @@ def _score(goal: Goal, x_log_x: Floats, rows: int, hits: int, against: tuple[int
 
 
 @inline_kernel
-def _between(desk: Desk, start: int, end: int) -> tuple[int, int]:
+def _between(scratch: Scratch, start: int, end: int) -> tuple[int, int]:
     """The rows and the hits from one point up to another, which is left out."""
     first, last = np.uint64(start), np.uint64(end)
-    rows = desk.rows_below[last] - desk.rows_below[first]
-    return rows, desk.hits_below[last] - desk.hits_below[first]
+    rows = scratch.rows_below[last] - scratch.rows_below[first]
+    return rows, scratch.hits_below[last] - scratch.hits_below[first]
 
 
 @kernel
 def best_stretch(
     goal: Goal,
     x_log_x: Floats,
-    desk: Desk,
+    scratch: Scratch,
     against: tuple[int, int],
     starts: tuple[int, int],
     ends: tuple[int, int],
@@ -197,11 +189,11 @@ def best_stretch(
     for start in range(starts[0], starts[1]):
         first_end = max(ends[0], start + 1)
         candidates = max(ends[1] - first_end, 0)
-        if desk.meter[SPENT] + candidates > desk.meter[ALLOWED]:
+        if scratch.meter[SPENT] + candidates > scratch.meter[ALLOWED]:
             break
-        desk.meter[SPENT] += candidates
+        scratch.meter[SPENT] += candidates
         for end in range(first_end, ends[1]):
-            rows, hits = _between(desk, start, end)
+            rows, hits = _between(scratch, start, end)
             score = _score(goal, x_log_x, rows, hits, against)
             if score > best:
                 best, best_start, best_end = score, start, end
@@ -210,10 +202,10 @@ def best_stretch(
 
 @kernel
 def stretch_evidence(
-    x_log_x: Floats, desk: Desk, inner: tuple[int, int], outer: tuple[int, int]
+    x_log_x: Floats, scratch: Scratch, inner: tuple[int, int], outer: tuple[int, int]
 ) -> float:
-    rows, hits = _between(desk, inner[0], inner[1])
-    all_rows, all_hits = _between(desk, outer[0], outer[1])
+    rows, hits = _between(scratch, inner[0], inner[1])
+    all_rows, all_hits = _between(scratch, outer[0], outer[1])
     return _evidence(x_log_x, rows, hits, all_rows, all_hits)
 
 
@@ -222,7 +214,7 @@ def best_condition(
     grid: Grid,
     column: int,
     goal: Goal,
-    desk: Desk,
+    scratch: Scratch,
     against: tuple[int, int],
     now: tuple[int, int, int],
 ) -> tuple[float, int, int]:
@@ -236,9 +228,9 @@ def best_condition(
     is_anchored = goal.anchored and start < end
     if grid.first_item[column] >= 0:
         for point in range(start if is_anchored else zero, end if is_anchored else points):
-            if grid.item_allowed[grid.first_item[column] + desk.points[point]]:
+            if grid.item_allowed[grid.first_item[column] + scratch.points[point]]:
                 item = best_stretch(
-                    goal, table, desk, against, (point, point + 1), (point + 1, point + 2)
+                    goal, table, scratch, against, (point, point + 1), (point + 1, point + 2)
                 )
                 best = item if item[0] > best[0] else best
         return best
@@ -246,27 +238,27 @@ def best_condition(
     if is_anchored:
         after_middle = (start + end + 1) // 2
         starts, ends = (zero + 1, after_middle), (after_middle, points)
-    best = best_stretch(goal, table, desk, against, (zero, zero + 1), ends)
-    upper = best_stretch(goal, table, desk, against, starts, (points, points + 1))
+    best = best_stretch(goal, table, scratch, against, (zero, zero + 1), ends)
+    upper = best_stretch(goal, table, scratch, against, starts, (points, points + 1))
     best = upper if upper[0] > best[0] else best
     if points <= _ALL_PAIRS_UP_TO:
-        band = best_stretch(goal, table, desk, against, starts, ends)
+        band = best_stretch(goal, table, scratch, against, starts, ends)
     elif start > 0:
-        band = best_stretch(goal, table, desk, against, (start, start + 1), ends)
-        band = best_stretch(goal, table, desk, against, starts, (band[2], band[2] + 1))
+        band = best_stretch(goal, table, scratch, against, (start, start + 1), ends)
+        band = best_stretch(goal, table, scratch, against, starts, (band[2], band[2] + 1))
     else:
-        band = best_stretch(goal, table, desk, against, starts, (end, end + 1))
-        band = best_stretch(goal, table, desk, against, (band[1], band[1] + 1), ends)
+        band = best_stretch(goal, table, scratch, against, starts, (end, end + 1))
+        band = best_stretch(goal, table, scratch, against, (band[1], band[1] + 1), ends)
     if band[0] <= best[0]:
         return best
     stretch = (band[1], band[2])
     weaker_bound = min(
-        stretch_evidence(table, desk, stretch, (zero, band[2])),
-        stretch_evidence(table, desk, stretch, (band[1], points)),
+        stretch_evidence(table, scratch, stretch, (zero, band[2])),
+        stretch_evidence(table, scratch, stretch, (band[1], points)),
     )
     needed = max(
-        math.log(desk.rows_below[points]) + _SECOND_BOUND_NATS,
-        _SECOND_BOUND_SHARE * stretch_evidence(table, desk, stretch, (zero, points)),
+        math.log(scratch.rows_below[points]) + _SECOND_BOUND_NATS,
+        _SECOND_BOUND_SHARE * stretch_evidence(table, scratch, stretch, (zero, points)),
     )
     return band if weaker_bound >= needed or best[0] < 0 else best
 
@@ -279,7 +271,7 @@ def propose(
     thens: int,
     columns: Ints,
     goal: Goal,
-    desk: Desk,
+    scratch: Scratch,
     proposals: Floats,
 ) -> None:
     """For each column, the best condition to add to If, in the levels of the coarse grid.
@@ -287,34 +279,36 @@ def propose(
     Its SCORE is that of the longer rule; its EVIDENCE is within the rows of the shorter one.
     """
     zero = _whole(0)
-    count, known, outcomes = gather(fine.levels, spans, thens, len(spans), desk)
+    count, known, outcomes = gather(fine.levels, spans, thens, len(spans), scratch)
     for index in range(len(columns)):
-        if is_set(desk.stop):
+        if is_set(scratch.stop):
             return
         column = columns[index]
-        points = tally(coarse.levels[column], _whole(coarse.widths[column]), count, desk)
-        parent = _between(desk, zero, points)
-        whole = (known - count + parent[0], outcomes - desk.histogram[0])
+        points = tally(coarse.levels[column], _whole(coarse.widths[column]), count, scratch)
+        parent = _between(scratch, zero, points)
+        whole = (known - count + parent[0], outcomes - scratch.histogram[0])
         against = whole if goal.kind == BROAD else parent
         score, start, end = best_condition(
-            coarse, column, goal, desk, against, (zero, points, points)
+            coarse, column, goal, scratch, against, (zero, points, points)
         )
         if score > NO_FIT:
-            rows, hits = _between(desk, start, end)
+            rows, hits = _between(scratch, start, end)
             proposal = proposals[index]
             proposal[SCORE] = _score(goal, fine.x_log_x, rows, hits, whole)
-            proposal[EVIDENCE] = stretch_evidence(fine.x_log_x, desk, (start, end), (zero, points))
-            proposal[LOW], proposal[HIGH] = _levels(coarse, column, desk, start, end, points)
+            proposal[EVIDENCE] = stretch_evidence(
+                fine.x_log_x, scratch, (start, end), (zero, points)
+            )
+            proposal[LOW], proposal[HIGH] = _levels(coarse, column, scratch, start, end, points)
 
 
 @inline_kernel
 def _levels(
-    grid: Grid, column: int, desk: Desk, start: int, end: int, points: int
+    grid: Grid, column: int, scratch: Scratch, start: int, end: int, points: int
 ) -> tuple[int, int]:
     """A bound that cuts off none of the gathered rows is opened."""
     takes_intervals = grid.first_item[column] < 0
-    low = 0 if takes_intervals and start == 0 else desk.points[start]
-    high = grid.widths[column] - 1 if takes_intervals and end == points else desk.points[end - 1]
+    low = 0 if takes_intervals and start == 0 else scratch.points[start]
+    high = grid.widths[column] - 1 if takes_intervals and end == points else scratch.points[end - 1]
     return low, high
 
 
@@ -325,7 +319,7 @@ def refit(
     thens: int,
     first: int,
     goal: Goal,
-    desk: Desk,
+    scratch: Scratch,
     evidence: Floats,
 ) -> tuple[int, int, int, int]:
     """Move the spans from `first` on, last first, until none can do better.
@@ -338,24 +332,24 @@ def refit(
     for _ in range(_ROUNDS * len(spans)):
         loose = loose - 1 if loose > first else len(spans) - 1
         column = _whole(spans[loose, 0])
-        count, known, outcomes = gather(grid.levels, spans, thens, loose, desk)
-        points = tally(grid.levels[column], _whole(grid.widths[column]), count, desk)
+        count, known, outcomes = gather(grid.levels, spans, thens, loose, scratch)
+        points = tally(grid.levels[column], _whole(grid.widths[column]), count, scratch)
         start = end = zero
         for point in range(points):
-            start += desk.points[point] < spans[loose, 1]
-            end += desk.points[point] <= spans[loose, 2]
+            start += scratch.points[point] < spans[loose, 1]
+            end += scratch.points[point] <= spans[loose, 2]
         settled += 1
         # Bounds of Then are fitted like those of If, where the confidence runs the other way.
         confidence = goal.min_confidence if loose >= thens else 0.0
         aim = Goal(goal.kind, goal.min_hits, confidence, goal.rate, goal.anchored)
-        best = best_condition(grid, column, aim, desk, (known, outcomes), (start, end, points))
+        best = best_condition(grid, column, aim, scratch, (known, outcomes), (start, end, points))
         if best[0] > NO_FIT and (best[1] != start or best[2] != end):
             start, end, settled = best[1], best[2], 1
         if start < end:
-            spans[loose, 1], spans[loose, 2] = _levels(grid, column, desk, start, end, points)
-        evidence[loose] = stretch_evidence(grid.x_log_x, desk, (start, end), (zero, points))
-        rows, hits = _between(desk, start, end)
+            spans[loose, 1], spans[loose, 2] = _levels(grid, column, scratch, start, end, points)
+        evidence[loose] = stretch_evidence(grid.x_log_x, scratch, (start, end), (zero, points))
+        rows, hits = _between(scratch, start, end)
         counts = (known, rows, outcomes, hits) if loose >= thens else (known, outcomes, rows, hits)
-        if settled >= len(spans) - first or is_set(desk.stop):
+        if settled >= len(spans) - first or is_set(scratch.stop):
             break
     return counts

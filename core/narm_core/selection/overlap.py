@@ -4,9 +4,9 @@ from functools import cached_property
 from math import sqrt
 from operator import sub
 
-from narm_core.evidence.rowsets import RowSet, RowSets, contingency
-from narm_core.evidence.statistics import Contingency, likelihood_ratio
 from narm_core.rules.rule import RuleKey, columns_of, conditions_of
+from narm_core.view.contingency import Contingency, likelihood_ratio
+from narm_core.view.rowsets import RowSet, RowSets, contingency
 
 _NEARLY_THE_SAME = 0.6
 _BOTH_NEARLY_THE_SAME = 0.49
@@ -15,7 +15,7 @@ _NATS_LEFT = 12.0
 _SHARE_LEFT = 0.12
 
 
-class Footprint:
+class Coverage:
     """The rows of the sample that a rule speaks of."""
 
     def __init__(self, key: RuleKey, sets: RowSets) -> None:
@@ -45,7 +45,7 @@ def correlation(rows: float, one: float, other: float, both: float) -> float:
 
 
 def is_near_copy(
-    rule: Footprint, leader: Footprint, least_for_then: float = _NEARLY_THE_SAME
+    rule: Coverage, leader: Coverage, least_for_then: float = _NEARLY_THE_SAME
 ) -> bool:
     """Side by side the same rows, or the opposite ones; in the same direction or turned round."""
     if rule.known == leader.known:
@@ -66,7 +66,7 @@ def is_near_copy(
     return False
 
 
-def is_explained_by(rule: Footprint, leading_rows: RowSet) -> bool:
+def is_explained_by(rule: Coverage, leading_rows: RowSet) -> bool:
     """Whether its link fades once the rows inside and outside another If are taken apart."""
     inside = contingency(rule.known & leading_rows, rule.left, rule.right)
     outside = Contingency(*map(sub, rule.table, inside))
@@ -74,7 +74,7 @@ def is_explained_by(rule: Footprint, leading_rows: RowSet) -> bool:
     return left_over < min(max(_NATS_LEFT, _SHARE_LEFT * rule.strength), rule.strength / 2)
 
 
-def is_turned_round(rule: Footprint, leader: Footprint) -> bool:
+def is_turned_round(rule: Coverage, leader: Coverage) -> bool:
     """Whether it is the leader, or a piece of it, with a condition of If put in Then."""
     mine, theirs = rule.then_columns[0], leader.then_columns[0]
     if mine not in leader.if_columns or theirs not in rule.if_columns:

@@ -1,0 +1,1 @@
+"""The table as searches and verdicts read it: levels, sets of rows and their counts."""
