@@ -21,9 +21,10 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.quality import best_leverage, read, usable_frame
 from benchmarks.support import Row, peak_gigabytes
+from narm_core.conditions import Item
 from narm_core.mining import mine_table
 from narm_core.results import Result
-from narm_core.rules.rule import Item, columns_of
+from narm_core.rules.rule import columns_of
 from narm_core.settings import Settings
 from narm_core.table.table import Column, Table
 from narm_core.templates.items import scheme_from_items

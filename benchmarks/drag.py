@@ -7,7 +7,7 @@ from time import process_time
 import numpy as np
 
 from benchmarks.support import Row
-from narm_core.rules.rule import Interval, Item
+from narm_core.conditions import Interval, Item
 from narm_core.rules.scale import scale_of
 from narm_core.table.table import Column, Table
 from narm_ui.rules.logic.editing import IF, Draft, Place

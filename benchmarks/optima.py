@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from benchmarks.brute_force import Shape, best_fitness
 from benchmarks.support import Row
+from narm_core.conditions import Item
 from narm_core.mining import mine_table
 from narm_core.reading.frames import from_frame
-from narm_core.rules.rule import Item, Rule
+from narm_core.rules.rule import Rule
 from narm_core.settings import Settings
 from narm_core.templates.items import scheme_from_items
 from narm_core.templates.scheme import Scheme, explaining

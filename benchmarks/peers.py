@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from narm_core.rules.rule import Condition, Interval, Item, RuleKey
+from narm_core.conditions import Condition, Interval, Item
+from narm_core.rules.rule import RuleKey
 
 DEPTH = 3
 BEAM_WIDTH = 20

@@ -15,6 +15,7 @@ import pandas as pd
 
 from benchmarks import peers, synthetic
 from benchmarks.support import Row
+from narm_core.conditions import Item
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.judge import Judge
 from narm_core.mining import mine_table
@@ -22,7 +23,7 @@ from narm_core.reading.frames import from_frame, to_frame
 from narm_core.reading.opening import open_dataset
 from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Counts, Item, Rule, RuleKey, columns_of
+from narm_core.rules.rule import Counts, Rule, RuleKey, columns_of
 from narm_core.settings import Settings
 from narm_core.table.options import ReadOptions
 from narm_core.table.table import Table

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from narm_core.conditions import Item
 from narm_core.rules.matching import rule_rows
-from narm_core.rules.rule import Item, RuleKey, columns_of
+from narm_core.rules.rule import RuleKey, columns_of
 from narm_core.table.table import Table
 
 NOISE_COLUMNS = 12

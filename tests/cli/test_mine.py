@@ -5,13 +5,13 @@ import sys
 import pandas as pd
 import pytest
 
+from narm_core.conditions import Interval
 from narm_core.export.command import command_arguments
 from narm_core.export.document import read_rules
 from narm_core.mining import mine_table
 from narm_core.reading.frames import to_frame
 from narm_core.reading.opening import open_dataset
 from narm_core.results import Run
-from narm_core.rules.rule import Interval
 from narm_core.settings import Settings
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 from tests.support import awkward_table, naive_counts

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.job import Step
+from narm_core.conditions import Interval, Item
 from narm_core.results import CurvePoint
 from narm_core.rules.matching import count_rule
-from narm_core.rules.rule import Evidence, Interval, Item, Rule
+from narm_core.rules.rule import Evidence, Rule
 
 PATIENCE = 180_000
 """Milliseconds; enough for kernels that are not cached yet."""

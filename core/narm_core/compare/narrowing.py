@@ -2,8 +2,9 @@
 
 from msgspec import structs
 
+from narm_core.conditions import Condition
 from narm_core.results import Result
-from narm_core.rules.rule import Condition, Interval, Item, Rule, Side, conditions_of
+from narm_core.rules.rule import Rule, Side, conditions_of
 from narm_core.settings import Settings
 from narm_core.templates.scheme import ColumnScheme, Placement, Position, Scheme
 from narm_core.templates.template import Template
@@ -14,7 +15,7 @@ def template_of(rule: Rule, scheme: Scheme) -> Template:
 
     def parts(side: Side) -> tuple[tuple[Condition, ...], tuple[str, ...]]:
         conditions = conditions_of(side)
-        items = tuple(c for c in conditions if isinstance(c, Item) or scheme.column(c.column).fixed)
+        items = tuple(c for c in conditions if not c.bounds or scheme.column(c.column).fixed)
         return items, tuple(c.column for c in conditions if c not in items)
 
     return Template(*parts(rule.antecedent), *parts(rule.consequent))
@@ -45,8 +46,8 @@ def _placed(
     placement = Placement(position, required=True)
     columns = dict.fromkeys(searched, ColumnScheme(placement))
     for item in items:
-        if isinstance(item, Interval):
-            columns[item.column] = ColumnScheme(placement, fixed=item)
+        if len(item.labels) == 1:
+            columns[item.column] = ColumnScheme(Placement("nowhere"), {item.labels[0]: placement})
         else:
-            columns[item.column] = ColumnScheme(Placement("nowhere"), {item.value: placement})
+            columns[item.column] = ColumnScheme(placement, fixed=item)
     return columns

@@ -7,10 +7,11 @@ from msgspec import structs
 
 from narm_core.compare.plan import PROVER
 from narm_core.compare.scoring import mean
-from narm_core.rules.rule import Item, Rule, Side, conditions_of
+from narm_core.conditions import Condition
+from narm_core.rules.rule import Rule, Side, conditions_of
 from narm_core.settings import Settings
 
-Shape: TypeAlias = tuple[frozenset[Item | str], frozenset[Item | str]]
+Shape: TypeAlias = tuple[frozenset[Condition | str], frozenset[Condition | str]]
 """A rule without its bounds, which is what the rules of one template share."""
 
 
@@ -41,5 +42,5 @@ def _shape(rule: Rule) -> Shape:
     return _without_bounds(rule.antecedent), _without_bounds(rule.consequent)
 
 
-def _without_bounds(side: Side) -> frozenset[Item | str]:
-    return frozenset(c if isinstance(c, Item) else c.column for c in conditions_of(side))
+def _without_bounds(side: Side) -> frozenset[Condition | str]:
+    return frozenset(c.column if c.bounds else c for c in conditions_of(side))

@@ -11,7 +11,7 @@ from narm_core.compare.statistics import RULE_MEASURES, TOP_RULES
 from narm_core.results import Result
 from narm_core.rules.matching import rule_rows, side_rows
 from narm_core.rules.measures import MEASURES, cells_of
-from narm_core.rules.rule import Interval, Rule, Side, columns_of
+from narm_core.rules.rule import Rule, Side, columns_of
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
 
@@ -40,10 +40,11 @@ def interval_width(table: Table, rule: Rule) -> float:
     """The mean share of their column's range that a rule's intervals take."""
     shares = []
     for condition in rule.conditions:
-        if isinstance(condition, Interval):
+        if condition.bounds:
+            low, high = condition.bounds
             least, greatest = table.column(condition.column).extent
-            low = least if condition.low is None else max(condition.low, least)
-            high = greatest if condition.high is None else min(condition.high, greatest)
+            low = least if low is None else max(low, least)
+            high = greatest if high is None else min(high, greatest)
             # Halved, since the range of huge values of both signs would overflow.
             shares.append((high / 2 - low / 2) / (greatest / 2 - least / 2))
     return mean(shares)

@@ -8,8 +8,9 @@ import numpy as np
 from narm_core.arrays import Codes
 from narm_core.compare.plan import Subject
 from narm_core.compare.recipes import Recipe, Variable
+from narm_core.conditions import Condition, Interval, Item
 from narm_core.rules.matching import count_rule, side_rows
-from narm_core.rules.rule import Alternative, Condition, Interval, Item, Rule
+from narm_core.rules.rule import Alternative, Rule
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Column, Table
 from narm_core.templates.scheme import explaining

@@ -9,10 +9,11 @@ from narm_core.algorithms.job import Frame
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.arrays import Floats, Mask
 from narm_core.compare.narrowing import narrowed
+from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
 from narm_core.mining import prepare
 from narm_core.rules.matching import condition_rows, count_rule
-from narm_core.rules.rule import Interval, Item, Rule, RuleKey
+from narm_core.rules.rule import Rule, RuleKey
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from narm_core.table.table import Table

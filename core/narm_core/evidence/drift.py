@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.arrays import Floats, Ints
+from narm_core.conditions import Condition, Item
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.scales import Spectrum, in_series_order, spectrum_of
 from narm_core.evidence.sorting import Sorting, find_sorting, is_clock, is_time
-from narm_core.rules.rule import Condition, Item
 from narm_core.table.table import Column, Table
 
 _FEWEST_ROWS = 12

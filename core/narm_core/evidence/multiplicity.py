@@ -10,9 +10,10 @@ from math import exp, log
 
 import numpy as np
 
+from narm_core.conditions import Condition, Item
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.statistics import log_choose
-from narm_core.rules.rule import Condition, Item, Side, columns_of, conditions_of
+from narm_core.rules.rule import Side, columns_of, conditions_of
 from narm_core.templates.space import Space
 
 _LOG_2 = log(2)

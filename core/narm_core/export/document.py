@@ -1,19 +1,18 @@
 """The JSON form of tables and rules, and reading rules back from it."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
+from narm_core.conditions.parsing import condition_from_entry
 from narm_core.errors import InputError
 from narm_core.export.tabulating import Marks, measure_rows
 from narm_core.results import Run
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Condition, Counts, Interval, Item, Rule, Side
+from narm_core.rules.rule import Counts, Rule, Side
 from narm_core.rules.text import rule_text
-from narm_core.table.formatting import format_date, to_seconds
 from narm_core.table.table import Table
 
 FORMAT = 1
@@ -77,38 +76,11 @@ def _rule_entries(rules: Sequence[Rule], marks: Marks | None = None) -> list[Doc
 
 
 def _side_entry(side: Side) -> list[list[Document]]:
-    return [[_condition_entry(condition) for condition in alternative] for alternative in side]
-
-
-def _condition_entry(condition: Condition) -> Document:
-    if isinstance(condition, Item):
-        return {"column": condition.column, "value": condition.value}
-    low, high = (
-        format_date(bound, "T") if condition.is_date and bound is not None else bound
-        for bound in (condition.low, condition.high)
-    )
-    return {"column": condition.column, "low": low, "high": high}
-
-
-class _StoredCondition(msgspec.Struct):
-    column: str
-    value: str | None = None
-    low: float | str | None = None
-    high: float | str | None = None
-
-    def restored(self) -> Condition:
-        if self.value is not None:
-            return Item(self.column, self.value)
-        bounds = (self.low, self.high)
-        low, high = (
-            to_seconds(datetime.fromisoformat(bound)) if isinstance(bound, str) else bound
-            for bound in bounds
-        )
-        return Interval(self.column, low, high, any(isinstance(bound, str) for bound in bounds))
+    return [[condition.entry() for condition in alternative] for alternative in side]
 
 
 _NOT_EMPTY = msgspec.Meta(min_length=1)
-_StoredSide = Annotated[list[Annotated[list[_StoredCondition], _NOT_EMPTY]], _NOT_EMPTY]
+_StoredSide = Annotated[list[Annotated[list[Document], _NOT_EMPTY]], _NOT_EMPTY]
 
 
 class _StoredRule(msgspec.Struct, rename={"antecedent": "if", "consequent": "then"}):
@@ -118,7 +90,7 @@ class _StoredRule(msgspec.Struct, rename={"antecedent": "if", "consequent": "the
 
     def restored(self, total: int) -> Rule:
         antecedent, consequent = (
-            tuple(tuple(condition.restored() for condition in part) for part in side)
+            tuple(tuple(map(condition_from_entry, part)) for part in side)
             for side in (self.antecedent, self.consequent)
         )
         counts = Counts._make([*(self.counts.get(key, 0) for key in _COUNT_KEYS), total])

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.arrays import Mask
+from narm_core.conditions import Condition
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.measures import MEASURES, cells_of
-from narm_core.rules.rule import Interval, Rule, columns_of
+from narm_core.rules.rule import Rule, columns_of
 from narm_core.rules.scale import scale_of
 from narm_core.rules.text import condition_text
 from narm_core.table.table import Table
@@ -88,9 +89,9 @@ def overview(rules: Sequence[Rule]) -> Figure:
 def interval_figures(table: Table, rule: Rule) -> list[Figure]:
     """Each interval of a rule over its column's histogram, split by the rule's other side."""
     known, meets_if, meets_then = rule_rows(table, *rule.key)
-    by_column: dict[str, list[Interval]] = {}
+    by_column: dict[str, list[Condition]] = {}
     for condition in rule.conditions:
-        if isinstance(condition, Interval):
+        if condition.bounds:
             by_column.setdefault(condition.column, []).append(condition)
     concluded = columns_of(rule.consequent)
     return [
@@ -100,13 +101,14 @@ def interval_figures(table: Table, rule: Rule) -> list[Figure]:
     ]
 
 
-def _histogram(table: Table, intervals: list[Interval], known: Mask, other_side: Mask) -> Figure:
+def _histogram(table: Table, intervals: list[Condition], known: Mask, other_side: Mask) -> Figure:
     top, width, height = 18, 200, 52
-    bounds = [bound for interval in intervals for bound in (interval.low, interval.high)]
+    stretches = [interval.bounds for interval in intervals if interval.bounds]
+    bounds = [bound for stretch in stretches for bound in stretch]
     scale = scale_of(table.column(intervals[0].column), bounds)
     shapes = [
         _box(start * width, top, max((end - start) * width, 2), height, INSIDE)
-        for start, end in map(scale.shares_of, intervals)
+        for start, end in map(scale.shares_of, stretches)
     ]
     everyone, hits = (np.bincount(scale.bar_of_row[rows]) for rows in (known, other_side))
     unit, step = (height - 4) / everyone.max(initial=1), width / scale.bars

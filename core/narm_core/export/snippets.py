@@ -1,15 +1,13 @@
 """One rule as text for another language. The queries select the rows that meet both sides."""
 
-import re
 from collections.abc import Callable
 
+from narm_core.conditions import Condition, Interval
+from narm_core.conditions.queries import enclosed
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Condition, Interval, Item, Rule, columns_of
-from narm_core.rules.text import bound_text, rule_text, side_text
-from narm_core.table.formatting import format_date, format_number, to_datetime
+from narm_core.rules.rule import Rule, columns_of
+from narm_core.rules.text import rule_text, side_text
 
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
-_TRUTHS = {"true": True, "false": False}
 _LATEX = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
     | {
@@ -56,60 +54,14 @@ def _clause(rule: Rule, write: Callable[[Condition], str], both: str, either: st
     return both.join(parts)
 
 
-def _quoted(text: str, mark: str) -> str:
-    return mark + text.replace(mark, mark * 2) + mark
-
-
-def _sql_condition(condition: Condition) -> str:
-    name = _quoted(condition.column, '"')
-    if isinstance(condition, Item):
-        value, truth = _quoted(condition.value, "'"), _TRUTHS.get(condition.value.lower())
-        return f"{name} = {value}" if truth is None else f"{name} IN ({value}, {truth})"
-    tests = []
-    # Dates may be stored as text, with or without a time: a short low and a long high suit both.
-    for sign, bound, as_date in (
-        (">=", condition.low, format_date),
-        ("<=", condition.high, to_datetime),
-    ):
-        if bound is not None:
-            literal = f"'{as_date(bound)}'" if condition.is_date else format_number(bound)
-            tests.append(f"{sign} {literal}")
-    return " AND ".join(f"{name} {test}" for test in tests or ["IS NOT NULL"])
-
-
 def sql_query(rule: Rule) -> str:
-    return f"SELECT * FROM data WHERE {_clause(rule, _sql_condition, ' AND ', ' OR ')};"
-
-
-def _pandas_condition(condition: Condition) -> str:
-    name = _quoted(condition.column, "`")
-    if isinstance(condition, Item):
-        return f"{name} in [{', '.join(_pandas_spellings(condition.value))}]"
-    tests = []
-    for sign, bound in ((">=", condition.low), ("<=", condition.high)):
-        if bound is not None:
-            text = bound_text(condition, bound)
-            tests.append(f"{name} {sign} {_literal(text) if condition.is_date else text}")
-    return " and ".join(tests) or f"{name}.notna()"
-
-
-def _pandas_spellings(value: str) -> list[str]:
-    """pandas reads categories such as 1 or True as numbers and booleans."""
-    spellings = [_literal(value)]
-    if _NUMBER.fullmatch(value):
-        spellings.append(format_number(float(value)))
-    elif value.lower() in _TRUTHS:
-        spellings.append(value.capitalize())
-    return spellings
-
-
-def _literal(text: str) -> str:
-    """A Python string whose quotes and backticks cannot confuse the query's own parser."""
-    return '"' + re.sub(r'["`\\\x00-\x1f]', lambda sign: f"\\x{ord(sign[0]):02x}", text) + '"'
+    clause = _clause(rule, lambda c: c.sql(enclosed(c.column, '"')), " AND ", " OR ")
+    return f"SELECT * FROM data WHERE {clause};"
 
 
 def pandas_query(rule: Rule) -> str:
-    return f"df.query({_clause(rule, _pandas_condition, ' and ', ' or ')!r})"
+    clause = _clause(rule, lambda c: c.pandas(enclosed(c.column, "`")), " and ", " or ")
+    return f"df.query({clause!r})"
 
 
 SNIPPETS: dict[str, Callable[[Rule], str]] = {

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from narm_core.conditions import Condition
 from narm_core.errors import InputError
 from narm_core.rules.matching import column_for, count_rule, rule_rows
 from narm_core.rules.rule import Rule
@@ -14,16 +15,25 @@ _OUTCOMES = ("does not apply", "exception", "holds")
 _MOST_ADDED_CELLS = 100_000_000
 
 
+def misfits(rules: Sequence[Rule], table: Table) -> dict[Condition, str]:
+    """The conditions whose column is missing or of another type, each with a sentence."""
+    problems: dict[Condition, str] = {}
+    sentences: dict[tuple[str, str], str] = {}
+    for condition in (condition for rule in rules for condition in rule.conditions):
+        if (need := (condition.column, condition.wanted_type)) not in sentences:
+            sentences[need] = ""
+            try:
+                column_for(table, condition)
+            except InputError as error:
+                sentences[need] = str(error)
+        if sentences[need]:
+            problems[condition] = sentences[need]
+    return problems
+
+
 def check_columns(rules: Sequence[Rule], table: Table) -> None:
-    """Name every column that the rules need and that is missing or of another type."""
-    problems = []
-    for condition in {c.column: c for rule in rules for c in rule.conditions}.values():
-        try:
-            column_for(table, condition)
-        except InputError as error:
-            problems.append(str(error))
-    if problems:
-        raise InputError("\n".join(problems))
+    if problems := misfits(rules, table):
+        raise InputError("\n".join(dict.fromkeys(problems.values())))
 
 
 def apply_rules(rules: Sequence[Rule], table: Table) -> list[Rule]:

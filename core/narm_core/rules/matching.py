@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.arrays import Mask
-from narm_core.errors import InputError
-from narm_core.rules.rule import Condition, Counts, Interval, Item, Side, columns_of
+from narm_core.conditions import Condition
+from narm_core.rules.rule import Counts, Side, known_columns
 from narm_core.table.table import Column, Table
 
 
@@ -23,34 +23,12 @@ class RuleRows(NamedTuple):
 def column_for(table: Table, condition: Condition) -> Column:
     """The condition's column, which must be of the type that the condition was written for."""
     column = table.column(condition.column)
-    if isinstance(condition, Item):
-        wanted, fits = "categorical", not column.is_ordered
-    else:
-        wanted = "date" if condition.is_date else "numeric"
-        fits = column.type == wanted
-    if not fits:
-        raise InputError(
-            f'Column "{column.name}" is {column.type} in this table, but the rule needs it to be '
-            f"{wanted}. Change the column's type."
-        )
+    condition.check(column)
     return column
 
 
 def condition_rows(table: Table, condition: Condition) -> Mask:
-    column = column_for(table, condition)
-    if isinstance(condition, Interval):
-        return _interval_rows(column, condition)
-    matches: Mask = column.values == column.code_of.get(condition.value, len(column.labels))
-    return matches
-
-
-def _interval_rows(column: Column, interval: Interval) -> Mask:
-    if interval.low is None:
-        return column.values <= (np.inf if interval.high is None else interval.high)
-    inside = column.values >= interval.low
-    if interval.high is not None:
-        inside &= column.values <= interval.high
-    return inside
+    return condition.rows(column_for(table, condition))
 
 
 def side_rows(table: Table, side: Side) -> Mask:
@@ -68,7 +46,7 @@ def side_rows(table: Table, side: Side) -> Mask:
 
 def rule_rows(table: Table, antecedent: Side, consequent: Side) -> RuleRows:
     known = np.ones(table.rows, bool)
-    for name in columns_of(antecedent + consequent):
+    for name in known_columns(antecedent + consequent):
         if (column := table.column(name)).missing:
             known &= column.known
     return RuleRows(

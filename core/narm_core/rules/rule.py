@@ -1,27 +1,11 @@
-"""Conditions, rules, and the counts and evidence that describe them."""
+"""Rules, and the counts and evidence that describe them."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
+from narm_core.conditions import Condition
 
-class Interval(Struct, frozen=True, gc=False, omit_defaults=True, tag="interval"):
-    """`column in [low, high]`, closed. None leaves an end open. Dates are seconds since 1970."""
-
-    column: str
-    low: float | None
-    high: float | None
-    is_date: bool = False
-
-
-class Item(Struct, frozen=True, gc=False, tag="item"):
-    """`column = value`."""
-
-    column: str
-    value: str
-
-
-Condition: TypeAlias = Interval | Item
 Alternative: TypeAlias = tuple[Condition, ...]
 """An AND of conditions."""
 Side: TypeAlias = tuple[Alternative, ...]
@@ -83,3 +67,8 @@ def conditions_of(side: Side) -> tuple[Condition, ...]:
 def columns_of(side: Side) -> tuple[str, ...]:
     """Each column of a side once, in the order written."""
     return tuple(dict.fromkeys(condition.column for condition in conditions_of(side)))
+
+
+def known_columns(side: Side) -> tuple[str, ...]:
+    """A rule is counted on the rows where these columns of both its sides are known."""
+    return tuple(dict.fromkeys(c.column for c in conditions_of(side) if c.needs_known))

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from narm_core.arrays import Bytes, Floats
-from narm_core.rules.rule import Interval
+from narm_core.conditions.kind import Bounds
 from narm_core.table.formatting import format_date, format_number
 from narm_core.table.table import Column
 
@@ -73,11 +73,12 @@ class Scale:
         """Where a value lies along the bars, from 0 to 1."""
         return min(1.0, max(0.0, (value - self.origin) / (self.bar_width * self.bars)))
 
-    def shares_of(self, interval: Interval) -> tuple[float, float]:
+    def shares_of(self, bounds: Bounds) -> tuple[float, float]:
         """The stretch of the bars that an interval takes."""
+        low, high = bounds
         return (
-            0.0 if interval.low is None else self.share_of(interval.low - self.half_unit),
-            1.0 if interval.high is None else self.share_of(interval.high + self.half_unit),
+            0.0 if low is None else self.share_of(low - self.half_unit),
+            1.0 if high is None else self.share_of(high + self.half_unit),
         )
 
     @property

@@ -1,28 +1,12 @@
 """Rules as people read them."""
 
-from narm_core.rules.rule import Condition, Interval, Item, Rule, Side
-from narm_core.table.formatting import format_date, format_number
+from narm_core.conditions import Condition
+from narm_core.rules.rule import Rule, Side
 from narm_core.table.words import counted
 
 
-def bound_text(interval: Interval, bound: float) -> str:
-    return format_date(bound) if interval.is_date else format_number(bound)
-
-
 def condition_text(condition: Condition) -> str:
-    if isinstance(condition, Item):
-        return f"{condition.column} = {condition.value}"
-    low, high = (
-        None if bound is None else bound_text(condition, bound)
-        for bound in (condition.low, condition.high)
-    )
-    if low is None:
-        return f"{condition.column} is known" if high is None else f"{condition.column} ≤ {high}"
-    if high is None:
-        return f"{condition.column} ≥ {low}"
-    return (
-        f"{condition.column} = {low}" if low == high else f"{condition.column} in [{low}, {high}]"
-    )
+    return condition.text()
 
 
 def side_text(side: Side) -> str:

@@ -28,7 +28,7 @@ def rename_columns(scheme: Scheme, new_names: Mapping[str, str]) -> Scheme:
     columns = {}
     for old, entry in scheme.columns.items():
         name = new_names.get(old, old)
-        fixed = entry.fixed and structs.replace(entry.fixed, column=name)
+        fixed = entry.fixed and entry.fixed.renamed(name)
         columns[name] = structs.replace(entry, fixed=fixed)
     return structs.replace(scheme, columns=columns)
 
@@ -38,7 +38,7 @@ def _adapted(entry: ColumnScheme, column: Column, notes: list[str]) -> ColumnSch
     values = {value: placed for value, placed in entry.values.items() if value in column.code_of}
     if absent := [value for value in entry.values if value not in values]:
         notes.append(f'Column "{column.name}" has no value {_quoted(absent)}.')
-    if fixed is not None and column.type != ("date" if fixed.is_date else "numeric"):
+    if fixed is not None and not fixed.fits(column):
         notes.append(
             f'Column "{column.name}" is {column.type}, so {condition_text(fixed)} does not apply.'
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import structs
 
-from narm_core.rules.rule import Interval
+from narm_core.conditions import Condition
 from narm_core.table.table import Column, Table
 from narm_core.templates.scheme import ColumnScheme, Placement, Position, Scheme
 from narm_core.templates.space import unusable
@@ -36,7 +36,7 @@ def with_required(scheme: Scheme, targets: Targets, required: bool) -> Scheme:
     return _changed(scheme, targets, lambda placed: _placement(placed.position, required))
 
 
-def with_fixed(scheme: Scheme, name: str, fixed: Interval | None) -> Scheme:
+def with_fixed(scheme: Scheme, name: str, fixed: Condition | None) -> Scheme:
     return _with_entries(scheme, {name: structs.replace(scheme.column(name), fixed=fixed)})
 
 

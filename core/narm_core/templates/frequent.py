@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from narm_core.arrays import Ints, Mask, Words
+from narm_core.conditions import Condition, Item
 from narm_core.rules.matching import condition_rows
-from narm_core.rules.rule import Condition, Item
 from narm_core.templates.space import Role, Space
 
 # An item in fewer than one row of this many gets no bitmap, so bitmaps take at most 4 bytes a cell.
@@ -134,8 +134,8 @@ class FrequentItems:
             column, items = self._table.column(name), np.flatnonzero(self._column_of == place)
             item_of_code = np.full(len(column.labels) + 1, none)
             for item in items.tolist():
-                if isinstance(condition := self.items[item].condition, Item):
-                    item_of_code[column.code_of[condition.value]] = item
+                if labels := self.items[item].condition.labels:
+                    item_of_code[[column.code_of[label] for label in labels]] = item
                 else:
                     cells[self._mask(item), place] = item
             if not column.is_ordered:

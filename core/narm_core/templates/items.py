@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 
+from narm_core.conditions import Condition
+from narm_core.conditions.interval import checked_interval
 from narm_core.errors import InputError
-from narm_core.rules.rule import Interval
 from narm_core.rules.text import condition_text
 from narm_core.table.table import Column, Table
-from narm_core.templates.bounds import checked_interval
 from narm_core.templates.grammar import Named, item_text, parse_item
 from narm_core.templates.scheme import ColumnScheme, Placement, Position, Scheme
 from narm_core.templates.space import Role, build_space, unusable
@@ -28,7 +29,7 @@ class _Mentions:
     left: set[str | None] = field(default_factory=set)
     right: set[str | None] = field(default_factory=set)
     required: set[str | None] = field(default_factory=set)
-    fixed: Interval | None = None
+    fixed: Condition | None = None
 
     def placement(self, value: str | None, unplaced: Position) -> Placement:
         left, right, required = (
@@ -65,13 +66,13 @@ def scheme_from_items(
     return Scheme({name: mentioned.entry(others) for name, mentioned in mentions.items()}, others)
 
 
-def _joined(column: Column, earlier: Interval | None, later: Interval) -> Interval:
+def _joined(column: Column, earlier: Condition | None, later: Condition) -> Condition:
     """`age>=30` and `age<=65` make one interval."""
     if earlier is None or earlier == later:
         return later
-    for lower, upper in ((earlier, later), (later, earlier)):
-        if lower.high is None and upper.low is None:
-            return checked_interval(column, lower.low, upper.high)
+    for lower, upper in permutations((earlier.bounds, later.bounds)):
+        if lower and upper and lower[1] is None and upper[0] is None:
+            return checked_interval(column, lower[0], upper[1])
     raise InputError(
         f'Column "{column.name}" can have one fixed interval, but it was given '
         f"{condition_text(earlier)} and {condition_text(later)}. Keep one of them."

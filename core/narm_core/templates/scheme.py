@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct, structs
 
-from narm_core.rules.rule import Interval
+from narm_core.conditions import Condition
 
 Position: TypeAlias = Literal["both", "left", "right", "nowhere"]
 
@@ -20,7 +20,7 @@ class ColumnScheme(Struct, frozen=True, omit_defaults=True):
     placement: Placement = Placement()
     values: dict[str, Placement] = {}
     """The values of a categorical column that are placed otherwise than the column."""
-    fixed: Interval | None = None
+    fixed: Condition | None = None
     """The only interval that an ordered column may take. It is used as an item, not searched."""
 
     def placement_of(self, value: str) -> Placement:

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from narm_core.arrays import Mask
+from narm_core.conditions import Condition, Item
 from narm_core.errors import InputError, suggest
 from narm_core.rules.matching import column_for
-from narm_core.rules.rule import Condition, Interval, Item, Side, columns_of, conditions_of
+from narm_core.rules.rule import Side, columns_of, conditions_of
 from narm_core.table.table import Column, Table
 from narm_core.table.words import listed
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
@@ -29,7 +30,7 @@ class Role:
     """
     right: Mask
     required: bool
-    fixed: Interval | None
+    fixed: Condition | None
 
     @property
     def name(self) -> str:
@@ -50,8 +51,8 @@ class Role:
 
     def allows(self, condition: Condition, on_left: bool) -> bool:
         allowed = self.left if on_left else self.right
-        if isinstance(condition, Item):
-            return bool(allowed[self.column.code_of[condition.value]])
+        if condition.labels:
+            return all(allowed[self.column.code_of[label]] for label in condition.labels)
         return bool(allowed[0]) and self.fixed in (None, condition)
 
 

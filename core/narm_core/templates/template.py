@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from narm_core.rules.rule import Condition
+from narm_core.conditions import Condition
 
 
 class Template(NamedTuple):

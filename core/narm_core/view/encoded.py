@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.arrays import Bytes, Codes, Floats, Ints
+from narm_core.conditions import Condition, Interval, Item
 from narm_core.counting.ranks import RankCache
 from narm_core.rules.matching import condition_rows
-from narm_core.rules.rule import Condition, Interval, Item
 from narm_core.table.table import Table
 from narm_core.templates.space import Role
 

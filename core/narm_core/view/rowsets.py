@@ -7,9 +7,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from narm_core.arrays import Mask
+from narm_core.conditions import Condition
 from narm_core.counting.ranks import RankCache
 from narm_core.rules.matching import condition_rows
-from narm_core.rules.rule import Alternative, Condition, Counts, Item, Side, columns_of
+from narm_core.rules.rule import Alternative, Counts, Side, known_columns
 from narm_core.table.table import Table
 from narm_core.view.contingency import Contingency
 
@@ -56,13 +57,13 @@ class RowSets:
 
     def _meeting(self, condition: Condition) -> Mask:
         """Levels are half the size of values, and on a long table the reading is all the cost."""
-        if isinstance(condition, Item):
+        if condition.bounds is None:
             return condition_rows(self._table, condition)
         values, levels, _, _ = self._ranks[condition.column]
-        low = -np.inf if condition.low is None else condition.low
-        inside = levels >= int(values.searchsorted(low))
-        if condition.high is not None:
-            inside &= levels < int(values.searchsorted(condition.high, "right"))
+        low, high = condition.bounds
+        inside = levels >= int(values.searchsorted(-np.inf if low is None else low))
+        if high is not None:
+            inside &= levels < int(values.searchsorted(high, "right"))
         return inside
 
     def of_alternative(self, alternative: Alternative) -> RowSet:
@@ -81,6 +82,6 @@ class RowSets:
 
     def known(self, antecedent: Side, consequent: Side) -> RowSet:
         """The rows that a rule is judged on."""
-        names = columns_of(antecedent + consequent)
+        names = known_columns(antecedent + consequent)
         gappy = (self._known_in(name) for name in names if self._table.column(name).missing)
         return reduce(and_, gappy, self.everything)

@@ -10,8 +10,9 @@ from narm_core.algorithms.population import swarm as particles
 from narm_core.algorithms.population.pareto import new_rated
 from narm_core.algorithms.population.scoring import UNFIT, new_population
 from narm_core.algorithms.randomness import seeded
+from narm_core.conditions import Interval
 from narm_core.mining import mine_table
-from narm_core.rules.rule import Interval, columns_of
+from narm_core.rules.rule import columns_of
 from narm_core.settings import Settings
 from narm_core.templates.scheme import Scheme, explaining
 from tests.core.algorithms.population.helpers import linked_table, opened, rows_of, widths_of

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from narm_core.algorithms.registry import ALGORITHMS
+from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
 from narm_core.mining import finish, mine_steps, mine_table, prepare
-from narm_core.rules.rule import Interval, Item, columns_of, conditions_of
+from narm_core.rules.rule import columns_of, conditions_of
 from narm_core.settings import Settings
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme, explaining
 from tests.support import awkward_table, naive_counts, table_of

@@ -10,9 +10,10 @@ from narm_core.compare.curves import Box, convergence
 from narm_core.compare.optimum import proved_optima, share_of_optimum
 from narm_core.compare.scoring import interval_width, recovery, rows_covered, score
 from narm_core.compare.statistics import STATISTICS, Spread
+from narm_core.conditions import Interval, Item
 from narm_core.results import CurvePoint, Result
 from narm_core.rules.matching import count_rule
-from narm_core.rules.rule import Evidence, Interval, Item, Rule
+from narm_core.rules.rule import Evidence, Rule
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from tests.support import table_of

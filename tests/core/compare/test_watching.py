@@ -4,8 +4,9 @@ import pytest
 from narm_core.compare.recipes import Recipe
 from narm_core.compare.synthetic import generate
 from narm_core.compare.watching import MAX_ROWS, Scene, record
+from narm_core.conditions import Item
 from narm_core.errors import InputError
-from narm_core.rules.rule import Item, columns_of
+from narm_core.rules.rule import columns_of
 from narm_core.stopping import Stop
 from tests.support import awkward_table, naive_counts, table_of
 

@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from narm_core.conditions import Interval, Item
 from narm_core.mining import retested
 from narm_core.reading.frames import from_frame
-from narm_core.rules.rule import Counts, Interval, Item, Rule
+from narm_core.rules.rule import Counts, Rule
 
 YES = (Item("y", "yes"),)
 HIGH_A, HIGH_B = Interval("a", 0.0, None), Interval("b", 0.0, None)

@@ -3,9 +3,9 @@ from math import exp
 
 import pytest
 
+from narm_core.conditions import Interval, Item
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.multiplicity import Multiplicity
-from narm_core.rules.rule import Interval, Item
 from narm_core.templates.items import scheme_from_items
 from narm_core.templates.space import build_space
 from tests.support import table_of

@@ -10,11 +10,12 @@ import pandas as pd
 import pytest
 
 from narm_core.atomic import replacing
+from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
 from narm_core.export.document import read_rules
 from narm_core.export.files import RULE_SUFFIXES, export_rules, export_table
 from narm_core.results import Mark
-from narm_core.rules.rule import Counts, Interval, Item, Rule
+from narm_core.rules.rule import Counts, Rule
 from tests.support import run_with_risky_names, table_of
 
 

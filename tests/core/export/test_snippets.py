@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from narm_core.conditions import Interval, Item
 from narm_core.export.snippets import latex_row, pandas_query, sql_query
 from narm_core.reading.frames import from_frame
 from narm_core.rules.matching import rule_rows
-from narm_core.rules.rule import Counts, Interval, Item, Rule
+from narm_core.rules.rule import Counts, Rule
 
 NAMES = ['it\'s "big" one', "=1+1", "<b>size</b>", "a`b", "select", "Größe (µm)", "a\\b # @c"]
 VALUES = ["O'Neil", 'say "hi"', "x'); DROP TABLE data; --", "a`b`c", "back\\slash", "@home & #1"]

@@ -5,10 +5,11 @@ from dataclasses import fields
 
 import numpy as np
 
+from narm_core.conditions import Interval, Item
 from narm_core.project.study import Project, Study
 from narm_core.results import CurvePoint, Mark, Result, Run
 from narm_core.rules.matching import count_rule
-from narm_core.rules.rule import Evidence, Interval, Item, Rule
+from narm_core.rules.rule import Evidence, Rule
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_filter, with_name

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
 from narm_core.rules.applying import apply_rules, with_rule_columns
 from narm_core.rules.matching import count_rule
-from narm_core.rules.rule import Counts, Interval, Item, Rule
+from narm_core.rules.rule import Counts, Rule
 from narm_core.rules.text import percent, rule_sentence, rule_text
 from tests.support import awkward_table, naive_counts, table_of
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from narm_core.rules.rule import Interval
+from narm_core.conditions import Interval
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 from tests.support import table_of
 

@@ -1,4 +1,4 @@
-from narm_core.rules.rule import Interval
+from narm_core.conditions import Interval
 from narm_core.templates.adapting import adapt_scheme, rename_columns
 from narm_core.templates.items import scheme_from_items
 from narm_core.templates.space import build_space

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from narm_core.conditions import Item
 from narm_core.reading.frames import from_frame
-from narm_core.rules.rule import Item
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from narm_core.table.table import Column, Table

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+from narm_core.conditions import Interval
 from narm_core.errors import InputError
-from narm_core.rules.rule import Interval
 from narm_core.table.table import Column, Table
 from narm_core.templates.grammar import Named, item_text, parse_item
 from narm_core.templates.items import scheme_arguments, scheme_from_items

@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from narm_core.conditions import Interval
 from narm_core.counting.ranks import RankCache
 from narm_core.rules.matching import condition_rows
-from narm_core.rules.rule import Interval
 from narm_core.view.rowsets import RowSets, row_set
 from tests.support import awkward_table
 

@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
+from narm_core.conditions import Interval
 from narm_core.project.study import Study
 from narm_core.reading.opening import open_dataset
 from narm_core.reading.samples import SAMPLES, open_sample
-from narm_core.rules.rule import Interval
 from narm_core.table.options import Edits
 from narm_core.templates.items import scheme_arguments, scheme_from_items
 from narm_ui.data.page import DataPage

@@ -5,9 +5,10 @@ from datetime import datetime
 import numpy as np
 from msgspec import structs
 
+from narm_core.conditions import Interval, Item
 from narm_core.results import Result, Run
 from narm_core.rules.matching import count_rule
-from narm_core.rules.rule import Evidence, Interval, Item, Rule
+from narm_core.rules.rule import Evidence, Rule
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.formatting import to_seconds

@@ -1,6 +1,6 @@
 import numpy as np
 
-from narm_core.rules.rule import Interval, Item
+from narm_core.conditions import Interval, Item
 from narm_core.stopping import Stop
 from narm_ui.rules.logic.cover import implies, smallest_set
 from tests.support import table_of

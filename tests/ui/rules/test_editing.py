@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from narm_core.conditions import Interval, Item
 from narm_core.rules.matching import rule_rows
-from narm_core.rules.rule import Interval, Item, Rule
+from narm_core.rules.rule import Rule
 from narm_core.rules.scale import scale_of
-from narm_core.rules.text import bound_text
 from narm_ui.rules.logic import editing
 from narm_ui.rules.logic.editing import BLANK, IF, THEN, Draft, Place
 from tests.support import awkward_table, naive_counts, table_of
@@ -40,7 +40,7 @@ def test_counts_after_any_moves_equal_a_recount_of_the_printed_rule(key):
             bound = scale.snap(scale.value_at(share), is_low=is_low) if 0 < share < 1 else None
             draft.change(place, editing.with_bound(interval, bound, is_low=is_low))
             assert tuple(draft.counts) == naive_counts(TABLE, Rule(*draft.key, draft.counts))
-            assert bound is None or float(bound_text(interval, bound)) == bound
+            assert bound is None or float(interval.bound_text(bound)) == bound
 
 
 def test_both_bounds_may_change_at_once():

@@ -8,10 +8,10 @@ from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
+from narm_core.conditions import Interval, Item
 from narm_core.project.study import Study
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Interval, Item
 from narm_core.rules.text import percent, rule_sentence, rule_text
 from narm_ui.rules.logic.editing import IF, THEN, Place
 from narm_ui.widgets.text import as_rich_text

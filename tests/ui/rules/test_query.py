@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from narm_core.conditions import Item
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Counts, Item, Rule
+from narm_core.rules.rule import Counts, Rule
 from narm_ui.rules.logic.catalogue import Catalogue, run_shelf
 from narm_ui.rules.logic.query import ColumnFilter, Filters, Query, RangeFilter, arrange
 from tests.ui.rules.sample import MARKUP, make_run

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QTextDocumentFragment
 
+from narm_core.conditions import Interval
 from narm_core.project.study import Study
-from narm_core.rules.rule import Interval
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Column, Table

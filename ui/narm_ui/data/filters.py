@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar, QWidget
 
-from narm_core.rules.rule import Interval
+from narm_core.conditions import Interval
 from narm_core.rules.text import condition_text
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_filter, without_filter

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from narm_core.arrays import Floats
 from narm_core.compare.plan import Subject
 from narm_core.rules.matching import side_rows
-from narm_core.rules.rule import Interval, Rule
+from narm_core.rules.rule import Rule
 from narm_core.rules.text import side_text
 from narm_core.table.table import Column
 from narm_ui.widgets.colours import GREY, SERIES
@@ -50,7 +50,7 @@ class PreviewPlot(Plot):
         return dots
 
     def _outline(self, rule: Rule, across: Column, up: Column, colour: QColor) -> None:
-        bounds = {c.column: (c.low, c.high) for c in rule.conditions if isinstance(c, Interval)}
+        bounds = {c.column: c.bounds for c in rule.conditions if c.bounds}
         left, right = bounds[across.name]
         bottom, top = bounds.get(up.name, up.extent)
         corners = [left, right, right, left, left], [bottom, bottom, top, top, bottom]

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 from narm_core.algorithms.job import Frame
 from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.watching import MAX_ROWS, Replay, Scene, record
+from narm_core.conditions import Item
 from narm_core.errors import InputError
-from narm_core.rules.rule import Item
 from narm_core.rules.text import condition_text, rule_sentence
 from narm_core.stopping import Stop
 from narm_core.table.table import Table

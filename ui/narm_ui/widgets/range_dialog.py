@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
+from narm_core.conditions import Interval
+from narm_core.conditions.interval import parse_interval
 from narm_core.errors import InputError
 from narm_core.rules.matching import condition_rows
-from narm_core.rules.rule import Interval
 from narm_core.rules.text import condition_text
 from narm_core.table.table import Column, Table
-from narm_core.templates.bounds import parse_interval
 from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.column_words import ColumnWords
 from narm_ui.widgets.text import heading, plain_label

@@ -9,8 +9,9 @@ import numpy as np
 from msgspec import structs
 
 from narm_core.arrays import Codes, Mask
+from narm_core.conditions import Condition, Interval, Item
 from narm_core.counting.ranks import RankCache
-from narm_core.rules.rule import Alternative, Condition, Interval, Item
+from narm_core.rules.rule import Alternative
 from narm_core.table.formatting import format_number, to_datetime, to_seconds
 from narm_core.table.table import Table
 from narm_core.templates.space import Space

@@ -9,9 +9,10 @@ from narm_core.algorithms.auto.bounds import shortened
 from narm_core.algorithms.auto.fitting import Fit, fit
 from narm_core.algorithms.auto.sweeps import SPENT, new_scratch
 from narm_core.algorithms.job import Job
+from narm_core.conditions import Condition
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.judge import Judge
-from narm_core.rules.rule import Alternative, Condition, Rule, RuleKey
+from narm_core.rules.rule import Alternative, Rule, RuleKey
 from narm_core.rules.thresholds import meets, min_rows
 from narm_core.table.table import Table
 from narm_core.view.encoded import View

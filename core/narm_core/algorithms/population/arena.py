@@ -11,10 +11,11 @@ from narm_core.algorithms.population.scoring import FLOOR, Population, Search
 from narm_core.algorithms.randomness import seeded
 from narm_core.algorithms.threads import in_order
 from narm_core.arrays import Codes
+from narm_core.conditions import Condition, Interval, Item
 from narm_core.counting.bitmaps import LEFT, RIGHT, Index, build_index, new_masks
 from narm_core.counting.ranks import Ranks, rank
 from narm_core.rules.matching import condition_rows
-from narm_core.rules.rule import Condition, Counts, Interval, Item, Rule, Side
+from narm_core.rules.rule import Counts, Rule, Side
 from narm_core.table.table import MISSING_CODE, Column
 from narm_core.templates.space import Role
 

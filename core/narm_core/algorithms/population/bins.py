@@ -18,8 +18,9 @@ from narm_core.algorithms.randomness import below, uniform
 from narm_core.arrays import Codes, Floats, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.compiling.primitives import lowest_bit, popcount
+from narm_core.conditions import Condition
 from narm_core.counting.bitmaps import LEFT, RIGHT, UNUSED, apply_interval, count_sides, note_gaps
-from narm_core.rules.rule import Condition, Counts, Rule, Side
+from narm_core.rules.rule import Counts, Rule, Side
 
 GENE, FIRST, SET = range(1, 4)
 FIELDS = 4

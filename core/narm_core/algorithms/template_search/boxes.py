@@ -13,7 +13,8 @@ from narm_core.algorithms.template_search.objectives import (
 )
 from narm_core.algorithms.template_search.problem import share_of_range
 from narm_core.arrays import Codes, Mask
-from narm_core.rules.rule import Counts, Interval
+from narm_core.conditions import Interval
+from narm_core.rules.rule import Counts
 
 Box = tuple[Interval, ...]
 

@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 
 from benchmarks import synthetic
+from narm_core.conditions import Interval, Item
 from narm_core.mining import finish, mine_steps, mine_table, prepare
 from narm_core.reading.frames import from_frame
 from narm_core.reading.opening import open_dataset
 from narm_core.rules.matching import rule_rows
-from narm_core.rules.rule import Interval, Item, columns_of
+from narm_core.rules.rule import columns_of
 from narm_core.rules.text import side_text
 from narm_core.settings import Settings
 from narm_core.templates.scheme import Scheme, explaining

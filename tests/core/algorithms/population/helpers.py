@@ -2,8 +2,8 @@ import numpy as np
 
 from narm_core.algorithms.population.arena import build_arena
 from narm_core.algorithms.population.scoring import UNLIMITED
+from narm_core.conditions import Interval
 from narm_core.mining import prepare
-from narm_core.rules.rule import Interval
 from narm_core.settings import Settings
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 from tests.support import table_of

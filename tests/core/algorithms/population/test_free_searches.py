@@ -5,9 +5,10 @@ import pytest
 
 from narm_core.algorithms.population.layout import PANEL
 from narm_core.algorithms.registry import ALGORITHMS
+from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
 from narm_core.mining import mine_table, prepare
-from narm_core.rules.rule import Interval, Item, columns_of
+from narm_core.rules.rule import columns_of
 from narm_core.settings import Settings
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme, explaining
 from tests.core.algorithms.population.helpers import (

@@ -3,8 +3,8 @@
 import numpy as np
 
 from narm_core.algorithms.randomness import seeded
+from narm_core.conditions import Interval
 from narm_core.mining import mine_table
-from narm_core.rules.rule import Interval
 from narm_core.settings import Settings
 from narm_core.templates.items import scheme_from_items
 from tests.support import naive_counts

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from narm_core.algorithms.estimate import estimated_seconds
+from narm_core.conditions import Interval, Item
 from narm_core.counting import subset_index
 from narm_core.mining import finish, mine_steps, prepare
-from narm_core.rules.rule import Interval, Item, Rule
+from narm_core.rules.rule import Rule
 from narm_core.settings import Settings
 from narm_core.templates.scheme import Scheme
 from tests.core.algorithms.template_search.helpers import TEMPLATE_ALGORITHMS, mined

@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from narm_core.conditions import Interval
 from narm_core.rules.matching import rule_rows
-from narm_core.rules.rule import Interval
 from tests.core.algorithms.template_search.helpers import (
     OBJECTIVES,
     TEMPLATE_ALGORITHMS,

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from narm_core.rules.rule import Interval
+from narm_core.conditions import Interval
 from narm_core.rules.scale import Scale
 from narm_core.table.table import Column
 from narm_ui.rules.logic.editing import with_bound
@@ -86,7 +86,7 @@ class Histogram(_Bars):
 
     @property
     def _shares(self) -> tuple[float, float]:
-        return self._scale.shares_of(self.interval)
+        return self._scale.shares_of(self.interval.bounds)
 
     def x_of(self, value: float) -> float:
         return _MARGIN + self._scale.share_of(value) * self.area.width()

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from narm_core.rules.rule import Condition, Counts, RuleKey
+from narm_core.conditions import Condition
+from narm_core.rules.rule import Counts, RuleKey
 from narm_core.rules.text import percent
 from narm_core.stopping import Stop
 from narm_ui.rules.controls import row, tool_button

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem, QVBoxLayout, QWidget
 
 from narm_core.rules.matching import rule_rows
-from narm_core.rules.rule import Item, RuleKey, columns_of, conditions_of
+from narm_core.rules.rule import RuleKey, columns_of, conditions_of
 from narm_core.table.table import Column
 from narm_core.templates.space import unusable
 from narm_ui.rules.axes import set_column_ticks
@@ -60,9 +60,7 @@ class RowsPlot(Plot):
             points.setData(spread.positions(x, drawn, 1), spread.positions(y, drawn, 2))
         conditions = conditions_of(draft.key[IF] + draft.key[THEN])
         for side, column in (("bottom", x), ("left", y)):
-            values = [
-                c.value for c in conditions if isinstance(c, Item) and c.column == column.name
-            ]
+            values = [label for c in conditions if c.column == column.name for label in c.labels]
             set_column_ticks(self.getAxis(side), column, values)
         self.set_axis_titles(x.name, y.name)
         (left, right), (bottom, top) = spread.axis_range(x), spread.axis_range(y)

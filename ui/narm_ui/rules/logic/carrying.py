@@ -1,17 +1,15 @@
 """Taking rules to a table other than the one they were found on."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.errors import InputError
 from narm_core.mining import strict_judge
-from narm_core.rules.applying import apply_rules
-from narm_core.rules.matching import column_for, count_rule
+from narm_core.rules.applying import apply_rules, misfits
+from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES, cells_of
-from narm_core.rules.rule import Condition, Interval, Item, Rule
+from narm_core.rules.rule import Rule
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_fitting_edits
@@ -30,26 +28,9 @@ class Fit(NamedTuple):
 
 
 def fitting(rules: Sequence[Rule], table: Table) -> Fit:
-    problems = []
-
-    @cache
-    def fits(kind: Condition) -> bool:
-        try:
-            column_for(table, kind)
-        except InputError as error:
-            problems.append(str(error))
-            return False
-        return True
-
-    # Every condition is asked, so that every column at fault is named.
-    fit = [rule for rule in rules if min([fits(_kind(c)) for c in rule.conditions])]
-    return Fit(fit, problems)
-
-
-def _kind(condition: Condition) -> Condition:
-    if isinstance(condition, Item):
-        return Item(condition.column, "")
-    return Interval(condition.column, None, None, condition.is_date)
+    problems = misfits(rules, table)
+    fit = [rule for rule in rules if not any(c in problems for c in rule.conditions)]
+    return Fit(fit, list(dict.fromkeys(problems.values())))
 
 
 def recounted(rule: Rule, table: Table) -> Rule:

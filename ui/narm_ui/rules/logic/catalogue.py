@@ -11,7 +11,7 @@ import numpy as np
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES, Cells, cells_of
-from narm_core.rules.rule import Item, Rule, RuleKey, Side, Verdict, columns_of
+from narm_core.rules.rule import Rule, RuleKey, Side, Verdict, columns_of
 from narm_core.rules.text import condition_text, side_text
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -164,7 +164,7 @@ class Catalogue:
 def conclusion_title(consequent: Side) -> str:
     """The group that a Then belongs to. Intervals seldom repeat, so they go by their column."""
     parts = (
-        condition_text(condition) if isinstance(condition, Item) else condition.column
+        condition.column if condition.bounds else condition_text(condition)
         for alternative in consequent
         for condition in alternative
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from narm_core.arrays import Mask
 from narm_core.rules.matching import rule_rows
-from narm_core.rules.rule import Condition, Interval, Rule, Side, columns_of
+from narm_core.rules.rule import Rule, Side, columns_of
 from narm_core.rules.thresholds import min_rows
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
@@ -38,18 +38,8 @@ def can_cover(rule: Rule, conclusion: Side) -> bool:
 
 def implies(narrow: Side, wide: Side) -> bool:
     return all(
-        any(all(any(_inside(c, outer) for c in part) for outer in whole) for whole in wide)
+        any(all(any(c.implies(outer) for c in part) for outer in whole) for whole in wide)
         for part in narrow
-    )
-
-
-def _inside(inner: Condition, outer: Condition) -> bool:
-    if not (isinstance(inner, Interval) and isinstance(outer, Interval)):
-        return inner == outer
-    return (
-        inner.column == outer.column
-        and (outer.low is None or (inner.low is not None and inner.low >= outer.low))
-        and (outer.high is None or (inner.high is not None and inner.high <= outer.high))
     )
 
 

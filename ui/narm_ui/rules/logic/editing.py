@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.arrays import Mask
+from narm_core.conditions import Condition, Interval, Item
 from narm_core.rules.matching import RuleRows, count_rule, rule_rows, side_rows
-from narm_core.rules.rule import Condition, Counts, Interval, Item, RuleKey, Side, columns_of
+from narm_core.rules.rule import Counts, RuleKey, Side, columns_of
 from narm_core.rules.scale import scale_of
 from narm_core.table.table import Column, Table
 from narm_core.templates.space import unusable

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
+from narm_core.conditions import Interval, Item
 from narm_core.rules.matching import RuleRows, rule_rows
-from narm_core.rules.rule import Alternative, Counts, Interval, Item, RuleKey
+from narm_core.rules.rule import Alternative, Counts, RuleKey
 from narm_core.rules.scale import Scale, scale_of
 from narm_core.stopping import Stop
 from narm_core.table.table import Column, Table

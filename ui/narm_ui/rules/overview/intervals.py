@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from narm_core.rules.rule import Interval, columns_of
+from narm_core.rules.rule import columns_of
 from narm_core.rules.scale import scale_of
 from narm_core.rules.text import rule_sentence, side_text
 from narm_core.table.table import Column
@@ -82,8 +82,8 @@ class IntervalPlot(OverviewPlot):
 
     def _axis_ends(self, column: Column) -> tuple[float, float]:
         rules = (self.browser.catalogue.rules[entry] for entry in self.entries)
-        intervals = (c for r in rules for c in r.conditions if isinstance(c, Interval))
-        bounds = (b for c in intervals if c.column == column.name for b in (c.low, c.high))
+        conditions = (c for r in rules for c in r.conditions if c.column == column.name)
+        bounds = (bound for condition in conditions for bound in condition.bounds or ())
         scale = scale_of(column, bounds)
         return axis_range(column, (scale.start, scale.end))
 

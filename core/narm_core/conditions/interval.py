@@ -1,0 +1,179 @@
+"""A closed range of a numeric or date column."""
+
+import math
+from datetime import datetime
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from narm_core.arrays import Mask
+from narm_core.conditions.kind import Bounds, Entry, Kind, Phrase
+from narm_core.conditions.queries import python_string
+from narm_core.errors import InputError
+from narm_core.table.formatting import format_date, format_number, to_datetime, to_seconds
+from narm_core.table.table import Column
+
+
+class _Entry(msgspec.Struct):
+    column: str
+    low: float | str | None = None
+    high: float | str | None = None
+
+
+class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
+    """`column in [low, high]`, closed. None leaves an end open. Dates are seconds since 1970."""
+
+    low: float | None
+    high: float | None
+    is_date: bool = False
+
+    def fits(self, column: Column) -> bool:
+        return column.type == self.wanted_type
+
+    @property
+    def wanted_type(self) -> str:
+        return "date" if self.is_date else "numeric"
+
+    def meets(self, column: Column, values: NDArray[Any]) -> Mask:
+        if self.low is None:
+            return values <= (np.inf if self.high is None else self.high)
+        inside = values >= self.low
+        if self.high is not None:
+            inside &= values <= self.high
+        return inside
+
+    @property
+    def bounds(self) -> Bounds:
+        return self.low, self.high
+
+    def implies(self, other: Kind) -> bool:
+        if other.column != self.column or other.bounds is None:
+            return False
+        low, high = other.bounds
+        return (low is None or (self.low is not None and self.low >= low)) and (
+            high is None or (self.high is not None and self.high <= high)
+        )
+
+    def bound_text(self, bound: float | None) -> str:
+        """Empty for an open end."""
+        if bound is None:
+            return ""
+        return format_date(bound) if self.is_date else format_number(bound)
+
+    def wording(self, name: str) -> str:
+        low, high = map(self.bound_text, self.bounds)
+        if not low:
+            return f"{name} ≤ {high}" if high else f"{name} is known"
+        if not high:
+            return f"{name} ≥ {low}"
+        return f"{name} = {low}" if low == high else f"{name} in [{low}, {high}]"
+
+    def typed(self, name: str) -> str:
+        low, high = map(self.bound_text, self.bounds)
+        if not low or not high:
+            return f"{name}>={low}" if low else f"{name}<={high}"
+        return f"{name}={low}" if low == high else f"{name}={low}..{high}"
+
+    @classmethod
+    def parsed(cls, phrase: Phrase) -> "Interval | None":
+        column, operator, text = phrase
+        if not column.is_ordered:
+            return None
+        if operator == "=":
+            low, dots, high = text.partition("..")
+            return parse_interval(column, low, high if dots else low)
+        bound = parse_bound(column, text)
+        if operator in "<>":
+            bound = _next_value(column, operator, bound)
+        ends = (bound, None) if operator.startswith(">") else (None, bound)
+        return checked_interval(column, *ends)
+
+    def entry(self) -> Entry:
+        low, high = (
+            format_date(bound, "T") if self.is_date and bound is not None else bound
+            for bound in self.bounds
+        )
+        return {"column": self.column, "low": low, "high": high}
+
+    @classmethod
+    def from_entry(cls, entry: Entry) -> Self | None:
+        stored = msgspec.convert(entry, _Entry)
+        bounds = (stored.low, stored.high)
+        low, high = (
+            to_seconds(datetime.fromisoformat(bound)) if isinstance(bound, str) else bound
+            for bound in bounds
+        )
+        return cls(stored.column, low, high, any(isinstance(bound, str) for bound in bounds))
+
+    def sql(self, name: str) -> str:
+        tests = []
+        # A date may be text, with or without a time: a short low and a long high suit both.
+        for sign, bound, as_date in ((">=", self.low, format_date), ("<=", self.high, to_datetime)):
+            if bound is not None:
+                literal = f"'{as_date(bound)}'" if self.is_date else format_number(bound)
+                tests.append(f"{sign} {literal}")
+        return " AND ".join(f"{name} {test}" for test in tests or ["IS NOT NULL"])
+
+    def pandas(self, name: str) -> str:
+        tests = [
+            f"{name} {sign} {python_string(text) if self.is_date else text}"
+            for sign, bound in ((">=", self.low), ("<=", self.high))
+            if (text := self.bound_text(bound))
+        ]
+        return " and ".join(tests) or f"{name}.notna()"
+
+    def log_choices(self, column: Column, levels: int, rows: float) -> float:
+        least, greatest = column.extent
+        closed_below = self.low is not None and self.low > least
+        closed_above = self.high is not None and self.high < greatest
+        return log_ranges(levels, rows, closed=closed_below and closed_above)
+
+
+def log_ranges(levels: int, rows: float, *, closed: bool) -> float:
+    """Half of a column's share goes to its few ranges with an open end."""
+    if levels <= 2:
+        return math.log(levels)
+    cuts = max(2, min(levels, rows) - 1)
+    return math.log(cuts * (cuts - 1) if closed else 4 * cuts)
+
+
+def parse_bound(column: Column, text: str) -> float:
+    is_date = column.type == "date"
+    try:
+        bound = to_seconds(datetime.fromisoformat(text.strip())) if is_date else float(text)
+    except (ValueError, TypeError):  # TypeError: a time zone, which columns do not have.
+        bound = math.nan
+    if not math.isfinite(bound):
+        wanted = "a date such as 2024-12-31" if is_date else "a number such as 12.5"
+        raise InputError(f'A bound for "{column.name}" must be {wanted}, not "{text.strip()}".')
+    return bound
+
+
+def parse_interval(column: Column, low: str, high: str) -> Interval:
+    """A blank end stays open."""
+    ends = [parse_bound(column, text) if text.strip() else None for text in (low, high)]
+    return checked_interval(column, ends[0], ends[1])
+
+
+def checked_interval(column: Column, low: float | None, high: float | None) -> Interval:
+    if low is None and high is None:
+        raise InputError(f'Give a lower bound for "{column.name}", an upper bound, or both.')
+    if low is not None and high is not None and low > high:
+        raise InputError(
+            f'The lower bound of "{column.name}", {column.format(low)}, is above its upper bound, '
+            f"{column.format(high)}. Swap them."
+        )
+    return Interval(column.name, low, high, column.type == "date")
+
+
+def _next_value(column: Column, operator: str, bound: float) -> float:
+    """Intervals are closed, so a strict bound becomes the nearest value beyond it."""
+    above = operator == ">"
+    beyond = column.values[column.values > bound if above else column.values < bound]
+    if not len(beyond):
+        raise InputError(
+            f"No row has {column.name} {operator} {column.format(bound)}. Change that bound."
+        )
+    return float(beyond.min() if above else beyond.max())
