@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 from narm_core.conditions import Condition
 
 Position: TypeAlias = Literal["both", "left", "right", "nowhere"]
+Toward: TypeAlias = Literal["high", "low"]
 
 
 class Placement(Struct, frozen=True, omit_defaults=True):
@@ -27,6 +28,24 @@ class ColumnScheme(Struct, frozen=True, omit_defaults=True):
         return self.values.get(value, self.placement)
 
 
+class Question(Struct, frozen=True, omit_defaults=True):
+    """What is asked of the rules, beyond where each column may go."""
+
+    adjust: tuple[str, ...] = ()
+    """Only what holds among rows alike in these columns is listed."""
+    compare: str | None = None
+    """A two-valued column. The rules are the groups in which its link with Then differs."""
+    treated: str | None = None
+    """The value of `compare` that is set against the other; None for the later or greater."""
+    toward: Toward | None = None
+    """The end of a numeric conclusion that is asked about; None for both."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """These stand in no rule."""
+        return self.adjust if self.compare is None else (*self.adjust, self.compare)
+
+
 class Scheme(Struct, frozen=True, omit_defaults=True):
     """The default lets every column go on either side."""
 
@@ -36,6 +55,7 @@ class Scheme(Struct, frozen=True, omit_defaults=True):
     max_left: int | None = None
     """The most conditions in one alternative of If."""
     max_right: int | None = None
+    question: Question = Question()
 
     def column(self, name: str) -> ColumnScheme:
         return self.columns.get(name) or ColumnScheme(Placement(self.others))

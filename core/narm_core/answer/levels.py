@@ -1,0 +1,125 @@
+"""A column cut into a few levels, and the plain arithmetic on them that the package shares."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from narm_core.arrays import Floats, Ints, Mask
+from narm_core.table.table import Column
+
+_DAY = 86_400
+_ROUNDING_REACH = 0.25
+"""How far a cut may move to a round number, as a share of the rows between two cuts."""
+
+
+def is_measured(column: Column) -> bool:
+    """Whether its values are amounts, and not positions among labels."""
+    return column.type in ("numeric", "date")
+
+
+def midranks(values: Floats) -> Floats:
+    """From 0 to 1; equal values share a rank."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = ((np.cumsum(counts) - counts / 2) / len(values))[level]
+    return ranks
+
+
+def scaled(values: Floats) -> Floats:
+    """Centred and within -1 to 1, so that squares and sums of any finite values stay finite."""
+    shrunk = values / (np.abs(values).max(initial=0) or 1)
+    centred = shrunk - shrunk.mean() if len(values) else shrunk
+    result: Floats = centred / (np.abs(centred).max(initial=0) or 1)
+    return result
+
+
+def dense(codes: Ints) -> Ints:
+    """The same groups, numbered from 0 without gaps."""
+    numbers: Ints = np.unique(codes, return_inverse=True)[1]
+    return numbers
+
+
+def quantile_levels(values: Floats, most: int) -> Ints:
+    """Each distinct value, if there are at most `most`; else that many bands of like size."""
+    distinct, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    if len(distinct) <= most:
+        return level
+    bands: Ints = dense(((np.cumsum(counts) - counts / 2) * most // len(values)).astype(int))[level]
+    return bands
+
+
+def level_means(levels: Ints, values: Floats) -> Floats:
+    means: Floats = np.bincount(levels, values) / np.maximum(np.bincount(levels), 1)
+    return means
+
+
+def spaced_rows(rows: Mask, most: int) -> Ints:
+    """At most so many of the rows, in order, drawn alike on every run."""
+    positions = np.flatnonzero(rows)
+    if len(positions) <= most:
+        return positions
+    return np.sort(np.random.default_rng(0).choice(positions, most, replace=False))
+
+
+class Bands(NamedTuple):
+    """Levels to show to the user."""
+
+    of_row: Ints
+    """-1 where the cell is empty."""
+    labels: tuple[str, ...]
+
+
+def bands_of(column: Column, most: int) -> Bands:
+    """Ranges with round ends and of like size; or the commonest labels, and one for the rest."""
+    if is_measured(column):
+        return _ranges(column, most)
+    counts = column.label_counts
+    present = np.flatnonzero(counts)
+    if len(present) <= most:
+        groups = [[code] for code in present]
+        labels = [column.labels[code] for code in present]
+    elif column.type == "categorical":
+        common = np.sort(np.argsort(-counts, kind="stable")[: most - 1])
+        groups = [*([code] for code in common), list(np.setdiff1d(present, common))]
+        labels = [*(column.labels[code] for code in common), f"{len(groups[-1]):,} others"]
+    else:
+        groups = [list(part) for part in np.array_split(present, most)]
+        labels = [" to ".join(dict.fromkeys(column.labels[g[i]] for i in (0, -1))) for g in groups]
+    band = np.full(len(column.labels) + 1, -1)
+    for number, group in enumerate(groups):
+        band[group] = number
+    return Bands(band[column.values], tuple(labels))
+
+
+def _ranges(column: Column, most: int) -> Bands:
+    values = np.sort(column.values[column.known])
+    distinct = np.unique(values)
+    if len(distinct) <= most:
+        cuts, labels = distinct[1:].tolist(), [column.format(value) for value in distinct]
+    else:
+        wanted = {_round_cut(values, step / most, most, column) for step in range(1, most)}
+        # Two cuts with no row between them are one cut.
+        by_rows = {int(values.searchsorted(cut)): cut for cut in sorted(wanted)}
+        cuts = [cut for below, cut in by_rows.items() if below] or [float(distinct[1])]
+        texts = [column.format(cut) for cut in cuts]
+        labels = [f"< {texts[0]}", *(f"{a} to < {b}" for a, b in pairwise(texts)), f"≥ {texts[-1]}"]
+    band = np.searchsorted(cuts, column.values, "right")
+    return Bands(np.where(column.known, band, -1), tuple(labels))
+
+
+def _round_cut(values: Floats, share: float, bands: int, column: Column) -> float:
+    low, middle, high = (
+        float(values[int((share + step * _ROUNDING_REACH / bands) * len(values))])
+        for step in (-1, 0, 1)
+    )
+    if column.type == "date":
+        return middle // _DAY * _DAY if values[-1] - values[0] > bands * _DAY else middle
+    if low <= 0 <= high:
+        return 0.0
+    largest = math.floor(math.log10(max(abs(low), abs(high))))
+    for digits in range(-largest, 6 - largest):
+        for cut in (round(middle / 5, digits + 1) * 5, round(middle, digits)):
+            if low <= (cut := round(cut, digits + 1)) <= high and cut == round(cut, digits):
+                return cut
+    return middle
