@@ -8,9 +8,9 @@ import numpy as np
 
 from benchmarks.support import Row
 from narm_core.conditions import Interval, Item
+from narm_core.inspecting.editing import IF, Draft, Place
 from narm_core.rules.scale import scale_of
 from narm_core.table.table import Column, Table
-from narm_ui.rules.logic.editing import IF, Draft, Place
 
 _ROWS = 1_000_000
 _MOVES = 100

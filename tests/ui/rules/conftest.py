@@ -3,7 +3,7 @@ import pytest
 from narm_core.project.study import Study
 from narm_ui.rules.page import RulesPage
 from narm_ui.workspace import Workspace
-from tests.ui.rules.sample import make_run
+from tests.sample_run import make_run
 
 
 @pytest.fixture

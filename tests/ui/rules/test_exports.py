@@ -5,18 +5,18 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from narm_core.inspecting.carrying import read_alike
 from narm_core.project.study import Study
 from narm_core.rules.text import side_text
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_filter, with_missing, with_name, with_type
 from narm_core.table.options import RowFilter
 from narm_core.table.table import Column, Table
-from narm_ui.rules.logic.carrying import read_alike
 from narm_ui.rules.trial.dialog import TrialDialog
+from tests.sample_run import MARKUP, make_table
 from tests.support import naive_counts, table_of
 from tests.ui.driving import answer, choose_file, shown
 from tests.ui.rules.driving import click_heading, export_to
-from tests.ui.rules.sample import MARKUP, make_table
 
 
 def read_csv(path):

@@ -9,12 +9,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
 from narm_core.conditions import Interval, Item
+from narm_core.inspecting.editing import IF, THEN, Place
 from narm_core.project.study import Study
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.text import percent, rule_sentence, rule_text
-from narm_ui.rules.logic.editing import IF, THEN, Place
 from narm_ui.widgets.text import as_rich_text
+from tests.sample_run import DAY, FORMULA, MARKUP, NEW_YEAR
 from tests.support import naive_counts
 from tests.ui.driving import answer
 from tests.ui.rules.driving import (
@@ -27,7 +28,6 @@ from tests.ui.rules.driving import (
     pick,
     type_bound,
 )
-from tests.ui.rules.sample import DAY, FORMULA, MARKUP, NEW_YEAR
 
 FIRST, CONCLUSION = Place(IF, 0, 0), Place(THEN, 0, 0)
 

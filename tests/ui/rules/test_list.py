@@ -13,9 +13,9 @@ from narm_core.rules.measures import MEASURES
 from narm_ui.rules.cover_dialog import CoverDialog
 from narm_ui.rules.listing.model import RuleModel
 from narm_ui.rules.page import RulesPage
+from tests.sample_run import MARKUP
 from tests.ui.driving import shown
 from tests.ui.rules.driving import cell, click_cell, click_heading, column_of, pick
-from tests.ui.rules.sample import MARKUP
 
 
 def by(name, rules):

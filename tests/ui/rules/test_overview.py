@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 
+from narm_core.inspecting.overview import link_matrix, pareto_front
 from narm_core.rules.measures import MEASURES
-from narm_ui.rules.logic.catalogue import Catalogue, run_shelf
-from narm_ui.rules.logic.overview import link_matrix, pareto_front
+from narm_core.selection.catalogue import Catalogue, run_index
 from narm_ui.theme import set_theme
+from tests.sample_run import FORMULA, MARKUP
 from tests.ui.driving import choose_file
 from tests.ui.rules.driving import click_cell, click_plot, pick
-from tests.ui.rules.sample import FORMULA, MARKUP
 
 
 def show(page, kind):
@@ -34,7 +34,7 @@ def test_the_front_is_the_points_that_nothing_beats(points):
 
 
 def test_a_link_is_as_strong_as_its_strongest_listed_rule(rules):
-    catalogue = Catalogue(run_shelf(rules))
+    catalogue = Catalogue(run_index(rules))
     links = link_matrix(catalogue, np.array([2, 3, 4, 5]), "support", 9)
     assert links[:2] == ([MARKUP, FORMULA, "age"], [MARKUP, "kind"])
     assert links.rules.tolist() == [[0, 3], [1, 1], [0, 2]]

@@ -3,9 +3,9 @@
 import numpy as np
 import pyqtgraph as pg
 
+from narm_core.inspecting.spread import is_stepped, shown_labels
 from narm_core.table.formatting import format_date
 from narm_core.table.table import Column
-from narm_ui.rules.logic.spread import is_stepped, shown_labels
 
 _MOST_LABELS = 12
 _DAY = 86_400

@@ -6,15 +6,15 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from narm_core.inspecting.carrying import fitting, recounted
 from narm_core.mining import retested
 from narm_core.project.study import Study
 from narm_core.results import Mark, Run
 from narm_core.rules.rule import Rule, RuleKey
+from narm_core.selection.catalogue import Catalogue, Origin, run_index
+from narm_core.selection.query import Filters, Query, arrange, on_offer
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
-from narm_ui.rules.logic.carrying import fitting, recounted
-from narm_ui.rules.logic.catalogue import Catalogue, Origin, run_shelf
-from narm_ui.rules.logic.query import Filters, Query, arrange, on_offer
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
 
@@ -33,7 +33,7 @@ class Browser(QObject):
         self.workspace = workspace
         self.run: Run | None = None
         self.dataset: Dataset | None = None
-        self._shelf = run_shelf()
+        self._shelf = run_index()
         self.catalogue = Catalogue(self._shelf)
         self.query = Query()
         self.marks: dict[int, Mark] = {}
@@ -130,7 +130,7 @@ class Browser(QObject):
                 sort=self.query.sort, descending=self.query.descending, grouped=self.query.grouped
             )
             self.current, self.drafting = None, False
-            self._shelf = run_shelf(run.result.rules, run.result.set_aside) if run else run_shelf()
+            self._shelf = run_index(run.result.rules, run.result.set_aside) if run else run_index()
             self._load_own()
         elif study is not None and study.own_rules != self._own:
             self._load_own()

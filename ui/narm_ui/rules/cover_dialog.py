@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.rules.text import percent, side_text
+from narm_core.selection.cover import Cover, smallest_set
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, Paragraph, Prose, led_by, row
-from narm_ui.rules.logic.cover import Cover, smallest_set
 from narm_ui.rules.wrapping import WrappingTable
 from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.rule_words import count_of_rows, count_of_rules, side_lines, true_for

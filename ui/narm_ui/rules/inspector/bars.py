@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from narm_core.conditions import Interval
+from narm_core.inspecting.editing import with_bound
+from narm_core.inspecting.spread import Split, shown_labels
 from narm_core.rules.scale import Scale
 from narm_core.table.table import Column
-from narm_ui.rules.logic.editing import with_bound
-from narm_ui.rules.logic.spread import Split, shown_labels
 from narm_ui.widgets.colours import BLUE, GREY
 
 _MARGIN = 8

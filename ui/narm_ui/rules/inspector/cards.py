@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QAbstractSpinBox, QSizePolicy, QVBoxLayout, QWidge
 from narm_core.conditions import Condition, Interval, Item
 from narm_core.conditions.interval import parse_interval
 from narm_core.errors import InputError
+from narm_core.inspecting.editing import with_bound
 from narm_core.rules.scale import scale_of
 from narm_core.table.table import Column
 from narm_ui.rules.controls import Choice, row, tool_button
 from narm_ui.rules.inspector.bars import Histogram, ValueBars
-from narm_ui.rules.logic.editing import with_bound
 from narm_ui.widgets.text import as_rich_text, heading, plain_label
 
 

@@ -6,15 +6,15 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from narm_core.conditions import Condition
+from narm_core.inspecting import editing
+from narm_core.inspecting.editing import IF, THEN, Draft, Place
+from narm_core.inspecting.spread import Contribution, contributions
 from narm_core.rules.rule import Counts, RuleKey
 from narm_core.rules.text import percent
 from narm_core.stopping import Stop
 from narm_ui.rules.controls import row, tool_button
 from narm_ui.rules.inspector.cards import Card, card_for
 from narm_ui.rules.inspector.picker import ColumnPicker
-from narm_ui.rules.logic import editing
-from narm_ui.rules.logic.editing import IF, THEN, Draft, Place
-from narm_ui.rules.logic.spread import Effect, effects
 from narm_ui.widgets.colours import BLUE, GREY
 from narm_ui.widgets.rule_words import count_of_rows
 from narm_ui.widgets.text import heading
@@ -43,13 +43,13 @@ class ConditionsTab(QScrollArea):
         if draft is not self._draft:
             self._rebuild(draft)
         binnings = {place: card.bars.binning for place, card in self.cards.items()}
-        work = partial(effects, draft.table, draft.key, binnings)
+        work = partial(contributions, draft.table, draft.key, binnings)
         if draft.table.rows * len(binnings) > _CELLS_AT_ONCE:
             self._counting.start(work)
         else:
             self._show_effects(work(Stop()))
 
-    def _show_effects(self, found: dict[Place, Effect]) -> None:
+    def _show_effects(self, found: dict[Place, Contribution]) -> None:
         for place, effect in found.items():
             self.cards[place].bars.show_split(effect.split)
             self.cards[place].show_caption(self._caption(effect.without))

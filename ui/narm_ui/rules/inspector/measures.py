@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
+from narm_core.inspecting.editing import Draft
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts
-from narm_ui.rules.logic.editing import Draft
 from narm_ui.rules.wrapping import WrappingTable
 from narm_ui.widgets.rule_words import count_of_rows
 from narm_ui.widgets.text import as_rich_text, heading, plain_label

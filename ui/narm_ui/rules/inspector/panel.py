@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from narm_core.inspecting.editing import BLANK, Draft, is_complete
 from narm_core.results import Mark
 from narm_core.rules.rule import Rule
 from narm_ui.rules.browser import Browser
@@ -22,7 +23,6 @@ from narm_ui.rules.inspector.measures import MeasuresTab
 from narm_ui.rules.inspector.rows import RowsTab
 from narm_ui.rules.inspector.scatter import ScatterTab
 from narm_ui.rules.inspector.summary import Summary
-from narm_ui.rules.logic.editing import BLANK, Draft, is_complete
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label
 

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from narm_core.arrays import Ints
+from narm_core.inspecting.editing import IF, THEN, Draft
+from narm_core.inspecting.spread import Part, part_rows
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import columns_of
 from narm_ui.rules.controls import Choice, row, tool_button
 from narm_ui.rules.exporting import Exporter
-from narm_ui.rules.logic.editing import IF, THEN, Draft
-from narm_ui.rules.logic.spread import Part, part_rows
 from narm_ui.widgets.grid import TableGrid
 
 

@@ -5,15 +5,15 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem, QVBoxLayout, QWidget
 
+from narm_core.inspecting import spread
+from narm_core.inspecting.editing import IF, THEN, Draft
+from narm_core.inspecting.spread import Part
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import RuleKey, columns_of, conditions_of
 from narm_core.table.table import Column
 from narm_core.templates.space import unusable
 from narm_ui.rules.axes import set_column_ticks
 from narm_ui.rules.controls import Choice, row, tool_button
-from narm_ui.rules.logic import spread
-from narm_ui.rules.logic.editing import IF, THEN, Draft
-from narm_ui.rules.logic.spread import Part
 from narm_ui.widgets.colours import BLUE, GREEN, GREY, VERMILION
 from narm_ui.widgets.legend import add_legend
 from narm_ui.widgets.pictures import ask_to_save_picture

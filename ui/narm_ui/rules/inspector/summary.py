@@ -1,10 +1,10 @@
 """A rule and its verdict in words."""
 
+from narm_core.inspecting.editing import Draft, is_complete
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Evidence, Rule, RuleKey
 from narm_core.rules.text import p_value_text, percent, rule_sentence, side_text
 from narm_ui.rules.controls import Paragraph, Prose, led_by
-from narm_ui.rules.logic.editing import Draft, is_complete
 from narm_ui.widgets.rule_words import verdict_name
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
+from narm_core.selection.catalogue import Origin
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import row
-from narm_ui.rules.logic.catalogue import Origin
 from narm_ui.widgets.rule_words import count_of_rules
 from narm_ui.widgets.text import heading, plain_label
 

@@ -5,11 +5,11 @@ from PySide6.QtGui import QDoubleValidator
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QVBoxLayout, QWidget
 
 from narm_core.rules.measures import MEASURES
+from narm_core.selection.catalogue import VERDICTS
+from narm_core.selection.query import ColumnFilter, RangeFilter
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, row, tool_button
 from narm_ui.rules.listing.model import Field
-from narm_ui.rules.logic.catalogue import VERDICTS
-from narm_ui.rules.logic.query import ColumnFilter, RangeFilter
 from narm_ui.widgets.rule_words import verdict_icon, verdict_name
 from narm_ui.widgets.text import plain_label
 

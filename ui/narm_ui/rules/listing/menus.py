@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QMenu
 
 from narm_core.export.snippets import SNIPPETS
 from narm_core.rules.text import rule_text
+from narm_core.selection.catalogue import Origin
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import checkable
 from narm_ui.rules.listing.view import ALWAYS_SHOWN, RuleList
-from narm_ui.rules.logic.catalogue import Origin
 from narm_ui.widgets.question import DESTROY, REJECT, Answer, ask
 
 

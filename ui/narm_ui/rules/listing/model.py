@@ -10,8 +10,8 @@ from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import p_value_text, percent, rule_sentence
+from narm_core.selection.catalogue import Origin
 from narm_ui.rules.browser import Browser
-from narm_ui.rules.logic.catalogue import Origin
 from narm_ui.widgets.grid import ROOT, Index
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import (

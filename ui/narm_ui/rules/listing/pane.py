@@ -4,14 +4,14 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QVBoxLayout, QWidget
 
+from narm_core.selection.catalogue import Origin
+from narm_core.selection.query import Filters
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Prose, row, tool_button
 from narm_ui.rules.listing.empty import EmptyList
 from narm_ui.rules.listing.filters import FilterPanel
 from narm_ui.rules.listing.menus import RuleMenu, ViewMenu
 from narm_ui.rules.listing.view import RuleList
-from narm_ui.rules.logic.catalogue import Origin
-from narm_ui.rules.logic.query import Filters
 from narm_ui.widgets.rule_words import count_of_rules
 from narm_ui.widgets.text import plain_label
 

@@ -8,6 +8,9 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem
 
+from narm_core.inspecting.editing import IF, THEN
+from narm_core.inspecting.overview import interval_entries
+from narm_core.inspecting.spread import axis_range, span
 from narm_core.rules.rule import columns_of
 from narm_core.rules.scale import scale_of
 from narm_core.rules.text import rule_sentence, side_text
@@ -15,9 +18,6 @@ from narm_core.table.table import Column
 from narm_ui.rules.axes import set_column_ticks, shortened
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice
-from narm_ui.rules.logic.editing import IF, THEN
-from narm_ui.rules.logic.overview import interval_entries
-from narm_ui.rules.logic.spread import axis_range, span
 from narm_ui.rules.overview.base import OverviewPlot
 from narm_ui.widgets.colours import BLUE, ORANGE
 from narm_ui.widgets.legend import add_legend

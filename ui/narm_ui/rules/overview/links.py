@@ -9,12 +9,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem
 
+from narm_core.inspecting.overview import Links, link_matrix
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import columns_of
+from narm_core.selection.query import ColumnFilter, arrange
 from narm_ui.rules.axes import shortened
 from narm_ui.rules.browser import Browser
-from narm_ui.rules.logic.overview import Links, link_matrix
-from narm_ui.rules.logic.query import ColumnFilter, arrange
 from narm_ui.rules.overview.base import OverviewPlot, measure_choice
 from narm_ui.widgets.colours import VERMILION
 from narm_ui.widgets.rule_words import count_of_rules

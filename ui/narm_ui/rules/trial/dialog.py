@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayou
 
 from narm_core.export.files import export_sheets
 from narm_core.export.tabulating import applied_sheet
+from narm_core.inspecting.carrying import Retest, read_alike, try_rules
 from narm_core.rules.applying import with_rule_columns
 from narm_core.table.dataset import Dataset
 from narm_core.table.options import Edits
@@ -15,7 +16,6 @@ from narm_ui.opening.opener import Opener
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, Paragraph, Prose, led_by, row
 from narm_ui.rules.exporting import Exporter
-from narm_ui.rules.logic.carrying import Trial, read_alike, try_rules
 from narm_ui.rules.trial.model import TrialModel
 from narm_ui.rules.wrapping import WrappingTable
 from narm_ui.widgets.buttons import dialog_buttons
@@ -82,7 +82,7 @@ class TrialDialog(QDialog):
 
     def _take_file(self, dataset: Dataset) -> None:
         model = self._own_dataset or dataset
-        self._list(Trial([], [], []))
+        self._list(Retest([], [], []))
         self.worker.cancel()
         self._reading.start(lambda _: read_alike(dataset, model))
 
@@ -102,7 +102,7 @@ class TrialDialog(QDialog):
         return f"{dataset.name} ({size})"
 
     def _try(self) -> None:
-        self._list(Trial([], [], []))
+        self._list(Retest([], [], []))
         if self.tables.currentIndex() < 0:
             hint = self.tr(
                 "Open a file with the same columns, to see whether the rules hold there."
@@ -114,13 +114,13 @@ class TrialDialog(QDialog):
         rules, dataset = self._rules, self._dataset
         self.worker.start(lambda stop: try_rules(rules, dataset.table, stop))
 
-    def _list(self, trial: Trial) -> None:
+    def _list(self, trial: Retest) -> None:
         self.model.set_rules(trial.before, trial.after)
         self.table.fit_columns()
         for button in (self.export_measures, self.export_table):
             button.setEnabled(bool(trial.after))
 
-    def _show(self, trial: Trial) -> None:
+    def _show(self, trial: Retest) -> None:
         self._list(trial)
         paragraphs: list[Paragraph] = [self._outcome(trial)] if trial.after else []
         if skipped := len(self._rules) - len(trial.after):
@@ -130,7 +130,7 @@ class TrialDialog(QDialog):
             paragraphs.append(self.tr("It got the first table's types, missing codes and names."))
         self.summary.set_paragraphs(paragraphs)
 
-    def _outcome(self, trial: Trial) -> Paragraph:
+    def _outcome(self, trial: Retest) -> Paragraph:
         linked = self.tr("For {:,} of {}, If still makes Then more likely.").format(
             trial.still_linked, count_of_rules(len(trial.after))
         )

@@ -39,7 +39,7 @@ def recounted(rule: Rule, table: Table) -> Rule:
     return rule if counts == rule.counts else Rule(*rule.key, counts)
 
 
-class Trial(NamedTuple):
+class Retest(NamedTuple):
     before: list[Rule]
     after: list[Rule]
     problems: list[str]
@@ -57,7 +57,7 @@ class Trial(NamedTuple):
         return float(np.median(changes)) if len(changes) else np.nan
 
 
-def try_rules(rules: Sequence[Rule], table: Table, stop: Stop) -> Trial:
+def try_rules(rules: Sequence[Rule], table: Table, stop: Stop) -> Retest:
     """The rules that fit are tried, even where others do not."""
     before, problems = fitting(rules, table)
     after: list[Rule] = []
@@ -65,7 +65,7 @@ def try_rules(rules: Sequence[Rule], table: Table, stop: Stop) -> Trial:
     while len(after) < len(before) and not stop.requested:
         some = before[len(after) : len(after) + _RULES_AT_ONCE]
         after += judge.judged(apply_rules(some, table))
-    return Trial(before[: len(after)], after, problems)
+    return Retest(before[: len(after)], after, problems)
 
 
 def read_alike(dataset: Dataset, model: Dataset) -> Dataset:

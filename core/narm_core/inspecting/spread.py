@@ -8,12 +8,12 @@ import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.conditions import Interval, Item
+from narm_core.inspecting.editing import IF, Place, counts_without, is_complete, without_condition
 from narm_core.rules.matching import RuleRows, rule_rows
 from narm_core.rules.rule import Alternative, Counts, RuleKey
 from narm_core.rules.scale import Scale, scale_of
 from narm_core.stopping import Stop
 from narm_core.table.table import Column, Table
-from narm_ui.rules.logic.editing import IF, Place, counts_without, is_complete, without_condition
 
 Part: TypeAlias = Literal["covered", "holds", "exceptions", "missed", "neither"]
 _POINTS = 2_000
@@ -55,7 +55,7 @@ def split(binning: Scale | Column, known: Mask, other_side: Mask) -> Split:
     return Split(counts[:, 1] + counts[:, 2], counts[:, 2])
 
 
-class Effect(NamedTuple):
+class Contribution(NamedTuple):
     """What the inspector shows of one condition."""
 
     split: Split
@@ -63,9 +63,9 @@ class Effect(NamedTuple):
     """Of the rule without it, if that is still a rule."""
 
 
-def effects(
+def contributions(
     table: Table, key: RuleKey, binnings: Mapping[Place, Scale | Column], stop: Stop
-) -> dict[Place, Effect]:
+) -> dict[Place, Contribution]:
     rows, found = rule_rows(table, *key), {}
     for place, binning in binnings.items():
         if stop.requested:
@@ -73,7 +73,7 @@ def effects(
         other_side = rows.consequent if place.side == IF else rows.antecedent
         can_go = is_complete(without_condition(key, place))
         without = counts_without(table, key, place, rows) if can_go else None
-        found[place] = Effect(split(binning, rows.known, other_side), without)
+        found[place] = Contribution(split(binning, rows.known, other_side), without)
     return found
 
 

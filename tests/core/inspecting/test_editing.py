@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from narm_core.conditions import Interval, Item
+from narm_core.inspecting import editing
+from narm_core.inspecting.editing import BLANK, IF, THEN, Draft, Place
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Rule
 from narm_core.rules.scale import scale_of
-from narm_ui.rules.logic import editing
-from narm_ui.rules.logic.editing import BLANK, IF, THEN, Draft, Place
 from tests.support import awkward_table, naive_counts, table_of
 
 TABLE = awkward_table()

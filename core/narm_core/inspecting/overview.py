@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.arrays import Floats, Ints
+from narm_core.selection.catalogue import Catalogue
 from narm_core.table.table import Table
-from narm_ui.rules.logic.catalogue import Catalogue
 
 LOWER_IS_BETTER = frozenset(
     {"if_only_support", "then_only_support", "otherwise_confidence", "reverse_otherwise_confidence"}

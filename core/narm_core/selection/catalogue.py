@@ -34,10 +34,10 @@ _NUMBERS: dict[str, Callable[[Rule], float | None]] = {
 }
 
 
-class Shelf:
+class RuleIndex:
     """Rules, each followed by those folded under it. What takes a pass over them is kept.
 
-    A run's rules and the user's own are on separate shelves, so that a new rule of the user's
+    A run's rules and the user's own are indexed apart, so that a new rule of the user's
     costs no second pass over a long run.
     """
 
@@ -86,15 +86,15 @@ class Shelf:
         return np.fromiter((hash(rule.key) for rule in self.rules), np.int64, len(self.rules))
 
 
-def run_shelf(found: Sequence[Rule] = (), set_aside: Sequence[Rule] = ()) -> Shelf:
-    return Shelf({Origin.FOUND: found, Origin.SET_ASIDE: set_aside})
+def run_index(found: Sequence[Rule] = (), set_aside: Sequence[Rule] = ()) -> RuleIndex:
+    return RuleIndex({Origin.FOUND: found, Origin.SET_ASIDE: set_aside})
 
 
 class Catalogue:
     """An entry is a position in `rules`: the user's own first, then the run's, best first."""
 
-    def __init__(self, run: Shelf, own: Sequence[Rule] = ()) -> None:
-        self._own, self._run = Shelf({Origin.OWN: own}), run
+    def __init__(self, run: RuleIndex, own: Sequence[Rule] = ()) -> None:
+        self._own, self._run = RuleIndex({Origin.OWN: own}), run
         self.rules = self._own.rules + run.rules
         self.origins: Ints = np.concatenate([self._own.origins, run.origins])
         heads = np.where(self.origins == Origin.FOLDED, 0, np.arange(len(self.rules)))

@@ -1,10 +1,10 @@
 import numpy as np
 
 from narm_core.conditions import Interval, Item
+from narm_core.selection.cover import implies, smallest_set
 from narm_core.stopping import Stop
-from narm_ui.rules.logic.cover import implies, smallest_set
+from tests.sample_run import rule_on
 from tests.support import table_of
-from tests.ui.rules.sample import rule_on
 
 TABLE = table_of(x=np.arange(120.0), k=["a"] * 100 + ["b"] * 20)
 A = Item("k", "a")

@@ -5,12 +5,12 @@ from narm_core.conditions import Item
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Rule
-from narm_ui.rules.logic.catalogue import Catalogue, run_shelf
-from narm_ui.rules.logic.query import ColumnFilter, Filters, Query, RangeFilter, arrange
-from tests.ui.rules.sample import MARKUP, make_run
+from narm_core.selection.catalogue import Catalogue, run_index
+from narm_core.selection.query import ColumnFilter, Filters, Query, RangeFilter, arrange
+from tests.sample_run import MARKUP, make_run
 
 RESULT = make_run().result
-CATALOGUE = Catalogue(run_shelf(RESULT.rules, RESULT.set_aside))
+CATALOGUE = Catalogue(run_index(RESULT.rules, RESULT.set_aside))
 FOUND, FOLDED, ASIDE = [0, 2, 3, 4, 5, 6], 1, 7
 
 
@@ -20,7 +20,7 @@ def listed(marks=None, catalogue=CATALOGUE, **query):
 
 def with_counts(*counts):
     sides = ((Item("a", "x"),),), ((Item("b", "y"),),)
-    return Catalogue(run_shelf([Rule(*sides, Counts(*entry)) for entry in counts]))
+    return Catalogue(run_index([Rule(*sides, Counts(*entry)) for entry in counts]))
 
 
 def test_folded_and_set_aside_rules_come_on_request_or_when_marked():

@@ -1,1 +1,0 @@
-"""What the Rules page computes. Nothing here imports Qt."""
