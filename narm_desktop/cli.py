@@ -1,6 +1,7 @@
 """`narm`, the command line."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from narm_core.errors import InputError
+from narm_core.export.shells import VERBATIM
 from narm_core.version import __version__
 from narm_desktop import (
     apply_command,
@@ -21,6 +23,8 @@ from narm_desktop.output import print_note
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+# The reader, such as `head`, has all that it wants. Windows calls that an invalid argument.
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,7 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        options = _parser().parse_args(arguments)
+        words = sys.argv[1:] if arguments is None else arguments
+        options = _parser().parse_args([word for word in words if word != VERBATIM])
         options.run(options)
         sys.stdout.flush()
     except InputError as error:
@@ -61,7 +66,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has all that it wants; Python must not flush again at exit.
+    except OSError as error:
+        if error.filename or error.errno not in (*_CLOSED_PIPE, errno.ENOSPC):
+            raise
+        # Python must not try again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno == errno.ENOSPC:
+            print_note("narm: The disk is full, so the output is not whole.")
+            return BAD_INPUT
     return 0

@@ -157,6 +157,8 @@ if sys.platform == "darwin":
             # Both would otherwise be taken from `narm`, the console program beside it.
             "CFBundleExecutable": "narm-desktop",
             "LSBackgroundOnly": False,
+            # The oldest that the wheels of numpy and Qt are built for.
+            "LSMinimumSystemVersion": "14.0",
             "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [
                 {"CFBundleTypeRole": "Editor", "LSItemContentTypes": [project_type]},

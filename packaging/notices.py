@@ -1,5 +1,6 @@
 """The licence notices of everything that the standalone application carries."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
+_LICENCES = Path(__file__).with_name("licences")
 _LICENCE_WORDS = ("licen", "copying", "notice", "authors")
 _PREFACE = """NARM Desktop is under the MIT licence. It carries the software below, unchanged.
 
@@ -21,22 +23,40 @@ def _text(path: Path) -> str:
     return path.read_text("utf-8", errors="replace")
 
 
-def _package_notice(package: Distribution) -> str:
-    about = package.metadata
+def package_notice(package: Distribution) -> str:
+    """Ends the build if the package's licence text is neither in it nor in `licences/`."""
+    about, files = package.metadata, package.files or ()
     licence = about.get("License-Expression") or about.get("License") or ""
-    texts = [
-        _text(Path(file.locate()))
-        for file in package.files or ()
+    paths = [
+        Path(file.locate())
+        for file in files
         if any(word in file.name.lower() for word in _LICENCE_WORDS)
         and file.suffix not in (".py", ".pyc")
-    ]
-    return "\n\n".join([f"{package.name} {package.version}", licence, *dict.fromkeys(texts)])
+    ] or list(_LICENCES.glob(f"packages/{package.name.lower()}.txt"))
+    texts = list(dict.fromkeys(map(_text, paths)))
+    if not texts:
+        choices = (choice.removesuffix("-only") for choice in licence.split(" OR "))
+        chosen = next((name for name in choices if (_LICENCES / f"{name}.txt").exists()), None)
+        if chosen is None:
+            sys.exit(f"Add the licence text of {package.name} to packaging/licences/packages/.")
+        texts = [f"Used under {chosen}, whose text stands at the end of this file."]
+    built_in = [_built_in(Path(file.locate())) for file in files if file.match("*.cyclonedx.json")]
+    return "\n\n".join([f"{package.name} {package.version}", licence, *texts, *built_in])
+
+
+def _built_in(bill_of_materials: Path) -> str:
+    """The libraries that are compiled into a package, as it lists them itself."""
+    lines = ["It is built from:"]
+    for part in json.loads(_text(bill_of_materials)).get("components", ()):
+        terms = [entry.get("expression") for entry in part.get("licenses", ())]
+        lines.append(", ".join(filter(None, [part["name"], *terms, part.get("author")])))
+    return "\n  ".join(lines)
 
 
 def _python_packages(sources: set[Path]) -> Iterator[str]:
     for package in sorted(distributions(), key=lambda package: package.name.lower()):
         if any(Path(file.locate()) in sources for file in package.files or ()):
-            yield _package_notice(package)
+            yield package_notice(package)
 
 
 def _system_libraries(sources: set[Path]) -> Iterator[str]:
@@ -56,14 +76,14 @@ def _system_libraries(sources: set[Path]) -> Iterator[str]:
 
 def _python() -> str:
     folders = (sysconfig.get_path("stdlib"), sys.base_prefix)
-    path = next(path for folder in folders if (path := Path(folder, "LICENSE.txt")).exists())
+    path = next(path for folder in folders for path in Path(folder).glob("LICENSE*.txt"))
     return f"Python {sys.version.split()[0]}\n\n{_text(path)}"
 
 
 def write_notices(path: Path, bundled: Iterable[str]) -> None:
     """`bundled` holds the original paths of the application's files."""
     sources = {Path(source) for source in bundled if Path(source).is_absolute()}
-    full_texts = map(_text, sorted(Path(__file__).with_name("licences").iterdir()))
+    full_texts = map(_text, sorted(_LICENCES.glob("*.txt")))
     parts = [
         _PREFACE,
         _python(),

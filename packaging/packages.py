@@ -37,23 +37,31 @@ def _linux(build: Path, dist: Path, stem: str) -> list[Path]:
 
 
 def _windows(build: Path, dist: Path, stem: str) -> list[Path]:
-    portable = shutil.make_archive(str(dist / f"{stem}-portable"), "zip", dist, FOLDER)
-    compiler = shutil.which("ISCC") or Path(
-        os.environ["PROGRAMFILES(X86)"], "Inno Setup 6/ISCC.exe"
-    )
-    subprocess.run(
-        [
-            compiler,
-            f"/DVersion={__version__}",
-            f"/DFolder={dist / FOLDER}",
-            f"/DIcon={build / 'narm-desktop.ico'}",
-            f"/O{dist}",
-            f"/F{stem}-setup",
-            HERE / "windows" / "installer.iss",
-        ],
-        check=True,
-    )
-    return [Path(portable), dist / f"{stem}-setup.exe"]
+    portable = Path(shutil.make_archive(str(dist / f"{stem}-portable"), "zip", dist, FOLDER))
+    if not _nsis():
+        print("No installer was made: that needs NSIS 3, and makensis was not found.")
+        return [portable]
+    return [portable, make_installer(build, dist)]
+
+
+def _nsis() -> str | None:
+    usual = Path(os.environ.get("PROGRAMFILES(X86)", "/"), "NSIS")
+    return shutil.which("makensis") or shutil.which("makensis", path=usual)
+
+
+def make_installer(build: Path, dist: Path) -> Path:
+    """For the Windows application in `dist`. NSIS makes it on any system."""
+    path = dist / f"{FOLDER}-{__version__}-windows-amd64-setup.exe"
+    names = {
+        "VERSION": __version__,
+        "FOLDER": dist / FOLDER,
+        "ICON": build / "narm-desktop.ico",
+        "OUTPUT": path,
+    }
+    definitions = [f"-D{name}={value}" for name, value in names.items()]
+    script = HERE / "windows" / "installer.nsi"
+    subprocess.run([_nsis() or "makensis", "-V2", "-WX", *definitions, script], check=True)
+    return path
 
 
 def _macos(build: Path, dist: Path, stem: str) -> list[Path]:

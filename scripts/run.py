@@ -7,6 +7,7 @@ Needs nothing but Python 3.11 or later.
     test [OPTIONS]  pytest
     lint            ruff, mypy and the import contracts
     build           the standalone application, into dist/
+    wine            the Windows tests, build and installer, under Wine on Debian
     screenshots     the manual's pictures, into docs/images/
     benchmark ...   the benchmarks, with the peers installed
 """
@@ -15,6 +16,7 @@ import ctypes
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -81,6 +83,13 @@ def provide_for_linux(task: str) -> None:
         install_system_packages(missing)
 
 
+def check_mac() -> None:
+    """For any other Mac some pinned packages have no wheel, and fail only while compiling."""
+    version, _, processor = platform.mac_ver()
+    if processor != "arm64" or int(version.partition(".")[0]) < 14:
+        sys.exit("On a Mac, NARM Desktop needs Apple silicon and macOS 14 or later.")
+
+
 def provide_environment(groups: list[str]) -> None:
     """Install the project at the pinned versions. Once done, this needs no network."""
     wanted = (
@@ -109,12 +118,15 @@ def main() -> None:
             [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
         ),
         "build": ([], [["python", "packaging/build.py"]]),
+        "wine": ([], [["python", "scripts/wine.py"]]),
         "screenshots": ([], [["python", "scripts/screenshots.py"]]),
         "benchmark": (["peers"], [["python", "-m", "benchmarks"]]),
     }
     if task not in tasks or sys.version_info < (3, 11):
         sys.exit(__doc__)
     groups, commands = tasks[task]
+    if sys.platform == "darwin":
+        check_mac()
     if sys.platform == "linux":
         provide_for_linux(task)
     provide_environment(groups)

@@ -16,10 +16,11 @@ jobs:
       matrix:
         include:
           # The bundle runs on systems whose C library is no older than that of this one.
-          - os: ubuntu-22.04
+          - os: ubuntu-24.04
             self-test: xvfb-run -a -s "-screen 0 1366x768x24" dist/narm-desktop/narm-desktop
           - os: windows-2022
             self-test: dist/narm-desktop/narm-desktop.exe
+          # Apple silicon.
           - os: macos-15
             self-test: '"dist/NARM Desktop.app/Contents/MacOS/narm-desktop"'
     runs-on: ${{ matrix.os }}
@@ -37,9 +38,14 @@ jobs:
       - if: runner.os == 'Linux'
         run: python scripts/run.py lint
       - run: python scripts/run.py test
+      - if: runner.os == 'Windows'
+        run: choco install nsis --no-progress
       - run: python scripts/run.py build
       - name: Self-test the built application
         run: ${{ matrix.self-test }} --self-test
+      - if: runner.os == 'Windows'
+        name: Install, open a project by its file type, and uninstall
+        run: python packaging/windows/try_installer.py dist/*-setup.exe
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}

@@ -10,11 +10,30 @@ from typing import BinaryIO
 
 from narm_core.errors import InputError
 
+_ANYONE_WRITES = 0o222
+
+
+def _is_read_only(path: Path) -> bool:
+    """Renaming onto a file asks only for the folder's permission, so the file's is checked here."""
+    try:
+        return not (path.stat().st_mode & _ANYONE_WRITES and os.access(path, os.W_OK))
+    except OSError:
+        return False
+
+
+def new_folder(parent: Path) -> Path:
+    """Like `tempfile.mkdtemp`, which on Windows retries for hours where writing is denied."""
+    folder = parent / secrets.token_hex(6)
+    folder.mkdir(0o700, parents=True)
+    return folder
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose bytes take the place of `path` only once all of them are on disk."""
     target = path.resolve()
+    if _is_read_only(target):
+        raise InputError(f'"{path}" is read-only. Choose another name, or allow writing to it.')
     draft = target.with_name(f".{secrets.token_hex(6)}.narm-part")
     try:
         with draft.open("xb") as stream:

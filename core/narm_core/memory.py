@@ -17,7 +17,10 @@ _BYTES_A_ROW = 100
 def free_bytes() -> int:
     """What this process can still get, under the limits that a lab or a container may have set."""
     held = psutil.Process().memory_info()
-    free = [psutil.virtual_memory().available + psutil.swap_memory().free]
+    free = [psutil.virtual_memory().available]
+    # Windows tells of its swap through performance counters, which may be off.
+    with suppress(OSError, RuntimeError):
+        free[0] += psutil.swap_memory().free
     if sys.platform == "linux":
         import resource
 

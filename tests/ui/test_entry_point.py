@@ -19,6 +19,8 @@ from narm_ui.main_window import MainWindow
 
 warming._loaded.add("auto")
 application, seen = create_application(), []
+# On macOS, Qt opens a file a second time unless it finds it there.
+assert application.arguments()[1:] == sys.argv[1:]
 
 def look():
     (window,) = [w for w in application.topLevelWidgets() if isinstance(w, MainWindow)]

@@ -23,7 +23,8 @@ def create_application() -> QApplication:
     """The one application, created on the first call."""
     if isinstance(existing := QApplication.instance(), QApplication):
         return existing
-    application = QApplication(sys.argv[:1])
+    # macOS also sends each file argument as an event. Qt drops those that it finds in this list.
+    application = QApplication(sys.argv)
     application.setApplicationName(NAME)
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("narm-desktop")

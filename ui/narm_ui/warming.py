@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator
 from threading import Lock
 
+from narm_core.atomic import new_folder
 from narm_core.compiling.folders import cache_folder
 from narm_core.compiling.only_cached import NotCachedError, only_cached
 from narm_core.stopping import Stop
@@ -100,8 +101,7 @@ def _child_command(name: str) -> list[str]:
 def _ensure_writable_cache() -> None:
     """The child needs somewhere to leave its work, if only until this program ends."""
     try:
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=cache_folder()).close()
+        new_folder(cache_folder()).rmdir()
     except OSError as error:
         _log.warning("The cache cannot be written, so a temporary one is used: %s", error)
         os.environ["NARM_CACHE_DIR"] = folder = tempfile.mkdtemp(prefix="narm-kernels-")

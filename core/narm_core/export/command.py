@@ -1,12 +1,10 @@
 """The command line that repeats a run."""
 
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.export.sheets import cell_text
+from narm_core.export.shells import command_line
 from narm_core.results import Run
 from narm_core.settings import Settings
 from narm_core.table.arguments import reading_arguments
@@ -29,8 +27,7 @@ def command_arguments(run: Run, *, with_folder: bool = True) -> list[str]:
 
 
 def command_for(run: Run, *, with_folder: bool = True) -> str:
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join(["narm", *command_arguments(run, with_folder=with_folder)])
+    return command_line("narm", command_arguments(run, with_folder=with_folder))
 
 
 def _settings_arguments(settings: Settings) -> list[str]:

@@ -26,7 +26,7 @@ def test_every_format_has_an_example_of_the_same_table(tmp_path):
     assert expected["weight"][1][:2] == ["1.5", "1.75"]
     for path in paths:
         assert contents(open_dataset(path).table) == expected, path.name
-        misnamed = path.rename(path.with_suffix(".XLS" if path.suffix == ".csv" else ".txt"))
+        misnamed = path.replace(path.with_suffix(".XLS" if path.suffix == ".csv" else ".txt"))
         assert contents(open_dataset(misnamed).table) == expected, path.name
 
 

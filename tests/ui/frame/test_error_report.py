@@ -17,10 +17,19 @@ pytestmark = pytest.mark.qt_no_exception_capture
 
 
 @pytest.fixture
-def reporting(working, monkeypatch):
+def held():
+    """The files that faulthandler keeps open."""
+    streams = []
+    yield streams
+    for stream in streams:
+        stream.close()
+
+
+@pytest.fixture
+def reporting(working, monkeypatch, held):
     for owner, name in ((sys, "excepthook"), (threading, "excepthook")):
         monkeypatch.setattr(owner, name, getattr(owner, name))
-    monkeypatch.setattr(faulthandler, "enable", lambda stream: stream.close())
+    monkeypatch.setattr(faulthandler, "enable", held.append)
     before = set(logging.getLogger().handlers)
     start_logging()
     (handler,) = set(logging.getLogger().handlers) - before
@@ -71,3 +80,12 @@ def test_a_folder_that_cannot_be_written_means_no_log(small_csv, monkeypatch):
     before = list(logging.getLogger().handlers)
     start_logging()
     assert logging.getLogger().handlers == before
+
+
+def test_the_log_rotates_while_it_is_held_open_and_a_crash_lands_in_the_new_one(reporting, held):
+    for letter in "ab":
+        logging.getLogger().warning(letter * 600_000)
+    print("crash", file=held[0], flush=True)
+    assert log_path().read_text("utf-8").endswith("b\ncrash\n")
+    assert log_path().stat().st_size < 700_000
+    assert log_path().with_suffix(".log.1").read_text("utf-8").endswith("a\n")

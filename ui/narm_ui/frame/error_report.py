@@ -2,7 +2,9 @@
 
 import faulthandler
 import logging
+import os
 import platform
+import shutil
 import sys
 import threading
 import traceback
@@ -37,6 +39,12 @@ def log_path() -> Path:
     return user_folder() / "narm-desktop.log"
 
 
+def _copy_and_empty(log: str, older: str) -> None:
+    """Windows cannot rename a log that faulthandler or a second window holds open."""
+    shutil.copyfile(log, older)
+    os.truncate(log, 0)
+
+
 def start_logging() -> None:
     """Without a folder to write in, the program runs without a log."""
     with suppress(OSError):
@@ -44,6 +52,7 @@ def start_logging() -> None:
         handler = RotatingFileHandler(
             log_path(), "a", _LOG_BYTES, 1, encoding="utf-8", errors="backslashreplace"
         )
+        handler.rotator = _copy_and_empty
         handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(name)s: %(message)s"))
         logging.getLogger().addHandler(handler)
         # A crash in machine code leaves Python no chance to log it.

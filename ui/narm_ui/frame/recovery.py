@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
+from narm_core.atomic import new_folder
 from narm_core.project.reading import read_project
 from narm_core.project.study import Project
 from narm_core.project.writing import write_project
@@ -139,8 +139,7 @@ class Recovery(QObject):
     def _own_shelf(self) -> Shelf | None:
         if self._shelf is None:
             try:
-                _shelves_folder().mkdir(parents=True, exist_ok=True)
-                self._shelf = Shelf(Path(tempfile.mkdtemp(dir=_shelves_folder())))
+                self._shelf = Shelf(new_folder(_shelves_folder()))
                 self._shelf.claim()
             except OSError as error:
                 self._warn(error)
