@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
-import numpy as np
-
 from narm_core.errors import InputError, suggest
+from narm_core.reading import invented
 from narm_core.reading.opening import read_dataset
 from narm_core.reading.readers.request import Request
 from narm_core.table.dataset import Dataset
@@ -17,8 +16,6 @@ SAMPLE_PREFIX = "sample:"
 """With a name after it, this stands where the path of a file would."""
 
 _NO_OPTIONS = ReadOptions()
-_PLANTED_ROWS = 2000
-_PLANTED_SEED = 7
 
 
 @dataclass(frozen=True)
@@ -30,29 +27,14 @@ class Sample:
     """None for a sample that is kept as a file."""
 
 
-def _planted_text() -> bytes:
-    # The legacy generator is the one whose stream numpy promises never to change.
-    random, rows = np.random.RandomState(_PLANTED_SEED), _PLANTED_ROWS
-    age = np.round(random.triangular(20, 57, 85, rows))
-    bmi = np.round(random.triangular(17, 32, 50, rows), 1)
-    inside = (age >= 50) & (age <= 64) & (bmi >= 31) & (bmi <= 42)
-    diabetes = random.random_sample(rows) < np.where(inside, 0.92, 0.05)
-    columns = {
-        "age": age,
-        "bmi": bmi,
-        "height": np.round(random.normal(170, 9, rows)),
-        "pulse": np.round(random.normal(72, 10, rows)),
-        "sleep": np.round(random.normal(7, 1, rows), 1),
-        "region": np.array(["east", "north", "south", "west"])[
-            random.randint(0, 4, rows, np.int32)
-        ],
-        "diabetes": np.where(diabetes, "yes", "no"),
-    }
-    lines = [list(columns), *zip(*columns.values(), strict=True)]
-    return "\n".join(",".join(map(str, line)) for line in lines).encode()
-
-
 SAMPLES = {
+    "clinic": Sample(
+        "Clinic visits",
+        "Two years of visits by 900 invented patients. What goes with high blood pressure, "
+        "and what only seems to? The tutorial uses this one.",
+        "Generated, not real people.",
+        invented.clinic,
+    ),
     "penguins": Sample(
         "Penguins",
         "Bill, flipper and weight of 344 Antarctic penguins of three species.",
@@ -74,7 +56,7 @@ SAMPLES = {
         "2,000 invented patients. One rule is hidden among columns of pure noise.",
         "Generated, not real people. The rule: age in [50, 64] and bmi in [31, 42] "
         "=> diabetes = yes.",
-        _planted_text,
+        invented.planted,
     ),
 }
 

@@ -72,6 +72,7 @@ def test_published_tables():
 def test_samples():
     tables = {name: open_sample(name).table for name in SAMPLES}
     assert {name: table.rows for name, table in tables.items()} == {
+        "clinic": 3562,
         "penguins": 344,
         "iris": 150,
         "wine": 178,

@@ -1,0 +1,82 @@
+"""The samples that are generated, as CSV text.
+
+They use numpy's legacy generator, the one whose stream it promises never to change.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+_TOWNS = (
+    "Ashby", "Brookfield", "Carlton", "Denholm", "Eastwood", "Fairview", "Glenside", "Highgate",
+)  # fmt: skip
+_RISKY_TOWNS = ("Brookfield", "Eastwood", "Highgate")
+_WINTER = (12, 1, 2)
+
+
+def _csv(columns: Mapping[str, Any]) -> bytes:
+    lines = [list(columns), *zip(*columns.values(), strict=True)]
+    return "\n".join(",".join(map(str, line)) for line in lines).encode()
+
+
+def planted() -> bytes:
+    random, rows = np.random.RandomState(7), 2000
+    age = np.round(random.triangular(20, 57, 85, rows))
+    bmi = np.round(random.triangular(17, 32, 50, rows), 1)
+    inside = (age >= 50) & (age <= 64) & (bmi >= 31) & (bmi <= 42)
+    diabetes = random.random_sample(rows) < np.where(inside, 0.92, 0.05)
+    return _csv(
+        {
+            "age": age,
+            "bmi": bmi,
+            "height": np.round(random.normal(170, 9, rows)),
+            "pulse": np.round(random.normal(72, 10, rows)),
+            "sleep": np.round(random.normal(7, 1, rows), 1),
+            "region": np.array(["east", "north", "south", "west"])[
+                random.randint(0, 4, rows, np.int32)
+            ],
+            "diabetes": np.where(diabetes, "yes", "no"),
+        }
+    )
+
+
+def clinic() -> bytes:
+    """Visits of patients. Age, BMI, town and season raise blood pressure; glasses go with age."""
+    random, patients = np.random.RandomState(11), 900
+    age = np.round(random.triangular(25, 52, 85, patients)).astype(int)
+    bmi = random.triangular(18, 26, 42, patients)
+    town = random.choice(_TOWNS, patients)
+    glasses = random.random_sample(patients) < np.where(age >= 60, 0.9, 0.15)
+    sex = random.choice(("female", "male"), patients)
+    blood = random.choice(("O", "A", "B", "AB"), patients, p=(0.42, 0.38, 0.13, 0.07))
+    # What makes one patient's visits alike, beyond what the table says of them.
+    tendency = random.normal(0, 0.9, patients)
+
+    who = np.repeat(np.arange(patients), random.randint(2, 7, patients, np.int32))
+    days = random.randint(0, 730, len(who), np.int32)
+    day = np.datetime64("2023-01-01") + days[np.lexsort((days, who))]
+    month = day.astype("datetime64[M]").astype(int) % 12 + 1
+    bmi_then = np.round(bmi[who] + random.normal(0, 0.4, len(who)), 1)
+    log_odds = (
+        tendency[who]
+        - 3.9
+        + 2.6 * (age[who] >= 60)
+        + 1.9 * (bmi_then >= 32)
+        + 1.3 * np.isin(town[who], _RISKY_TOWNS)
+        + 1.2 * np.isin(month, _WINTER)
+    )
+    return _csv(
+        {
+            "patient": [f"P{number + 1:03}" for number in who],
+            "visit": day,
+            "town": town[who],
+            "age": age[who],
+            "sex": sex[who],
+            "blood group": blood[who],
+            "reading glasses": np.where(glasses[who], "yes", "no"),
+            "bmi": bmi_then,
+            "pulse": np.round(random.normal(72, 9, len(who))).astype(int),
+            "blood pressure": np.where(random.logistic(size=len(who)) < log_odds, "high", "normal"),
+        }
+    )
