@@ -32,6 +32,11 @@ class Estimate(NamedTuple):
         return cls(above / below, above / below / reach, above / below * reach)
 
     @property
+    def error(self) -> float:
+        """The standard error behind a symmetric interval."""
+        return (self.high / 2 - self.low / 2) / Z_95
+
+    @property
     def has_interval(self) -> bool:
         return isfinite(self.low) or isfinite(self.high)
 

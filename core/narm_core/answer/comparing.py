@@ -1,0 +1,160 @@
+"""One table and one question, with what every comparison on them needs."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from narm_core.answer.adjusting import Adjustment
+from narm_core.answer.known import known_relations, relatives
+from narm_core.answer.levels import scaled
+from narm_core.answer.outcome import Outcome
+from narm_core.answer.screening import Screen
+from narm_core.arrays import Floats, Mask
+from narm_core.evidence.identifiers import is_row_number
+from narm_core.rules.rule import Side
+from narm_core.table.table import Table
+from narm_core.templates.scheme import Scheme
+from narm_core.templates.space import unusable
+
+_CACHED_ROWS = 2_000_000
+_MOST_CACHED = 24
+_LIKE_THE_OUTCOME = 0.7
+_MOSTLY = 0.5
+_ROUGHLY_MOSTLY = 0.65
+_LEAST_OVERLAP = 0.15
+_LEAST_KNOWN = 0.7
+_LEAST_REVERSAL = 0.2
+_CLEAR_Z = 2.5
+_TRIED = 3
+
+
+class Confounder(NamedTuple):
+    """A column that accounts for most of a link, or turns it round."""
+
+    column: str
+    is_reversed: bool
+
+
+class Comparer:
+    """Masks and values that are given to it have one entry for each row of the table."""
+
+    def __init__(self, table: Table, scheme: Scheme) -> None:
+        self.table, self.scheme = table, scheme
+        self.question = scheme.question
+        remember = lru_cache(int(np.clip(_CACHED_ROWS // max(1, table.rows), 2, _MOST_CACHED)))
+        self._adjustment = remember(self._adjustment_on)
+        self.values = remember(lambda outcome: outcome.values(table))
+        self._screened: dict[str, tuple[Floats, Mask]] = {}
+
+    def adjustment(self, names: Sequence[str], rows: Mask) -> Adjustment:
+        return self._adjustment(tuple(names), np.packbits(rows).tobytes())
+
+    def _adjustment_on(self, names: tuple[str, ...], packed: bytes) -> Adjustment:
+        rows = np.unpackbits(np.frombuffer(packed, np.uint8), count=self.table.rows).view(bool)
+        return Adjustment(self.table, names, rows)
+
+    def inflation(self, rows: Mask, group: Mask, values: Floats, antecedent: Side = ()) -> float:
+        """How many rows are worth one independent row, for the link of a group with values."""
+        return 1.0
+
+    def adjusted_inflation(
+        self, adjustment: Adjustment, group: Mask, values: Floats, antecedent: Side = ()
+    ) -> float:
+        """The same, for what the adjustment leaves of the values."""
+        left = np.zeros(self.table.rows)
+        left[adjustment.rows] = adjustment.residuals(scaled(values[adjustment.rows]))
+        return self.inflation(adjustment.rows, group, left, antecedent)
+
+    @cached_property
+    def screen(self) -> Screen:
+        """Of all the columns that measure something, bar those that were left out by name."""
+        scheme = self.scheme
+        left_out = {
+            name
+            for name, entry in scheme.columns.items()
+            if scheme.others != "nowhere"
+            and entry.placement.position == "nowhere"
+            and not entry.values
+        }
+        return Screen(
+            self.table,
+            (
+                column.name
+                for column in self.table.columns
+                if column.name not in left_out
+                and unusable(column) is None
+                and not is_row_number(column)
+            ),
+        )
+
+    def left_to_explain(self, outcome: Outcome) -> Floats:
+        """The outcome as it is tested, less what the columns adjusted for explain; else NaN."""
+        values = self.values(outcome)
+        adjustment = self.adjustment(self.question.adjust, ~np.isnan(values))
+        left = np.full(self.table.rows, np.nan)
+        left[adjustment.rows] = adjustment.residuals(outcome.for_testing(values[adjustment.rows]))
+        return left
+
+    def _on_screen(self, outcome: Outcome) -> tuple[Floats, Mask]:
+        """The outcome on the screen's rows, and which columns are not just the outcome again."""
+        if outcome.text not in self._screened:
+            if len(self._screened) >= _MOST_CACHED:
+                self._screened.clear()
+            rows = self.screen.rows
+            as_given = self.values(outcome)[rows]
+            known = ~np.isnan(as_given)
+            as_given[known] = scaled(as_given[known])
+            left = self.left_to_explain(outcome)[rows]
+            likeness = np.maximum(self.screen.shares(left)[0], self.screen.shares(as_given)[0])
+            self._screened[outcome.text] = left, likeness < _LIKE_THE_OUTCOME
+        return self._screened[outcome.text]
+
+    def confounder(
+        self, rows: Mask, group: Mask, outcome: Outcome, own: Sequence[str]
+    ) -> Confounder | None:
+        """The column that leaves least of a group's link. `own` are the link's own columns."""
+        screen, (left, is_other) = self.screen, self._on_screen(outcome)
+        known, inside = rows[screen.rows] & ~np.isnan(left), group[screen.rows]
+        if not (known & inside).any() or not (known & ~inside).any():
+            return None
+        crude = left[known & inside].mean() - left[known & ~inside].mean()
+        differences, overlaps = screen.differences(known, inside, left)
+        barred = {*own, *self.question.columns, *relatives(known_relations(self.table), own)}
+        suspects = sorted(
+            (kept, name)
+            for name, kept, overlap, is_open in zip(
+                screen.names, differences / (crude or np.nan), overlaps, is_other, strict=True
+            )
+            if is_open and name not in barred and kept < _ROUGHLY_MOSTLY and overlap > _LEAST_OVERLAP
+        )
+        tried = (self._tried(name, rows, group, outcome) for _, name in suspects[:_TRIED])
+        return min(filter(None, tried), default=(0, None))[1]
+
+    def _tried(
+        self, name: str, rows: Mask, group: Mask, outcome: Outcome
+    ) -> tuple[float, Confounder] | None:
+        """The share of the link that is left. The column must plainly take something away."""
+        after = self.adjustment((*self.question.adjust, name), rows)
+        if after.size < _LEAST_KNOWN * np.count_nonzero(rows):
+            return None
+        inside, values = group[after.rows], self.values(outcome)[after.rows]
+        before = self.adjustment(self.question.adjust, after.rows).difference(inside, values)
+        adjusted = after.difference(inside, values)
+        if not before.value or not after.overlap(inside) > _LEAST_OVERLAP:
+            return None
+        kept, error, crude_error = (
+            figure / before.value for figure in (adjusted.value, adjusted.error, before.error)
+        )
+        is_clear = abs(crude_error) < 1 / _CLEAR_Z and 1 - kept > _CLEAR_Z * _drop_error(
+            abs(error), abs(crude_error)
+        )
+        if not (kept < _MOSTLY and is_clear):
+            return None
+        return kept, Confounder(name, kept < -max(_LEAST_REVERSAL, abs(error)))
+
+
+def _drop_error(adjusted: float, crude: float) -> float:
+    """Of the gap between two estimates from the same rows (Hausman)."""
+    return float(np.sqrt(abs(adjusted**2 - crude**2)))
