@@ -19,6 +19,8 @@ from narm_core.settings import ParameterValue, Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.words import counted
 from narm_core.templates.items import scheme_from_items
+from narm_core.templates.question import question_from
+from narm_core.templates.scheme import Toward
 
 _RULES_SHOWN = 20
 
@@ -76,6 +78,9 @@ def mine(
     if_: str | Iterable[str] = (),
     then: str | Iterable[str] = (),
     require: str | Iterable[str] = (),
+    adjust: str | Iterable[str] = (),
+    compare: str | None = None,
+    toward: Toward | None = None,
     max_left: int | None = None,
     max_right: int | None = None,
     jobs: int | None = None,
@@ -84,12 +89,15 @@ def mine(
     """Find rules in a DataFrame. Bad input raises InputError, a kind of ValueError.
 
     `if_`, `then` and `require` take the command line's items: "age", "sex=female", "age>=65".
+    `adjust` names columns in which the rows compared must be alike, `compare` a treatment ("arm"
+    or "arm=drug"), and `toward` the end of a numeric Then to explain.
     `options` are its other options (`algorithm`, `seed`, `min_support`, `min_confidence` and the
     other fields of Settings) and the chosen algorithm's own parameters.
     """
     table = from_frame(frame)
     scheme = scheme_from_items(table, _items(if_), _items(then), _items(require))
-    scheme = structs.replace(scheme, max_left=max_left, max_right=max_right)
+    question = question_from(table, _items(adjust), compare, toward)
+    scheme = structs.replace(scheme, max_left=max_left, max_right=max_right, question=question)
     given = {name: value for name, value in options.items() if value is not None}
     general = {name: given.pop(name) for name in Settings.__struct_fields__ if name in given}
     settings = structs.replace(Settings(parameters=given), **general)

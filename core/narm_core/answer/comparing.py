@@ -127,7 +127,10 @@ class Comparer:
             for name, kept, overlap, is_open in zip(
                 screen.names, differences / (crude or np.nan), overlaps, is_other, strict=True
             )
-            if is_open and name not in barred and kept < _ROUGHLY_MOSTLY and overlap > _LEAST_OVERLAP
+            if is_open
+            and name not in barred
+            and kept < _ROUGHLY_MOSTLY
+            and overlap > _LEAST_OVERLAP
         )
         tried = (self._tried(name, rows, group, outcome) for _, name in suspects[:_TRIED])
         return min(filter(None, tried), default=(0, None))[1]

@@ -50,7 +50,9 @@ class Screen:
         freedom = self._by_column((counts > 0) * 1.0) - 1
         if not total:
             return np.zeros_like(between), freedom
-        return 1 - (1 - between / total) * (size - 1) / np.maximum(size - 1 - freedom, 1e-9), freedom
+        return 1 - (1 - between / total) * (size - 1) / np.maximum(
+            size - 1 - freedom, 1e-9
+        ), freedom
 
     def differences(self, known: Mask, group: Mask, values: Floats) -> tuple[Floats, Floats]:
         """For each column: the group's difference within its levels, and the overlap behind it."""

@@ -50,7 +50,9 @@ class Contrast(NamedTuple):
 def arms_in(comparer: Comparer, outcome: Outcome, rows: Mask) -> Arms:
     values = comparer.values(outcome)
     arms = arms_of(comparer.table, comparer.question)
-    adjustment = comparer.adjustment(comparer.question.adjust, rows & arms.known & ~np.isnan(values))
+    adjustment = comparer.adjustment(
+        comparer.question.adjust, rows & arms.known & ~np.isnan(values)
+    )
     treated, known = arms.rows[adjustment.rows], values[adjustment.rows]
     parts = known[treated], known[~treated]
     first, second = (float((part / len(part)).sum()) if len(part) else np.nan for part in parts)

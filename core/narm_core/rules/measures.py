@@ -43,6 +43,11 @@ class Cells(NamedTuple):
     def base_rate(self) -> Floats:
         return self.consequent / self.rows
 
+    @property
+    def other_rate(self) -> Floats:
+        """Of Then, in the rows that do not meet If."""
+        return self.only_consequent / (self.rows - self.antecedent)
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -166,7 +171,7 @@ MEASURES = {
             "otherwise_confidence",
             "Confidence of not If → Then",
             "Of the rows that do not meet If, the share that meet Then all the same.",
-            lambda c: c.only_consequent / (c.rows - c.antecedent),
+            lambda c: c.other_rate,
         ),
         Measure(
             "reverse_confidence",
@@ -192,6 +197,39 @@ MEASURES = {
             "Confidence in both directions, discounted for rules that cover most rows.",
             lambda c: c.confidence * c.both / c.consequent * (1 - c.both / c.total),
             is_share=False,
+        ),
+        Measure(
+            "risk_ratio",
+            "Risk ratio",
+            "How many times as common Then is under If as in the other rows. 1 means no link.",
+            lambda c: c.confidence / c.other_rate,
+            is_share=False,
+        ),
+        Measure(
+            "odds_ratio",
+            "Odds ratio",
+            "The odds of Then under If, divided by its odds in the other rows. 1 means no link.",
+            lambda c: c.both * c.neither / (c.only_antecedent * c.only_consequent),
+            is_share=False,
+        ),
+        Measure(
+            "risk_difference",
+            "Risk difference",
+            "The rate of Then under If, minus its rate in the other rows. 0 means no link.",
+            lambda c: c.confidence - c.other_rate,
+            is_share=False,
+        ),
+        Measure(
+            "sensitivity",
+            "Sensitivity",
+            "Taking If as a test for Then: of the rows with Then, the share that it flags.",
+            lambda c: c.both / c.consequent,
+        ),
+        Measure(
+            "specificity",
+            "Specificity",
+            "Taking If as a test for Then: of the rows without Then, the share that it clears.",
+            lambda c: c.neither / (c.rows - c.consequent),
         ),
     )
 }

@@ -2,7 +2,6 @@
 
 from narm_core.conditions import Condition
 from narm_core.rules.rule import Rule, Side
-from narm_core.table.words import counted
 
 
 def condition_text(condition: Condition) -> str:
@@ -35,11 +34,12 @@ def rule_sentence(rule: Rule) -> str:
     counts, left, right = rule.counts, side_text(rule.antecedent), side_text(rule.consequent)
     if not counts.antecedent:
         return f"No row has {left}."
-    rows = counted(counts.antecedent, "row")
+    others = counts.rows - counts.antecedent
+    rest = percent((counts.consequent - counts.both) / others) if others else ""
     return (
-        f"Of the {rows} with {left}, {counts.both:,} ({percent(counts.both / counts.antecedent)}) "
-        f"{'has' if counts.both == 1 else 'have'} {right}, "
-        f"against {percent(counts.consequent / counts.rows)} overall."
+        f"{percent(counts.both / counts.antecedent)} of the rows with {left} have {right} "
+        f"({counts.both:,} of {counts.antecedent:,})"
+        + (f", against {rest} of the other rows." if others else ". There are no other rows.")
     )
 
 

@@ -7,6 +7,7 @@ from msgspec import structs
 from narm_core.rules.text import condition_text
 from narm_core.table.table import Column, Table
 from narm_core.table.words import listed
+from narm_core.templates.question import adapted_question, renamed_question
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 from narm_core.templates.space import unusable
 
@@ -21,7 +22,8 @@ def adapt_scheme(scheme: Scheme, table: Table) -> tuple[Scheme, list[str]]:
     for name, entry in scheme.columns.items():
         if name in table.by_name:
             columns[name] = _adapted(entry, table.by_name[name], notes)
-    return structs.replace(scheme, columns=columns), notes
+    question = adapted_question(scheme.question, table, notes)
+    return structs.replace(scheme, columns=columns, question=question), notes
 
 
 def rename_columns(scheme: Scheme, new_names: Mapping[str, str]) -> Scheme:
@@ -30,7 +32,8 @@ def rename_columns(scheme: Scheme, new_names: Mapping[str, str]) -> Scheme:
         name = new_names.get(old, old)
         fixed = entry.fixed and entry.fixed.renamed(name)
         columns[name] = structs.replace(entry, fixed=fixed)
-    return structs.replace(scheme, columns=columns)
+    question = renamed_question(scheme.question, new_names)
+    return structs.replace(scheme, columns=columns, question=question)
 
 
 def _adapted(entry: ColumnScheme, column: Column, notes: list[str]) -> ColumnScheme:

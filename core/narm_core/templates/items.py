@@ -11,6 +11,7 @@ from narm_core.errors import InputError
 from narm_core.rules.text import condition_text
 from narm_core.table.table import Column, Table
 from narm_core.templates.grammar import Named, item_text, parse_item
+from narm_core.templates.question import question_arguments
 from narm_core.templates.scheme import ColumnScheme, Placement, Position, Scheme
 from narm_core.templates.space import Role, build_space, unusable
 
@@ -90,7 +91,8 @@ def scheme_arguments(table: Table, scheme: Scheme) -> list[str]:
         if role.required
         for named in _named(role, (role.left | role.right).tolist())
     ]
-    left, right = _without_implied(table, left, right, required)
+    free = table.select(name for name in table.by_name if name not in scheme.question.columns)
+    left, right = _without_implied(free, left, right, required)
     pairs = [
         (option, item_text(table, named))
         for option, items in (("--if", left), ("--then", right), ("--require", required))
@@ -98,6 +100,7 @@ def scheme_arguments(table: Table, scheme: Scheme) -> list[str]:
     ]
     limits = (("--max-left", scheme.max_left), ("--max-right", scheme.max_right))
     pairs += [(option, str(limit)) for option, limit in limits if limit is not None]
+    pairs += question_arguments(scheme.question)
     return [
         word
         for option, text in pairs

@@ -1,7 +1,7 @@
 """A scheme laid over a table: the columns and values that a search may really use."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,8 @@ from narm_core.rules.matching import column_for
 from narm_core.rules.rule import Side, columns_of, conditions_of
 from narm_core.table.table import Column, Table
 from narm_core.table.words import listed
-from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
+from narm_core.templates.question import check_question
+from narm_core.templates.scheme import ColumnScheme, Placement, Question, Scheme
 
 _NAMES_IN_A_NOTE = 8
 
@@ -66,6 +67,8 @@ class Space:
     max_right: int
     notes: tuple[str, ...] = ()
     """Sentences that tell the user which columns were left out, and why."""
+    question: Question = field(default_factory=Question)
+    """Its columns have no role."""
 
     @cached_property
     def by_name(self) -> dict[str, Role]:
@@ -106,7 +109,9 @@ def build_space(table: Table, scheme: Scheme) -> Space:
     for column in table.columns:
         role = _role(column, scheme.column(column.name))
         reason = unusable(column)
-        if role is not None and reason is None:
+        if column.name in scheme.question.columns:
+            _check_is_free(role)
+        elif role is not None and reason is None:
             roles.append(role)
         elif role is not None and reason is not None:
             if role.required:
@@ -116,12 +121,19 @@ def build_space(table: Table, scheme: Scheme) -> Space:
                 )
             left_out[reason].append(column.name)
     notes = tuple(left_out_note(reason, names) for reason, names in left_out.items())
-    return Space(
-        table, tuple(roles), scheme.max_left or len(roles), scheme.max_right or len(roles), notes
-    )
+    most = scheme.max_left or len(roles), scheme.max_right or len(roles)
+    return Space(table, tuple(roles), *most, notes, scheme.question)
+
+
+def _check_is_free(role: Role | None) -> None:
+    if role is not None and role.required:
+        raise InputError(
+            f'Column "{role.name}" is adjusted for or compared, so it cannot be required in a rule.'
+        )
 
 
 def _check_names(table: Table, scheme: Scheme) -> None:
+    check_question(table, scheme.question)
     for limit in (scheme.max_left, scheme.max_right):
         if limit is not None and limit < 1:
             raise InputError(

@@ -35,7 +35,7 @@ def test_alternatives_and_open_bounds_equal_a_recount():
 def test_the_sentence_gives_the_counts_in_words():
     rule = Rule(*RULE.key, Counts(150, 54, 50, 49, 150))
     assert rule_sentence(rule) == (
-        "Of the 54 rows with x in [1, 2], 49 (91%) have k = a, against 33% overall."
+        "91% of the rows with x in [1, 2] have k = a (49 of 54), against 1% of the other rows."
     )
     assert [percent(share) for share in (0, 0.0004, 0.998, 1)] == ["0%", "0.04%", "99.8%", "100%"]
 

@@ -27,6 +27,11 @@ BY_HAND = {
     "reverse_otherwise_confidence": 0.2,
     "equivalence": 0.7,
     "interestingness": 0.75 * 0.6 * 0.85,
+    "risk_ratio": 2.25,
+    "odds_ratio": 6.0,
+    "risk_difference": 5 / 12,
+    "sensitivity": 0.6,
+    "specificity": 0.8,
 }
 
 

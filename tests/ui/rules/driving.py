@@ -73,5 +73,5 @@ def assert_counts_are_a_recount(page):
     expected = naive_counts(draft.table, Rule(*draft.key, draft.counts))
     assert tuple(draft.counts) == expected
     sentence = page.inspector.summary.toPlainText()
-    assert f"Of the {expected[1]} rows" in sentence
+    assert f" of {expected[1]})" in sentence
     assert f", {expected[3]} (" in sentence

@@ -25,8 +25,9 @@ class Summary(Prose):
         )
 
     def _contrast(self, counts: Counts) -> str:
-        lift = MEASURES["lift"].of(counts)
-        return " " + self.tr("That is {:,.1f} times as often.").format(lift) if lift >= 1.05 else ""
+        ratio = MEASURES["risk_ratio"].of(counts)
+        times = self.tr("That is {:,.1f} times as often.").format(ratio)
+        return f" {times}" if 1.05 <= ratio < 1e6 else ""
 
     def _standing(self, draft: Draft, listed: Rule | None) -> list[Paragraph]:
         if listed is None and not draft.counts.both:
