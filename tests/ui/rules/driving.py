@@ -73,5 +73,4 @@ def assert_counts_are_a_recount(page):
     expected = naive_counts(draft.table, Rule(*draft.key, draft.counts))
     assert tuple(draft.counts) == expected
     sentence = page.inspector.summary.toPlainText()
-    assert f" of {expected[1]})" in sentence
-    assert f", {expected[3]} (" in sentence
+    assert f"({expected[3]} of {expected[1]})" in sentence
