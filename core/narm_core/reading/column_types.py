@@ -10,12 +10,16 @@ from functools import cached_property
 
 import numpy as np
 
+from narm_core.reading.code_finding import find_codes
 from narm_core.reading.guessing import Guess, without_unit
+from narm_core.reading.tick_finding import with_ticks
 from narm_core.table import words as spelling
+from narm_core.table.bands import band_order
 from narm_core.table.cells import Cells, Declared, cells_of
-from narm_core.table.conversion import blanked
+from narm_core.table.conversion import blanked, converted
 from narm_core.table.dates import has_short_year, order_question
-from narm_core.table.numerals import MARKS, PLAIN, decimal_question, read_number
+from narm_core.table.missing_codes import with_codes_missing
+from narm_core.table.numerals import MARKS, Numerals, decimal_question, read_number
 from narm_core.table.options import ReadOptions
 from narm_core.table.questions import UnclearFile
 from narm_core.table.table import Column, Table
@@ -23,6 +27,7 @@ from narm_core.table.table import Column, Table
 _MOST_LABELS_OF_A_SMALL_TABLE = 20
 _TRUTH_WORDS = ({"true", "false"}, {"yes", "no"})
 _SHORT_CODE = re.compile(r"[A-Z]{2,3}")
+_HOURS_OF_A_DAY = 24
 _YEARS = (1800, 2100)
 _UNNAMED = re.compile(r"|Unnamed: \d+")
 
@@ -38,9 +43,12 @@ def typed_table(
     """Raises UnclearFile for an ambiguous column, or, where it may not ask, leaves it as typed."""
     names = distinct_names([cells.name for cells in columns])
     named = [
-        replace(cells, name=name, declared=_declared(cells, name, columns, options)).without(
-            options.missing
-        )
+        replace(
+            cells,
+            name=name,
+            title="" if cells.title == name else cells.title,
+            declared=_declared(cells, name, columns, options),
+        ).without(options.missing)
         for cells, name in zip(columns, names, strict=True)
     ]
     typist = _Typist(named, options, separator, checkpoint)
@@ -53,7 +61,15 @@ def typed_table(
             if may_ask(cells.name):
                 raise
             typed.append(typist.labelled(cells))
-    return Table(tuple(typed))
+    real = set(Numerals(options.not_missing).values(".", strict=False).tolist())
+    typed = [
+        with_codes_missing(column, set(cells.missing_codes) - real)
+        for column, cells in zip(typed, named, strict=True)
+    ]
+    codes = find_codes(typed, real)
+    typed = [with_codes_missing(column, codes.get(column.name, ())) for column in typed]
+    typed = list(map(_with_zero_and_one_as_labels, typed))
+    return Table(tuple(with_ticks(typed, options.categorical)))
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
@@ -76,7 +92,7 @@ def _declared(
     cells: Cells, name: str, columns: Sequence[Cells], options: ReadOptions
 ) -> Declared | None:
     if name in options.categorical and cells.declared != "date":
-        return "categorical" if cells.declared == "categorical" else "labels"
+        return "categorical" if cells.declared in ("categorical", "ordinal") else "labels"
     is_index = cells is columns[0] and len(columns) > 1 and all(c.name for c in columns[1:])
     return "text" if _is_row_counter(cells, is_index) else cells.declared
 
@@ -105,7 +121,8 @@ class _Typist:
     @cached_property
     def guesses(self) -> list[Guess]:
         missing = spelling.USUALLY_MISSING.difference(self.options.not_missing)
-        return [Guess(without_unit(cells.without(missing))) for cells in self.columns]
+        has_comma = self.options.decimal == ","
+        return [Guess(without_unit(cells.without(missing)), has_comma) for cells in self.columns]
 
     @cached_property
     def _ordered(self) -> list[tuple[Cells, Guess]]:
@@ -132,23 +149,29 @@ class _Typist:
             column = guess.cells.as_ordered("numeric", guess.numerals.values(mark, strict=strict))
         elif guess.type == "date" and (order := self._order(guess)) is not None:
             column = guess.cells.as_ordered("date", guess.dates.values(order))
+        elif guess.hours is not None:
+            column = guess.cells.as_ordered("numeric", guess.hours)
+            column = replace(column, is_clock=column.extent[1] <= _HOURS_OF_A_DAY)
         else:
             return self.labelled(cells)
         if self.options.missing:
             column = blanked(column, self.options.missing)
-        if cells.name in self.options.categorical or _is_zero_or_one(column):
+        if cells.name in self.options.categorical:
             return cells_of(column).spelled_out(column.type).as_labels("categorical")
         return column
 
     def labelled(self, cells: Cells) -> Column:
         cells = cells.spelled_out().without(self.options.missing)
-        if cells.declared == "categorical":
-            return cells.as_labels("categorical")
+        if cells.declared in ("categorical", "ordinal"):
+            column = cells.as_labels(cells.declared)
+            return blanked(column, self.options.missing) if cells.value_labels else column
         cells = _with_one_spelling_of_truth(cells.without(self._missing_labels(cells)))
         is_free = len(cells.words) > max(_MOST_LABELS_OF_A_SMALL_TABLE, cells.filled_count / 2)
         if (is_free or cells.declared == "text") and cells.name not in self.options.categorical:
             return cells.as_labels("text")
-        return cells.in_order(sorted(cells.words, key=_natural)).as_labels("categorical")
+        if cells.name not in self.options.categorical and (bands := band_order(cells.words)):
+            return cells.in_order(bands).as_labels("ordinal")
+        return cells.in_order(sorted(cells.words, key=spelling.natural)).as_labels("categorical")
 
     def _mark(self, guess: Guess) -> str:
         if mark := self.options.decimal or guess.shown_mark:
@@ -219,10 +242,13 @@ def _mark_by_size(word: str, cells: Cells) -> str:
     return min(MARKS, key=lambda mark: abs(np.log1p(abs(read_number(word, mark)[0])) - usual))
 
 
-def _is_zero_or_one(column: Column) -> bool:
-    if column.type != "numeric" or column.strays or column.extent != (0, 1):
-        return False
-    return not ((column.values > 0) & (column.values < 1)).any()
+def _with_zero_and_one_as_labels(column: Column) -> Column:
+    if column.type != "numeric" or column.extent != (0, 1):
+        return column
+    has_words = column.strays and len(column.strays.labels) > len(column.missing_codes)
+    if has_words or ((column.values > 0) & (column.values < 1)).any():
+        return column
+    return converted(column, "categorical", ReadOptions())
 
 
 def _with_one_spelling_of_truth(cells: Cells) -> Cells:
@@ -232,8 +258,3 @@ def _with_one_spelling_of_truth(cells: Cells) -> Cells:
         return cells
     usual = {folded[code]: cells.words[code] for code in np.argsort(cells.word_counts).tolist()}
     return cells.reworded([usual[word] for word in folded])
-
-
-def _natural(word: str) -> tuple[float, str, str]:
-    """Numbers by size, then words by alphabet."""
-    return float(word) if PLAIN["."].fullmatch(word) else np.inf, word.casefold(), word

@@ -1,24 +1,29 @@
 """A Table from a pandas DataFrame, and back."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from narm_core.reading.collecting import as_text, from_array, from_values
 from narm_core.reading.column_types import typed_table
+from narm_core.table.bands import band_order
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
 from narm_core.table.options import ReadOptions
 from narm_core.table.table import Column, Table
 from narm_core.table.words import tidy_all
 
+_NO_OPTIONS = ReadOptions()
 
-def from_frame(frame: pd.DataFrame) -> Table:
+
+def from_frame(frame: pd.DataFrame, options: ReadOptions = _NO_OPTIONS) -> Table:
     """Typed as a file would be. A named index becomes a column; ambiguous text stays as typed."""
     check_size(*frame.shape)
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     columns = [from_series(_name(label), series) for label, series in frame.items()]
-    return typed_table(columns, ReadOptions(), may_ask=lambda _name: False)
+    return typed_table(columns, options, may_ask=lambda _name: False)
 
 
 def from_series(name: str, series: "pd.Series") -> Cells:
@@ -26,7 +31,11 @@ def from_series(name: str, series: "pd.Series") -> Cells:
     if isinstance(dtype, pd.CategoricalDtype):
         codes = np.asarray(series.cat.codes, np.int32)
         labels = tidy_all([as_text(label) for label in dtype.categories])
-        return Cells(name, codes, (), declared="categorical").reworded(labels)
+        cells = Cells(name, codes, (), declared="ordinal" if dtype.ordered else "categorical")
+        cells = cells.reworded(labels)
+        if bands := not dtype.ordered and band_order(cells.words):
+            return replace(cells.in_order(bands), declared="ordinal")
+        return cells
     if isinstance(dtype, pd.DatetimeTZDtype):
         return from_array(name, series.dt.tz_localize(None).to_numpy())
     if isinstance(dtype, np.dtype):
@@ -49,4 +58,5 @@ def _to_series(column: Column) -> "pd.Series":
         return pd.Series(column.values)
     if column.type == "date":
         return pd.Series(np.round(column.values * 1e6).astype("datetime64[us]"))
-    return pd.Series(pd.Categorical.from_codes(column.values, pd.Index(column.labels)))
+    labels, ordered = pd.Index(column.labels), column.type == "ordinal"
+    return pd.Series(pd.Categorical.from_codes(column.values, labels, ordered))

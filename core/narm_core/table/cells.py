@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from narm_core.arrays import Codes, Floats, Ints, Mask
-from narm_core.table.formatting import format_number
+from narm_core.table.formatting import format_date, format_number
 from narm_core.table.table import MISSING_CODE, Column, ColumnType
 
 Declared: TypeAlias = ColumnType | Literal["labels"]
@@ -29,6 +30,10 @@ class Cells:
     spellings: Sequence[str] = ()
     """Where a reader turned text into `numbers`, a sample of that text."""
     declared: Declared | None = None
+    title: str = ""
+    value_labels: tuple[tuple[float, str], ...] = ()
+    missing_codes: tuple[float, ...] = ()
+    """The numbers that the file declares to mean "not known"."""
 
     @cached_property
     def word_counts(self) -> Ints:
@@ -80,27 +85,40 @@ class Cells:
             return self
         known = ~np.isnan(self.numbers)
         distinct, positions = np.unique(self.numbers[known], return_inverse=True)
-        spell = format_number if column_type == "numeric" else Column("", "date", distinct).format
+        spell = format_date if column_type == "date" else format_number
+        labels = dict(self.value_labels)
         codes = np.where(self.codes == MISSING_CODE, self.codes, self.codes + len(distinct))
         codes[known] = positions
-        words = [*map(spell, distinct.tolist()), *self.words]
+        words = [
+            *(labels.get(number) or spell(number) for number in distinct.tolist()),
+            *self.words,
+        ]
         return replace(self, codes=codes, numbers=None).reworded(words)
 
     def as_labels(self, column_type: ColumnType) -> Column:
-        return Column(self.name, column_type, np.array(self.codes, np.int32), tuple(self.words))
+        column = self._column(column_type, np.array(self.codes, np.int32))
+        return replace(column, labels=tuple(self.words))
+
+    def as_strays(self) -> Column:
+        return Column(self.name, "text", np.array(self.codes, np.int32), tuple(self.words))
 
     def as_ordered(self, column_type: ColumnType, word_values: Floats) -> Column:
         """A word whose value is NaN is kept as a stray."""
         if not self.words:
             empty = self.numbers is None
             values = np.full(len(self.codes), np.nan) if empty else self.numbers
-            return Column(self.name, column_type, np.require(values, np.float64, ["C", "W"]))
+            return self._column(column_type, np.require(values, np.float64, ["C", "W"]))
         values = np.append(word_values, np.nan)[self.codes]
         if self.numbers is not None:
             values = np.where(np.isnan(self.numbers), values, self.numbers)
         unread = [self.words[code] for code in np.flatnonzero(np.isnan(word_values)).tolist()]
-        strays = self.in_order(unread).as_labels("text") if unread else None
-        return Column(self.name, column_type, values, strays=strays)
+        strays = self.in_order(unread).as_strays() if unread else None
+        return replace(self._column(column_type, values), strays=strays)
+
+    def _column(self, column_type: ColumnType, values: NDArray[Any]) -> Column:
+        return Column(
+            self.name, column_type, values, title=self.title, value_labels=self.value_labels
+        )
 
 
 def no_codes(rows: int) -> Codes:
@@ -109,8 +127,13 @@ def no_codes(rows: int) -> Codes:
 
 
 def cells_of(column: Column) -> Cells:
-    if not column.is_ordered:
-        return Cells(column.name, column.values, column.labels)
-    if column.strays:
-        return Cells(column.name, column.strays.values, column.strays.labels, column.values)
-    return Cells(column.name, no_codes(len(column.values)), (), column.values)
+    """Its strays are words like any other."""
+    strays = column.strays
+    codes, words = (strays.values, strays.labels) if strays else (no_codes(len(column.values)), ())
+    cells = Cells(column.name, codes, words, title=column.title, value_labels=column.value_labels)
+    if column.is_ordered:
+        return replace(cells, numbers=column.values)
+    if strays is None:
+        return replace(cells, codes=column.values, words=column.labels)
+    codes = np.where(strays.known, codes + len(column.labels), column.values)
+    return replace(cells, codes=codes).reworded([*column.labels, *words])

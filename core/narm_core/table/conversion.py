@@ -1,6 +1,6 @@
 """Changing a column's type, and emptying the cells that hold a missing code."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -8,10 +8,12 @@ import numpy as np
 
 from narm_core.arrays import Floats
 from narm_core.errors import InputError
+from narm_core.table.bands import band_order
 from narm_core.table.cells import Cells, cells_of
 from narm_core.table.dates import Dates, hours_of, order_question
-from narm_core.table.formatting import to_seconds
-from narm_core.table.numerals import Numerals, decimal_question
+from narm_core.table.formatting import format_clock, format_number, to_seconds
+from narm_core.table.missing_codes import with_codes_missing, with_codes_restored
+from narm_core.table.numerals import Numerals, decimal_question, is_number, read_number
 from narm_core.table.options import ReadOptions
 from narm_core.table.table import Column, ColumnType
 
@@ -28,13 +30,39 @@ def converted(column: Column, type: ColumnType, options: ReadOptions) -> Column:
     """Nothing is lost: a label that is no number or date becomes a stray, and a stray a label."""
     if type == column.type:
         return column
+    return with_codes_missing(
+        _converted(with_codes_restored(column), type, options), column.missing_codes
+    )
+
+
+def reordered(column: Column, labels: Sequence[str]) -> Column:
+    """An ordinal column with these labels from low to high. Any others follow them."""
+    codes = column.missing_codes
+    cells = cells_of(with_codes_restored(column)).spelled_out(column.type)
+    ordered = cells.in_order(list(dict.fromkeys([*labels, *cells.words])))
+    return with_codes_missing(ordered.as_labels("ordinal"), codes)
+
+
+def _converted(column: Column, type: ColumnType, options: ReadOptions) -> Column:
     cells = cells_of(column)
-    if type in ("categorical", "text"):
-        return cells.spelled_out(column.type).as_labels(type)
+    if type in ("categorical", "ordinal", "text"):
+        if column.is_clock:
+            hours = np.unique(column.values[column.known]).tolist()
+            cells = replace(cells, value_labels=tuple((at, format_clock(at)) for at in hours))
+        cells = cells.spelled_out(column.type)
+        if type == "ordinal" and column.type != "date":
+            cells = cells.in_order(band_order(cells.words) or cells.words)
+        return cells.as_labels(type)
+    if type == "numeric" and not column.is_ordered and (codes := _codes(column)):
+        cells = replace(cells, value_labels=codes)
+        by_label = {label: code for code, label in codes}
+        numbers = [by_label.get(word, read_number(word, ".")[0]) for word in cells.words]
+        return cells.as_ordered(type, np.array(numbers))
     if column.type == "date":
         return replace(column, type=type, values=(column.values - _SPREADSHEET_EPOCH) / _DAY)
     if column.type == "numeric":
-        return replace(column, type=type, values=_numbers_as_dates(column))
+        values = _numbers_as_dates(column)
+        return replace(column, type=type, values=values, value_labels=(), is_clock=False)
     values = _numbers(cells, options) if type == "numeric" else _dates(cells, options)
     if cells.words and np.isnan(values).all():
         noun = "number" if type == "numeric" else "date"
@@ -42,17 +70,36 @@ def converted(column: Column, type: ColumnType, options: ReadOptions) -> Column:
     return cells.as_ordered(type, values)
 
 
+def _codes(column: Column) -> tuple[tuple[float, str], ...]:
+    """The file's codes; else 0 and 1 for a tick, and 1, 2, 3 for ordered words."""
+    if column.value_labels or not (column.is_tick or column.type == "ordinal"):
+        return column.value_labels
+    if any(map(is_number, column.labels)):
+        return ()
+    first = 0 if column.is_tick else 1
+    return tuple((float(code), label) for code, label in enumerate(column.labels, first))
+
+
 def blanked(column: Column, tokens: Collection[str]) -> Column:
     """A token matches a number or a date by value, so that -200 also finds -200.0."""
+    return with_codes_missing(_blanked(with_codes_restored(column), tokens), column.missing_codes)
+
+
+def _blanked(column: Column, tokens: Collection[str]) -> Column:
     cells = cells_of(column).without(tokens)
     if not column.is_ordered:
-        return cells.as_labels(column.type)
+        coded = [label for code, label in column.value_labels if format_number(code) in tokens]
+        cells = cells.without(coded)
+        is_tick = column.is_tick and len(cells.words) == 2
+        return replace(cells.as_labels(column.type), is_tick=is_tick)
     if column.type == "date":
         codes = Dates(list(tokens)).values(day_first=True)
     else:
         codes = Numerals(list(tokens)).values(".", strict=False)
+        codes = np.append(codes, list(map(hours_of, tokens)))
     cells = replace(cells, numbers=np.where(np.isin(column.values, codes), np.nan, column.values))
-    return cells.as_ordered(column.type, np.full(len(cells.words), np.nan))
+    emptied = cells.as_ordered(column.type, np.full(len(cells.words), np.nan))
+    return replace(emptied, is_clock=column.is_clock)
 
 
 def _numbers(cells: Cells, options: ReadOptions) -> Floats:

@@ -23,5 +23,10 @@ def format_date(seconds: float, separator: str = " ") -> str:
     return moment.date().isoformat() if moment.time() == time() else moment.isoformat(separator)
 
 
+def format_clock(hours: float) -> str:
+    minutes, seconds = divmod(round(hours * 3600), 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")
+
+
 FIRST_SECOND = to_seconds(datetime.min)
 LAST_SECOND = to_seconds(datetime(9999, 12, 31, 23, 59, 59))

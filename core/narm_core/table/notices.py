@@ -10,29 +10,35 @@ from typing import Literal
 import numpy as np
 
 from narm_core.arrays import Floats, Ints
-from narm_core.table.dates import Dates, hours_of, looks_like_date
+from narm_core.table.dates import Dates, looks_like_date
 from narm_core.table.formatting import format_number
+from narm_core.table.missing_codes import code_word
 from narm_core.table.numerals import is_number
 from narm_core.table.table import Column, ColumnType, Table
-from narm_core.table.words import counted, quoted, spread
+from narm_core.table.ticks import holds_lists
+from narm_core.table.words import counted, listed, quoted, spread
 
 _ROWS_LISTED = 5
 _MOST_CODES, _FEWEST_OTHERS = 3, 3
 _MOST_LABELS_COMPARED = 2_000
 _NINES = re.compile(r"-?9{2,}(?:\.9+)?")
-_DATE_NAME = re.compile(r"(?<![a-z])(?:date|datum|fecha|dob)(?![a-z])", re.IGNORECASE)
-_SERIAL_DAYS = (10_000, 60_000)
 _RECENT_SERIAL_DAYS = (36_526, 49_310)
 """2000 to 2034."""
 _COMPACT_DATES = (1900_01_01, 2099_12_31)
-_FEW_TIMES = 10
 _NO_ROWS = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class Notice:
     kind: Literal[
-        "strays", "missing code", "mixed", "unclear dates", "date numbers", "times", "spellings"
+        "strays",
+        "codes set aside",
+        "missing code",
+        "mixed",
+        "unclear dates",
+        "date numbers",
+        "lists",
+        "spellings",
     ]
     column: str
     message: str
@@ -42,13 +48,15 @@ class Notice:
     """Treating these as missing in the column settles the notice; empty if that would not."""
     fitting_type: ColumnType | None = None
     """Giving the column this type settles the notice."""
+    others: tuple[str, ...] = ()
+    """Further columns that it is about."""
 
 
 def notices_for(table: Table, chosen_types: Collection[str] = ()) -> tuple[Notice, ...]:
     """`chosen_types` names the columns whose type the user set, which needs no remark."""
     codes = {c.name: list(_far_off(c.values)) for c in table.columns if c.type == "numeric"}
     shared_codes = {c for found in codes.values() for c in found if _is_code_like(c) and abs(c) > 9}
-    notices: list[Notice | None] = []
+    notices: list[Notice | None] = [*_codes_set_aside(table)]
     for column in table.columns:
         notices.append(_strays(column))
         if column.type == "numeric":
@@ -62,21 +70,58 @@ def notices_for(table: Table, chosen_types: Collection[str] = ()) -> tuple[Notic
                 _mixed(column),
                 _unclear_dates(column),
                 _date_numbers(column),
-                _times(column),
             ]
-        notices.append(_spellings(column))
+        notices += [_lists(column), _spellings(column)]
     return tuple(filter(None, notices))
 
 
+def _codes_set_aside(table: Table) -> Iterator[Notice]:
+    """One notice for all the columns that share their codes."""
+    groups = defaultdict(list)
+    for column in table.columns:
+        if column.strays and (words := _code_words(column) & set(_used_labels(column.strays))):
+            labels = dict(column.value_labels)
+            found = (code for code in column.missing_codes if code_word(column, code) in words)
+            groups[tuple(_code_text(code, labels.get(code, "")) for code in found)].append(column)
+    for texts, (first, *others) in groups.items():
+        cells = sum(len(_stray_rows(c, _code_words(c))) for c in (first, *others))
+        names = [column.name for column in (first, *others)]
+        message = (
+            f"{listed(texts[:_MOST_CODES], len(texts))} {'is' if len(texts) == 1 else 'are'} taken "
+            f"for “not known”, and counted as missing: {counted(cells, 'cell')} in "
+            f"{'columns' if others else 'column'} {quoted(names)}."
+        )
+        rows = _stray_rows(first, _code_words(first))
+        yield Notice("codes set aside", first.name, message, rows, others=tuple(names[1:]))
+
+
+def _code_text(code: float, label: str) -> str:
+    number = format_number(code)
+    label = label.removeprefix(number).strip()
+    return f"{number} ({label})" if label else number
+
+
+def _code_words(column: Column) -> set[str]:
+    return {code_word(column, code) for code in column.missing_codes}
+
+
+def _stray_rows(column: Column, words: Collection[str]) -> Ints:
+    assert column.strays is not None
+    codes = [code for code, word in enumerate(column.strays.labels) if word in words]
+    return np.flatnonzero(np.isin(column.strays.values, codes))
+
+
 def _strays(column: Column) -> Notice | None:
-    if column.strays is None or not column.strays.known.any():
+    codes = _code_words(column)
+    words = [w for w in _used_labels(column.strays) if w not in codes] if column.strays else []
+    if not words:
         return None
-    rows, words = np.flatnonzero(column.strays.known), _used_labels(column.strays)
+    rows = _stray_rows(column, set(words))
     noun = "date" if column.type == "date" else "number"
-    listed = ", ".join(str(row + 1) for row in rows[:_ROWS_LISTED])
+    first = ", ".join(str(row + 1) for row in rows[:_ROWS_LISTED])
     message = (
         f'Column "{column.name}" has {counted(len(rows), "cell")} with no {noun}, counted as '
-        f"missing: {quoted(words)} in {'row' if len(rows) == 1 else 'rows'} {listed}"
+        f"missing: {quoted(words)} in {'row' if len(rows) == 1 else 'rows'} {first}"
         f"{', …' if len(rows) > _ROWS_LISTED else '.'}"
     )
     return Notice("strays", column.name, message, rows, tuple(words))
@@ -123,6 +168,8 @@ def _missing_code(column: Column, code: float) -> Notice | None:
 
 
 def _mixed(column: Column) -> Notice | None:
+    if column.type == "ordinal" or column.value_labels or holds_lists(column):
+        return None
     if not any(map(is_number, spread(column.labels, 50))):
         return None
     numeric = np.array([is_number(label) for label in column.labels])
@@ -150,14 +197,12 @@ def _unclear_dates(column: Column) -> Notice | None:
 
 
 def _date_numbers(column: Column) -> Notice | None:
-    """The column's name can suggest dates, and so can many values in the narrow span of some."""
+    """Many values in the narrow span of some dates suggest them."""
     if column.type != "numeric":
         return None
     low, high = column.extent
-    is_named = _DATE_NAME.search(column.name) is not None
-    days = _SERIAL_DAYS if is_named else _RECENT_SERIAL_DAYS
-    if days[0] <= low <= high <= days[1]:
-        kind, fits = "a spreadsheet's day numbers", is_named or (column.values % 10 > 0).sum() > 20
+    if _RECENT_SERIAL_DAYS[0] <= low <= high <= _RECENT_SERIAL_DAYS[1]:
+        kind, fits = "a spreadsheet's day numbers", (column.values % 10 > 0).sum() > 20
     elif _COMPACT_DATES[0] <= low <= high <= _COMPACT_DATES[1]:
         month_and_day = np.divmod(column.values[column.known] % 10_000, 100)
         kind = f"dates such as {format_number(low)}"
@@ -175,18 +220,15 @@ def _date_numbers(column: Column) -> Notice | None:
     )
 
 
-def _times(column: Column) -> Notice | None:
-    if (
-        len(column.labels) <= _FEW_TIMES
-        or np.isnan(list(map(hours_of, spread(column.labels)))).any()
-    ):
+def _lists(column: Column) -> Notice | None:
+    if not holds_lists(column):
         return None
-    word = column.labels[len(column.labels) // 2]
+    example = min(spread(column.labels), key=lambda label: (label.isalnum(), abs(len(label) - 20)))
     message = (
-        f'Column "{column.name}" holds times. Make it numeric to mine them as ranges: '
-        f'"{word}" then becomes {format_number(hours_of(word))}.'
+        f'Column "{column.name}" holds lists, such as {quoted([example])}. To find rules about '
+        "their items, split it into a yes/no column for each."
     )
-    return Notice("times", column.name, message, _NO_ROWS, fitting_type="numeric")
+    return Notice("lists", column.name, message, _NO_ROWS)
 
 
 def _spellings(column: Column) -> Notice | None:

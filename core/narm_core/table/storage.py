@@ -1,6 +1,8 @@
 """A Table inside a zip archive: a JSON description and the raw bytes of each column."""
 
 import zlib
+from dataclasses import replace
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
@@ -20,6 +22,19 @@ class _StoredColumn(msgspec.Struct, omit_defaults=True):
     type: ColumnType
     labels: tuple[str, ...] = ()
     strays: tuple[str, ...] = ()
+    title: str = ""
+    value_labels: tuple[tuple[float, str], ...] = ()
+    missing_codes: tuple[float, ...] = ()
+    is_tick: bool = False
+    is_clock: bool = False
+    is_weight: bool = False
+
+
+_AS_THEY_ARE = ("title", "value_labels", "missing_codes", "is_tick", "is_clock", "is_weight")
+
+
+def _described(column: Column | _StoredColumn) -> dict[str, Any]:
+    return {name: getattr(column, name) for name in _AS_THEY_ARE}
 
 
 class _StoredTable(msgspec.Struct):
@@ -29,7 +44,9 @@ class _StoredTable(msgspec.Struct):
 
 def write_table(archive: ZipFile, folder: str, table: Table) -> None:
     stored = [
-        _StoredColumn(c.name, c.type, c.labels, c.strays.labels if c.strays else ())
+        _StoredColumn(
+            c.name, c.type, c.labels, c.strays.labels if c.strays else (), **_described(c)
+        )
         for c in table.columns
     ]
     archive.writestr(f"{folder}/table.json", msgspec.json.encode(_StoredTable(table.rows, stored)))
@@ -77,7 +94,10 @@ def _read_column(archive: ZipFile, stem: str, stored: _StoredColumn, rows: int) 
         return column
 
     strays = read("strays", "text", stored.strays, None) if stored.strays else None
-    return read("values", stored.type, stored.labels, strays)
+    column = replace(read("values", stored.type, stored.labels, strays), **_described(stored))
+    if (column.is_tick and len(column.labels) != 2) or (column.is_clock and column.labels):
+        raise _damaged(f'column "{stored.name}" holds impossible values')
+    return column
 
 
 def _is_sound(column: Column) -> bool:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Ints, Mask
 from narm_core.errors import InputError, suggest
-from narm_core.table.formatting import format_date, format_number
+from narm_core.table.formatting import format_clock, format_date, format_number
 
-ColumnType: TypeAlias = Literal["numeric", "categorical", "date", "text"]
-COLUMN_TYPES: tuple[ColumnType, ...] = ("numeric", "categorical", "date", "text")
+ColumnType: TypeAlias = Literal["numeric", "categorical", "ordinal", "date", "text"]
+COLUMN_TYPES: tuple[ColumnType, ...] = ("numeric", "categorical", "ordinal", "date", "text")
 MISSING_CODE = -1
 
 
@@ -22,7 +22,8 @@ class Column:
     """One column. `values` is contiguous, and nobody writes to it.
 
     Numeric and date columns hold finite float64 (dates as seconds since 1970), NaN where missing.
-    Categorical and text columns hold int32 positions in `labels`, -1 where missing.
+    The others hold int32 positions in `labels`, -1 where missing. An ordinal column's labels are in
+    rising order.
     """
 
     name: str
@@ -30,7 +31,19 @@ class Column:
     values: NDArray[Any]
     labels: tuple[str, ...] = ()
     strays: "Column | None" = None
-    """Of an ordered column: the words, such as `<5`, in cells that count as missing in `values`."""
+    """The words, such as `<5`, in cells that count as missing in `values`."""
+    title: str = ""
+    """What the file says the column is about: a variable label, or a question's wording."""
+    value_labels: tuple[tuple[float, str], ...] = ()
+    """The file's codes, rising, each with its label. They outlast a change of type."""
+    missing_codes: tuple[float, ...] = ()
+    """Numbers such as -999 that were taken for "not known". Their cells are among the strays."""
+    is_tick: bool = False
+    """Whether it says of something that it is absent (the first label) or present (the second)."""
+    is_clock: bool = False
+    """Whether its numbers are times of day, as hours since midnight."""
+    is_weight: bool = False
+    """Whether the file declares that each row stands for this many cases."""
 
     @property
     def is_ordered(self) -> bool:
@@ -73,6 +86,8 @@ class Column:
 
     def cell(self, row: int) -> str:
         """What to show for a row: its value, or its stray word."""
+        if self.is_clock and self.known[row]:
+            return format_clock(self.values[row])
         return self.format(self.values[row]) or (self.strays.cell(row) if self.strays else "")
 
     def take(self, rows: Mask | Ints) -> "Column":

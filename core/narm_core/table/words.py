@@ -1,8 +1,11 @@
 """Cells as text: tidying them, and the spellings of a missing cell."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+
+from narm_core.table.numerals import PLAIN
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u200b\u2060\ufeff]")
 _FORMULA_TEXT = re.compile(r'="(.*)"')
@@ -38,6 +41,11 @@ def tidy_all(words: Sequence[str]) -> list[str]:
 def spread(words: Sequence[str], count: int = 200) -> Sequence[str]:
     """About `count` words from all over a list, for a quick look at a long one."""
     return words[:: max(1, len(words) // count)]
+
+
+def natural(word: str) -> tuple[float, str, str]:
+    """A key that sorts numbers by size, then words by alphabet."""
+    return float(word) if PLAIN["."].fullmatch(word) else math.inf, word.casefold(), word
 
 
 def quoted(words: Collection[str], most: int = 3) -> str:

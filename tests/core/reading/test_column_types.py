@@ -94,8 +94,6 @@ def test_other_columns_settle_the_decimal_mark(text, value):
         ["10:30", "11:45"],
         ["Marketing 2023", "Marketing 2024"],
         ["2009-10", "2010-11"],
-        ["1-2", "3-5", "6-10"],
-        ["1", "2", "3+"] * 5,
         ["None", "Mild", "Severe"],
         ["NA", "EU", "AS"],
         ["Na", "K", "Cl"],

@@ -65,8 +65,9 @@ def test_published_tables():
     assert [ames.column(name).cell(0) for name in ("MS SubClass", "Alley")] == ["020", "NA"]
     assert "None" in ames.column("Mas Vnr Type").labels
     air = opened("AirQualityUCI", 9357, 15)
-    assert [column.cell(0) for column in air.table.columns[:3]] == ["2004-03-10", "18.00.00", "2.6"]
-    assert [notice.tokens for notice in air.notices] == [(), *[("-200",)] * 13]
+    assert [column.cell(0) for column in air.table.columns[:3]] == ["2004-03-10", "18:00", "2.6"]
+    assert [column.missing_codes for column in air.table.columns[2:]] == [(-200,)] * 13
+    assert [notice.kind for notice in air.notices] == ["codes set aside"]
 
 
 def test_samples():
@@ -149,8 +150,9 @@ def test_spss_labels_and_missing_codes(tmp_path):
     )
     dataset = open_dataset(tmp_path / "s.sav")
     mood, age = dataset.table.columns
-    assert (mood.labels, cells(mood)[:4]) == (("low", "2", "high"), ["high", "low", "", "2"])
-    assert age.type == "numeric" and "99 = old" in dataset.notes[0]
+    assert mood.labels == ("1 low", "2", "3 high") and mood.missing == 4
+    assert (age.type, age.missing, age.cell(0)) == ("numeric", 1, "99")
+    assert "99 (old)" in dataset.notices[-1].message
 
 
 @pytest.mark.parametrize("version", [114, 117, 118])

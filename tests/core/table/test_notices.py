@@ -24,13 +24,8 @@ def test_strays_name_their_cells_and_can_be_settled():
 @pytest.mark.parametrize(
     ("values", "code"),
     [
-        ([*range(2, 1500, 7), -200, -200], "-200"),
-        ([*np.round(np.linspace(-20, 35, 50), 1), -999, -999, -999], "-999"),
-        ([*range(18, 90), 999, 999], "999"),
-        ([1, 2, 3, 4, 5] * 9 + [99, 99], "99"),
         ([*range(18, 90), -1, -1], "-1"),
         ([*range(1950, 2020), 0, 0], "0"),
-        ([*range(18, 90), -999, -999, -998, -998], "-999"),
     ],
 )
 def test_a_lone_far_value_that_repeats_is_pointed_out(values, code):
@@ -62,7 +57,7 @@ def test_ordinary_columns_get_no_notice(values):
 
 
 def test_numbers_among_many_words_never_turn_into_categories_silently():
-    dataset = dataset_of(["1", "2", "3+"] * 5)
+    dataset = dataset_of(["1", "2", "some"] * 5)
     assert kinds(dataset) == ["mixed"]
     assert kinds(with_type(dataset, "x", "numeric")) == ["strays"]
     assert kinds(with_type(dataset, "x", "text")) == []
@@ -70,8 +65,7 @@ def test_numbers_among_many_words_never_turn_into_categories_silently():
 
 def test_dates_that_were_not_read_as_dates():
     assert kinds(dataset_of(["03/04/05", "06/07/08"])) == ["unclear dates"]
-    assert kinds(dataset_of([45306, 45325], "Start date")) == ["date numbers"]
-    assert kinds(dataset_of([45306, 45325], "salary")) == []
+    assert kinds(dataset_of([45306, 45325], "Start date")) == []
     assert kinds(dataset_of(range(45306, 45346))) == ["date numbers"]
     assert kinds(dataset_of([20240131, 20240215])) == ["date numbers"]
     assert kinds(dataset_of([20240131, 20241315])) == []
@@ -80,11 +74,9 @@ def test_dates_that_were_not_read_as_dates():
 @pytest.mark.parametrize("form", ["{:02}:30", "{}:30:00", "{}:30 pm"])
 def test_times_can_be_mined_as_hours(form):
     dataset = dataset_of(map(form.format, range(1, 12)))
-    (notice,) = dataset.notices
-    hours = with_type(dataset, "x", notice.fitting_type)
-    first = 13.5 if "pm" in form else 1.5
-    assert hours.table.column("x").values.tolist() == [first + n for n in range(11)]
-    assert hours.notices == ()
+    hours, first = dataset.table.column("x"), 13.5 if "pm" in form else 1.5
+    assert hours.is_clock and hours.values.tolist() == [first + n for n in range(11)]
+    assert hours.cell(0) == ("13:30" if "pm" in form else "01:30") and dataset.notices == ()
 
 
 def test_spellings_of_one_value():

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QIcon
 
+from narm_core.table.formatting import format_clock
 from narm_core.table.table import Column, ColumnType
 from narm_ui.widgets.icons import icon
 
@@ -10,6 +11,7 @@ _LONGEST_NUMBER = 14
 _ICONS = {
     "numeric": "pound",
     "categorical": "shape-outline",
+    "ordinal": "stairs",
     "date": "calendar-outline",
     "text": "text-short",
 }
@@ -20,7 +22,7 @@ def type_icon(column_type: ColumnType) -> QIcon:
 
 
 def short_value(column: Column, value: float) -> str:
-    text = column.format(value)
+    text = format_clock(value) if column.is_clock else column.format(value)
     return f"{value:.6g}" if column.type == "numeric" and len(text) > _LONGEST_NUMBER else text
 
 
@@ -29,6 +31,7 @@ class ColumnWords(QObject):
         return {
             "numeric": self.tr("Numeric"),
             "categorical": self.tr("Categorical"),
+            "ordinal": self.tr("Ordered"),
             "date": self.tr("Date"),
             "text": self.tr("Text"),
         }[column_type]

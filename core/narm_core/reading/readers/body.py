@@ -18,6 +18,7 @@ from pandas.errors import ParserError
 from narm_core.errors import InputError
 from narm_core.reading.collecting import joined
 from narm_core.reading.column_types import distinct_names
+from narm_core.reading.guessing import may_be_codes
 from narm_core.reading.readers.pieces import LongRow, Parser
 from narm_core.reading.readers.profile import Row, cell_at, filled
 from narm_core.reading.readers.request import Request
@@ -88,6 +89,7 @@ def _plain_columns(request: Request, body: Body) -> tuple[str, dict[int, list[st
     shows_comma = any(
         not all(map(PLAIN["."].fullmatch, sample.words)) and sample.shown_mark == ","
         for sample in numerals
+        if not may_be_codes(sample.words)
     )
     mark = options.decimal or ("," if shows_comma and body.separator != "," else ".")
     if mark == body.separator:
@@ -101,6 +103,7 @@ def _plain_columns(request: Request, body: Body) -> tuple[str, dict[int, list[st
         and names[column] not in options.categorical
         and all(map(PLAIN[mark].fullmatch, sample.words))
         and not any(map(_LEADING_ZERO.fullmatch, sample.words))
+        and not may_be_codes(sample.words)
         and (is_settled or not sample.doubtful)
         and not set(options.not_missing).intersection(samples[column])
     }

@@ -84,7 +84,8 @@ def _is_split(rows: Sequence[Row]) -> bool:
     return several[0] or is_block or 2 * sum(several) > len(several)
 
 
-def _merit(rows: Sequence[Row]) -> tuple[int, int]:
-    """The right separator cuts out whole numbers and dates, and rows of one length."""
+def _merit(rows: Sequence[Row]) -> tuple[bool, int, int]:
+    """The right separator gives rows of one length, and cuts out whole numbers and dates."""
     in_values = sum(len(cell) for row in rows for cell in row if is_value(cell))
-    return in_values, max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    alike = max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    return alike == len(rows), in_values, alike
