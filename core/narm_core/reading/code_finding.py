@@ -59,7 +59,7 @@ def _is_plain(value: float) -> bool:
 
 
 def _codes_at(inwards: Floats, counts: Ints, known: Collection[float]) -> list[float]:
-    outer = inwards[: min(_MOST_CODES, len(inwards) - 2)].tolist()
+    outer: list[float] = inwards[: min(_MOST_CODES, len(inwards) - 2)].tolist()
     for count in range(len(outer), 0, -1):
         codes = outer[:count]
         is_known = codes[0] in known

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -69,6 +70,7 @@ def typed_table(
     codes = find_codes(typed, real)
     typed = [with_codes_missing(column, codes.get(column.name, ())) for column in typed]
     typed = list(map(_with_zero_and_one_as_labels, typed))
+    typed = [_with_blank_words(*pair, options) for pair in zip(typed, columns, strict=True)]
     return Table(tuple(with_ticks(typed, options.categorical)))
 
 
@@ -240,6 +242,12 @@ def _mark_by_size(word: str, cells: Cells) -> str:
     assert cells.numbers is not None
     usual = np.log1p(np.nanmedian(np.abs(cells.numbers)))
     return min(MARKS, key=lambda mark: abs(np.log1p(abs(read_number(word, mark)[0])) - usual))
+
+
+def _with_blank_words(column: Column, cells: Cells, options: ReadOptions) -> Column:
+    usual = spelling.USUALLY_MISSING.intersection(chain(cells.words, cells.spellings))
+    words = usual.union(options.missing).difference(column.labels, options.not_missing)
+    return replace(column, blank_words=tuple(sorted(words))) if column.missing else column
 
 
 def _with_zero_and_one_as_labels(column: Column) -> Column:

@@ -33,7 +33,8 @@ def with_ticks(columns: Sequence[Column], as_typed: Collection[str]) -> list[Col
         if column.name in plain or mark in shared:
             says_more = len(mark) > 1 and mark.casefold() not in {*_MARKS, column.name.casefold()}
             title = column.title or (mark if says_more else "")
-            column = tick_column(column.name, column.known, title)
+            ticks = tick_column(column.name, column.known, title)
+            column = replace(ticks, tick_mark=mark, blank_words=column.blank_words)
         result.append(column)
     return _with_baskets_marked(result)
 

@@ -1,6 +1,6 @@
 """Changing a column's type, and emptying the cells that hold a missing code."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -30,17 +30,23 @@ def converted(column: Column, type: ColumnType, options: ReadOptions) -> Column:
     """Nothing is lost: a label that is no number or date becomes a stray, and a stray a label."""
     if type == column.type:
         return column
-    return with_codes_missing(
-        _converted(with_codes_restored(column), type, options), column.missing_codes
-    )
+    return _changed(column, lambda whole: _converted(whole, type, options))
 
 
 def reordered(column: Column, labels: Sequence[str]) -> Column:
     """An ordinal column with these labels from low to high. Any others follow them."""
-    codes = column.missing_codes
-    cells = cells_of(with_codes_restored(column)).spelled_out(column.type)
-    ordered = cells.in_order(list(dict.fromkeys([*labels, *cells.words])))
-    return with_codes_missing(ordered.as_labels("ordinal"), codes)
+
+    def in_order(whole: Column) -> Column:
+        cells = cells_of(whole).spelled_out(whole.type)
+        return cells.in_order(list(dict.fromkeys([*labels, *cells.words]))).as_labels("ordinal")
+
+    return _changed(column, in_order)
+
+
+def _changed(column: Column, change: Callable[[Column], Column]) -> Column:
+    """Missing codes go through the change as values, and are missing again after it."""
+    changed = replace(change(with_codes_restored(column)), blank_words=column.blank_words)
+    return with_codes_missing(changed, column.missing_codes)
 
 
 def _converted(column: Column, type: ColumnType, options: ReadOptions) -> Column:
@@ -82,7 +88,7 @@ def _codes(column: Column) -> tuple[tuple[float, str], ...]:
 
 def blanked(column: Column, tokens: Collection[str]) -> Column:
     """A token matches a number or a date by value, so that -200 also finds -200.0."""
-    return with_codes_missing(_blanked(with_codes_restored(column), tokens), column.missing_codes)
+    return _changed(column, lambda whole: _blanked(whole, tokens))
 
 
 def _blanked(column: Column, tokens: Collection[str]) -> Column:

@@ -26,11 +26,13 @@ class _StoredColumn(msgspec.Struct, omit_defaults=True):
     value_labels: tuple[tuple[float, str], ...] = ()
     missing_codes: tuple[float, ...] = ()
     is_tick: bool = False
+    tick_mark: str = ""
+    blank_words: tuple[str, ...] = ()
     is_clock: bool = False
     is_weight: bool = False
 
 
-_AS_THEY_ARE = ("title", "value_labels", "missing_codes", "is_tick", "is_clock", "is_weight")
+_AS_THEY_ARE = set(_StoredColumn.__struct_fields__) - {"name", "type", "labels", "strays"}
 
 
 def _described(column: Column | _StoredColumn) -> dict[str, Any]:

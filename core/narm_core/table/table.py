@@ -40,6 +40,10 @@ class Column:
     """Numbers such as -999 that were taken for "not known". Their cells are among the strays."""
     is_tick: bool = False
     """Whether it says of something that it is absent (the first label) or present (the second)."""
+    tick_mark: str = ""
+    """What the file has in a ticked cell, if it leaves the others blank."""
+    blank_words: tuple[str, ...] = ()
+    """The spellings of a missing cell, such as `n/a`, that the file has in this column."""
     is_clock: bool = False
     """Whether its numbers are times of day, as hours since midnight."""
     is_weight: bool = False

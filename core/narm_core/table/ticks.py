@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narm_core.arrays import Mask
+from narm_core.arrays import Codes, Mask
 from narm_core.errors import InputError
 from narm_core.table.cells import cells_of
 from narm_core.table.limits import check_size
@@ -20,7 +20,7 @@ _MOST_LISTS_COMPARED = 2_000
 _BRACKETS = re.compile(r"\[(.*)\]|\{(.*)\}", re.DOTALL)
 
 
-def tick_column(name: str, ticked: Mask, title: str = "") -> Column:
+def tick_column(name: str, ticked: Mask | Codes, title: str = "") -> Column:
     return Column(
         name, "categorical", ticked.astype(np.int32), TICK_LABELS, title=title, is_tick=True
     )
