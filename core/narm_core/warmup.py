@@ -5,6 +5,7 @@ import sys
 import numpy as np
 
 from narm_core.algorithms.registry import algorithm_named
+from narm_core.compiling.kernel import UNCOMPILED
 from narm_core.mining import mine_table
 from narm_core.settings import Settings
 from narm_core.table.table import Column, Table
@@ -16,6 +17,8 @@ _BUDGET = 20_000
 
 def warm_up(algorithm_name: str) -> None:
     """Compile the algorithm's kernels, or load them if they are cached."""
+    if UNCOMPILED:
+        return
     settings = Settings(algorithm_name, budget=_BUDGET)
     table = _tiny_table()
     mine_table(table, Scheme(), settings, threads=1)

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from narm_core.algorithms.declaration import Algorithm, Parameter
-from narm_core.algorithms.job import DROPPED, LEADER, MEMBER, Frame, Job
+from narm_core.algorithms.job import DROPPED, LEADER, MEMBER, Frame, Job, Outbreak
 from narm_core.algorithms.population.arena import Arena, build_arena
 from narm_core.algorithms.population.epidemic import Disease, Strain
 from narm_core.algorithms.population.layout import (
@@ -23,6 +23,7 @@ from narm_core.algorithms.population.layout import (
 )
 from narm_core.algorithms.population.reporting import Generation, best_first, reported, shares
 from narm_core.algorithms.population.scoring import FLOOR, LIMIT, UNLIMITED
+from narm_core.algorithms.population.virus import OBJECTIVES
 from narm_core.algorithms.threads import in_order
 from narm_core.arrays import Floats
 from narm_core.rules.rule import Rule
@@ -87,7 +88,7 @@ def _disease(job: Job) -> Disease:
         job.whole("distancing_from"),
         job.whole("distancing_to"),
         by_rank=job.choice("selection") == "rank",
-        uses_function_1=job.settings.objective == "cvnar-f1",
+        objective=OBJECTIVES.index(job.settings.objective or ""),
     )
 
 
@@ -180,6 +181,7 @@ def replay(job: Job) -> list[Frame]:
                 f"Iteration {strain.iteration}: {strain.size:,} infected, "
                 f"{strain.recovered - recovered:,} recovered, {strain.dead - dead:,} dead"
             )
+            caption += ". Social distancing is in force." * strain.is_distancing
             frames.append(_frame(arena, strain, caption if strain.iteration else "Patient zero"))
         longest = max(longest, frames, key=len)
     return longest
@@ -197,6 +199,7 @@ def _frame(arena: Arena, strain: Strain, caption: str) -> Frame:
         np.where(shown.fitness > FLOOR, shown.fitness, np.nan),
         _STATE_OF_FATE[strain.fates[places]],
         caption,
+        Outbreak(strain.size, strain.is_distancing),
     )
 
 
@@ -212,7 +215,7 @@ ALGORITHM = Algorithm(
     ),
     search=partial(reported, evolve),
     replay=replay,
-    objectives=("cvnar-f2", "cvnar-f1"),
+    objectives=OBJECTIVES,
     parameters=(
         Parameter("rules", "Rules", "How many of the fittest rules to keep.", 10, 1, 1000),
         Parameter("strains", "Strains", "Epidemics that run side by side.", 8, 1, 64),

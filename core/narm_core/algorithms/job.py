@@ -74,6 +74,13 @@ class Step:
 MEMBER, NEWCOMER, LEADER, DROPPED = range(4)
 
 
+class Outbreak(NamedTuple):
+    """The state of CVNAR's epidemic, of which a frame holds only a sample."""
+
+    infected: int
+    is_distancing: bool
+
+
 class Frame(NamedTuple):
     """A population at one iteration of a replayed search."""
 
@@ -83,3 +90,4 @@ class Frame(NamedTuple):
     states: Bytes
     """MEMBER, NEWCOMER, LEADER (the best, or a super-spreader) or DROPPED."""
     caption: str
+    outbreak: Outbreak | None = None

@@ -4,14 +4,20 @@ numba is imported when a kernel is first used, so the window and `narm --help` n
 All kernels release the GIL, are cached on disk, divide like numpy and use no fast-math.
 """
 
+import os
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
+
+import numpy as np
 
 from narm_core.compiling.clock import COMPILE_CLOCK
 from narm_core.compiling.target import choose_target
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+UNCOMPILED = os.environ.get("NUMBA_DISABLE_JIT", "0") != "0"
+"""Kernels then run as plain Python, for a debugger or for coverage."""
 
 
 class LazyKernel:
@@ -38,6 +44,10 @@ class LazyKernel:
         return make_subroutine(self._function, self._options)
 
     def __call__(self, *arguments: Any) -> Any:
+        if UNCOMPILED:
+            # Machine code wraps and divides by zero in silence.
+            with np.errstate(all="ignore"):
+                return self._function(*arguments)
         return self.dispatcher(*arguments)
 
 

@@ -6,6 +6,7 @@ from narm_core.algorithms.job import DROPPED, LEADER, MEMBER
 from narm_core.compare.papers.cvnar import DATA_SETS, published_f2
 from narm_core.mining import mine_table, prepare
 from narm_core.reading.opening import open_dataset
+from narm_core.reading.samples import open_sample
 from narm_core.rules.measures import MEASURES
 from narm_core.settings import Settings
 from narm_core.templates.scheme import Scheme
@@ -25,6 +26,7 @@ def test_the_ten_best_reach_the_papers_table_3(name):
     ("objective", "terms"),
     [
         ("cvnar-f1", ("accuracy", "confidence", "leverage")),
+        ("leverage", ("leverage",)),
         ("cvnar-f2", ("certainty_factor", "confidence", "support")),
     ],
 )
@@ -74,7 +76,26 @@ def test_a_replay_shows_one_outbreak_in_the_units_of_the_data(seed):
     assert frames[1].caption.endswith("1 recovered, 0 dead")
     assert 5 < len(frames) <= 21
     assert {state for frame in frames for state in frame.states} == {MEMBER, LEADER, DROPPED}
-    for boxes, fitness, states, _ in frames:
+    for boxes, fitness, states, *_ in frames:
         assert boxes.shape == (len(fitness), 2, 2) == (len(states), 2, 2)
         assert (boxes[..., 0] <= boxes[..., 1]).all()
         assert boxes[:, 0].max() < 200 < boxes[:, 1].min()
+
+
+def test_the_objective_and_not_the_search_causes_a_lift_of_one():
+    def lifts(objective):
+        settings = Settings("cvnar", objective=objective)
+        rules = mine_table(open_sample("iris").table, Scheme(), settings).rules
+        return [MEASURES["lift"].of(rule.counts) for rule in rules]
+
+    assert max(lifts(None)) < 1.2
+    assert min(lifts("leverage")) > 1.5
+
+
+def test_a_replay_counts_the_infected_and_says_when_distancing_begins():
+    settings = Settings("cvnar", parameters={"distancing_from": 8, "distancing_to": 8})
+    frames = ALGORITHM.replay(prepare(linked_table(300, 2), Scheme(), settings))
+    assert [frame.outbreak.is_distancing for frame in frames].index(True) == 8
+    assert "distancing" in frames[8].caption and "distancing" not in frames[7].caption
+    for frame in frames[1:]:
+        assert f": {frame.outbreak.infected:,} infected" in frame.caption

@@ -35,6 +35,8 @@ def test_a_real_shell_hands_over_every_argument(tmp_path, shell, arguments):
         command = [shell, "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", "run.ps1"]
         if not shutil.which(shell) or not subprocess.check_output([shell, "-Command", "1"]):
             pytest.skip(f"{shell} is not here")
+        if VERBATIM in line and sys.platform != "win32":
+            pytest.skip("only on Windows does a program split its own command line")
     output = subprocess.check_output(command, shell=shell == "system", cwd=tmp_path)
     assert [word for word in json.loads(output) if word != VERBATIM] == arguments
     assert {path.name for path in tmp_path.iterdir()} <= {"echo.py", "run.ps1"}

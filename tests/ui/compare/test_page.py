@@ -125,7 +125,10 @@ def test_stop_and_a_failure_keep_the_other_runs(qtbot, open_page, monkeypatch, t
 def test_the_choices_follow_the_workspace_and_the_algorithms(workspace, open_page):
     page, first = open_page("cvnar"), workspace.study
     setup = page.setup
-    assert [setup.objective.itemData(n) for n in range(3)] == [None, "cvnar-f2", "cvnar-f1"]
+    assert [setup.objective.itemData(n) for n in range(4)] == [
+        None,
+        *ALGORITHMS["cvnar"].objectives,
+    ]
     assert not setup.prove.isEnabled()
     setup.same_thresholds.setChecked(True)
     setup.min_support.setValue(28)

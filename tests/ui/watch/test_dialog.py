@@ -47,11 +47,16 @@ def test_step_play_pause_and_the_slider_move_the_boxes(qtbot, watch, algorithm):
     player.slider.setValue(len(frames) - 2)
     player.play_button.click()
     qtbot.waitUntil(lambda: not player.playing)
-    for state, item in dialog.stage.boxes.items():
+    for state, item in dialog.population.boxes.items():
         drawn = zip(*(item.opts[edge] for edge in ("x0", "x1", "y0", "y1")), strict=True)
         members = frames[-1].boxes[frames[-1].states == state].reshape(-1, 4)
         assert set(drawn) <= set(map(tuple, members))
         assert bool(len(item.opts["x0"])) == bool(len(members))
+    assert dialog.outbreak.isVisible() == (algorithm == "cvnar")
+    if algorithm == "cvnar":
+        assert list(dialog.outbreak.curve.yData) == [frame.outbreak.infected for frame in frames]
+        assert 6 < dialog.outbreak.distancing.getRegion()[0] < 12
+    assert dialog.minimumSizeHint().width() <= 900 and dialog.minimumSizeHint().height() <= 430
     assert "setosa" in dialog.best.text()
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -26,13 +26,14 @@ from narm_core.templates.space import unusable
 from narm_ui.warming import wait_for_kernels
 from narm_ui.watch.guide import Guide
 from narm_ui.watch.player import Player
-from narm_ui.watch.stage import FitnessPlot, Stage
+from narm_ui.watch.plots import FitnessPlot, OutbreakPlot, PopulationPlot
 from narm_ui.widgets.buttons import dialog_buttons
+from narm_ui.widgets.side_panel import side_panel
 from narm_ui.widgets.text import heading, plain_label
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
 
-_SIDE_WIDTH = 340
+_SIDE_WIDTH = 300
 _CLASSES_OF_A_COLUMN = 30
 
 
@@ -54,9 +55,10 @@ class WatchDialog(QDialog):
         self.seed = QSpinBox(maximum=999_999)
         self.seed.setKeyboardTracking(False)
         self.guide = Guide()
-        self.fitness = FitnessPlot()
+        self.fitness, self.outbreak = FitnessPlot(), OutbreakPlot()
+        self._charts = (self.fitness, self.outbreak)
         self.caption = heading(scale=1, wrap=True)
-        self.stage = Stage()
+        self.population = PopulationPlot()
         self.best = plain_label(wrap=True)
         self.player = Player()
         self._offer_choices()
@@ -95,19 +97,24 @@ class WatchDialog(QDialog):
             form.addRow(text, box)
         form.addRow(self.tr("&Seed"), self.seed)
         side = QWidget()
-        side.setFixedWidth(_SIDE_WIDTH)
         left = QVBoxLayout(side)
         left.setContentsMargins(0, 0, 8, 0)
         left.addLayout(form)
         left.addWidget(self.guide)
-        left.addWidget(self.fitness, 1)
+        left.addStretch()
+        charts = QVBoxLayout()
+        for chart in self._charts:
+            charts.addWidget(chart)
+        plots = QHBoxLayout()
+        plots.addWidget(self.population, 7)
+        plots.addLayout(charts, 3)
         right = QVBoxLayout()
         for label in (self.caption, self.best):
             # Room for two lines, so that the plot does not jump as their text changes.
             label.setMinimumHeight(2 * label.fontMetrics().lineSpacing() + 2)
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
         right.addWidget(self.caption)
-        right.addWidget(self.stage, 1)
+        right.addLayout(plots, 1)
         right.addWidget(self.best)
         close = dialog_buttons(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)
@@ -116,10 +123,10 @@ class WatchDialog(QDialog):
         bottom.addWidget(close)
         right.addLayout(bottom)
         whole = QHBoxLayout(self)
-        whole.addWidget(side)
+        whole.addWidget(side_panel(side, _SIDE_WIDTH))
         whole.addLayout(right, 1)
         self.player.play_button.setDefault(True)
-        self.resize(1120, 660)
+        self.resize(QSize(1180, 620).boundedTo(self.screen().availableSize() * 0.92))
 
     def _connect(self) -> None:
         for box in (self.algorithm, self.across, self.up, self.conclusion):
@@ -133,8 +140,9 @@ class WatchDialog(QDialog):
     def _search(self) -> None:
         self.replay = None
         self.player.load(0)
-        self.stage.clear_scene()
-        self.fitness.show_frames([])
+        self.population.clear_scene()
+        for chart in self._charts:
+            chart.show_frames([])
         self.best.clear()
         if self.across.count() < 2:
             self.caption.setText(self.tr("Open a table with at least two numeric columns."))
@@ -158,8 +166,9 @@ class WatchDialog(QDialog):
             return
         self.replay = replay
         self.guide.explain(replay)
-        self.stage.show_rows(replay)
-        self.fitness.show_frames(replay.frames)
+        self.population.show_rows(replay)
+        for chart in self._charts:
+            chart.show_frames(replay.frames)
         self.player.load(len(replay.frames))
         self._show_frame(0)
 
@@ -167,8 +176,9 @@ class WatchDialog(QDialog):
         if self.replay is None:
             return
         frame = self.replay.frames[position]
-        self.stage.show_frame(frame)
-        self.fitness.mark(position)
+        self.population.show_frame(frame)
+        for chart in self._charts:
+            chart.mark(position)
         self.caption.setText(frame.caption)
         self.best.setText(self._best_text(self.replay, frame))
 

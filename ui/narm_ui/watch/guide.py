@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 from narm_core.algorithms.job import DROPPED, LEADER, MEMBER, NEWCOMER
 from narm_core.compare.watching import Replay
 from narm_core.rules.text import condition_text
-from narm_ui.watch.stage import HIT_COLOUR, ROW_COLOUR, STATE_COLOURS
+from narm_ui.watch.plots import DISTANCING_COLOUR, HIT_COLOUR, ROW_COLOUR, STATE_COLOURS
 from narm_ui.widgets.text import plain_label
 
 
@@ -44,6 +44,12 @@ class Guide(QWidget):
         for state, text in lesson.states.items():
             if any((frame.states == state).any() for frame in replay.frames):
                 self._add(_Swatch("", STATE_COLOURS[state]), text)
+        if any(frame.outbreak and frame.outbreak.is_distancing for frame in replay.frames):
+            text = self.tr(
+                "Social distancing: 70% of the offspring are now isolated, and are never scored. "
+                "Each rule then infects fewer than one other, so the search comes to an end."
+            )
+            self._add(_Swatch("█", DISTANCING_COLOUR), text)
 
     def _add(self, swatch: QWidget, text: str) -> None:
         self.legend.addRow(swatch, plain_label(text, wrap=True))
@@ -79,13 +85,11 @@ class Guide(QWidget):
                 self.tr(
                     "Each box is an infected rule. Starting from one, patient zero, each infects "
                     "wider or narrower copies of itself. The fittest infect the most, the least "
-                    "fit die, and isolation ends the epidemic. Its fitness puts having no "
-                    "exceptions before covering many rows."
+                    "fit die. Its fitness puts having no exceptions before covering many rows."
                 ),
                 {
                     LEADER: self.tr("A super-spreader"),
                     MEMBER: self.tr("An ordinary spreader"),
-                    NEWCOMER: self.tr("Newly infected"),
                     DROPPED: self.tr("A rule that dies"),
                 },
             ),

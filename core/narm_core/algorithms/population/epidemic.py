@@ -51,7 +51,8 @@ class Disease(NamedTuple):
     distancing_from: int
     distancing_to: int
     by_rank: bool
-    uses_function_1: bool
+    objective: int
+    """A place in `virus.OBJECTIVES`."""
 
 
 @inline_kernel
@@ -80,7 +81,7 @@ def find_patient_zero(
         draw_individual(search, box)
         if attempt >= _RANDOM_DRAWS:
             surround_row(search, box)
-        infected.fitness[0] = score(search, box, infected.counts[0], disease.uses_function_1)
+        infected.fitness[0] = score(search, box, infected.counts[0], disease.objective)
         if infected.fitness[0] > UNFIT:
             record(history, genotype(box, search.layout.numeric), False)
             return 1
@@ -94,7 +95,7 @@ def score_infected(search: Search, disease: Disease, infected: Population, size:
         if is_over(search):
             return member
         infected.fitness[member] = score(
-            search, infected.boxes[member], infected.counts[member], disease.uses_function_1
+            search, infected.boxes[member], infected.counts[member], disease.objective
         )
     return size
 
@@ -202,6 +203,10 @@ class Strain:
     def has_ended(self) -> bool:
         return self.size == 0 or self.iteration >= self.disease.iterations
 
+    @property
+    def is_distancing(self) -> bool:
+        return self.iteration >= self._distancing
+
     def break_out(self) -> None:
         """Start again from a new patient zero."""
         self._retire()
@@ -221,7 +226,7 @@ class Strain:
             self.infected.boxes,
             self.order,
             self.fates,
-            self.disease.p_isolation if self.iteration >= self._distancing else 0.0,
+            self.disease.p_isolation if self.is_distancing else 0.0,
             self._history,
             self._spare.boxes,
         )

@@ -23,6 +23,9 @@ from narm_core.arrays import Codes, Ints, Mask, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.counting.bitmaps import LEFT, RIGHT, UNUSED, known_count, level_at
 
+OBJECTIVES = ("cvnar-f2", "cvnar-f1", "leverage")
+"""The last is not the paper's."""
+FUNCTION_2, FUNCTION_1 = range(2)
 BOTTOM, TOP = 3, 4
 FIELDS = 5
 _TYPE_DRAWS = 8
@@ -32,12 +35,16 @@ _STALE = -1
 
 
 @inline_kernel
+def leverage(counts: Ints, total: int) -> float:
+    return float((counts[BOTH] - counts[IF] * counts[THEN] / counts[ROWS]) / total)
+
+
+@inline_kernel
 def function_1(counts: Ints, total: int) -> float:
     """Eq. 1: accuracy + confidence + leverage."""
     both, antecedent, consequent = counts[BOTH], counts[IF], counts[THEN]
     neither = counts[ROWS] - antecedent - consequent + both
-    leverage = (both - antecedent * consequent / counts[ROWS]) / total
-    return float((both + neither) / total + both / antecedent + leverage)
+    return float((both + neither) / total + both / antecedent + leverage(counts, total))
 
 
 @inline_kernel
@@ -61,14 +68,19 @@ def _decode(search: Search, box: Codes) -> None:
 
 
 @inline_kernel
-def score(search: Search, box: Codes, counts: Ints, uses_function_1: bool) -> float:
+def score(search: Search, box: Codes, counts: Ints, objective: int) -> float:
     """UNFIT where the fitness is undefined, because no row meets If."""
     _decode(search, box)
     count(search, box, counts)
     if counts[IF] == 0:
         return UNFIT
     total = search.index.rows
-    fitness = function_1(counts, total) if uses_function_1 else function_2(counts, total)
+    if objective == FUNCTION_2:
+        fitness = function_2(counts, total)
+    elif objective == FUNCTION_1:
+        fitness = function_1(counts, total)
+    else:
+        fitness = leverage(counts, total)
     return within_thresholds(search, counts, fitness)
 
 

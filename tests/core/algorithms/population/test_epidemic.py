@@ -26,7 +26,7 @@ from narm_core.algorithms.randomness import seeded
 from tests.core.algorithms.population.helpers import linked_table, opened
 from tests.support import table_of
 
-PAPER = Disease(0.06, 0.1, 0.1, 0.001, 0.7, 5, 15, 20, 7, 12, by_rank=True, uses_function_1=False)
+PAPER = Disease(0.06, 0.1, 0.1, 0.001, 0.7, 5, 15, 20, 7, 12, by_rank=True, objective=0)
 GENES = 8
 
 

@@ -1,4 +1,4 @@
-"""The scatter plot on which a population is drawn, and the chart of its fitness."""
+"""The scatter plot on which a population is drawn, and the charts of its search."""
 
 import math
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ STATE_COLOURS = {DROPPED: PURPLE, MEMBER: BLUE, NEWCOMER: ORANGE, LEADER: VERMIL
 """In the order of drawing."""
 HIT_COLOUR = GREEN
 ROW_COLOUR = GREY
+DISTANCING_COLOUR = QColor(128, 128, 128, 60)
 _BOXES_OF_A_STATE = 150
 _OUTLINE_INK = 700
 _FILL_INK = 130
@@ -33,7 +34,7 @@ def _faded(colour: QColor, alpha: float) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), min(255, math.ceil(alpha)))
 
 
-class Stage(Plot):
+class PopulationPlot(Plot):
     def __init__(self) -> None:
         super().__init__("")
         self.setAccessibleName(self.tr("The rows, and the candidate rules as boxes"))
@@ -43,6 +44,7 @@ class Stage(Plot):
         self.best = pg.BarGraphItem(**_edges(_NO_BOXES), brush=pg.mkBrush(None))
         for item in (*self.boxes.values(), self._rows, self._hits, self.best):
             self.addItem(item)
+        self.apply_palette()
 
     def show_rows(self, replay: Replay) -> None:
         across, up = replay.table.columns[:2]
@@ -61,8 +63,12 @@ class Stage(Plot):
             fill = 0 if state == DROPPED else min(_MOST_FILL, _FILL_INK / crowd)
             pen = _faded(colour, _OUTLINE_INK / math.sqrt(crowd))
             item.setOpts(**_edges(boxes), pen=pen, brush=_faded(colour, fill))
-        pen = pg.mkPen(self.ink, width=2.5)
-        self.best.setOpts(**_edges(fittest_box(frame)), pen=pen)
+        self.best.setOpts(**_edges(fittest_box(frame)))
+
+    def apply_palette(self) -> None:
+        super().apply_palette()
+        if "best" in vars(self):
+            self.best.setOpts(pen=pg.mkPen(self.ink, width=2.5))
 
     def clear_scene(self) -> None:
         for dots in (self._rows, self._hits):
@@ -71,20 +77,47 @@ class Stage(Plot):
             boxes.setOpts(**_edges(_NO_BOXES))
 
 
-class FitnessPlot(Plot):
-    """The best fitness of every frame, with a line at the one on the stage."""
+class _StepPlot(Plot):
+    """One figure for every frame, with a line at the one that is shown."""
 
     def __init__(self) -> None:
         super().__init__("")
-        self.setAccessibleName(self.tr("Best fitness at each step"))
-        self.set_axis_titles(self.tr("Step"), self.tr("Best fitness"))
-        self._curve = self.plot(pen=pg.mkPen(BLUE, width=2), connect="finite")
+        self.curve = self.plot(pen=pg.mkPen(BLUE, width=2), connect="finite")
         self._now = pg.InfiniteLine(0, pen=pg.mkPen(GREY))
         self.addItem(self._now)
 
-    def show_frames(self, frames: Sequence[Frame]) -> None:
-        best = [np.fmax.reduce(frame.fitness, initial=-np.inf) for frame in frames]
-        self._curve.setData(np.array(best))
-
     def mark(self, position: int) -> None:
         self._now.setValue(position)
+
+
+class FitnessPlot(_StepPlot):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(self.tr("Best fitness at each step"))
+        self.set_axis_titles(self.tr("Step"), self.tr("Best fitness"))
+
+    def show_frames(self, frames: Sequence[Frame]) -> None:
+        best = [np.fmax.reduce(frame.fitness, initial=-np.inf) for frame in frames]
+        self.curve.setData(np.array(best))
+
+
+class OutbreakPlot(_StepPlot):
+    """Shaded from the start of social distancing. It hides for a search that is no epidemic."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(self.tr("The infected at each step"))
+        self.set_axis_titles(self.tr("Step"), self.tr("Infected"))
+        self.distancing = pg.LinearRegionItem(
+            brush=DISTANCING_COLOUR, pen=pg.mkPen(None), movable=False
+        )
+        self.addItem(self.distancing, ignoreBounds=True)
+
+    def show_frames(self, frames: Sequence[Frame]) -> None:
+        outbreaks = [frame.outbreak for frame in frames if frame.outbreak]
+        self.setVisible(bool(outbreaks))
+        self.curve.setData([outbreak.infected for outbreak in outbreaks])
+        steps = [step for step, outbreak in enumerate(outbreaks) if outbreak.is_distancing]
+        self.distancing.setVisible(bool(steps))
+        if steps:
+            self.distancing.setRegion((steps[0] - 0.5, steps[-1] + 0.5))
