@@ -75,5 +75,5 @@ def test_the_papers_algorithms_mine_real_tables(qtbot, main_window, tmp_path, al
     result = find_rules(qtbot, main_window).result
     assert main_window.pages.is_showing("rules")
     assert result.rules[0].counts == naive_counts(table, result.rules[0])
-    write_project(tmp_path / "work.narm", main_window.workspace.snapshot())
+    write_project(tmp_path / "work.narm", main_window.workspace.project)
     assert read_project(tmp_path / "work.narm").studies[0].runs[0].result.rules == result.rules

@@ -112,7 +112,7 @@ def test_tables_are_switched_and_closed_in_the_header(qtbot, working, small_csv)
     answer(qtbot, working, "Cancel")
     qtbot.keyClick(tables, Qt.Key.Key_Down)
     working.commands.close_table.trigger()
-    assert working.workspace.studies == [first]
+    assert working.workspace.studies == (first,)
 
 
 def test_the_layout_is_remembered(qtbot, make_window, small_csv):

@@ -12,6 +12,7 @@ from narm_core.project.profile import PROFILE_SUFFIX
 from narm_core.project.records import PROJECT_SUFFIX
 from narm_core.results import Run
 from narm_ui.application import NAME
+from narm_ui.editor import finish_typing
 from narm_ui.frame.about import AboutBox
 from narm_ui.frame.activity import Activity
 from narm_ui.frame.commands import Commands
@@ -23,6 +24,7 @@ from narm_ui.frame.profiles import Profiles
 from narm_ui.frame.project_file import ProjectFile
 from narm_ui.frame.recovery import Recovery
 from narm_ui.frame.tables import Tables
+from narm_ui.frame.undoing import UndoKeys
 from narm_ui.run.repeating import copy_command
 from narm_ui.run.runner import Runner
 from narm_ui.run.wording import RunWording
@@ -42,7 +44,7 @@ class MainWindow(QMainWindow):
         self.commands = Commands(workspace, runner)
         self.tables = Tables(self, workspace, runner)
         self.profiles = Profiles(self, workspace)
-        self.project = ProjectFile(self, workspace, runner)
+        self.project = ProjectFile(self, workspace)
         self.recovery = Recovery(self, workspace, self.project)
         self.menus = Menus(self.commands)
         self.header = Header(workspace, self.commands)
@@ -50,6 +52,7 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(self.commands)
         self.activity = Activity(workspace, runner)
         self._may_close = False
+        UndoKeys(self)
         self._lay_out()
         self._connect_commands()
         self._connect_events()
@@ -79,6 +82,7 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, self.close)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing()
         if self.project.may_lose_work and not self._may_close:
             event.ignore()
             self.project.confirm_leaving(self.close_without_asking)
@@ -127,6 +131,8 @@ class MainWindow(QMainWindow):
             (commands.export, self._export),
             (commands.close_table, self.tables.close_current),
             (commands.quit, self.close),
+            (commands.undo, self.workspace.undo),
+            (commands.redo, self.workspace.redo),
             (commands.find_rules, self.workspace.run_requested.emit),
             (commands.stop, self.runner.stop),
             (commands.copy_command, self._copy_command),
@@ -146,6 +152,7 @@ class MainWindow(QMainWindow):
         self.workspace.page_requested.connect(self.show_page)
         self.workspace.run_requested.connect(partial(self.show_page, "run"))
         self.workspace.announced.connect(self._announce)
+        self.workspace.editor.refused.connect(partial(show_problem, self))
         # Last of the signals that follow a change of table, so that a new page misses none.
         self.workspace.runs_changed.connect(self._follow_current)
         self.project.changed.connect(self._update_title)
@@ -172,7 +179,7 @@ class MainWindow(QMainWindow):
 
     def _is_watching_run(self) -> bool:
         """Someone who has moved on to another page or table is not pulled away from it."""
-        return self.pages.is_showing("run") and self.runner.study is self.workspace.current
+        return self.pages.is_showing("run") and self.runner.is_on_current
 
     def _present_run(self, run: Run) -> None:
         self._announce(f"{run.dataset.name}: {RunWording().outcome(run.result)}")

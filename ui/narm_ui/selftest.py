@@ -113,7 +113,7 @@ class _SelfTest:
 
     def _round_trip_project(self) -> None:
         path = self._folder / "project.narm"
-        write_project(path, self._workspace.snapshot())
+        write_project(path, self._workspace.project)
         reopened = read_project(path).studies[-1].runs[-1]
         _expect(reopened.result.rules == self._shown_run().result.rules, "the rules changed")
 

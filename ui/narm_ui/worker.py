@@ -4,10 +4,12 @@ import sys
 from collections.abc import Callable, Generator
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QMetaMethod, QObject, QThread, Signal
+from PySide6.QtWidgets import QApplication, QWidget
 
 from narm_core.errors import InputError
 from narm_core.stopping import Stop
+from narm_ui.widgets.text import show_problem
 
 Work = Callable[[Stop], Any]
 """Returns its result, or a generator that yields progress and returns the result."""
@@ -50,7 +52,12 @@ class Worker(QObject):
     progressed = Signal(object)
     succeeded = Signal(object)
     failed = Signal(object)
-    """An InputError, to be shown as it is. Other errors go to `sys.excepthook`."""
+    """An InputError. If nothing is connected, a message box shows it.
+
+    Other errors go to `sys.excepthook`.
+    """
+    ended = Signal()
+    """Comes last, however the job ended, unless it was cancelled."""
     busy_changed = Signal(bool)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -97,9 +104,19 @@ class Worker(QObject):
         if thread.error is None:
             self.succeeded.emit(thread.outcome)
         elif isinstance(thread.error, InputError):
-            self.failed.emit(thread.error)
+            self._report(thread.error)
         else:
             sys.excepthook(type(thread.error), thread.error, thread.error.__traceback__)
+        self.ended.emit()
+
+    def _report(self, error: InputError) -> None:
+        if self.isSignalConnected(QMetaMethod.fromSignal(self.failed)):
+            self.failed.emit(error)
+            return
+        owner = self.parent()
+        while owner is not None and not isinstance(owner, QWidget):
+            owner = owner.parent()
+        show_problem(owner or QApplication.activeWindow(), str(error))
 
 
 def shut_down_workers() -> None:

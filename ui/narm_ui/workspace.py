@@ -1,21 +1,32 @@
-"""The state that all pages share. Pages talk to each other only through it."""
+"""The window's view of the project. Pages talk to each other only through it."""
 
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Signal
 
+from narm_core.compare.comparison import Comparison, Trial
+from narm_core.project import commands
+from narm_core.project.commands import Command
+from narm_core.project.history import History
 from narm_core.project.study import Project, Study
 from narm_core.results import Mark, Run
-from narm_core.rules.rule import Rule, RuleKey
+from narm_core.rules.rule import RuleKey
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset, told_apart
+from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.scheme import Scheme
+from narm_ui.editor import DatasetEditor
+from narm_ui.worker import Worker
 
 
 class Workspace(QObject):
-    """The open tables, and the one that is current."""
+    """Carries out commands, and says with a signal what each has changed.
 
+    Studies are immutable: read `study` anew, and compare `key` to know one again.
+    """
+
+    replaced = Signal()
+    """Another project took the place of this one. It comes before the signals below."""
     studies_changed = Signal()
     """A table was opened or closed."""
     current_changed = Signal()
@@ -25,10 +36,14 @@ class Workspace(QObject):
     settings_changed = Signal()
     runs_changed = Signal()
     """A run was added or removed, or another one is shown."""
+    run_held_back = Signal()
+    """The last run was added but is not shown; see `is_working_on_rules`."""
     annotations_changed = Signal()
-    """Stars, notes or the user's own rules."""
+    """Stars, notes, the user's own rules, or the filters and order of the list."""
+    comparisons_changed = Signal()
+    """One was added or removed, or another one is shown."""
     edited = Signal()
-    """Something that a project file keeps has changed."""
+    """A step was done, undone or redone."""
 
     page_requested = Signal(str)
     """One of: data, template, run, rules, compare."""
@@ -39,8 +54,25 @@ class Workspace(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.studies: list[Study] = []
-        self.current: Study | None = None
+        self.history = History(Project())
+        self.editor = DatasetEditor(self)
+        self.searches: list[Worker] = []
+        """The workers whose results join the project; see `track`."""
+        self.is_working_on_rules: Callable[[], bool] = lambda: False
+        """Set by the Rules page. While it holds, a run that ends is added but not shown."""
+
+    @property
+    def project(self) -> Project:
+        """Immutable, so it is safe to hand to another thread."""
+        return self.history.project
+
+    @property
+    def studies(self) -> tuple[Study, ...]:
+        return self.project.studies
+
+    @property
+    def current(self) -> Study | None:
+        return self.project.current_study
 
     @property
     def study(self) -> Study:
@@ -53,81 +85,136 @@ class Workspace(QObject):
         """One for each study, all different."""
         return told_apart([study.dataset for study in self.studies])
 
-    def snapshot(self) -> Project:
-        """Safe to hand to another thread."""
-        current = self.studies.index(self.current) if self.current else 0
-        return Project(tuple(map(copy, self.studies)), current)
+    @property
+    def comparisons(self) -> tuple[Comparison, ...]:
+        return self.project.comparisons
 
-    def replace_all(self, studies: Sequence[Study], current: int = 0) -> None:
-        self.studies = list(studies)
-        self.select(studies[current] if studies else None)
-        self.studies_changed.emit()
+    @property
+    def shown_comparison(self) -> Comparison | None:
+        return self.project.shown_comparison
+
+    def is_current(self, study: Study | None) -> bool:
+        """Whether that is the current study, in this or an earlier state."""
+        return study is not None and self.current is not None and study.key is self.current.key
+
+    def track(self, worker: Worker) -> None:
+        """Leaving the project asks about that worker's job, and then stops or cancels it."""
+        self.searches.append(worker)
+        self.replaced.connect(worker.cancel)
+
+    def do(self, command: Command) -> None:
+        self._change(lambda: self.history.do(command))
+
+    def undo(self) -> None:
+        self.editor.when_done(self._undo)
+
+    def redo(self) -> None:
+        self.editor.when_done(self._redo)
+
+    def replace(self, project: Project) -> None:
+        """There is no way back: the earlier project and its history are gone."""
+        before, self.history = self.project, History(project)
+        self.replaced.emit()
+        self._signal(before, project)
 
     def add(self, study: Study) -> None:
-        self.studies.append(study)
-        self.studies_changed.emit()
-        self.select(study)
-        self.edited.emit()
+        self.do(commands.add_study(study))
 
     def remove(self, study: Study) -> None:
-        self.studies.remove(study)
-        if study is self.current:
-            self.select(self.studies[-1] if self.studies else None)
-        self.studies_changed.emit()
-        self.edited.emit()
+        self.do(commands.remove_study(study))
 
-    def select(self, study: Study | None) -> None:
-        self.current = study
-        self.current_changed.emit()
-        self.dataset_changed.emit()
-        self.scheme_changed.emit()
-        self.settings_changed.emit()
-        self.runs_changed.emit()
+    def select(self, study: Study) -> None:
+        self.do(commands.select_study(study))
 
-    def set_dataset(self, dataset: Dataset, scheme: Scheme) -> None:
-        """An edited table, with the scheme carried over to its columns."""
-        self.study.dataset, self.study.scheme = dataset, scheme
-        self.dataset_changed.emit()
-        self.scheme_changed.emit()
-        self.edited.emit()
+    def set_dataset(self, dataset: Dataset, study: Study | None = None, title: str = "") -> None:
+        """Pages go through `editor`, which keeps edits in order."""
+        if (before := self.project.latest(study or self.study)) is None:
+            return
+        self.do(commands.set_dataset(before, dataset, title))
+        after = self.project.latest(before)
+        if after and after.intended and (before.intended is None or after.scheme != before.scheme):
+            _, unfit = adapt_scheme(after.intended, dataset.table)
+            message = self.tr("Part of the template is not used for now. {0}")
+            self.announced.emit(message.format(" ".join(unfit)))
 
     def set_scheme(self, scheme: Scheme) -> None:
-        self.study.scheme = scheme
-        self.scheme_changed.emit()
-        self.edited.emit()
+        self.do(commands.set_scheme(self.study, scheme))
 
     def set_settings(self, settings: Settings) -> None:
-        self.study.settings = settings
-        self.settings_changed.emit()
-        self.edited.emit()
+        self.do(commands.set_settings(self.study, settings))
 
     def add_run(self, study: Study, run: Run) -> None:
         """A run belongs to the study it was started on, which may no longer be current."""
-        study.runs += (run,)
-        study.shown_run = run
-        if study is self.current:
-            self.runs_changed.emit()
-        self.edited.emit()
+        in_the_way = self.is_current(study) and self.is_working_on_rules()
+        self.do(commands.add_run(study, run, show=not in_the_way))
+        if in_the_way:
+            self.run_held_back.emit()
 
     def remove_run(self, run: Run) -> None:
-        study = self.study
-        study.runs = tuple(other for other in study.runs if other is not run)
-        if study.shown_run is run:
-            study.shown_run = study.runs[-1] if study.runs else None
-        self.runs_changed.emit()
-        self.edited.emit()
+        self.do(commands.remove_run(self.study, run))
 
     def show_run(self, run: Run) -> None:
-        self.study.shown_run = run
-        self.runs_changed.emit()
+        self.do(commands.show_run(self.study, run))
 
     def set_mark(self, key: RuleKey, mark: Mark) -> None:
-        marks = self.study.marks | {key: mark}
-        self.study.marks = {key: mark for key, mark in marks.items() if mark != Mark()}
-        self.annotations_changed.emit()
-        self.edited.emit()
+        self.do(commands.set_mark(self.study, key, mark))
 
-    def set_own_rules(self, rules: Sequence[Rule]) -> None:
-        self.study.own_rules = tuple(rules)
-        self.annotations_changed.emit()
-        self.edited.emit()
+    def add_comparison(self, comparison: Comparison) -> None:
+        self.do(commands.add_comparison(comparison))
+
+    def remove_comparison(self, comparison: Comparison) -> None:
+        self.do(commands.remove_comparison(comparison))
+
+    def show_comparison(self, comparison: Comparison) -> None:
+        self.do(commands.show_comparison(comparison))
+
+    def show_trial(self, trial: Trial) -> None:
+        """Turn to the rules of one run of a comparison."""
+        self.do(commands.show_trial(self.project, trial))
+        self.page_requested.emit("rules")
+
+    def _undo(self) -> None:
+        if title := self.history.undo_title:
+            self._change(self.history.undo)
+            self.announced.emit(self.tr("Undid {0}.").format(title))
+
+    def _redo(self) -> None:
+        if title := self.history.redo_title:
+            self._change(self.history.redo)
+            self.announced.emit(self.tr("Redid {0}.").format(title))
+
+    def _change(self, change: Callable[[], None]) -> None:
+        before, revision = self.project, self.history.revision
+        change()
+        is_step = self.history.revision is not revision
+        self._signal(before, self.project)
+        if is_step:
+            self.edited.emit()
+
+    def _signal(self, before: Project, after: Project) -> None:
+        old, new = before.current_study, after.current_study
+        switched = _keys([old]) != _keys([new])
+
+        def differs(*parts: str) -> bool:
+            return any(getattr(old, part, None) is not getattr(new, part, None) for part in parts)
+
+        for signal, is_due in (
+            (self.studies_changed, _keys(before.studies) != _keys(after.studies)),
+            (self.current_changed, switched),
+            (self.dataset_changed, switched or differs("dataset")),
+            (self.scheme_changed, switched or differs("dataset", "scheme")),
+            (self.settings_changed, switched or differs("settings")),
+            (self.runs_changed, switched or differs("runs", "shown_run")),
+            (self.annotations_changed, not switched and differs("marks", "own_rules", "queries")),
+            (self.comparisons_changed, _compared(before) != _compared(after)),
+        ):
+            if is_due:
+                signal.emit()
+
+
+def _keys(studies: Sequence[Study | None]) -> list[object]:
+    return [study and study.key for study in studies]
+
+
+def _compared(project: Project) -> tuple[Comparison | None, ...]:
+    return (*project.comparisons, project.shown_comparison)

@@ -13,7 +13,7 @@ from narm_core.templates.scheme import Scheme
 
 PROFILE_SUFFIX = ".narm-profile"
 _KIND = "narm-profile"
-_FORMAT = 1
+_FORMAT = 2
 _MAX_BYTES = 64 * 2**20
 
 

@@ -3,22 +3,30 @@
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import msgspec
 
 from narm_core.algorithms.registry import algorithm_named
+from narm_core.compare.comparison import Comparison, Trial
+from narm_core.compare.plan import Plan, Subject
 from narm_core.errors import InputError
 from narm_core.project import records
+from narm_core.project.migrating import migrated
 from narm_core.project.study import Project, Study
 from narm_core.project.versions import NewerFileError, check_header, unreadable
 from narm_core.results import Mark, Result, Run
 from narm_core.rules.matching import column_for
 from narm_core.rules.rule import Rule
+from narm_core.selection.catalogue import Catalogue, run_index
+from narm_core.selection.query import Query, arrange
 from narm_core.table.dataset import Dataset
 from narm_core.table.storage import read_table
 from narm_core.table.table import Table
 from narm_core.templates.adapting import adapt_scheme
+
+Record = TypeVar("Record")
 
 # What zipfile, zlib and msgspec raise for bytes that are not what they should be.
 _DAMAGE = (
@@ -56,18 +64,31 @@ def _project(path: Path, archive: ZipFile) -> Project:
     if any(m.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for m in archive.infolist()):
         raise ValueError("it is packed in an unknown way")
     text = _member(archive, records.MANIFEST)
-    check_header(path, text, records.KIND, records.FORMAT)
+    format = check_header(path, text, records.KIND, records.FORMAT)
     manifest = msgspec.json.decode(text, type=records.Manifest)
     tables = [read_table(archive, records.table_folder(n)) for n in range(manifest.tables)]
     datasets = [_dataset(record, tables[record.table]) for record in manifest.datasets]
     studies = tuple(_study(archive, n, r, datasets) for n, r in enumerate(manifest.studies))
-    return Project(studies, manifest.current if manifest.current < len(studies) else 0)
+    comparisons = tuple(_comparison(archive, n, datasets) for n in range(manifest.comparisons))
+    shown = manifest.shown_comparison
+    project = Project(
+        studies=studies,
+        current=manifest.current if manifest.current < len(studies) else 0,
+        comparisons=comparisons,
+        shown_comparison=None if shown is None else comparisons[shown],
+        keeps_left_out=manifest.keeps_left_out,
+    )
+    return migrated(project, format)
 
 
 def _member(archive: ZipFile, name: str) -> bytes:
     """No more than the size that the archive states, which has been checked."""
     with archive.open(name) as stream:
         return stream.read(archive.getinfo(name).file_size)
+
+
+def _unpacked(archive: ZipFile, name: str, kind: type[Record]) -> Record:
+    return msgspec.msgpack.decode(_member(archive, name), type=kind)
 
 
 def _dataset(record: records.DatasetRecord, source: Table) -> Dataset:
@@ -84,12 +105,10 @@ def _study(
     archive: ZipFile, number: int, record: records.StudyRecord, datasets: list[Dataset]
 ) -> Study:
     runs = tuple(
-        _run(_member(archive, records.result_member(number, position)), run, datasets[run.dataset])
+        _run(run, _unpacked(archive, records.result_member(number, position), Result), datasets)
         for position, run in enumerate(record.runs)
     )
-    annotations = msgspec.msgpack.decode(
-        _member(archive, records.annotations_member(number)), type=records.Annotations
-    )
+    annotations = _unpacked(archive, records.annotations_member(number), records.Annotations)
     _check_shapes(annotations.own_rules + annotations.planted)
     algorithm_named(record.settings.algorithm)
     dataset = datasets[record.dataset]
@@ -102,11 +121,39 @@ def _study(
         own_rules=annotations.own_rules,
         marks={(m.antecedent, m.consequent): Mark(m.starred, m.note) for m in annotations.marks},
         planted=annotations.planted,
+        intended=record.intended,
+        queries={None if n is None else runs[n]: _checked(q) for n, q in annotations.queries},
     )
 
 
-def _run(packed: bytes, record: records.RunRecord, dataset: Dataset) -> Run:
-    result = msgspec.msgpack.decode(packed, type=Result)
+def _checked(query: Query) -> Query:
+    """Trying it on an empty list finds any measure or entry that does not exist."""
+    arrange(Catalogue(run_index()), query, {})
+    return query
+
+
+def _comparison(archive: ZipFile, number: int, datasets: list[Dataset]) -> Comparison:
+    record = _unpacked(archive, records.comparison_member(number), records.ComparisonRecord)
+    subjects = tuple(Subject(datasets[s.dataset], s.scheme, s.planted) for s in record.subjects)
+    _check_shapes(rule for subject in subjects for rule in subject.planted)
+    trials = tuple(
+        Trial(
+            subject=subjects[trial.subject],
+            algorithm=algorithm_named(trial.algorithm).name,
+            seed=trial.seed,
+            run=_run(*trial.run, datasets) if trial.run else None,
+            scores=trial.scores,
+            curve=trial.curve,
+            error=trial.error,
+        )
+        for trial in record.trials
+    )
+    plan = Plan(subjects, record.algorithms, record.seeds, record.shared, record.prove_optimum)
+    return Comparison(plan, trials, record.remarks, record.stopped)
+
+
+def _run(record: records.RunRecord, result: Result, datasets: list[Dataset]) -> Run:
+    dataset = datasets[record.dataset]
     algorithm_named(result.settings.algorithm)
     rules = result.rules + result.set_aside
     _check_shapes(rules)

@@ -7,14 +7,16 @@ from zipfile import ZipInfo
 from msgspec import Meta, Struct
 
 from narm_core.errors import InputError
+from narm_core.results import CurvePoint, Result
 from narm_core.rules.rule import Rule, Side
+from narm_core.selection.query import Query
 from narm_core.settings import Settings
 from narm_core.table.options import Edits, ReadOptions
 from narm_core.templates.scheme import Scheme
 
 PROJECT_SUFFIX = ".narm"
 KIND = "narm-project"
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "project.json"
 _TABLES = "tables/"
 _MAX_TABLE_BYTES = 4 * 2**30
@@ -45,6 +47,7 @@ class StudyRecord(Struct):
     settings: Settings
     runs: list[RunRecord]
     shown_run: Index | None
+    intended: Scheme | None = None
 
 
 class Manifest(Struct):
@@ -55,6 +58,9 @@ class Manifest(Struct):
     datasets: list[DatasetRecord]
     studies: list[StudyRecord]
     current: Index
+    comparisons: Index = 0
+    shown_comparison: Index | None = None
+    keeps_left_out: bool = False
 
 
 class MarkRecord(Struct):
@@ -70,6 +76,38 @@ class Annotations(Struct):
     own_rules: tuple[Rule, ...]
     planted: tuple[Rule, ...]
     marks: list[MarkRecord]
+    queries: list[tuple[Index | None, Query]] = []
+
+
+class SubjectRecord(Struct):
+    dataset: Index
+    scheme: Scheme
+    planted: tuple[Rule, ...]
+
+
+class TrialRecord(Struct):
+    subject: Index
+    algorithm: str
+    seed: int
+    run: tuple[RunRecord, Result] | None
+    scores: dict[str, float]
+    curve: tuple[CurvePoint, ...]
+    error: str
+
+
+class ComparisonRecord(Struct):
+    subjects: list[SubjectRecord]
+    algorithms: tuple[str, ...]
+    seeds: int
+    shared: Settings
+    prove_optimum: bool
+    trials: list[TrialRecord]
+    remarks: tuple[str, ...]
+    stopped: bool
+
+
+def comparison_member(comparison: int) -> str:
+    return f"comparisons/{comparison}.msgpack"
 
 
 def table_folder(table: int) -> str:

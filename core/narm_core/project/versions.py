@@ -21,13 +21,14 @@ class _Header(msgspec.Struct):
     format: int
 
 
-def check_header(path: Path, text: bytes, kind: str, newest_format: int) -> None:
-    """Reads the header alone, since the rest of a newer file may have any shape."""
+def check_header(path: Path, text: bytes, kind: str, newest_format: int) -> int:
+    """Gives the format. Reads the header alone: the rest of a newer file may have any shape."""
     header = msgspec.json.decode(text, type=_Header)
     if header.kind != kind or header.format < 1:
         raise ValueError(f"it calls itself {header.kind[:40]!r}, format {header.format}")
     if header.format > newest_format:
         raise NewerFileError(path)
+    return header.format
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

@@ -9,9 +9,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import msgspec
 
 from narm_core.atomic import replacing
+from narm_core.compare.comparison import Comparison
 from narm_core.errors import InputError
 from narm_core.project import records
 from narm_core.project.study import Project, Study
+from narm_core.results import Run
 from narm_core.table.dataset import Dataset
 from narm_core.table.storage import write_table
 from narm_core.version import __version__
@@ -25,7 +27,7 @@ _PACKER = msgspec.msgpack.Encoder(enc_hook=methodcaller("item"))
 
 def write_project(path: Path, project: Project) -> None:
     """All or nothing: whatever happens, a file already at `path` stays whole until the end."""
-    datasets = _numbered([d for study in project.studies for d in study.datasets])
+    datasets = _numbered(project.datasets)
     tables = _numbered([dataset.source for dataset in datasets])
     _refuse_source(path, list(datasets))
     manifest = records.Manifest(
@@ -36,6 +38,9 @@ def write_project(path: Path, project: Project) -> None:
         datasets=[_dataset_record(dataset, tables[dataset.source]) for dataset in datasets],
         studies=[_study_record(study, datasets) for study in project.studies],
         current=project.current,
+        comparisons=len(project.comparisons),
+        shown_comparison=_position(project.shown_comparison, project.comparisons),
+        keeps_left_out=project.keeps_left_out,
     )
     with replacing(path) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(records.MANIFEST, msgspec.json.format(_JSON.encode(manifest)))
@@ -43,12 +48,19 @@ def write_project(path: Path, project: Project) -> None:
             write_table(archive, records.table_folder(number), table)
         for number, study in enumerate(project.studies):
             _write_rules(archive, number, study)
+        for number, comparison in enumerate(project.comparisons):
+            packed = _PACKER.encode(_comparison_record(comparison, datasets))
+            archive.writestr(records.comparison_member(number), packed)
         records.check_size(archive.infolist())
 
 
 def _numbered(items: Sequence[Shared]) -> dict[Shared, int]:
     """Tables and datasets compare by identity, so what is shared in memory is stored once."""
     return {item: number for number, item in enumerate(dict.fromkeys(items))}
+
+
+def _position(item: Shared | None, items: Sequence[Shared]) -> int | None:
+    return next((number for number, other in enumerate(items) if other is item), None)
 
 
 def _refuse_source(path: Path, datasets: Sequence[Dataset]) -> None:
@@ -85,14 +97,50 @@ def _study_record(study: Study, datasets: dict[Dataset, int]) -> records.StudyRe
         dataset=datasets[study.dataset],
         scheme=study.scheme,
         settings=study.settings,
-        runs=[records.RunRecord(datasets[r.dataset], r.scheme, r.started) for r in study.runs],
-        shown_run=study.runs.index(study.shown_run) if study.shown_run in study.runs else None,
+        runs=[_run_record(run, datasets) for run in study.runs],
+        shown_run=_position(study.shown_run, study.runs),
+        intended=study.intended,
+    )
+
+
+def _run_record(run: Run, datasets: dict[Dataset, int]) -> records.RunRecord:
+    return records.RunRecord(datasets[run.dataset], run.scheme, run.started)
+
+
+def _comparison_record(
+    comparison: Comparison, datasets: dict[Dataset, int]
+) -> records.ComparisonRecord:
+    plan = comparison.plan
+    trials = [
+        records.TrialRecord(
+            subject=plan.subjects.index(trial.subject),
+            algorithm=trial.algorithm,
+            seed=trial.seed,
+            run=(_run_record(trial.run, datasets), trial.run.result) if trial.run else None,
+            scores=trial.scores,
+            curve=trial.curve,
+            error=trial.error,
+        )
+        for trial in comparison.trials
+    ]
+    return records.ComparisonRecord(
+        subjects=[
+            records.SubjectRecord(datasets[s.dataset], s.scheme, s.planted) for s in plan.subjects
+        ],
+        algorithms=plan.algorithms,
+        seeds=plan.seeds,
+        shared=plan.shared,
+        prove_optimum=plan.prove_optimum,
+        trials=trials,
+        remarks=comparison.remarks,
+        stopped=comparison.stopped,
     )
 
 
 def _write_rules(archive: ZipFile, number: int, study: Study) -> None:
     marks = [records.MarkRecord(*key, m.starred, m.note) for key, m in study.marks.items()]
-    annotations = records.Annotations(study.own_rules, study.planted, marks)
+    queries = [(_position(run, study.runs), query) for run, query in study.queries.items()]
+    annotations = records.Annotations(study.own_rules, study.planted, marks, queries)
     archive.writestr(records.annotations_member(number), _PACKER.encode(annotations))
     for position, run in enumerate(study.runs):
         member = records.result_member(number, position)

@@ -55,6 +55,7 @@ def test_every_field_comes_back(saved):
     project = rich_project()
     study, blank = project.studies[1], Study(project.studies[0].dataset)
     assert all(getattr(study, f.name) != getattr(blank, f.name) for f in fields(Study))
+    assert all(getattr(project, f.name) != getattr(Project(), f.name) for f in fields(Project))
     assert described(read_project(saved)) == described(project)
 
 
@@ -123,7 +124,7 @@ writing.write_project(Path(sys.argv[1]), Project((Study(Dataset("new", table)),)
 
 
 def test_a_newer_file_says_so_whatever_its_shape(saved):
-    rewrite(saved, "project.json", lambda _: b'{"kind": "narm-project", "format": 2, "studies": 7}')
+    rewrite(saved, "project.json", lambda _: b'{"kind": "narm-project", "format": 3, "studies": 7}')
     assert_refused(saved, "newer NARM Desktop")
 
 
@@ -148,6 +149,12 @@ def _first_rule(change):
         (
             "studies/1/runs/0.msgpack",
             _first_rule(lambda r: r["antecedent"][0][0].update(column="?")),
+        ),
+        ("comparisons/0.msgpack", edit(msgspec.msgpack, lambda d: d.update(subjects=[]))),
+        ("comparisons/0.msgpack", edit(msgspec.msgpack, lambda d: d.update(seeds=10**9))),
+        (
+            "studies/1/annotations.msgpack",
+            edit(msgspec.msgpack, lambda d: d["queries"][0][1].update(sort="?")),
         ),
         ("studies/1/annotations.msgpack", lambda _: b"\x80\x04pickle."),
     ],

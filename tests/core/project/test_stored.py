@@ -1,19 +1,43 @@
 """Files as each format wrote them. They are never written again: a new format adds its own."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from narm_core.project.migrating import migrated
 from narm_core.project.profile import read_profile
 from narm_core.project.reading import read_project
-from narm_core.project.records import FORMAT
-from tests.core.project.work import described, rich_project
+from narm_core.project.renaming import renamed_key
+from narm_core.results import Mark
+from narm_core.rules.matching import count_rule
+from narm_core.rules.text import rule_text
+from tests.core.project.work import described, first_format_project, rich_project
 
 STORED = Path(__file__).with_name("stored")
 
 
-def test_a_project_of_every_format_opens_whole():
-    for number in range(1, FORMAT + 1):
-        project = read_project(STORED / f"format-{number}.narm")
-        assert described(project) == described(rich_project())
+def test_a_project_of_format_1_opens_whole():
+    project = read_project(STORED / "format-1.narm")
+    assert described(project) == described(migrated(first_format_project(), 1))
+
+
+def test_the_work_of_format_1_catches_up_with_a_rename():
+    study = read_project(STORED / "format-1.narm").studies[1]
+    (rule,) = study.runs[0].result.rules
+    assert rule_text(rule) == "years ≤ 21 or years ≥ 64 => Größe = klein"
+    assert rule.counts == count_rule(study.runs[0].dataset.table, *rule.key)
+    assert study.runs[0].dataset.table.rows == 6
+    assert study.marks == {rule.key: Mark(True, "ask Zoë")}
+    assert study.planted == rule.folded
+    assert [rule_text(own) for own in study.own_rules] == ["seen ≥ 2024-02-29 => Größe = klein"]
+
+
+def test_a_rule_that_format_1_marked_under_two_names_keeps_both_marks():
+    project = first_format_project()
+    study = project.studies[1]
+    (key,) = study.marks
+    later = renamed_key(key, {"age": "years"})
+    project = project.with_study(replace(study, marks=study.marks | {later: Mark(note="done")}))
+    assert migrated(project, 1).studies[1].marks == {later: Mark(True, "ask Zoë / done")}
 
 
 def test_a_profile_of_format_1_opens_whole():

@@ -1,15 +1,19 @@
 """Work that uses every part of a project file, made without mining."""
 
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 
+from narm_core.compare.comparison import Comparison, Trial
+from narm_core.compare.plan import Plan, Subject
 from narm_core.conditions import Interval, Item
+from narm_core.project.migrating import migrated
 from narm_core.project.study import Project, Study
 from narm_core.results import CurvePoint, Mark, Result, Run
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Evidence, Rule
+from narm_core.selection.query import ColumnFilter, Filters, Query, RangeFilter
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_filter, with_name
@@ -23,7 +27,8 @@ def rule_on(table, antecedent, consequent, **details):
     return Rule(antecedent, consequent, count_rule(table, antecedent, consequent), **details)
 
 
-def rich_project(path=""):
+def first_format_project(path=""):
+    """As format 1 stored it: the first run, its mark and the planted rule have an old name."""
     table = table_of(
         age=[21.0, 35.0, np.nan, 58.0, 64.0, 0.1 + 0.2],
         Größe=["klein", "groß", "groß", None, "klein", "<b>"],
@@ -62,12 +67,45 @@ def rich_project(path=""):
     )
 
 
+def rich_project(path=""):
+    """With all that format 2 adds."""
+    project = migrated(first_format_project(path), 1)
+    study = project.studies[1]
+    filters = Filters("ask", (ColumnFilter("years", "if"),), (RangeFilter("lift", 1.0, math.inf),))
+    study = replace(
+        study,
+        intended=study.scheme.with_columns({"gone": ColumnScheme(Placement("right"))}),
+        queries={study.runs[0]: Query(filters, "lift", True), None: Query(grouped=True)},
+    )
+    subject = Subject(study.dataset, study.scheme, study.planted)
+    trials = (
+        Trial(subject, "cvnar", 4, study.runs[1], {"lift": math.nan}, study.runs[0].result.curve),
+        Trial(subject, "cvnar", 5, None, error="No room."),
+    )
+    plan = Plan((subject,), ("cvnar",), 3, Settings(seed=4, budget=900), prove_optimum=False)
+    comparison = Comparison(plan, trials, ("A remark.",), stopped=True)
+    return replace(
+        project.with_study(study),
+        comparisons=(comparison,),
+        shown_comparison=comparison,
+        keeps_left_out=True,
+    )
+
+
 def described(value):
     """Everything about a project as plain data, whatever fields its classes gain."""
     if isinstance(value, np.ndarray):
         return value.dtype.str, value.tobytes()
     if hasattr(value, "__dataclass_fields__"):
-        return {field.name: described(getattr(value, field.name)) for field in fields(value)}
+        return {
+            field.name: described(getattr(value, field.name))
+            for field in fields(value)
+            if field.compare
+        }
     if isinstance(value, tuple):
         return [described(item) for item in value]
+    if isinstance(value, dict):
+        return [(described(key), described(item)) for key, item in value.items()]
+    if isinstance(value, frozenset):
+        return sorted(value)
     return repr(value)

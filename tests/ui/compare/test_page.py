@@ -91,9 +91,10 @@ def test_a_cell_drives_the_charts_and_leads_to_any_runs_rules(qtbot, workspace, 
     for _ in range(2):
         with qtbot.waitSignal(workspace.page_requested) as requested:
             results.show_rules.click()
+    (study,) = workspace.studies
     settings = study.shown_run.result.settings
     assert requested.args == ["rules"]
-    assert (workspace.studies, len(study.runs)) == ([study], 1)
+    assert len(study.runs) == 1
     assert (settings.algorithm, settings.seed) == ("cvnar", 1)
 
 

@@ -1,9 +1,11 @@
+from functools import partial
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
 from narm_core.conditions import Interval
-from narm_core.project.study import Study
+from narm_core.project.study import Project, Study
 from narm_core.reading.opening import open_dataset
 from narm_core.reading.samples import SAMPLES, open_sample
 from narm_core.table.options import Edits
@@ -11,6 +13,7 @@ from narm_core.templates.items import scheme_arguments, scheme_from_items
 from narm_ui.data.page import DataPage
 from narm_ui.data.values_dialog import ValuesDialog
 from narm_ui.widgets.range_dialog import RangeDialog
+from narm_ui.widgets.text import show_problem
 from narm_ui.workspace import Workspace
 from tests.ui.driving import PATIENCE, answer, shown
 
@@ -27,6 +30,7 @@ class Browser:
         self.qtbot, self.workspace = qtbot, Workspace()
         self.workspace.add(Study(dataset))
         self.page = DataPage(self.workspace)
+        self.workspace.editor.refused.connect(partial(show_problem, self.page))
         qtbot.addWidget(self.page)
         self.page.resize(1340, 640)
         self.page.show()
@@ -235,13 +239,12 @@ def test_import_options_replace_the_table_in_its_study(browser, qtbot, tmp_path)
 
 
 def test_an_edit_stays_with_its_table_when_another_is_opened(browser):
-    first = browser.workspace.study
     browser.toggle("kind")
     browser.workspace.add(Study(open_sample("iris")))
     assert len(browser.table.columns) == 5
-    assert first.dataset.edits.left_out == ("kind",)
+    assert browser.workspace.studies[0].dataset.edits.left_out == ("kind",)
     assert browser.page.title.origin.text() == SAMPLES["iris"].credit
     assert not browser.page.banner.isVisible()
-    browser.workspace.replace_all([])
+    browser.workspace.replace(Project())
     assert not browser.page.isEnabled()
     assert browser.page.grid.cells.rowCount() == 0

@@ -13,10 +13,11 @@ def test_a_profile_carries_over_to_another_table_and_names_what_does_not_match(
     working.commands.save_profile.trigger()
     choose_file(qtbot, working, tmp_path / "mine")
     (tmp_path / "other.csv").write_text("x,kind\n1,a\n2,b\n3,a\n4,b\n")
-    study = open_table(qtbot, working, tmp_path / "other.csv")
+    open_table(qtbot, working, tmp_path / "other.csv")
     working.commands.load_profile.trigger()
     choose_file(qtbot, working, tmp_path / "mine.narm-profile")
     assert 'no column "y"' in shown(qtbot, working).text()
+    study = working.workspace.study
     assert (study.scheme, study.settings) == (Scheme({"kind": right}, "left"), settings)
 
 

@@ -105,7 +105,7 @@ def test_a_damaged_project_leaves_the_open_work_alone(qtbot, working, tmp_path):
     working.open_path(tmp_path / "bad.narm")
     answer(qtbot, working, "Don't save")
     assert "damaged" in shown(qtbot, working).text()
-    assert working.workspace.studies == [study]
+    assert working.workspace.studies == (study,)
     assert working.project.path is None
     assert working.project.modified
 

@@ -24,11 +24,17 @@ def read_csv(path):
 
 
 def try_on(qtbot, page, workspace, table):
-    workspace.studies.append(Study(Dataset("later", table)))
+    open_beside(workspace, Dataset("later", table))
     page.trial_button.click()
     dialog = shown(qtbot, page, TrialDialog)
     qtbot.waitUntil(lambda: not dialog.worker.busy, timeout=60_000)
     return dialog
+
+
+def open_beside(workspace, dataset):
+    current = workspace.study
+    workspace.add(Study(dataset))
+    workspace.select(current)
 
 
 def test_an_export_is_sorted_and_filtered_as_shown(qtbot, page, tmp_path):
@@ -56,7 +62,7 @@ def test_each_menu_entry_gives_its_format(qtbot, page, tmp_path, entry, start):
 
 def test_no_open_table_is_overwritten(qtbot, page, workspace, run, tmp_path):
     other = tmp_path / "other.csv"
-    workspace.studies.append(Study(replace(run.dataset, path=str(other))))
+    open_beside(workspace, replace(run.dataset, path=str(other)))
     page.export_rules()
     with qtbot.waitSignal(workspace.announced, check_params_cb=lambda text: "Nothing" in text):
         other.write_text("data")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from narm_core.conditions import Interval, Item
 from narm_core.inspecting.editing import IF, THEN, Place
+from narm_core.project.commands import keep_rule
 from narm_core.project.study import Study
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
@@ -165,7 +166,8 @@ def test_changes_outlast_sorting_and_filtering_and_no_empty_rule_is_kept(page):
 
 
 def test_own_rules_are_recounted_on_the_shown_table(qtbot, page, workspace, run, rules):
-    workspace.set_own_rules([rules[1], rules[5]])
+    for rule in (rules[5], rules[1]):
+        workspace.do(keep_rule(workspace.study, rule))
     table = run.dataset.table.select(["age", MARKUP, "kind"]).take(np.arange(200))
     later = replace(run, dataset=replace(run.dataset, source=table))
     workspace.add_run(workspace.study, replace(later, result=structs.replace(run.result, rules=())))

@@ -147,13 +147,14 @@ def test_empty_states_say_what_to_do(qtbot, empty_page, workspace, run):
 
 def test_a_past_run_is_shown_with_its_own_table(page, workspace, run, rules):
     edited = replace(run.dataset, source=run.dataset.table.select(["age", "kind"]))
-    workspace.set_dataset(edited, run.scheme)
+    workspace.set_dataset(edited)
     workspace.add_run(workspace.study, replace(with_result(run, rules=rules[:1]), dataset=edited))
     assert page.runs.currentText() == "Run 2: Auto, 1 rule, seed 3, 2025-03-04 05:06"
     QTest.keyClick(page.runs, Qt.Key.Key_Down)
     assert page.browser.listed == list(rules)
     assert page.inspector.draft.table is run.dataset.table
-    assert "The table has changed" in page.pane.notes.toPlainText()
+    assert page.banner.isVisible()
+    assert "earlier state of the table" in page.banner.message.text()
 
 
 def test_smallest_set_shows_its_coverage_and_narrows_the_list(qtbot, page, run, rules):

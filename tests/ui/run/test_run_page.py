@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from narm_core.settings import Settings
-from narm_core.table.editing import with_name
+from narm_core.table.editing import with_left_out, with_name
 from narm_core.templates.scheme import Scheme, explaining
 from narm_ui.run import runner
 from tests.ui.driving import answer, find_rules, open_table, start_searching
@@ -52,19 +52,17 @@ def test_a_second_start_neither_replaces_nor_adds_to_the_run(qtbot, searching):
 
 
 def test_a_run_ends_in_its_own_table_while_another_is_shown(qtbot, searching, small_csv):
-    first = searching.workspace.study
-    second = open_table(qtbot, searching, small_csv)
+    open_table(qtbot, searching, small_csv)
     stop(qtbot, searching)
-    assert (len(first.runs), len(second.runs)) == (1, 0)
+    assert [len(study.runs) for study in searching.workspace.studies] == [1, 0]
     assert searching.pages.is_showing("data")
 
 
 def test_a_run_keeps_the_table_it_started_on(qtbot, searching):
-    study = searching.workspace.study
-    before = study.dataset
-    searching.workspace.set_dataset(with_name(before, "x", "width"), Scheme())
+    before = searching.workspace.study.dataset
+    searching.workspace.set_dataset(with_left_out(before, "y"))
     stop(qtbot, searching)
-    assert study.shown_run.dataset is before
+    assert searching.workspace.study.shown_run.dataset is before
 
 
 def test_closing_the_table_ends_its_run(qtbot, searching):
@@ -113,7 +111,7 @@ def test_a_past_run_can_be_shown_reused_copied_and_deleted(qtbot, working, page)
     workspace.set_scheme(explaining("kind"))
     workspace.set_settings(Settings("scripted", seed=3, min_support=0.07))
     first = find_rules(qtbot, working)
-    workspace.set_dataset(workspace.study.dataset, Scheme())
+    workspace.set_scheme(Scheme())
     workspace.set_settings(Settings("scripted"))
     second = find_rules(qtbot, working)
     assert [history.model.index(row, 5).data() for row in (0, 1)] == [
@@ -128,12 +126,15 @@ def test_a_past_run_can_be_shown_reused_copied_and_deleted(qtbot, working, page)
         "--then kind --algorithm scripted --seed 3 --min-support 0.07"
         in QApplication.clipboard().text()
     )
-    workspace.set_dataset(with_name(first.dataset, "kind", "class"), Scheme())
+    workspace.set_dataset(with_name(first.dataset, "kind", "class"))
+    workspace.set_scheme(Scheme())
     history.reuse.trigger()
     assert workspace.study.scheme == explaining("class")
     assert page.setup.form.fields["seed"].value() == 3
 
     history.delete.trigger()
-    answer(qtbot, working, "Delete")
-    assert workspace.study.runs == (second,)
-    assert workspace.study.shown_run is second
+    (left,) = workspace.study.runs
+    assert left.result.settings == second.result.settings
+    assert workspace.study.shown_run is left
+    working.commands.undo.trigger()
+    assert len(workspace.study.runs) == 2

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QTextDocumentFragment
 
 from narm_core.conditions import Interval
-from narm_core.project.study import Study
+from narm_core.project.study import Project, Study
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Column, Table
@@ -203,22 +203,21 @@ def test_undo_and_redo_walk_through_edits_from_any_page(editor):
     first = editor.scheme
     editor.workspace.set_scheme(explaining("kind"))
     editor.page.commands.reset.trigger()
-    for expected in (explaining("kind"), first, Scheme(), Scheme()):
-        editor.press(QKeySequence.StandardKey.Undo)
+    for expected in (explaining("kind"), first, Scheme()):
+        editor.workspace.undo()
         assert editor.scheme == expected
-    editor.press(QKeySequence.StandardKey.Redo)
+    editor.workspace.redo()
     assert editor.text("age") == "If"
     editor.place("age", "right")
-    assert not editor.page.commands.redo.isEnabled()
+    assert not editor.workspace.history.redo_title
 
 
-def test_another_table_has_its_own_rows_and_nothing_to_undo(editor):
+def test_another_table_has_its_own_rows(editor):
     editor.place("age", "left")
     editor.page.search.setText("age")
     editor.workspace.add(Study(Dataset("other", table_of(x=ROWS, y=ROWS))))
     assert editor.text("x") == "Both sides"
-    assert not editor.page.commands.undo.isEnabled()
-    editor.workspace.replace_all([])
+    editor.workspace.replace(Project())
     assert not editor.page.isEnabled()
     assert editor.tree.rows.rowCount() == 0
 
@@ -272,7 +271,7 @@ def test_size_limits_change_the_scheme_the_sentence_and_the_count(editor):
     assert editor.command == "--then kind --max-left 1 --max-right 1"
     assert editor.sentence().startswith("If one of age in [?, ?] height")
     assert editor.estimate().startswith("12 templates")
-    editor.page.commands.undo.trigger()
+    editor.workspace.undo()
     assert editor.page.summary.max_right.text() == "No limit"
 
 

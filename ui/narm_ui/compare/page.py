@@ -16,13 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.algorithms.registry import ALGORITHMS
-from narm_core.compare.comparison import Comparison, Trial
+from narm_core.compare.comparison import Comparison
 from narm_core.compare.exporting import export_comparison
-from narm_core.compare.plan import Plan, Subject
+from narm_core.compare.plan import Plan
 from narm_core.compare.running import CompareProgress, compare_steps
 from narm_core.compare.tabulating import method_text
 from narm_core.errors import InputError
-from narm_core.project.study import Study
 from narm_core.stopping import Stop
 from narm_ui.compare.results import ResultsView
 from narm_ui.compare.setup import SetupPanel
@@ -52,7 +51,6 @@ class ComparePage(QWidget):
         super().__init__(parent)
         self._workspace = workspace
         self.comparison: Comparison | None = None
-        self._studies: dict[Subject, Study] = {}
         self.worker = Worker(self)
         self.setup = SetupPanel(workspace)
         self.start_button = QPushButton(icon("play"), self.tr("Co&mpare"))
@@ -69,7 +67,7 @@ class ComparePage(QWidget):
         self._stack = QStackedWidget()
         self._lay_out()
         self._connect()
-        self._refresh()
+        self._follow_project()
 
     def start(self) -> None:
         try:
@@ -77,7 +75,6 @@ class ComparePage(QWidget):
         except InputError as error:
             show_problem(self, str(error))
             return
-        self._studies |= zip(plan.subjects, self.setup.chosen_studies(), strict=True)
         self._progress.setValue(0)
         self.worker.start(partial(_compare, plan))
         self._status.setText(self.tr("Getting the algorithms ready…"))
@@ -163,7 +160,10 @@ class ComparePage(QWidget):
         self.stop_button.clicked.connect(self.worker.stop)
         self.generate_button.clicked.connect(lambda: GenerateDialog(self._workspace, self).open())
         self.watch_button.clicked.connect(lambda: WatchDialog(self._workspace, self).open())
-        self.results.trial_chosen.connect(self._show_rules)
+        self.results.trial_chosen.connect(self._workspace.show_trial)
+        self._workspace.track(self.worker)
+        self._workspace.replaced.connect(self._follow_project)
+        self._workspace.comparisons_changed.connect(self._follow_project)
         self.worker.progressed.connect(self._follow)
         self.worker.succeeded.connect(self._finish)
         self.worker.failed.connect(lambda error: show_problem(self, str(error)))
@@ -211,10 +211,18 @@ class ComparePage(QWidget):
         )
 
     def _finish(self, comparison: Comparison) -> None:
-        self._show(comparison)
-        shown = self.comparison.plan.subjects if self.comparison else ()
-        self._studies = {subject: self._studies[subject] for subject in shown}
+        if comparison.trials:
+            self._workspace.add_comparison(comparison)
         (self.results.table if self.comparison else self.start_button).setFocus()
+
+    def _follow_project(self) -> None:
+        if comparison := self._workspace.shown_comparison:
+            self._show(comparison)
+        else:
+            self.comparison = None
+            self._stack.setCurrentIndex(0)
+            self._notes.clear()
+        self._refresh()
 
     def _show(self, comparison: Comparison) -> None:
         """Earlier results stay until the new comparison has something to show."""
@@ -230,17 +238,3 @@ class ComparePage(QWidget):
         self._notes.setText("\n".join(shown))
         self._notes.setToolTip(as_rich_text("\n".join(notes)))
         self._refresh()
-
-    def _show_rules(self, trial: Trial) -> None:
-        """The run joins its table's runs; a table that was closed meanwhile is opened again."""
-        assert trial.run is not None
-        workspace, study = self._workspace, self._studies[trial.subject]
-        if study not in workspace.studies:
-            workspace.add(study)
-        elif study is not workspace.current:
-            workspace.select(study)
-        if trial.run in study.runs:
-            workspace.show_run(trial.run)
-        else:
-            workspace.add_run(study, trial.run)
-        workspace.page_requested.emit("rules")

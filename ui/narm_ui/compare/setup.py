@@ -79,7 +79,8 @@ class SetupPanel(QWidget):
         return tuple(names[row] for row in self.algorithms.ticked())
 
     def chosen_studies(self) -> list[Study]:
-        return [self._listed[row] for row in self.tables.ticked()]
+        latest = (self._workspace.project.latest(self._listed[row]) for row in self.tables.ticked())
+        return [study for study in latest if study]
 
     def plan(self) -> Plan:
         """Its subjects are in the order of `chosen_studies`. Raises InputError."""
@@ -165,7 +166,8 @@ class SetupPanel(QWidget):
     def _list_tables(self) -> None:
         """A table that was just opened takes the tick, as it does the rest of the window."""
         studies = self._workspace.studies
-        opened = [study for study in studies if study not in self._listed]
+        known = [study.key for study in self._listed]
+        opened = [study for study in studies if study.key not in known]
         if self._workspace.current in opened:
             opened = [self._workspace.study]
         ticked = opened[:1] or self.chosen_studies()

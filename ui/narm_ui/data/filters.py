@@ -13,8 +13,8 @@ from narm_core.rules.text import condition_text
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_filter, without_filter
 from narm_core.table.options import RowFilter
-from narm_ui.data.editor import DatasetEditor
 from narm_ui.data.values_dialog import ValuesDialog
+from narm_ui.editor import DatasetEditor
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.range_dialog import RangeDialog
 from narm_ui.widgets.text import as_rich_text, without_mnemonics

@@ -17,9 +17,9 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_name, with_type, without_missing
 from narm_core.table.table import COLUMN_TYPES, Table
 from narm_core.templates.space import unusable
-from narm_ui.data.editor import DatasetEditor
 from narm_ui.data.histogram import Histogram
 from narm_ui.data.survey import Survey
+from narm_ui.editor import DatasetEditor
 from narm_ui.widgets.column_words import ColumnWords, type_icon
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label

@@ -15,7 +15,6 @@ from narm_core.table.table import Table
 from narm_core.templates.editing import with_explained
 from narm_ui.data.banner import NoticeBanner
 from narm_ui.data.columns import ColumnList
-from narm_ui.data.editor import DatasetEditor
 from narm_ui.data.filters import FilterBar
 from narm_ui.data.inspector import ColumnInspector
 from narm_ui.data.rows import SortingGrid
@@ -24,7 +23,7 @@ from narm_ui.data.title import TableTitle
 from narm_ui.opening.opener import Opener
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.question import DESTROY, REJECT, Answer, ask
-from narm_ui.widgets.text import show_problem, without_mnemonics
+from narm_ui.widgets.text import without_mnemonics
 from narm_ui.workspace import Workspace
 
 _NO_DATASET = Dataset("", Table(()))
@@ -39,7 +38,7 @@ class DataPage(QWidget):
         self._dataset = _NO_DATASET
         self._source = ""
         """The column in the inspector, by its source name."""
-        self.editor = DatasetEditor(workspace, self)
+        self.editor = workspace.editor
         self.survey = Survey(self)
         self.opener = Opener(self)
         self.title = TableTitle()
@@ -91,7 +90,7 @@ class DataPage(QWidget):
         self.title.reopen.clicked.connect(lambda: self.opener.reopen(self._dataset))
         self.opener.reopened.connect(self._replace)
         self.survey.noticed.connect(self._show_notices)
-        self.editor.refused.connect(self._refuse)
+        self.editor.refused.connect(self._put_back)
         self.editor.worker.busy_changed.connect(self._show_waiting)
         self._workspace.dataset_changed.connect(self._refresh)
 
@@ -136,10 +135,9 @@ class DataPage(QWidget):
     def _show_waiting(self, busy: bool) -> None:
         self.setCursor(Qt.CursorShape.BusyCursor if busy else Qt.CursorShape.ArrowCursor)
 
-    def _refuse(self, reason: str) -> None:
+    def _put_back(self) -> None:
         if self._source:
             self.inspector.inspect(self._dataset, self._source)
-        show_problem(self, reason)
 
     def _show_notices(self, notices: list[Notice]) -> None:
         self.banner.present(notices, self._dataset.notes)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction, QKeySequence
 
 from narm_ui.run.runner import Runner
 from narm_ui.widgets.icons import icon
+from narm_ui.widgets.text import as_rich_text, without_mnemonics
 from narm_ui.workspace import Workspace
 
 _Key = QKeySequence.StandardKey
@@ -28,6 +29,8 @@ class Commands(QObject):
         self.close_table = add(self.tr("&Close table"), "close", "Ctrl+W")
         self.quit = add(self.tr("&Quit"), "", "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
+        self.undo = add(self.tr("&Undo"), "undo", _Key.Undo)
+        self.redo = add(self.tr("&Redo"), "redo", _Key.Redo)
         self.find_rules = add(self.tr("&Find rules"), "play", "Ctrl+R")
         self.stop = add(self.tr("&Stop"), "stop", "Ctrl+.")
         self.copy_command = add(self.tr("&Copy as command"), "console")
@@ -44,7 +47,10 @@ class Commands(QObject):
         }
         workspace.runs_changed.connect(self._enable)
         runner.stage_changed.connect(self._enable)
+        for change in (workspace.edited, workspace.replaced, workspace.editor.worker.busy_changed):
+            change.connect(self._name_steps)
         self._enable()
+        self._name_steps()
 
     def _action(self, text: str, icon_name: str = "", keys: _Key | str = "") -> QAction:
         action = QAction(text, self)
@@ -53,10 +59,20 @@ class Commands(QObject):
         if icon_name:
             action.setIcon(icon(icon_name))
         if keys:
-            action.setShortcut(QKeySequence(keys))
-            shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-            action.setToolTip(f"{action.iconText()} ({shown})")
+            action.setShortcuts(keys if isinstance(keys, _Key) else [QKeySequence(keys)])
+            action.setToolTip(_with_keys(action.iconText(), action))
         return action
+
+    def _name_steps(self) -> None:
+        history = self._workspace.history
+        for action, text, title in (
+            (self.undo, self.tr("&Undo {0}"), history.undo_title),
+            (self.redo, self.tr("&Redo {0}"), history.redo_title),
+        ):
+            action.setText(text.format(without_mnemonics(title)).strip())
+            action.setToolTip(as_rich_text(_with_keys(text.replace("&", "").format(title), action)))
+        self.undo.setEnabled(bool(history.undo_title) or self._workspace.editor.worker.busy)
+        self.redo.setEnabled(bool(history.redo_title))
 
     def _enable(self) -> None:
         study, busy = self._workspace.current, self._runner.busy
@@ -73,3 +89,7 @@ class Commands(QObject):
             action.setEnabled(study is not None and study.shown_run is not None)
         self.find_rules.setEnabled(study is not None and not busy)
         self.stop.setEnabled(busy)
+
+
+def _with_keys(text: str, action: QAction) -> str:
+    return f"{text.strip()} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"

@@ -12,6 +12,12 @@ _LINE_ALPHA = 60
 _ACCENT = QColor("#0b5a9c")
 
 
+def _icon_button(action: QAction) -> QToolButton:
+    button = named(QToolButton(autoRaise=True), action.iconText())
+    button.setDefaultAction(action)
+    return button
+
+
 class Header(QWidget):
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__()
@@ -30,12 +36,13 @@ class Header(QWidget):
         row.addStretch()
         row.addLayout(layout := QHBoxLayout())
         layout.setContentsMargins(0, 3, 0, 5)
+        for action in (commands.undo, commands.redo):
+            layout.addWidget(_icon_button(action))
+        layout.addSpacing(6)
         layout.addWidget(label)
         layout.addWidget(self.tables)
         for action in (commands.open, commands.close_table):
-            button = named(QToolButton(autoRaise=True), action.iconText())
-            button.setDefaultAction(action)
-            layout.addWidget(button)
+            layout.addWidget(_icon_button(action))
         layout.addSpacing(12)
         layout.addWidget(self.run_button)
         workspace.studies_changed.connect(self._list_tables)
@@ -98,5 +105,4 @@ class Header(QWidget):
                 self.tables.setCurrentIndex(index)
 
     def _select(self, index: int) -> None:
-        if self._workspace.studies[index] is not self._workspace.current:
-            self._workspace.select(self._workspace.studies[index])
+        self._workspace.select(self._workspace.studies[index])

@@ -32,6 +32,7 @@ class Menus(QMenuBar):
             [commands.load_profile, commands.save_profile],
             [commands.close_table, commands.quit],
         )
+        self._add_menu(self.tr("&Edit"), [commands.undo, commands.redo])
         self._add_menu(self.tr("&View"), [*commands.pages.values()], [self._theme_menu()])
         self._add_menu(
             self.tr("&Run"),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from narm_core.errors import InputError
@@ -12,8 +12,8 @@ from narm_core.project.reading import read_project
 from narm_core.project.records import PROJECT_SUFFIX
 from narm_core.project.study import Project
 from narm_core.project.writing import write_project
+from narm_ui.editor import finish_typing
 from narm_ui.preferences import remember_file
-from narm_ui.run.runner import Runner
 from narm_ui.widgets.files import ask_save_path
 from narm_ui.widgets.question import ACCEPT, DESTROY, REJECT, Answer, ask
 from narm_ui.widgets.text import show_problem
@@ -31,32 +31,39 @@ class ProjectFile(QObject):
     changed = Signal()
     """The path, or whether there is unsaved work."""
 
-    def __init__(self, window: QWidget, workspace: Workspace, runner: Runner) -> None:
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
-        self._window, self._workspace, self._runner = window, workspace, runner
+        self._window, self._workspace = window, workspace
         self.path: Path | None = None
         self._stamp: Stamp = None
-        self._edits = self._saved_edits = 0
+        self._saved = workspace.history.revision
         self._waiting: list[Next] = []
-        self._after_run: Next | None = None
         self._worker = Worker(self)
         self._worker.succeeded.connect(self._conclude)
         self._worker.failed.connect(self._fail)
-        workspace.edited.connect(self._count_edit)
-        runner.ended.connect(self._resume_after_run)
+        workspace.edited.connect(self.changed)
 
     @property
     def modified(self) -> bool:
         """Merely opening a table is not work that anyone would miss."""
-        has_work = self.path is not None or any(s.holds_work for s in self._workspace.studies)
-        return self._edits != self._saved_edits and has_work
+        has_work = self.path is not None or self._workspace.project.holds_work
+        return self._workspace.history.revision is not self._saved and has_work
 
     @property
     def may_lose_work(self) -> bool:
-        return self.modified or self._runner.busy or self._worker.busy
+        return (
+            self.modified
+            or self._searching
+            or self._worker.busy
+            or self._workspace.editor.worker.busy
+        )
+
+    @property
+    def _searching(self) -> bool:
+        return any(worker.busy for worker in self._workspace.searches)
 
     def new(self) -> None:
-        self.confirm_leaving(partial(self._adopt, None, Project(()), None))
+        self.confirm_leaving(partial(self._adopt, None, Project(), None))
 
     def open(self, path: Path) -> None:
         self.confirm_leaving(partial(self._read, path))
@@ -96,8 +103,8 @@ class ProjectFile(QObject):
         if not self.may_lose_work:
             then()
             return
-        if self._runner.busy:
-            detail = self.tr("A search is running. Saving stops it and keeps its rules so far.")
+        if self._searching:
+            detail = self.tr("A search is running. Saving stops it and keeps its results so far.")
         else:
             detail = self.tr("A project file keeps your tables, templates, rules and notes.")
         ask(
@@ -110,40 +117,41 @@ class ProjectFile(QObject):
         )
 
     def _stop_and_save(self, then: Next) -> None:
-        # Whatever is done while the file is being written gets its own question.
-        save = partial(self.save, partial(self.confirm_leaving, then))
-        if self._runner.busy:
-            self._after_run = save
-            self._runner.stop()
+        if busy := [worker for worker in self._workspace.searches if worker.busy]:
+            for worker in busy:
+                worker.stop()
+            # Queued, so that the search's results have joined the project by then.
+            once = Qt.ConnectionType.SingleShotConnection
+            busy[0].busy_changed.connect(
+                lambda: QTimer.singleShot(0, self, partial(self._stop_and_save, then)), once
+            )
         else:
-            save()
-
-    def _resume_after_run(self) -> None:
-        step, self._after_run = self._after_run, None
-        if step is not None:
-            step()
+            # Whatever is done while the file is being written gets its own question.
+            self.save(partial(self.confirm_leaving, then))
 
     def _write(self, then: Next, path: Path) -> None:
         if self._postponed(partial(self._write, then, path)):
             return
-        project, edits = self._workspace.snapshot(), self._edits
+        history = self._workspace.history
+        project, revision = history.project, history.revision
+        history.end_step()
 
         def write(_: object) -> Next:
             write_project(path, project)
-            return partial(self._note_saved, path, _stamp_of(path), edits, then)
+            return partial(self._note_saved, path, _stamp_of(path), revision, then)
 
         self._workspace.announced.emit(self.tr("Saving {0}…").format(path.name))
         self._worker.start(write)
 
-    def _note_saved(self, path: Path, stamp: Stamp, edits: int, then: Next) -> None:
-        self.path, self._stamp, self._saved_edits = path, stamp, edits
+    def _note_saved(self, path: Path, stamp: Stamp, revision: object, then: Next) -> None:
+        self.path, self._stamp, self._saved = path, stamp, revision
         remember_file(path)
         self._workspace.announced.emit(self.tr("Saved {0}.").format(path.name))
         self.changed.emit()
         then()
 
     def _read(self, path: Path) -> None:
-        state = self._edits, self._runner.busy
+        state = self._workspace.history.revision, self._searching
 
         def read(_: object) -> Next:
             stamp = _stamp_of(path)
@@ -151,7 +159,7 @@ class ProjectFile(QObject):
             return partial(confirm_if_work_went_on, adopt)
 
         def confirm_if_work_went_on(adopt: Next) -> None:
-            if state == (self._edits, self._runner.busy):
+            if state == (self._workspace.history.revision, self._searching):
                 adopt()
             else:
                 self.confirm_leaving(adopt)
@@ -162,21 +170,22 @@ class ProjectFile(QObject):
     def _adopt(self, path: Path | None, project: Project, stamp: Stamp) -> None:
         if path is not None:
             remember_file(path)
-        self._workspace.replace_all(project.studies, project.current)
-        self.path, self._stamp, self._saved_edits = path, stamp, self._edits
+        self._workspace.replace(project)
+        self.path, self._stamp, self._saved = path, stamp, self._workspace.history.revision
         self._workspace.announced.emit("")
         self.changed.emit()
         if project.studies and self._workspace.study.shown_run:
             self._workspace.page_requested.emit("rules")
 
-    def _count_edit(self) -> None:
-        self._edits += 1
-        self.changed.emit()
-
     def _postponed(self, step: Next) -> bool:
+        """A step waits for the file that is being written, and for every edit before it."""
+        finish_typing()
+        editor = self._workspace.editor
         if self._worker.busy:
             self._waiting.append(step)
-        return self._worker.busy
+        elif editor.worker.busy:
+            editor.when_done(step)
+        return self._worker.busy or editor.worker.busy
 
     def _conclude(self, last_step: Next) -> None:
         waiting, self._waiting = self._waiting, []

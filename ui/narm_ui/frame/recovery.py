@@ -12,13 +12,13 @@ from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from narm_core.atomic import new_folder
+from narm_core.project.commands import merge_project
 from narm_core.project.reading import read_project
 from narm_core.project.study import Project
 from narm_core.project.writing import write_project
 from narm_ui.frame.project_file import ProjectFile
 from narm_ui.preferences import user_folder
 from narm_ui.widgets.question import ACCEPT, DESTROY, REJECT, Answer, ask
-from narm_ui.widgets.text import show_problem
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
 
@@ -76,7 +76,6 @@ class Recovery(QObject):
         self._writer.succeeded.connect(self._note_copied)
         self._writer.failed.connect(self._warn)
         self._reader.succeeded.connect(self._restore)
-        self._reader.failed.connect(lambda error: show_problem(window, str(error)))
         project.changed.connect(self._schedule)
 
     def copy_now(self) -> None:
@@ -85,7 +84,7 @@ class Recovery(QObject):
         elif not self._project.modified:
             self._remove_copies()
         elif (shelf := self._own_shelf()) is not None:
-            project, superseded = self._workspace.snapshot(), list(self._restored)
+            project, superseded = self._workspace.project, list(self._restored)
             self._writer.start(lambda _: (_timed_write(shelf.copy, project), superseded))
 
     def close(self) -> None:
@@ -123,10 +122,7 @@ class Recovery(QObject):
         """The work joins whatever is open. Its old copy stays until there is a new one."""
         shelf, project = found
         self._restored.append(shelf)
-        for study in project.studies:
-            self._workspace.add(study)
-        if project.studies:
-            self._workspace.select(project.studies[project.current])
+        self._workspace.do(merge_project(project))
         self._workspace.announced.emit(self.tr("Your work is back. It is not saved yet."))
         self.offer()
 

@@ -13,7 +13,6 @@ from narm_ui.opening.opener import Opener
 from narm_ui.preferences import remember_file
 from narm_ui.run.runner import Runner
 from narm_ui.widgets.question import DESTROY, REJECT, Answer, ask
-from narm_ui.widgets.text import show_problem
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
 
@@ -26,7 +25,6 @@ class Tables(QObject):
         self.opener.opened.connect(self._add_opened)
         self._sample_reader = Worker(self)
         self._sample_reader.succeeded.connect(self._add)
-        self._sample_reader.failed.connect(lambda error: show_problem(window, str(error)))
 
     def open_sample(self, name: str) -> None:
         self._sample_reader.start(lambda _: open_sample(name))
@@ -34,7 +32,7 @@ class Tables(QObject):
     def close_current(self) -> None:
         study = self._workspace.study
         close = partial(self._workspace.remove, study)
-        if not (study.holds_work or (self._runner.busy and self._runner.study is study)):
+        if not (study.holds_work or (self._runner.busy and self._runner.is_on_current)):
             close()
             return
         ask(

@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from narm_core.inspecting.carrying import fitting, recounted
 from narm_core.mining import retested
-from narm_core.project.study import Study
+from narm_core.project import commands
+from narm_core.project.study import Study, is_same_search
 from narm_core.results import Mark, Run
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.catalogue import Catalogue, Origin, run_index
@@ -85,6 +86,8 @@ class Browser(QObject):
         if (query := replace(self.query, **changes)) != self.query:
             self.query = query
             self._arrange(self.current)
+            if self.workspace.current is not None:
+                self.workspace.do(commands.set_query(self.workspace.study, _lasting(query)))
 
     def filter(self, **changes: Any) -> None:
         self.ask(filters=replace(self.query.filters, **changes))
@@ -98,45 +101,40 @@ class Browser(QObject):
 
     def keep(self, rule: Rule, replacing: RuleKey | None) -> None:
         """Add one of the user's rules, and show it. It takes over the mark of one it replaces."""
-        study = self.workspace.study
-        others = [own for own in study.own_rules if own.key not in (rule.key, replacing)]
-        self.workspace.set_own_rules([rule, *others])
-        if replacing in study.marks and rule.key not in study.marks:
-            self.workspace.set_mark(rule.key, study.marks[replacing])
-        self._drop_orphan_mark(replacing)
+        self.workspace.do(commands.keep_rule(self.workspace.study, rule, replacing))
         entry = self.catalogue.entry_of(rule.key)
         if entry not in self.arrangement.lines:
             self.clear_filters()
         self.select(entry)
 
     def delete(self, key: RuleKey) -> None:
-        self.workspace.set_own_rules([r for r in self.workspace.study.own_rules if r.key != key])
-        self._drop_orphan_mark(key)
-
-    def _drop_orphan_mark(self, key: RuleKey | None) -> None:
-        study = self.workspace.study
-        if key is None or key not in study.marks or self.catalogue.entry_of(key) is not None:
-            return
-        if not any(rule.key == key for run in study.runs for rule in run.result.rules):
-            self.workspace.set_mark(key, Mark())
+        self.workspace.do(commands.delete_rule(self.workspace.study, key))
 
     def follow_workspace(self) -> None:
         study = self.workspace.current
         run = study.shown_run if study else None
         dataset = run.dataset if run else study.dataset if study else None
-        if (study, run, dataset) != (self._study, self.run, self.dataset):
-            self._study, self.run, self.dataset = study, run, dataset
-            self.query = Query(
-                sort=self.query.sort, descending=self.query.descending, grouped=self.query.grouped
-            )
+        earlier, self._study = self._study, study
+        same_study = self.workspace.is_current(earlier) or earlier is study
+        if not same_study or (run, dataset) != (self.run, self.dataset):
+            is_renamed = same_study and run and self.run and is_same_search(run, self.run)
+            selected = self.current if is_renamed else None
+            self.run, self.dataset = run, dataset
+            self.query = study.query if study else Query()
             self.current, self.drafting = None, False
             self._shelf = run_index(run.result.rules, run.result.set_aside) if run else run_index()
             self._load_own()
-        elif study is not None and study.own_rules != self._own:
-            self._load_own()
-        elif study is not None:
-            self.marks = self.catalogue.marks_by_entry(study.marks)
-            self._follow_marks()
+            if selected in self.arrangement.entries:
+                self.select(selected)
+        elif study is not None and earlier is not None:
+            if study.query not in (earlier.query, _lasting(self.query)):
+                self.query = replace(study.query, unfolded=self.query.unfolded)
+                self._arrange(self.current)
+            if study.own_rules != self._own:
+                self._load_own()
+            elif study.marks is not earlier.marks:
+                self.marks = self.catalogue.marks_by_entry(study.marks)
+                self._follow_marks()
 
     def _follow_marks(self) -> None:
         """Only the star filter acts at once: a rule should not run off while it is annotated."""
@@ -161,7 +159,7 @@ class Browser(QObject):
         by_key = {rule.key: rule for rule in judged}
         listed = self.catalogue.rules[: self.catalogue.count(Origin.OWN)]
         self._own = tuple(by_key.get(rule.key, rule) for rule in self._own)
-        self.workspace.study.own_rules = self._own
+        self.workspace.do(commands.note_verdicts(self.workspace.study, judged))
         self._load([by_key.get(rule.key, rule) for rule in listed])
 
     def _load(self, own: Sequence[Rule]) -> None:
@@ -187,3 +185,8 @@ class Browser(QObject):
             self.loaded.emit()
         if is_new or wanted != before:
             self.current_changed.emit()
+
+
+def _lasting(query: Query) -> Query:
+    """What the project keeps of it. The rest names entries, which shift with the user's rules."""
+    return replace(query, filters=replace(query.filters, only=None), unfolded=frozenset())

@@ -4,7 +4,15 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QMenu,
+    QSplitter,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import row, tool_button
@@ -13,6 +21,7 @@ from narm_ui.rules.exporting import Exporter
 from narm_ui.rules.inspector.panel import Inspector
 from narm_ui.rules.listing.pane import ListPane
 from narm_ui.rules.overview.panel import Overview
+from narm_ui.rules.run_banner import RunBanner
 from narm_ui.rules.run_choice import RunChoice
 from narm_ui.rules.trial.dialog import TrialDialog
 from narm_ui.workspace import Workspace
@@ -24,6 +33,7 @@ class RulesPage(QWidget):
         self.browser = browser = Browser(workspace, self)
         self._exporter = Exporter(browser, self)
         self.runs = RunChoice(workspace)
+        self.banner = RunBanner(browser)
         self.pane = ListPane(browser)
         self.inspector = Inspector(browser, self._exporter, self.pane.rule_menu)
         self.overview = Overview(browser)
@@ -34,6 +44,7 @@ class RulesPage(QWidget):
         back = QShortcut(QKeySequence.StandardKey.Cancel, self.tabs, self.pane.focus_rules)
         back.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         browser.arranged.connect(self._enable)
+        workspace.is_working_on_rules = self._is_at_work
         browser.follow_workspace()
         self._enable()
 
@@ -71,6 +82,7 @@ class RulesPage(QWidget):
         column.setContentsMargins(0, 0, 4, 0)
         buttons = self.new_button, self.cover_button, self.trial_button, self.export_button
         column.addLayout(row(self.runs, *buttons, stretch=self.runs))
+        column.addWidget(self.banner)
         column.addWidget(self.pane, 1)
         self.tabs.addTab(self.inspector, self.tr("This r&ule"))
         self.tabs.addTab(self.overview, self.tr("&Overview"))
@@ -91,6 +103,12 @@ class RulesPage(QWidget):
         super().showEvent(event)
         if not event.spontaneous():
             self.pane.focus_rules()
+
+    def _is_at_work(self) -> bool:
+        """On a half-built rule, on a note, or in a dialog about the listed rules."""
+        typing = self.isVisible() and self.window().focusWidget() is self.inspector.note
+        in_dialog = any(dialog.isVisible() for dialog in self.findChildren(QDialog))
+        return self.browser.drafting or typing or in_dialog
 
     def _write_rule(self) -> None:
         self.tabs.setCurrentWidget(self.inspector)

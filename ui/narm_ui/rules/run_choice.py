@@ -25,6 +25,8 @@ class RunChoice(Choice):
         runs = study.runs if study else ()
         shown = next((n for n, run in enumerate(runs) if study and run is study.shown_run), None)
         self.offer(reversed([(self._title(n, run), n) for n, run in enumerate(runs)]), shown)
+        if shown is None:
+            self.setCurrentIndex(-1)
         self.setEnabled(bool(runs))
 
     def _title(self, number: int, run: Run) -> str:

@@ -14,12 +14,10 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QTreeView, QVBoxLayout, 
 
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.results import Run
-from narm_core.templates.adapting import rename_columns
 from narm_ui.run.repeating import copy_command, use_setup
 from narm_ui.run.wording import RunWording
 from narm_ui.widgets.grid import ROOT, Index
 from narm_ui.widgets.icons import icon
-from narm_ui.widgets.question import DESTROY, REJECT, Answer, ask
 from narm_ui.widgets.text import as_rich_text, heading
 from narm_ui.workspace import Workspace
 
@@ -100,7 +98,7 @@ class History(QWidget):
             self.tr("Copy as command"), "console", partial(copy_command, workspace)
         )
         self.copy.setToolTip(self.tr("Copy the command line that repeats this run"))
-        self.delete = self._add(self.tr("Delete"), "delete-outline", self._confirm_delete)
+        self.delete = self._add(self.tr("Delete"), "delete-outline", self._delete)
         self.delete.setShortcut(QKeySequence.StandardKey.Delete)
         self.delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         column = QVBoxLayout(self)
@@ -154,20 +152,9 @@ class History(QWidget):
     def _show_rules(self, _: Run) -> None:
         self._workspace.page_requested.emit("rules")
 
-    def _reuse(self, run: Run) -> None:
-        study = self._workspace.study
-        renamed = {
-            name: study.dataset.shown_name(run.dataset.source_name(name))
-            for name in run.scheme.columns
-        }
-        use_setup(self, self._workspace, rename_columns(run.scheme, renamed), run.result.settings)
+    def _delete(self, run: Run) -> None:
+        self._workspace.remove_run(run)
+        self._workspace.announced.emit(self.tr("Deleted the run. Undo brings it back."))
 
-    def _confirm_delete(self, run: Run) -> None:
-        number = self._workspace.study.runs.index(run) + 1
-        ask(
-            self,
-            self.tr("Delete run {0} and its rules?").format(number),
-            self.tr("This cannot be undone."),
-            Answer(self.tr("Cancel"), REJECT),
-            Answer(self.tr("&Delete"), DESTROY, partial(self._workspace.remove_run, run)),
-        )
+    def _reuse(self, run: Run) -> None:
+        use_setup(self, self._workspace, run.scheme, run.result.settings)

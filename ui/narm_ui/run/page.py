@@ -79,11 +79,11 @@ class RunPage(QWidget):
         self.stop_button.setEnabled(runner.busy)
         if runner.busy and runner.study is not None:
             self.status.show_running(
-                runner, "" if runner.study is study else runner.study.dataset.name
+                runner, "" if runner.is_on_current else runner.study.dataset.name
             )
             live = runner.progress
             self.charts.show_run(live.curve if live else (), live.rules if live else ())
-        elif runner.problem and runner.study is study:
+        elif runner.problem and runner.is_on_current:
             self.status.show_problem(runner.problem)
             self.charts.show_run((), ())
         elif study is not None and study.shown_run is not None:

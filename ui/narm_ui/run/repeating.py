@@ -4,6 +4,7 @@ from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
 from narm_core.export.command import command_for
+from narm_core.project import commands
 from narm_core.results import Run
 from narm_core.settings import Settings
 from narm_core.templates.adapting import adapt_scheme
@@ -27,9 +28,10 @@ def copy_command(workspace: Workspace, run: Run) -> None:
 
 def use_setup(parent: QWidget, workspace: Workspace, scheme: Scheme, settings: Settings) -> None:
     """Apply a scheme and settings to the current table, and name whatever does not match it."""
-    adapted, mismatches = adapt_scheme(scheme, workspace.study.dataset.table)
-    workspace.set_scheme(adapted)
-    workspace.set_settings(settings)
+    study = workspace.study
+    adapted, mismatches = adapt_scheme(scheme, study.dataset.table)
+    changes = commands.set_scheme(study, adapted), commands.set_settings(study, settings)
+    workspace.do(commands.together("the new template and settings", *changes))
     workspace.announced.emit(
         QCoreApplication.translate("repeating", "The template and the settings were replaced.")
     )

@@ -38,14 +38,14 @@ class Runner(QObject):
     failed = Signal(object)
     """An InputError."""
     ended = Signal()
-    """Comes last, however the run ended, unless it was an unexpected error."""
+    """Comes last, however the run ended, unless its table was closed."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
         self.stage = Stage.IDLE
         self.study: Study | None = None
-        """The study of the latest run; the three attributes below belong to that run too."""
+        """As the latest run found it. The three attributes below belong to that run too."""
         self.settings = Settings()
         self.progress: Progress | None = None
         self.problem = ""
@@ -54,7 +54,9 @@ class Runner(QObject):
         self._worker.succeeded.connect(self._finish)
         self._worker.failed.connect(self._fail)
         self._worker.busy_changed.connect(self._follow_worker)
-        workspace.run_requested.connect(self.start)
+        self._worker.ended.connect(self.ended)
+        workspace.track(self._worker)
+        workspace.run_requested.connect(lambda: workspace.editor.when_done(self._start))
         workspace.studies_changed.connect(self._drop_closed_study)
         for change in (
             workspace.scheme_changed,
@@ -67,7 +69,12 @@ class Runner(QObject):
     def busy(self) -> bool:
         return self._worker.busy
 
-    def start(self) -> None:
+    @property
+    def is_on_current(self) -> bool:
+        """Whether the latest run is of the table on screen."""
+        return self._workspace.is_current(self.study)
+
+    def _start(self) -> None:
         study = self._workspace.current
         if self.busy:
             self._workspace.announced.emit(self.tr("A search is running. Stop it, or let it end."))
@@ -101,18 +108,16 @@ class Runner(QObject):
         if run is not None and self.study is not None:
             self._workspace.add_run(self.study, run)
             self.finished.emit(run)
-        self.ended.emit()
 
     def _fail(self, error: InputError) -> None:
         self.problem = str(error)
         self.failed.emit(error)
-        self.ended.emit()
 
     def _forget_problem(self) -> None:
         self.problem = ""
 
     def _drop_closed_study(self) -> None:
-        if self.study not in self._workspace.studies:
+        if self.study and not self._workspace.project.latest(self.study):
             self.study = None
             self._worker.cancel()
 

@@ -34,8 +34,6 @@ class EditorActions(QObject):
             self.tr("Put the selection in Then, and the other columns in If"),
         )
         self.explain.setIcon(icon("bullseye-arrow"))
-        self.undo = self._on_page(page, self.tr("Undo"), "undo", _Key.Undo)
-        self.redo = self._on_page(page, self.tr("Redo"), "redo", _Key.Redo)
         self.search = self._on_page(page, self.tr("Search"), "magnify", _Key.Find)
         self.reset = QAction(icon("restore"), self.tr("Reset"), self)
         self.reset.setToolTip(self.tr("Let every column go on both sides, with no limits"))

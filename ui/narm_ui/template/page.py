@@ -10,7 +10,6 @@ from narm_core.table.table import Column, Table
 from narm_core.templates import editing
 from narm_core.templates.scheme import Position, Scheme
 from narm_ui.template.actions import EditorActions
-from narm_ui.template.history import History
 from narm_ui.template.model import NAME
 from narm_ui.template.summary import SchemeSummary
 from narm_ui.template.tree import SchemeTree
@@ -27,7 +26,6 @@ class TemplatePage(QWidget):
         super().__init__(parent)
         self._workspace = workspace
         self._table = _NO_TABLE
-        self._history = History(Scheme())
         self.search = QLineEdit()
         self.tree = SchemeTree()
         self.commands = EditorActions(self, self.tree)
@@ -68,7 +66,7 @@ class TemplatePage(QWidget):
             [commands.explain],
             [*commands.place.values()],
             [commands.require, commands.fix],
-            [commands.undo, commands.redo, commands.reset],
+            [commands.reset],
         ):
             bar.addSeparator()
             bar.addActions(group)
@@ -81,8 +79,6 @@ class TemplatePage(QWidget):
         commands.require.triggered.connect(self._toggle_required)
         commands.fix.triggered.connect(self._ask_for_bounds)
         commands.explain.triggered.connect(self._explain)
-        commands.undo.triggered.connect(lambda: self._apply(self._history.undo()))
-        commands.redo.triggered.connect(lambda: self._apply(self._history.redo()))
         commands.reset.triggered.connect(lambda: self._apply(Scheme()))
         commands.search.triggered.connect(self._start_search)
         tree.position_clicked.connect(self._place)
@@ -104,12 +100,10 @@ class TemplatePage(QWidget):
         table = study.dataset.table if study else _NO_TABLE
         self.setEnabled(study is not None)
         if table is self._table:
-            self._history.record(self._scheme)
             self.tree.rows.set_scheme(self._scheme)
             self._enable_commands()
         else:
-            # Earlier schemes may name columns that this table lacks.
-            self._table, self._history = table, History(self._scheme)
+            self._table = table
             self.search.clear()
             self._list_rows()
             self.tree.setCurrentIndex(self.tree.rows.index(0, NAME))
@@ -125,8 +119,6 @@ class TemplatePage(QWidget):
         for action in (*commands.place.values(), commands.require, commands.explain):
             action.setEnabled(bool(targets))
         commands.fix.setEnabled(self._column_to_fix() is not None)
-        commands.undo.setEnabled(self._history.can_undo)
-        commands.redo.setEnabled(self._history.can_redo)
         commands.reset.setEnabled(self._scheme != Scheme())
 
     def _start_search(self) -> None:

@@ -45,7 +45,7 @@ def without_mnemonics(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def show_problem(parent: QWidget, message: str) -> None:
+def show_problem(parent: QWidget | None, message: str) -> None:
     """Tell the user what went wrong, without holding up the event loop."""
     box = QMessageBox(parent)
     box.setIcon(QMessageBox.Icon.Warning)

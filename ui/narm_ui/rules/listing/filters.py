@@ -45,12 +45,16 @@ class ColumnClause(_Clause):
 
 
 class RangeClause(_Clause):
-    def __init__(self, fields: list[Field]) -> None:
+    def __init__(self, fields: list[Field], value: RangeFilter) -> None:
         super().__init__()
         self.field = Choice(self.tr("Measure"), 22)
-        self.field.offer(((field.title, field.name) for field in fields), "confidence")
+        self.field.offer(((field.title, field.name) for field in fields), value.field)
         self.low, self.high = self._limit(self.tr("At least")), self._limit(self.tr("At most"))
+        for edit, limit in ((self.low, value.low), (self.high, value.high)):
+            edit.setText("" if limit is None else f"{limit * (100 if self._is_share else 1):.12g}")
         self._unit = plain_label()
+        self.value = value
+        self.changed.connect(self._read)
         between = plain_label(self.tr("from")), self.low, plain_label(self.tr("to")), self.high
         self.setLayout(row(self.field, *between, self._unit, self.remove, None))
         self.field.currentIndexChanged.connect(self.changed)
@@ -79,14 +83,13 @@ class RangeClause(_Clause):
     def _show_unit(self) -> None:
         self._unit.setText("%" if self._is_share else "")
 
-    @property
-    def value(self) -> RangeFilter:
+    def _read(self) -> None:
         unit = 100 if self._is_share else 1
         low, high = (
             QLocale.c().toDouble(edit.text())[0] / unit if edit.hasAcceptableInput() else None
             for edit in (self.low, self.high)
         )
-        return RangeFilter(self.field.currentData(), low, high)
+        self.value = RangeFilter(self.field.currentData(), low, high)
 
 
 class FilterPanel(QWidget):
@@ -110,7 +113,7 @@ class FilterPanel(QWidget):
         for box in (*self.verdicts.values(), self.starred):
             box.clicked.connect(self._apply)
         self.add_column.clicked.connect(self._add_column)
-        self.add_range.clicked.connect(lambda: self._add_by_hand(RangeClause(self._fields)))
+        self.add_range.clicked.connect(self._add_range)
         browser.arranged.connect(self._follow)
         self._follow()
 
@@ -120,6 +123,9 @@ class FilterPanel(QWidget):
 
     def _add_column(self) -> None:
         self._add_by_hand(ColumnClause(self._names, ColumnFilter(self._names[0], "either")))
+
+    def _add_range(self) -> None:
+        self._add_by_hand(RangeClause(self._fields, RangeFilter("confidence", None, None)))
 
     def _add_by_hand(self, clause: ColumnClause | RangeClause) -> None:
         self._add(clause)
@@ -160,14 +166,15 @@ class FilterPanel(QWidget):
         )
 
     def _follow(self) -> None:
-        """Filters are also cleared from outside, and set by a click on the matrix of links."""
+        """Filters are also undone, opened with a project, and set by the matrix of links."""
         filters = self._browser.query.filters
         for verdict, box in self.verdicts.items():
             box.setChecked(verdict in filters.verdicts)
         self.starred.setChecked(filters.starred_only)
-        for clause in list(self.clauses):
-            if clause.value not in (*filters.columns, *filters.ranges):
+        if self._chosen() != (filters.columns, filters.ranges):
+            for clause in list(self.clauses):
                 self._remove(clause)
-        for wanted in filters.columns:
-            if wanted not in self._chosen()[0]:
-                self._add(ColumnClause(self._names, wanted))
+            for column in filters.columns:
+                self._add(ColumnClause(self._names, column))
+            for limits in filters.ranges:
+                self._add(RangeClause(self._fields, limits))

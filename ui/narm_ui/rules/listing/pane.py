@@ -1,5 +1,7 @@
 """The list with its search, its filters and the run's notes."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QVBoxLayout, QWidget
@@ -79,7 +81,6 @@ class ListPane(QWidget):
         QShortcut(QKeySequence.StandardKey.Find, self, self._begin_search)
         browser.arranged.connect(self._follow)
         browser.loaded.connect(self._show_notes)
-        browser.workspace.dataset_changed.connect(self._show_notes)
 
     def focus_rules(self) -> None:
         (self.list if len(self._browser.arrangement.lines) else self.empty).setFocus()
@@ -100,7 +101,7 @@ class ListPane(QWidget):
         listed, offered = len(browser.arrangement.entries), browser.unfiltered_count
         if self.search.text() != filters.search:
             self.search.setText(filters.search)
-        if filters.columns:
+        if replace(filters, search="", only=None) != Filters():
             self.filter_button.setChecked(True)
         for control in (self.search, self.filter_button, self.view_button, self.filters):
             control.setEnabled(offered > 0)
@@ -129,9 +130,6 @@ class ListPane(QWidget):
 
     def _notes(self) -> list[str]:
         browser, run, notes = self._browser, self._browser.run, []
-        study = browser.workspace.current
-        if run is not None and study is not None and run.dataset is not study.dataset:
-            notes.append(self.tr("The table has changed since this run; it is shown as it was."))
         if run is not None and run.result.stopped:
             notes.append(self.tr("This run was stopped early, so rules may be missing."))
         hidden = self.tr("A rule of yours is not listed. {}")
