@@ -19,7 +19,7 @@ from tests.ui.driving import PATIENCE, answer, shown
 
 LEFT = Qt.MouseButton.LeftButton
 CSV = "age,ozone,soot,dose,kind\n" + "".join(
-    f"{(n * 7) % 40 + 20},{-200 if n < 4 else n},{-200 if n < 2 else n % 9},"
+    f"{(n * 7) % 40 + 20},{-50 if n < 4 else n},{-50 if n < 2 else n % 9},"
     f"{'<5' if n == 9 else n},{'abc'[n % 3]}\n"
     for n in range(40)
 )
@@ -174,10 +174,10 @@ def test_a_new_type_drops_a_bound_that_no_longer_applies_and_says_so(browser, qt
 def test_one_click_treats_a_code_as_missing_and_another_brings_it_back(browser):
     page = browser.page
     page.select("ozone")
-    assert "-200" in page.banner.message.text()
+    assert "-50" in page.banner.message.text()
     page.banner.treat.click()
     assert [browser.table.column(name).missing for name in ("ozone", "soot")] == [4, 0]
-    assert page.inspector.also_missing.text() == "Treated as missing: -200"
+    assert page.inspector.also_missing.text() == "Treated as missing: -50"
     page.inspector.restore.click()
     assert browser.table.column("ozone").missing == 0
     page.banner.treat_all.click()
