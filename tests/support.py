@@ -1,5 +1,6 @@
 """What many tests need: shared files, awkward tables, and a recount that borrows no code."""
 
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -67,6 +68,16 @@ def naive_counts(table, rule):
 
     def holds(condition, row):
         cell = cells[condition.column][row]
+        if hasattr(condition, "missing"):
+            return (cell is None) == condition.missing
+        if hasattr(condition, "part"):
+            if table.column(condition.column).is_clock:
+                return int(cell) in condition.values
+            moment = datetime(1970, 1, 1) + timedelta(seconds=cell)
+            parts = {"hour": moment.hour, "weekday": moment.isoweekday(), "month": moment.month}
+            return parts[condition.part] in condition.values
+        if hasattr(condition, "values"):
+            return cell in condition.values
         if hasattr(condition, "value"):
             return cell == condition.value
         return (condition.low is None or cell >= condition.low) and (
@@ -76,7 +87,8 @@ def naive_counts(table, rule):
     def meets(side, row):
         return any(all(holds(condition, row) for condition in part) for part in side)
 
-    used = {c.column for part in rule.antecedent + rule.consequent for c in part}
+    conditions = [c for part in rule.antecedent + rule.consequent for c in part]
+    used = {c.column for c in conditions if not hasattr(c, "missing")}
     known = [r for r in range(table.rows) if all(cells[name][r] is not None for name in used)]
     left = {row for row in known if meets(rule.antecedent, row)}
     right = {row for row in known if meets(rule.consequent, row)}

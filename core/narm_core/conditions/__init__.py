@@ -2,11 +2,30 @@
 
 from typing import TypeAlias, get_args
 
+from narm_core.conditions.date_part import DatePart
 from narm_core.conditions.interval import Interval
-from narm_core.conditions.item import Item
+from narm_core.conditions.missing import Missing
+from narm_core.conditions.values import Item, OrdinalRange, ValueSet, among
+from narm_core.table.table import Column
 
-__all__ = ["KINDS", "Condition", "Interval", "Item"]
+__all__ = [
+    "KINDS",
+    "Condition",
+    "DatePart",
+    "Interval",
+    "Item",
+    "Missing",
+    "OrdinalRange",
+    "ValueSet",
+    "among",
+    "kinds_for",
+]
 
-Condition: TypeAlias = Item | Interval
+Condition: TypeAlias = DatePart | Missing | Interval | OrdinalRange | ValueSet | Item
 KINDS: tuple[type[Condition], ...] = get_args(Condition)
 """Text and JSON are offered to the kinds in this order."""
+
+
+def kinds_for(column: Column) -> list[type[Condition]]:
+    """The kinds that can tell some of the column's rows from the others."""
+    return [kind for kind in KINDS if kind.suits(column)]

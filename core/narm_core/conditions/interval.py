@@ -1,6 +1,7 @@
 """A closed range of a numeric or date column."""
 
 import math
+import re
 from datetime import datetime
 from typing import Any, Self
 
@@ -9,15 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from narm_core.arrays import Mask
-from narm_core.conditions.kind import Bounds, Entry, Kind, Phrase
-from narm_core.conditions.queries import python_string
+from narm_core.conditions.kind import Bounds, Entry, Kind, Phrase, Stored, caption
+from narm_core.conditions.queries import PandasField, SqlField
 from narm_core.errors import InputError
-from narm_core.table.formatting import format_date, format_number, to_datetime, to_seconds
+from narm_core.table.dates import hours_of
+from narm_core.table.formatting import (
+    format_clock,
+    format_date,
+    format_number,
+    to_seconds,
+)
 from narm_core.table.table import Column
 
 
-class _Entry(msgspec.Struct):
-    column: str
+class _Entry(Stored):
     low: float | str | None = None
     high: float | str | None = None
 
@@ -28,6 +34,10 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
     low: float | None
     high: float | None
     is_date: bool = False
+
+    @classmethod
+    def suits(cls, column: Column) -> bool:
+        return column.is_ordered and column.extent[0] < column.extent[1]
 
     def fits(self, column: Column) -> bool:
         return column.type == self.wanted_type
@@ -62,13 +72,14 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
             return ""
         return format_date(bound) if self.is_date else format_number(bound)
 
-    def wording(self, name: str) -> str:
-        low, high = map(self.bound_text, self.bounds)
-        if not low:
-            return f"{name} ≤ {high}" if high else f"{name} is known"
-        if not high:
-            return f"{name} ≥ {low}"
-        return f"{name} = {low}" if low == high else f"{name} in [{low}, {high}]"
+    def wording(self, name: str, most: int | None) -> str:
+        return _worded(name, *map(self.bound_text, self.bounds))
+
+    def shown(self, column: Column, most: int | None = None) -> str:
+        if not column.is_clock:
+            return self.wording(caption(column), most)
+        low, high = ("" if bound is None else _clock_text(bound) for bound in self.bounds)
+        return _worded(caption(column), low, high)
 
     def typed(self, name: str) -> str:
         low, high = map(self.bound_text, self.bounds)
@@ -78,17 +89,25 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
 
     @classmethod
     def parsed(cls, phrase: Phrase) -> "Interval | None":
-        column, operator, text = phrase
+        column, operator, text, _ = phrase
         if not column.is_ordered:
             return None
-        if operator == "=":
-            low, dots, high = text.partition("..")
-            return parse_interval(column, low, high if dots else low)
+        if operator in ("!=", "is not"):
+            raise InputError(
+                f'Column "{column.name}" is {column.type}, so it takes bounds, as in '
+                f"{column.name}>{text.strip()}. To leave out one value, make it categorical."
+            )
+        if operator in ("=", "is"):
+            ends = re.fullmatch(r"\s*\[(.*),(.*)]\s*", text) or re.fullmatch(
+                r"(.*?)(?:\.\.| to )(.*)", text
+            )
+            return parse_interval(column, *(ends.groups() if ends else (text, text)))
         bound = parse_bound(column, text)
         if operator in "<>":
             bound = _next_value(column, operator, bound)
-        ends = (bound, None) if operator.startswith(">") else (None, bound)
-        return checked_interval(column, *ends)
+        if operator.startswith(">"):
+            return checked_interval(column, bound, None)
+        return checked_interval(column, None, bound)
 
     def entry(self) -> Entry:
         low, high = (
@@ -99,36 +118,41 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
 
     @classmethod
     def from_entry(cls, entry: Entry) -> Self | None:
+        if not entry.keys() & {"low", "high"}:
+            return None
         stored = msgspec.convert(entry, _Entry)
         bounds = (stored.low, stored.high)
+        if {type(bound) for bound in bounds} == {str, float}:
+            raise ValueError(f'"{stored.column}" has a date and a number as its bounds')
         low, high = (
             to_seconds(datetime.fromisoformat(bound)) if isinstance(bound, str) else bound
             for bound in bounds
         )
         return cls(stored.column, low, high, any(isinstance(bound, str) for bound in bounds))
 
-    def sql(self, name: str) -> str:
-        tests = []
-        # A date may be text, with or without a time: a short low and a long high suit both.
-        for sign, bound, as_date in ((">=", self.low, format_date), ("<=", self.high, to_datetime)):
-            if bound is not None:
-                literal = f"'{as_date(bound)}'" if self.is_date else format_number(bound)
-                tests.append(f"{sign} {literal}")
-        return " AND ".join(f"{name} {test}" for test in tests or ["IS NOT NULL"])
+    def sql(self, field: SqlField) -> str:
+        return field.within(self.low, self.high)
 
-    def pandas(self, name: str) -> str:
-        tests = [
-            f"{name} {sign} {python_string(text) if self.is_date else text}"
-            for sign, bound in ((">=", self.low), ("<=", self.high))
-            if (text := self.bound_text(bound))
-        ]
-        return " and ".join(tests) or f"{name}.notna()"
+    def pandas(self, field: PandasField) -> str:
+        return field.within(self.low, self.high)
 
     def log_choices(self, column: Column, levels: int, rows: float) -> float:
         least, greatest = column.extent
         closed_below = self.low is not None and self.low > least
         closed_above = self.high is not None and self.high < greatest
         return log_ranges(levels, rows, closed=closed_below and closed_above)
+
+
+def _worded(name: str, low: str, high: str) -> str:
+    if not low:
+        return f"{name} ≤ {high}" if high else f"{name} is known"
+    if not high:
+        return f"{name} ≥ {low}"
+    return f"{name} = {low}" if low == high else f"{name} in [{low}, {high}]"
+
+
+def _clock_text(hours: float) -> str:
+    return format_clock(hours) if 0 <= hours < 24 else format_number(hours)
 
 
 def log_ranges(levels: int, rows: float, *, closed: bool) -> float:
@@ -141,6 +165,8 @@ def log_ranges(levels: int, rows: float, *, closed: bool) -> float:
 
 def parse_bound(column: Column, text: str) -> float:
     is_date = column.type == "date"
+    if column.is_clock and math.isfinite(hours := hours_of(text.strip())):
+        return hours
     try:
         bound = to_seconds(datetime.fromisoformat(text.strip())) if is_date else float(text)
     except (ValueError, TypeError):  # TypeError: a time zone, which columns do not have.

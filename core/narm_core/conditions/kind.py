@@ -1,17 +1,24 @@
 """What every kind of condition can do."""
 
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias, cast
 
+import numpy as np
 from msgspec import Struct, structs
 from numpy.typing import NDArray
 
-from narm_core.arrays import Mask
+from narm_core.arrays import Codes, Mask
+from narm_core.conditions.queries import PandasField, SqlField
 from narm_core.errors import InputError
-from narm_core.table.table import Column
+from narm_core.table.table import MISSING_CODE, Column
+
+if TYPE_CHECKING:
+    from narm_core.conditions import Condition
 
 Entry: TypeAlias = dict[str, Any]
 """A condition in the rules' JSON."""
 Bounds: TypeAlias = tuple[float | None, float | None]
+
+_LONGEST_TITLE = 60
 
 
 class Phrase(NamedTuple):
@@ -19,8 +26,16 @@ class Phrase(NamedTuple):
 
     column: Column
     operator: str
-    """One of =, <, <=, > and >=, however it was spelt."""
+    """One of =, !=, <, <=, >, >=, "is" and "is not", however it was spelt."""
     text: str
+    part: str = ""
+    """The `hour` of `hour of arrival`."""
+
+
+class Stored(Struct, forbid_unknown_fields=True):
+    """The keys of an entry. One that is not known might change its meaning, so it is refused."""
+
+    column: str
 
 
 class Kind(Struct, frozen=True, gc=False):
@@ -30,6 +45,11 @@ class Kind(Struct, frozen=True, gc=False):
 
     needs_known: ClassVar[bool] = True
     """Whether a rule that holds it leaves the rows uncounted where its column is missing."""
+
+    @classmethod
+    def suits(cls, column: Column) -> bool:
+        """Whether a condition of this kind can tell some of the column's rows from the others."""
+        raise NotImplementedError
 
     def fits(self, column: Column) -> bool:
         """Whether the column is of a type that it can test."""
@@ -43,16 +63,16 @@ class Kind(Struct, frozen=True, gc=False):
         """Which of some of the column's `values` pass."""
         raise NotImplementedError
 
-    def wording(self, name: str) -> str:
-        """As people read it, where the column is called `name`."""
+    def wording(self, name: str, most: int | None) -> str:
+        """As people read it, with `name` for the column and at most so many values spelt out."""
         raise NotImplementedError
 
     def typed(self, name: str) -> str:
         """As an ITEM of the command line."""
-        raise NotImplementedError
+        return self.wording(name, None)
 
     @classmethod
-    def parsed(cls, phrase: Phrase) -> "Kind | None":
+    def parsed(cls, phrase: Phrase) -> "Condition | None":
         """None where the phrase is of another kind; InputError where it is a faulty one of this."""
         raise NotImplementedError
 
@@ -64,10 +84,10 @@ class Kind(Struct, frozen=True, gc=False):
         """None where the entry is of another kind; ValueError where it is a faulty one of this."""
         raise NotImplementedError
 
-    def sql(self, name: str) -> str:
+    def sql(self, field: SqlField) -> str:
         raise NotImplementedError
 
-    def pandas(self, name: str) -> str:
+    def pandas(self, field: PandasField) -> str:
         raise NotImplementedError
 
     def log_choices(self, column: Column, levels: int, rows: float) -> float:
@@ -88,6 +108,10 @@ class Kind(Struct, frozen=True, gc=False):
         """The values that meet it, if it names values of a categorical column."""
         return ()
 
+    def worded_for(self, column: Column) -> "Condition":
+        """The same test, in words that are true of a column which may hold other values."""
+        return cast("Condition", self)
+
     def implies(self, other: "Kind") -> bool:
         """Whether every cell that meets it meets the other too."""
         return self == other
@@ -102,8 +126,29 @@ class Kind(Struct, frozen=True, gc=False):
     def rows(self, column: Column) -> Mask:
         return self.meets(column, column.values)
 
-    def text(self, name: str | None = None) -> str:
-        return self.wording(name or self.column)
+    def levels(self, column: Column) -> Codes:
+        """For each row, 1 where it is met, 0 where not, and -1 where the row is not counted."""
+        levels = self.rows(column).astype(np.int32)
+        if self.needs_known:
+            levels[~column.known] = MISSING_CODE
+        return levels
+
+    def text(self, name: str | None = None, most: int | None = None) -> str:
+        return self.wording(name or self.column, most)
+
+    def shown(self, column: Column, most: int | None = None) -> str:
+        """For a reader: with the column's variable label."""
+        return self.wording(caption(column), most)
 
     def renamed(self, name: str) -> Self:
         return structs.replace(self, column=name)
+
+
+def caption(column: Column) -> str:
+    """The name, and the start of its variable label. Labels repeat, so the name stays."""
+    title = " ".join(column.title.split())
+    if title.casefold() in ("", column.name.casefold()):
+        return column.name
+    if len(title) > _LONGEST_TITLE:
+        title = title[: _LONGEST_TITLE - 1].rstrip() + "…"
+    return f"{column.name} ({title})"

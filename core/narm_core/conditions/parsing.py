@@ -1,15 +1,18 @@
 """Conditions from what people type, and from the rules' JSON."""
 
 import re
-from typing import cast
 
 from narm_core.conditions import KINDS, Condition
 from narm_core.conditions.kind import Entry, Phrase
 from narm_core.errors import InputError, suggest
 from narm_core.table.table import Column, Table
 
-_OPERATOR = re.compile(r"(?=(>=|<=|[=<>≥≤]))")
-_SPELLINGS = {"≥": ">=", "≤": "<="}
+_OPERATOR = re.compile(
+    r"(?=(>=|<=|!=|[=<>≥≤≠]|\s(?:is not in|is not|not in|is in|is|in|from)\s))", re.IGNORECASE
+)
+_SPELLINGS = {"≥": ">=", "≤": "<=", "≠": "!=", "is not in": "!=", "not in": "!="}
+_SPELLINGS |= dict.fromkeys(("is in", "in", "from"), "=")
+_PART = re.compile(r"\s*(\w+)(?: of (.+)|\((.+)\)\s*)", re.DOTALL | re.IGNORECASE)
 
 
 def parse_condition(table: Table, text: str) -> Condition:
@@ -17,10 +20,12 @@ def parse_condition(table: Table, text: str) -> Condition:
     problem = None
     operators = list(_OPERATOR.finditer(text))
     for match in reversed(operators):
-        if (column := named_column(table, text[: match.start()])) is not None:
-            operator = _SPELLINGS.get(match[1], match[1])
+        column, part = _subject(table, text[: match.start()])
+        if column is not None:
+            operator = match[1].strip().lower()
+            operator = _SPELLINGS.get(operator, operator)
             try:
-                return _parsed(Phrase(column, operator, text[match.end(1) :]))
+                return _parsed(Phrase(column, operator, text[match.end(1) :], part))
             except InputError as error:
                 problem = problem or error
     if problem is not None:
@@ -33,14 +38,21 @@ def named_column(table: Table, name: str) -> Column | None:
     return table.by_name.get(name) or table.by_name.get(name.strip())
 
 
+def _subject(table: Table, text: str) -> tuple[Column | None, str]:
+    """A column, or a part of one: `hour of arrival` or `hour(arrival)`."""
+    if (column := named_column(table, text)) is None and (match := _PART.fullmatch(text)):
+        return named_column(table, match[2] or match[3]), match[1].lower()
+    return column, ""
+
+
 def _parsed(phrase: Phrase) -> Condition:
     for kind in KINDS:
         if (condition := kind.parsed(phrase)) is not None:
-            return cast(Condition, condition)
+            return condition
     column = phrase.column
     raise InputError(
         f'Column "{column.name}" is {column.type}, so it takes no bound. '
-        f"Name one of its values, as in {column.name}=VALUE."
+        f"Name one of its values, as in {column.name}=VALUE, or put them in order."
     )
 
 

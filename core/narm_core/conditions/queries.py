@@ -1,32 +1,232 @@
-"""Names and values as SQL and pandas spell them."""
+"""A column of the user's file, as SQL and pandas read it.
+
+The SQL keeps to what SQLite and PostgreSQL share, so that one query runs in both.
+"""
 
 import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import time
 
-from narm_core.table.formatting import format_number
+from narm_core.table.formatting import format_date, format_number, to_datetime
+from narm_core.table.table import Column
 
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
-_TRUTHS = {"true": True, "false": False}
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?")
+_TRUTHS = {"true": "1", "false": "0"}
+
+
+@dataclass(frozen=True)
+class Field:
+    """How the cells of a file's column become the values that a condition tests."""
+
+    name: str
+    """As in the file."""
+    column: Column
+    """As mined."""
+    blanks: tuple[str, ...] = ()
+    """What cells hold that are not empty, yet count as missing."""
+    spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The cells that stand for each label. "" stands for an empty one."""
+    is_text: bool = False
+    """Whether the file's cells were not read as numbers."""
+
+    def cells(self, labels: Iterable[str]) -> list[str]:
+        return [cell for label in labels for cell in self.spellings.get(label, (label,))]
+
+    @property
+    def empty_is_missing(self) -> bool:
+        return not any("" in cells for cells in self.spellings.values())
+
+    @property
+    def codes(self) -> list[str]:
+        return [blank for blank in self.blanks if _NUMBER.fullmatch(blank)]
+
+    @property
+    def words(self) -> list[str]:
+        return [blank for blank in self.blanks if not _NUMBER.fullmatch(blank)]
+
+    def clock_bounds(self, low: float | None, high: float | None) -> list[str | None]:
+        """As HH:MM:SS, which sorts like the times. Hours are held to within 0.2 seconds."""
+        ends: list[str | None] = []
+        for bound, rounding in ((low, 0.8), (high, 0.2)):
+            seconds = int(min(max(bound or 0, 0), 24) * 3600 + rounding)
+            text = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+            ends.append(None if bound is None else text)
+        return ends
+
+
+class SqlField(Field):
+    @property
+    def _raw(self) -> str:
+        return enclosed(self.name, '"')
+
+    def _unless(self, words: Sequence[str]) -> str:
+        if not words:
+            return self._raw
+        return (
+            f"CASE WHEN CAST({self._raw} AS TEXT) IN ({_sql_strings(words)}) "
+            f"THEN NULL ELSE {self._raw} END"
+        )
+
+    @property
+    def value(self) -> str:
+        """Of an ordered column. NULL where it is missing."""
+        if self.column.is_clock:
+            text = f"NULLIF(CAST({self._unless(self.blanks)} AS TEXT), '')"
+            padding = f"CASE WHEN {text} LIKE '_:%' THEN '0' ELSE '' END"
+            return f"SUBSTR({padding} || {text} || ':00', 1, 8)"
+        if self.column.type == "date":
+            return self._unless(self.blanks)
+        value = self._raw
+        if self.words or self.is_text:
+            value = f"CAST({self._unless([*self.words, ''])} AS DOUBLE PRECISION)"
+        for code in self.codes:
+            value = f"NULLIF({value}, {code})"
+        return value
+
+    @property
+    def date_text(self) -> str:
+        return f"CAST({self.value} AS TEXT)"
+
+    def within(self, low: float | None, high: float | None) -> str:
+        value = self.value
+        ends = [None if bound is None else format_number(bound) for bound in (low, high)]
+        if self.column.is_clock:
+            ends = [end and f"'{end}'" for end in self.clock_bounds(low, high)]
+        elif self.column.type == "date":
+            # As text, a date may lack its time or its seconds, and may hold a T.
+            ends = [
+                None if low is None else f"'{_shortest(low)}'",
+                None if high is None else f"'{to_datetime(high).isoformat(' ', 'microseconds')}'",
+            ]
+            if (self.column.values % 86_400 > 0).any():
+                value = f"REPLACE({self.date_text}, 'T', ' ')"
+        if all(ends):
+            return f"{value} BETWEEN {ends[0]} AND {ends[1]}"
+        if any(ends):
+            return f"{value} >= {ends[0]}" if ends[0] else f"{value} <= {ends[1]}"
+        return self.known
+
+    def among(self, labels: Iterable[str]) -> str:
+        cells = self.cells(labels)
+        # SQLite holds a truth value as a number.
+        truths = [_TRUTHS[cell.lower()] for cell in cells if cell.lower() in _TRUTHS]
+        cells += [truth for truth in truths if truth not in self.column.code_of]
+        tests = [f"{self._raw} IS NULL"] if "" in cells else []
+        # Both databases read a quoted number as the column's type, but PostgreSQL refuses a word
+        # beside a column of numbers.
+        typed = [cell for cell in cells if cell and (_NUMBER.fullmatch(cell) or self._has_words)]
+        for operand, chosen in (
+            (self._raw, typed),
+            (f"CAST({self._raw} AS TEXT)", [cell for cell in cells if cell not in typed]),
+        ):
+            if len(chosen) > 1:
+                tests.append(f"{operand} IN ({_sql_strings(chosen)})")
+            elif chosen:
+                tests.append(f"{operand} = {_sql_strings(chosen)}")
+        return _either(tests, " OR ") or "1 = 0"
+
+    @property
+    def _has_words(self) -> bool:
+        cells = self.cells(self.column.labels)
+        return any(cell and not _NUMBER.fullmatch(cell) for cell in cells)
+
+    @property
+    def missing(self) -> str:
+        if self.column.is_ordered:
+            return f"{self.value} IS NULL"
+        words = [*self.words, ""] if self.empty_is_missing else self.words
+        text = f"COALESCE(CAST({self._raw} AS TEXT), '')"
+        tests = [f"{text} IN ({_sql_strings(words)})"] if words else []
+        if self.codes:
+            coded = f"{self._raw} IN ({_sql_strings(self.codes)})"
+            tests.append(f"({self._raw} IS NOT NULL AND {coded})")
+        return _either(tests, " OR ") or "1 = 0"
+
+    @property
+    def known(self) -> str:
+        return f"{self.value} IS NOT NULL" if self.column.is_ordered else f"NOT ({self.missing})"
+
+
+class PandasField(Field):
+    """It indexes `df`, since `df.query` cannot spell every name: it takes µ for another letter."""
+
+    @property
+    def _raw(self) -> str:
+        return f"df[{self.name!r}]"
+
+    @property
+    def value(self) -> str:
+        """Of an ordered column."""
+        value = self._raw
+        if self.blanks:
+            value += f".mask({self._raw}.isin({_python_values(self.blanks)}))"
+        if self.column.is_clock:
+            padded = f"{value}.astype('string').str.replace(r'^(?=\\d:)', '0', regex=True)"
+            return f"{padded}.add(':00').str[:8]"
+        if self.column.type == "date":
+            return f"{value}.astype('datetime64[us]')"
+        if self.words or self.is_text:
+            value += ".astype(float)"
+            # Among words, a code is text, which may be spelt -200.0.
+            value += "".join(f".replace({code}, float('nan'))" for code in self.codes)
+        return value
+
+    def within(self, low: float | None, high: float | None) -> str:
+        ends = [None if bound is None else format_number(bound) for bound in (low, high)]
+        if self.column.is_clock:
+            ends = [end and repr(end) for end in self.clock_bounds(low, high)]
+        elif self.column.type == "date":
+            ends = [None if bound is None else repr(format_date(bound)) for bound in (low, high)]
+        if all(ends):
+            return f"{self.value}.between({ends[0]}, {ends[1]})"
+        if any(ends):
+            return f"({self.value} >= {ends[0]})" if ends[0] else f"({self.value} <= {ends[1]})"
+        return self.known
+
+    def among(self, labels: Iterable[str]) -> str:
+        return self._holding(self.cells(labels))
+
+    def _holding(self, cells: Sequence[str]) -> str:
+        tests = [f"{self._raw}.isna()"] if "" in cells else []
+        return _either([*tests, f"{self._raw}.isin({_python_values(cells)})"], " | ")
+
+    @property
+    def missing(self) -> str:
+        if self.column.is_ordered:
+            return f"{self.value}.isna()"
+        return self._holding([*self.blanks, ""] if self.empty_is_missing else self.blanks)
+
+    @property
+    def known(self) -> str:
+        return f"{self.value}.notna()" if self.column.is_ordered else f"~{self.missing}"
 
 
 def enclosed(text: str, mark: str) -> str:
     return mark + text.replace(mark, mark * 2) + mark
 
 
-def python_string(text: str) -> str:
-    """A Python string whose quotes and backticks cannot confuse the query's own parser."""
-    return '"' + re.sub(r'["`\\\x00-\x1f]', lambda sign: f"\\x{ord(sign[0]):02x}", text) + '"'
+def _either(tests: Sequence[str], sign: str) -> str:
+    return f"({sign.join(tests)})" if len(tests) > 1 else "".join(tests)
 
 
-def sql_among(name: str, value: str) -> str:
-    literal, truth = enclosed(value, "'"), _TRUTHS.get(value.lower())
-    return f"{name} = {literal}" if truth is None else f"{name} IN ({literal}, {truth})"
+def _sql_strings(cells: Iterable[str]) -> str:
+    return ", ".join(enclosed(cell, "'") for cell in cells)
 
 
-def pandas_among(name: str, value: str) -> str:
-    """pandas reads categories such as 1 or True as numbers and booleans."""
-    spellings = [python_string(value)]
-    if _NUMBER.fullmatch(value):
-        spellings.append(format_number(float(value)))
-    elif value.lower() in _TRUTHS:
-        spellings.append(value.capitalize())
-    return f"{name} in [{', '.join(spellings)}]"
+def _shortest(seconds: float) -> str:
+    moment = to_datetime(seconds)
+    is_whole_minute = moment.time() != time() and not (moment.second or moment.microsecond)
+    return moment.isoformat(" ", "minutes") if is_whole_minute else format_date(seconds)
+
+
+def _python_values(cells: Iterable[str]) -> str:
+    """pandas reads cells such as 1 or True as numbers and booleans."""
+    spellings = []
+    for cell in cells:
+        spellings.append(repr(cell))
+        if _NUMBER.fullmatch(cell):
+            spellings.append(str(int(cell)) if cell.isdigit() else format_number(float(cell)))
+        elif cell.lower() in _TRUTHS:
+            spellings.append(cell.capitalize())
+    return f"[{', '.join(spellings)}]"

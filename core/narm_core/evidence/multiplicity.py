@@ -10,7 +10,7 @@ from math import exp, log
 
 import numpy as np
 
-from narm_core.conditions import Condition, Item
+from narm_core.conditions import Condition, kinds_for
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.statistics import log_choose
 from narm_core.rules.rule import Side, columns_of, conditions_of
@@ -26,6 +26,7 @@ class Multiplicity:
         self._kinds = Counter((r.can_left, r.can_right, r.required) for r in space.roles)
         self._layers: dict[tuple[int, int], float] = {}
         self._choices: dict[str, int] = {}
+        self._open_kinds: dict[str, int] = {}
 
     def of_rule(self, antecedent: Side, consequent: Side) -> float:
         bounds = sum(map(self.of_condition, conditions_of(antecedent + consequent)))
@@ -39,22 +40,21 @@ class Multiplicity:
         return self._layers[left, right] + _of_ors(antecedent, left) + _of_ors(consequent, right)
 
     def of_condition(self, condition: Condition, rows: float = np.inf) -> float:
-        """For the choice of a value or of bounds, where it splits at most that many rows."""
-        choices = self._choices_in(condition.column)
-        if isinstance(condition, Item) or choices <= 2:
-            return log(choices)
-        cuts = max(2, min(choices, rows) - 1)
-        least, greatest = self._space.table.column(condition.column).extent
-        closed_below = condition.low is not None and condition.low > least
-        closed_above = condition.high is not None and condition.high < greatest
-        # Half of a column's share goes to its few intervals with an open end.
-        return log(cuts * (cuts - 1) if closed_below and closed_above else 4 * cuts)
+        """For the choice of a kind, then of values or bounds that split at most that many rows."""
+        role = self._space.by_name.get(condition.column)
+        if role is not None and role.fixed == condition:
+            return 0.0
+        column = self._space.table.column(condition.column)
+        if column.name not in self._open_kinds:
+            self._open_kinds[column.name] = max(1, len(kinds_for(column)))
+        within_kind = condition.log_choices(column, self._choices_in(column.name), rows)
+        return log(self._open_kinds[column.name]) + within_kind
 
     def _choices_in(self, name: str) -> int:
         """The values that a column's conditions are made from."""
         if name not in self._choices:
             column, role = self._space.table.column(name), self._space.by_name.get(name)
-            if role is not None and not role.is_searched:
+            if role is not None and not role.is_searched and role.fixed is None:
                 count = int(np.count_nonzero(role.left | role.right))
             else:
                 count = len(self._ranks[name].values if column.is_ordered else column.labels)

@@ -15,7 +15,7 @@ from narm_core.rules.rule import Counts, Rule, Side
 from narm_core.rules.text import rule_text
 from narm_core.table.table import Table
 
-FORMAT = 1
+FORMAT = 2
 _COUNT_KEYS = ("rows", "if", "then", "both")
 Document = dict[str, Any]
 
@@ -115,7 +115,9 @@ def read_rules(path: Path) -> list[Rule]:
         # PowerShell saves redirected output as UTF-16.
         text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16"]).best()
         stored = msgspec.json.decode(str(text or ""), type=_StoredDocument)
-        rules = [rule.restored(stored.table.rows) for rule in stored.rules]
+        # A newer format may hold kinds of condition that would be taken for damage.
+        known = stored.rules if stored.format <= FORMAT else []
+        rules = [rule.restored(stored.table.rows) for rule in known]
     except OSError as error:
         raise InputError(f'Could not read "{path}": {error.strerror}.') from error
     except (msgspec.DecodeError, ValueError, TypeError) as error:

@@ -1,12 +1,17 @@
 """One rule as text for another language. The queries select the rows that meet both sides."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Generic
 
-from narm_core.conditions import Condition, Interval
-from narm_core.conditions.queries import enclosed
+from narm_core.conditions import Condition, Interval, Missing, ValueSet
+from narm_core.conditions.queries import PandasField, SqlField
+from narm_core.export.fields import F, field_of
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Rule, columns_of
+from narm_core.rules.rule import Rule, known_columns
 from narm_core.rules.text import rule_text, side_text
+from narm_core.table.dataset import Dataset
+from narm_core.table.words import quoted
 
 _LATEX = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -41,32 +46,82 @@ def latex_row(rule: Rule) -> str:
     return " & ".join(map(latex_escape, cells)) + r" \\"
 
 
-def _clause(rule: Rule, write: Callable[[Condition], str], both: str, either: str) -> str:
-    parts = []
-    for side in rule.key:
-        alternatives = [both.join(map(write, alternative)) for alternative in side]
-        if len(side) == 1:
-            parts += alternatives
-        else:
-            parts.append(f"({either.join(f'({text})' for text in alternatives)})")
+@dataclass(frozen=True)
+class _Selection(Generic[F]):
+    """The tests that a row of the file must all pass, and what they cannot do for the user."""
+
+    dataset: Dataset
+    language: type[F]
+    write: Callable[[Condition, F], str]
+    both: str
+    either: str
+    fields: dict[str, F] = field(default_factory=dict)
+    unreplayed: list[str] = field(default_factory=list)
+
+    def tests(self, rule: Rule) -> list[str]:
+        dataset, tests = self.dataset, []
+        for side in rule.key:
+            parts = [[self._test(c, dataset.source_name(c.column)) for c in part] for part in side]
+            if len(side) == 1:
+                tests += parts[0]
+                continue
+            tests.append(f"({self.either.join(f'({self.both.join(part)})' for part in parts)})")
             # One alternative can hold in a row that lacks another's column; the rule skips those.
-            parts += [write(Interval(name, None, None)) for name in columns_of(side)]
-    return both.join(parts)
+            keys = map(dataset.source_name, known_columns(side))
+            tests += [self._test(Missing(key, False), key) for key in keys]
+        for kept in dataset.edits.filters:
+            if dataset.full.column(kept.column).is_ordered:
+                tests.append(self._test(Interval(kept.column, kept.low, kept.high), kept.column))
+            else:
+                tests.append(self._test(ValueSet(kept.column, kept.values), kept.column))
+        return list(dict.fromkeys(tests))
+
+    def _test(self, condition: Condition, key: str) -> str:
+        if key not in self.fields:
+            found = field_of(self.dataset, key, self.language)
+            if found is None:
+                found = self.language(self.dataset.shown_name(key), self.dataset.full.column(key))
+                self.unreplayed.append(found.name)
+            self.fields[key] = found
+        return self.write(condition, self.fields[key])
+
+    def cautions(self) -> list[str]:
+        """After `tests`. Each is one line, whatever the names hold."""
+        columns = [found.column for found in self.fields.values()]
+        lines = []
+        if self.unreplayed:
+            lines.append(
+                f"This query does not work out {quoted(self.unreplayed, len(self.unreplayed))}. "
+                "Add the values of the prepared table first."
+            )
+        if any(column.type == "date" for column in columns):
+            lines.append("Dates must be stored as dates, or as text such as 2024-12-31 23:59.")
+        if any(column.is_clock for column in columns):
+            lines.append("Times of day must be stored as times, or as text such as 23:59.")
+        for found in self.fields.values():
+            if found.column.value_labels:
+                held = "codes, not labels" if found.column.is_ordered else "labels, not codes"
+                lines.append(f"{quoted([found.name])} must hold {held}.")
+        return lines
 
 
-def sql_query(rule: Rule) -> str:
-    clause = _clause(rule, lambda c: c.sql(enclosed(c.column, '"')), " AND ", " OR ")
-    return f"SELECT * FROM data WHERE {clause};"
+def sql_query(rule: Rule, dataset: Dataset) -> str:
+    """For the file as a table named `data`, in SQLite or PostgreSQL."""
+    selection = _Selection(dataset, SqlField, lambda c, found: c.sql(found), " AND ", " OR ")
+    query = "SELECT * FROM data\nWHERE " + "\n  AND ".join(selection.tests(rule)) + ";"
+    return "\n".join([*(f"-- {line}" for line in selection.cautions()), query])
 
 
-def pandas_query(rule: Rule) -> str:
-    clause = _clause(rule, lambda c: c.pandas(enclosed(c.column, "`")), " and ", " or ")
-    return f"df.query({clause!r})"
+def pandas_query(rule: Rule, dataset: Dataset) -> str:
+    """For the file as a DataFrame named `df`."""
+    selection = _Selection(dataset, PandasField, lambda c, found: c.pandas(found), " & ", " | ")
+    query = "df[\n    " + "\n    & ".join(selection.tests(rule)) + "\n]"
+    return "\n".join([*(f"# {line}" for line in selection.cautions()), query])
 
 
-SNIPPETS: dict[str, Callable[[Rule], str]] = {
-    "Text": rule_text,
+SNIPPETS: dict[str, Callable[[Rule, Dataset], str]] = {
+    "Text": lambda rule, dataset: rule_text(rule, dataset.table),
     "SQL": sql_query,
     "pandas query": pandas_query,
-    "LaTeX row": latex_row,
+    "LaTeX row": lambda rule, _: latex_row(rule),
 }

@@ -7,7 +7,7 @@ import numpy as np
 from narm_core.conditions import Condition
 from narm_core.errors import InputError
 from narm_core.rules.matching import column_for, count_rule, rule_rows
-from narm_core.rules.rule import Rule
+from narm_core.rules.rule import Rule, Side
 from narm_core.rules.text import rule_text
 from narm_core.table.table import MISSING_CODE, Column, Table
 
@@ -39,7 +39,12 @@ def check_columns(rules: Sequence[Rule], table: Table) -> None:
 def apply_rules(rules: Sequence[Rule], table: Table) -> list[Rule]:
     """In the same order, without the fitness and evidence that belonged to the first table."""
     check_columns(rules, table)
-    return [Rule(*rule.key, count_rule(table, *rule.key)) for rule in rules]
+    keys = ((_worded_for(table, r.antecedent), _worded_for(table, r.consequent)) for r in rules)
+    return [Rule(*key, count_rule(table, *key)) for key in keys]
+
+
+def _worded_for(table: Table, side: Side) -> Side:
+    return tuple(tuple(c.worded_for(table.column(c.column)) for c in part) for part in side)
 
 
 def with_rule_columns(table: Table, rules: Sequence[Rule]) -> Table:

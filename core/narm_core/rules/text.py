@@ -1,24 +1,64 @@
 """Rules as people read them."""
 
+from collections.abc import Callable
+
 from narm_core.conditions import Condition
-from narm_core.rules.rule import Rule, Side
+from narm_core.conditions.kind import caption
+from narm_core.rules.rule import Rule, Side, known_columns
+from narm_core.table.table import Table
+
+_BRIEF_VALUES = 5
+_MANY_UNCOUNTED = 0.1
 
 
-def condition_text(condition: Condition) -> str:
-    return condition.text()
+def condition_text(condition: Condition, table: Table | None = None, *, brief: bool = False) -> str:
+    """A table lends its variable labels. A brief text spells out the start of a long set."""
+    most = _BRIEF_VALUES if brief else None
+    column = table.by_name.get(condition.column) if table else None
+    return condition.text(most=most) if column is None else condition.shown(column, most)
 
 
-def side_text(side: Side) -> str:
+def side_text(side: Side, table: Table | None = None, *, brief: bool = False) -> str:
+    return _joined(side, lambda condition: condition_text(condition, table, brief=brief))
+
+
+def _joined(side: Side, write: Callable[[Condition], str]) -> str:
     return " or ".join(
         ("({})" if len(side) > 1 and len(alternative) > 1 else "{}").format(
-            " and ".join(map(condition_text, alternative))
+            " and ".join(map(write, alternative))
         )
         for alternative in side
     )
 
 
-def rule_text(rule: Rule) -> str:
-    return f"{side_text(rule.antecedent)} => {side_text(rule.consequent)}"
+def rule_text(rule: Rule, table: Table | None = None, *, brief: bool = False) -> str:
+    return " => ".join(side_text(side, table, brief=brief) for side in rule.key)
+
+
+def side_phrase(side: Side, table: Table | None = None) -> str:
+    """To follow "rows with" or "have": `pay missing and town not Ulm`."""
+
+    def without_verb(condition: Condition) -> str:
+        column = table.by_name.get(condition.column) if table else None
+        name = condition.column if column is None else caption(column)
+        text = condition_text(condition, table, brief=True)
+        return name + text[len(name) + 3 :] if text.startswith(f"{name} is ") else text
+
+    return _joined(side, without_verb)
+
+
+def uncounted_note(rule: Rule, table: Table | None = None) -> str:
+    """Says so where blanks keep a tenth of the rows or more out of a rule's counts."""
+    counts = rule.counts
+    uncounted = counts.total - counts.rows
+    if not uncounted or uncounted < _MANY_UNCOUNTED * counts.total:
+        return ""
+    needed = known_columns(rule.antecedent + rule.consequent)
+    gappy = [n for n in needed if table and n in table.by_name and table.by_name[n].missing]
+    return (
+        f"{uncounted:,} of the {counts.total:,} rows ({percent(uncounted / counts.total)}) are not "
+        f"counted, because {' or '.join(gappy) or 'one of its columns'} is missing there."
+    )
 
 
 def percent(share: float) -> str:
@@ -29,9 +69,9 @@ def percent(share: float) -> str:
     return f"{share:.{decimals}%}"
 
 
-def rule_sentence(rule: Rule) -> str:
+def rule_sentence(rule: Rule, table: Table | None = None) -> str:
     """The rule and its counts in one sentence that needs no knowledge of any measure."""
-    counts, left, right = rule.counts, side_text(rule.antecedent), side_text(rule.consequent)
+    counts, (left, right) = rule.counts, (side_phrase(side, table) for side in rule.key)
     if not counts.antecedent:
         return f"No row has {left}."
     others = counts.rows - counts.antecedent

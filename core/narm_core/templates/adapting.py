@@ -46,8 +46,12 @@ def _adapted(entry: ColumnScheme, column: Column, notes: list[str]) -> ColumnSch
             f'Column "{column.name}" is {column.type}, so {condition_text(fixed)} does not apply.'
         )
         fixed = None
+    if fixed is not None and fixed.labels and column.code_of.keys().isdisjoint(fixed.labels):
+        notes.append(f'Column "{column.name}" has no value {_quoted(list(fixed.labels))}.')
+        fixed = None
+    fixed = fixed and fixed.worded_for(column)
     required = placement.required or any(placed.required for placed in values.values())
-    if required and (reason := unusable(column)):
+    if required and (reason := unusable(column, fixed)):
         notes.append(f'Column "{column.name}" is {reason}, so it cannot be required.')
         placement, values = Placement(placement.position), {}
     return ColumnScheme(placement, values, fixed)

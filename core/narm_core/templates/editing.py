@@ -37,13 +37,19 @@ def with_required(scheme: Scheme, targets: Targets, required: bool) -> Scheme:
 
 
 def with_fixed(scheme: Scheme, name: str, fixed: Condition | None) -> Scheme:
-    return _with_entries(scheme, {name: structs.replace(scheme.column(name), fixed=fixed)})
+    """Values that were placed one by one give way to it, and the column takes their place."""
+    entry = scheme.column(name)
+    if fixed is None:
+        return _with_entries(scheme, {name: structs.replace(entry, fixed=None)})
+    placed = (entry.placement, *entry.values.values())
+    placement = next((p for p in placed if p.position != "nowhere"), entry.placement)
+    return _with_entries(scheme, {name: ColumnScheme(placement, fixed=fixed)})
 
 
 def with_explained(scheme: Scheme, table: Table, targets: Targets) -> Scheme:
     """The targets in Then, and the other columns in If.
 
-    Fixed bounds and size limits stay. Columns that are nowhere stay there, unless all of them are.
+    Fixed conditions and size limits stay. Columns that are nowhere stay there, unless all are.
     """
     others = [c for c in table.columns if c not in targets and unusable(c) is None]
     unused = {
@@ -80,7 +86,9 @@ def _changed(scheme: Scheme, targets: Targets, change: Callable[[Placement], Pla
         alike = placements(ColumnScheme(whole, values), column)
         whole = alike.pop() if len(alike) == 1 else whole
         differing = {value: placed for value, placed in values.items() if placed != whole}
-        entries[column.name] = ColumnScheme(whole, differing, entry.fixed)
+        entries[column.name] = ColumnScheme(
+            whole, differing, entry.fixed if chosen is None else None
+        )
     return _with_entries(scheme, entries)
 
 

@@ -25,7 +25,7 @@ class Kind(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A categorical value or a fixed interval that the scheme allows."""
+    """A categorical value or a fixed condition that the scheme allows."""
 
     condition: Condition
     rows: int
@@ -132,14 +132,13 @@ class FrequentItems:
         cells = np.full((self._table.rows, len(self._names)), none, np.min_scalar_type(none))
         for place, name in enumerate(self._names):
             column, items = self._table.column(name), np.flatnonzero(self._column_of == place)
+            if len(items) == 1:
+                cells[self._mask(items[0]), place] = items[0]
+                continue
             item_of_code = np.full(len(column.labels) + 1, none)
             for item in items.tolist():
-                if labels := self.items[item].condition.labels:
-                    item_of_code[[column.code_of[label] for label in labels]] = item
-                else:
-                    cells[self._mask(item), place] = item
-            if not column.is_ordered:
-                cells[:, place] = item_of_code[column.values]
+                item_of_code[column.code_of[self.items[item].condition.labels[0]]] = item
+            cells[:, place] = item_of_code[column.values]
         return cells
 
     def _rows_of(self, item: int) -> Ints:

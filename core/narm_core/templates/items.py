@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
-from narm_core.conditions import Condition
+from narm_core.conditions import Condition, Item, among
 from narm_core.conditions.interval import checked_interval
 from narm_core.errors import InputError
 from narm_core.rules.text import condition_text
@@ -47,6 +47,8 @@ class _Mentions:
         unplaced: Position = "both" if others == "nowhere" else others
         whole = self.placement(None, unplaced)
         named = sorted(v for v in self.left | self.right | self.required if v is not None)
+        if named and self.fixed is not None:
+            raise _two_conditions(self.fixed, Item(self.fixed.column, named[0]))
         values = {value: self.placement(value, unplaced) for value in named}
         return ColumnScheme(whole, {v: p for v, p in values.items() if p != whole}, self.fixed)
 
@@ -68,15 +70,21 @@ def scheme_from_items(
 
 
 def _joined(column: Column, earlier: Condition | None, later: Condition) -> Condition:
-    """`age>=30` and `age<=65` make one interval."""
+    """`age>=30` and `age<=65` make one interval; `town!=Ulm` and `town!=Kiel` one set."""
     if earlier is None or earlier == later:
         return later
+    if shared := set(earlier.labels) & set(later.labels):
+        return among(column, shared)
     for lower, upper in permutations((earlier.bounds, later.bounds)):
         if lower and upper and lower[1] is None and upper[0] is None:
             return checked_interval(column, lower[0], upper[1])
-    raise InputError(
-        f'Column "{column.name}" can have one fixed interval, but it was given '
-        f"{condition_text(earlier)} and {condition_text(later)}. Keep one of them."
+    raise _two_conditions(earlier, later)
+
+
+def _two_conditions(one: Condition, other: Condition) -> InputError:
+    return InputError(
+        f'Column "{one.column}" can have one fixed condition, but it was given '
+        f"{condition_text(one)} and {condition_text(other)}. Keep one of them."
     )
 
 
@@ -110,7 +118,7 @@ def scheme_arguments(table: Table, scheme: Scheme) -> list[str]:
 
 def _named(role: Role, allowed: list[bool]) -> list[Named]:
     column = role.column
-    if column.is_ordered:
+    if column.is_ordered or role.fixed is not None:
         return [Named(role.name, fixed=role.fixed)] if allowed[0] else []
     values = [label for label, chosen in zip(column.labels, allowed, strict=True) if chosen]
     if len(values) == (column.label_counts > 0).sum():

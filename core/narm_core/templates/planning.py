@@ -119,12 +119,12 @@ def _wrong_items(space: Space) -> str | None:
     required = sum(role.required and not role.is_searched for role in space.roles)
     if required > MAX_ITEMS:
         return (
-            f"A template holds at most {MAX_ITEMS} categorical values or fixed bounds, but "
+            f"A template holds at most {MAX_ITEMS} categorical values or fixed conditions, but "
             f"{required} must be present. Require fewer."
         )
     for role in space.roles:
         if role.fixed is not None and not candidates_of(space, role, 1):
-            return f"No row has {condition_text(role.fixed)}. Change that bound."
+            return f"No row has {condition_text(role.fixed)}. Change that condition."
     return None
 
 

@@ -22,7 +22,7 @@ class ColumnScheme(Struct, frozen=True, omit_defaults=True):
     values: dict[str, Placement] = {}
     """The values of a categorical column that are placed otherwise than the column."""
     fixed: Condition | None = None
-    """The only interval that an ordered column may take. It is used as an item, not searched."""
+    """The only condition that the column may take. It is not searched, and `values` is empty."""
 
     def placement_of(self, value: str) -> Placement:
         return self.values.get(value, self.placement)

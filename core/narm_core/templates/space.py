@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from narm_core.arrays import Mask
-from narm_core.conditions import Condition, Item
+from narm_core.conditions import Condition, Item, Missing
 from narm_core.errors import InputError, suggest
 from narm_core.rules.matching import column_for
 from narm_core.rules.rule import Side, columns_of, conditions_of
@@ -25,13 +25,15 @@ class Role:
 
     column: Column
     left: Mask
-    """For each label, whether it may be in If; a single entry for an ordered column.
+    """For each label, whether it may be in If; a single entry for an ordered or fixed column.
 
     Where some values are required, the others are False on both sides.
     """
     right: Mask
     required: bool
     fixed: Condition | None
+    may_be_missing: bool = False
+    """Whether If may ask for its blanks. Then never does, unless the condition is fixed."""
 
     @property
     def name(self) -> str:
@@ -52,9 +54,13 @@ class Role:
 
     def allows(self, condition: Condition, on_left: bool) -> bool:
         allowed = self.left if on_left else self.right
+        if self.fixed is not None:
+            return bool(allowed[0]) and condition == self.fixed
+        if not condition.needs_known:
+            return on_left and self.may_be_missing
         if condition.labels:
             return all(allowed[self.column.code_of[label]] for label in condition.labels)
-        return bool(allowed[0]) and self.fixed in (None, condition)
+        return bool(allowed[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +93,10 @@ class Space:
         )
 
 
-def unusable(column: Column) -> str | None:
+def unusable(column: Column, fixed: Condition | None = None) -> str | None:
     """Why no rule can use the column, if none can."""
+    if fixed is not None and not fixed.needs_known and Missing.suits(column):
+        return None
     if column.missing == len(column.values):
         return "empty"
     if column.type == "text":
@@ -108,7 +116,7 @@ def build_space(table: Table, scheme: Scheme) -> Space:
     roles, left_out = [], defaultdict(list)
     for column in table.columns:
         role = _role(column, scheme.column(column.name))
-        reason = unusable(column)
+        reason = unusable(column, role and role.fixed)
         if column.name in scheme.question.columns:
             _check_is_free(role)
         elif role is not None and reason is None:
@@ -153,6 +161,10 @@ def _check_names(table: Table, scheme: Scheme) -> None:
 
 def _role(column: Column, entry: ColumnScheme) -> Role | None:
     """None for a column that is placed nowhere."""
+    if entry.fixed is not None:
+        in_if, in_then, needed = _flags(entry.placement)
+        role = Role(column, np.array([in_if]), np.array([in_then]), needed, entry.fixed)
+        return role if in_if or in_then else None
     flags = np.tile(_flags(entry.placement), (max(1, len(column.labels)), 1))
     for value, placement in entry.values.items():
         flags[column.code_of[value]] = _flags(placement)
@@ -162,7 +174,9 @@ def _role(column: Column, entry: ColumnScheme) -> Role | None:
     usable = required if required.any() else np.ones_like(required)
     if column.labels:
         usable = usable & (column.label_counts > 0)
-    return Role(column, left & usable, right & usable, bool(required.any()), entry.fixed)
+    left, right = left & usable, right & usable
+    is_whole = np.array_equal(left, column.label_counts > 0) if column.labels else bool(left[0])
+    return Role(column, left, right, bool(required.any()), None, is_whole and Missing.suits(column))
 
 
 def _flags(placement: Placement) -> tuple[bool, bool, bool]:

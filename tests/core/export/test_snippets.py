@@ -1,31 +1,69 @@
 import sqlite3
+from contextlib import closing
+from io import StringIO
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from narm_core.conditions import Interval, Item
+from narm_core.conditions import DatePart, Interval, Item
 from narm_core.export.snippets import latex_row, pandas_query, sql_query
 from narm_core.reading.frames import from_frame
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Counts, Rule
+from narm_core.table.dataset import Dataset
+from narm_core.table.editing import with_type
+from tests.every_kind import messy_dataset, messy_text, random_rules
 
-NAMES = ['it\'s "big" one', "=1+1", "<b>size</b>", "a`b", "select", "Größe (µm)", "a\\b # @c"]
+NAMES = [
+    'it\'s "big" one',
+    "=1+1",
+    "<b>size</b>",
+    "a`b",
+    "select",
+    "Größe (µm)",
+    "dose_µg",
+    "a\\b # @c",
+]
 VALUES = ["O'Neil", 'say "hi"', "x'); DROP TABLE data; --", "a`b`c", "back\\slash", "@home & #1"]
 
 
-def selected(frame, rule):
-    with sqlite3.connect(":memory:") as database:
+def selected(frame, rule, dataset):
+    with closing(sqlite3.connect(":memory:")) as database:
         frame.assign(row=frame.index).to_sql("data", database, index=False)
-        by_sql = sorted(row[-1] for row in database.execute(sql_query(rule)))
-    return by_sql, list(eval(pandas_query(rule), {"df": frame}).index)
+        by_sql = sorted(row[-1] for row in database.execute(sql_query(rule, dataset)))
+    return by_sql, list(eval(pandas_query(rule, dataset), {"df": frame}).index)
+
+
+def rows_of(dataset, rule):
+    """As numbered in the file."""
+    _, left, right = rule_rows(dataset.table, *rule.key)
+    return np.flatnonzero(dataset.kept_rows)[left & right].tolist()
 
 
 def check(frame, antecedent, consequent):
-    _, left, right = rule_rows(from_frame(frame), antecedent, consequent)
-    expected = np.flatnonzero(left & right).tolist()
+    dataset, rule = Dataset("t", from_frame(frame)), Rule(antecedent, consequent, None)
+    expected = rows_of(dataset, rule)
     assert 0 < len(expected) < len(frame)
-    assert selected(frame, Rule(antecedent, consequent, None)) == (expected, expected)
+    assert selected(frame, rule, dataset) == (expected, expected)
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_queries_on_the_file_select_the_rows_of_rules_of_every_kind(edited):
+    frame, dataset = pd.read_csv(StringIO(messy_text())), messy_dataset(edited)
+    rules = random_rules(dataset.table, 120)
+    assert sum(bool(rows_of(dataset, rule)) for rule in rules) > 60
+    for rule in rules:
+        expected = rows_of(dataset, rule)
+        assert selected(frame, rule, dataset) == (expected, expected), sql_query(rule, dataset)
+
+
+def test_a_query_names_the_columns_that_it_cannot_work_out():
+    frame = pd.DataFrame({"the day": [20240105, 20240309, 20240711], "k": list("aab")})
+    dataset = with_type(Dataset("t", from_frame(frame)), "the day", "date")
+    rule = Rule(((DatePart("the day", "month", (1,)),),), ((Item("k", "a"),),), None)
+    assert sql_query(rule, dataset).startswith('-- This query does not work out "the day". Add')
+    assert pandas_query(rule, dataset).startswith('# This query does not work out "the day". Add')
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -118,7 +118,7 @@ def test_every_value_has_a_text_that_reads_back():
         (TABLE, ["age="], "Give a lower bound"),
         (TABLE, ["age=65..30"], "above its upper bound"),
         (TABLE, ["age>70"], "No row has age > 70"),
-        (TABLE, ["age>=30", "age>=65"], "one fixed interval"),
+        (TABLE, ["age>=30", "age>=65"], "one fixed condition"),
         (ODD, ["day<=31/12/2024"], "a date such as"),
         (ODD, ["day<=2024-12-31T00:00+01:00"], "a date such as"),
         (ODD, ["income=b=yes"], "Choose from: YES, Yes"),

@@ -128,7 +128,7 @@ def test_folded_and_set_aside_rules_come_on_request(page, run, rules):
 def test_a_rule_is_copied(page, rules, label):
     click_cell(page, 3)
     page.pane.rule_menu.copies[label].trigger()
-    assert QGuiApplication.clipboard().text() == SNIPPETS[label](rules[3])
+    assert QGuiApplication.clipboard().text() == SNIPPETS[label](rules[3], page.browser.dataset)
 
 
 def test_empty_states_say_what_to_do(qtbot, empty_page, workspace, run):

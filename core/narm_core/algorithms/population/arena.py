@@ -14,9 +14,8 @@ from narm_core.arrays import Codes
 from narm_core.conditions import Condition, Interval, Item
 from narm_core.counting.bitmaps import LEFT, RIGHT, Index, build_index, new_masks
 from narm_core.counting.ranks import Ranks, rank
-from narm_core.rules.matching import condition_rows
 from narm_core.rules.rule import Counts, Rule, Side
-from narm_core.table.table import MISSING_CODE, Column
+from narm_core.table.table import Column
 from narm_core.templates.space import Role
 
 
@@ -87,5 +86,5 @@ def build_arena(job: Job) -> Arena | None:
 def _ranks_of(job: Job, role: Role) -> Ranks:
     if role.fixed is None:
         return job.ranks[role.name]
-    codes = np.where(role.column.known, condition_rows(job.table, role.fixed), MISSING_CODE)
-    return rank(Column(role.name, "categorical", codes.astype(np.int32), ("outside", "inside")))
+    codes = role.fixed.levels(role.column)
+    return rank(Column(role.name, "categorical", codes, ("outside", "inside")))

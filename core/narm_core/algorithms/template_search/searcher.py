@@ -30,7 +30,7 @@ def most_searches(settings: Settings) -> int:
 def item_rows(job: Job, template: Template) -> RuleRows:
     """The rows that a template's rules are judged on, and those that meet each side's items."""
     table = job.table
-    names = [item.column for item in template.left_items + template.right_items]
+    names = [item.column for item in template.left_items + template.right_items if item.needs_known]
     known = np.ones(table.rows, bool)
     for name in (*names, *template.left_columns, *template.right_columns):
         if (column := table.column(name)).missing:

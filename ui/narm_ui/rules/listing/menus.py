@@ -106,8 +106,9 @@ class RuleMenu(QMenu):
         self.delete.setEnabled(self._browser.is_own)
 
     def _copy(self, label: str) -> None:
-        if (rule := self._browser.rule) is not None:
-            QGuiApplication.clipboard().setText(SNIPPETS[label](rule))
+        rule, dataset = self._browser.rule, self._browser.dataset
+        if rule is not None and dataset is not None:
+            QGuiApplication.clipboard().setText(SNIPPETS[label](rule, dataset))
             self._browser.workspace.announced.emit(self.tr("Copied the rule as {}.").format(label))
 
     def _confirm_delete(self) -> None:
