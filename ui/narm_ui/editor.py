@@ -79,5 +79,4 @@ def finish_typing() -> None:
     if isinstance(field, QAbstractSpinBox):
         field.interpretText()
     elif isinstance(field, QLineEdit) and field.isModified():
-        field.setModified(False)
         field.editingFinished.emit()

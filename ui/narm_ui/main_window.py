@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from narm_core.errors import InputError
 from narm_core.project.profile import PROFILE_SUFFIX
-from narm_core.project.records import PROJECT_SUFFIX
+from narm_core.project.reading import is_project
 from narm_core.results import Run
 from narm_ui.application import NAME
 from narm_ui.editor import finish_typing
@@ -68,10 +68,9 @@ class MainWindow(QMainWindow):
 
     def open_path(self, path: Path) -> None:
         """A project, a profile, or else a table."""
-        suffix = path.suffix.lower()
-        if suffix == PROJECT_SUFFIX:
+        if is_project(path):
             self.project.open(path)
-        elif suffix == PROFILE_SUFFIX:
+        elif path.suffix.lower() == PROFILE_SUFFIX:
             self.profiles.load(path)
         else:
             self.tables.opener.open_path(path)

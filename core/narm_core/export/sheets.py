@@ -65,6 +65,19 @@ def write_csv(stream: BinaryIO, sheet: Sheet) -> None:
 
 
 def write_xlsx(stream: BinaryIO, sheets: Sequence[Sheet]) -> None:
+    """Raises OSError if the disk is full, like any other writer."""
+    from xlsxwriter.exceptions import FileCreateError
+
+    # Packed in memory, since xlsxwriter leaves its archive open on a stream that fails.
+    packed = io.BytesIO()
+    try:
+        _fill_workbook(packed, sheets)
+    except FileCreateError as error:
+        raise error.args[0] from error
+    stream.write(packed.getbuffer())
+
+
+def _fill_workbook(stream: BinaryIO, sheets: Sequence[Sheet]) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(stream, {"constant_memory": True, "use_zip64": True}) as book:

@@ -41,6 +41,19 @@ _DAMAGE = (
 )
 
 
+def is_project(path: Path) -> bool:
+    """By its ending, or else by what it holds, since a file can lose its ending."""
+    if path.suffix.lower() == records.PROJECT_SUFFIX:
+        return True
+    try:
+        with ZipFile(path) as archive:
+            return archive.namelist()[:1] == [records.MANIFEST] and any(
+                name.startswith("studies/") for name in archive.namelist()
+            )
+    except _DAMAGE:
+        return False
+
+
 def read_project(path: Path) -> Project:
     """Raises InputError for a file that is missing, damaged, newer or too large."""
     try:

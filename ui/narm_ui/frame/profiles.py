@@ -21,7 +21,7 @@ class Profiles(QObject):
         self._filter = self.tr("NARM profile (*{0})").format(PROFILE_SUFFIX)
 
     def ask_to_save(self) -> None:
-        name = Path(self._workspace.study.dataset.name).stem + PROFILE_SUFFIX
+        name = self._workspace.study.dataset.name + PROFILE_SUFFIX
         ask_save_path(self._window, self.tr("Save profile"), name, self._filter, self.save)
 
     def ask_to_load(self) -> None:

@@ -87,11 +87,11 @@ class ProjectFile(QObject):
 
     def save_as(self, then: Next = lambda: None) -> None:
         study = self._workspace.current
-        stem = self.path.stem if self.path else Path(study.dataset.name).stem if study else ""
+        name = self.path.name if self.path else study.dataset.name if study else ""
         ask_save_path(
             self._window,
             self.tr("Save project"),
-            stem + PROJECT_SUFFIX,
+            name.removesuffix(PROJECT_SUFFIX) + PROJECT_SUFFIX,
             self.tr("NARM project (*{0})").format(PROJECT_SUFFIX),
             partial(self._write, then),
         )

@@ -8,6 +8,8 @@ from PySide6.QtCore import QMetaMethod, QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from narm_core.errors import InputError
+from narm_core.project.reading import is_project
+from narm_core.project.records import PROJECT_SUFFIX
 from narm_core.reading.formats import FILE_PATTERNS, FORMATS
 from narm_core.table.dataset import Dataset
 from narm_core.table.questions import UnclearFile
@@ -17,8 +19,6 @@ from narm_ui.opening.progress import ProgressDialog
 from narm_ui.widgets.files import ask_open_path
 from narm_ui.widgets.text import show_problem
 from narm_ui.worker import Worker
-
-_PROJECT_SUFFIX = ".narm"
 
 
 class Opener(QObject):
@@ -50,7 +50,7 @@ class Opener(QObject):
     def choose_file(self, *, with_options: bool = False) -> None:
         takes_projects = self.isSignalConnected(QMetaMethod.fromSignal(self.project_chosen))
         offers_projects = takes_projects and not with_options
-        patterns = [*FILE_PATTERNS, *[f"*{_PROJECT_SUFFIX}"] * offers_projects]
+        patterns = [*FILE_PATTERNS, *[f"*{PROJECT_SUFFIX}"] * offers_projects]
         everything = self.tr("Tables and projects") if offers_projects else self.tr("Tables")
         filters = [
             f"{everything} ({' '.join(patterns)})",
@@ -59,7 +59,7 @@ class Opener(QObject):
         ]
 
         def take(path: Path) -> None:
-            if offers_projects and path.suffix.lower() == _PROJECT_SUFFIX:
+            if offers_projects and is_project(path):
                 self.project_chosen.emit(path)
             else:
                 self.open_path(path, with_options=with_options)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from narm_ui.preferences import last_folder, update_preferences
+from narm_ui.widgets.question import DESTROY, REJECT, Answer, ask
 
 _NOT_IN_A_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 _EXTENSION = re.compile(r"\*\.([\w.-]+)")
@@ -20,8 +21,18 @@ def ask_save_path(
     filters: str | Sequence[str],
     on_chosen: Callable[[Path], object],
 ) -> QFileDialog:
-    """Filters read like "CSV (*.csv)". A name without an extension gets the chosen filter's."""
-    dialog = _dialog(parent, title, filters, on_chosen)
+    """Filters read like "CSV (*.csv)". A name with none of their endings gets the chosen one."""
+
+    def complete(path: Path) -> None:
+        endings = [ending for entry in offered for ending in _EXTENSION.findall(entry)]
+        if not endings or path.suffix[1:].lower() in endings:
+            on_chosen(path)
+        else:
+            # Qt takes the "2" of "thesis v1.2" for an ending, and adds none.
+            whole = path.with_name(f"{path.name}.{dialog.defaultSuffix()}")
+            _confirm_replacing(parent, whole, on_chosen)
+
+    dialog = _dialog(parent, title, filters, complete)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
 
     def follow(name_filter: str) -> None:
@@ -36,6 +47,19 @@ def ask_save_path(
     dialog.selectFile(_NOT_IN_A_NAME.sub("_", suggested_name))
     dialog.open()
     return dialog
+
+
+def _confirm_replacing(parent: QWidget, path: Path, on_chosen: Callable[[Path], object]) -> None:
+    if not path.exists():
+        on_chosen(path)
+        return
+    ask(
+        parent,
+        QCoreApplication.translate("files", '"{0}" already exists.').format(path.name),
+        QCoreApplication.translate("files", "Do you want to replace it?"),
+        Answer(QCoreApplication.translate("files", "Cancel"), REJECT),
+        Answer(QCoreApplication.translate("files", "&Replace"), DESTROY, lambda: on_chosen(path)),
+    )
 
 
 def ask_open_path(

@@ -39,7 +39,7 @@ class Inspector(QStackedWidget):
         self._is_own = False
         self.summary, self.tabs = Summary(), QTabWidget(documentMode=True)
         self.conditions, self.scatter = ConditionsTab(), ScatterTab()
-        self.measures, self.rows = MeasuresTab(), RowsTab(exporter)
+        self.measures, self.rows = MeasuresTab(), RowsTab(browser.workspace, exporter)
         self.star = tool_button("star-outline", self.tr("Star"), bare=True)
         self.note = QLineEdit(placeholderText=self.tr("Your note on this rule"))
         self.more = tool_button("content-copy", self.tr("Copy"), menu=rule_menu)

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from narm_core.arrays import Ints
+from narm_core.errors import InputError
 from narm_core.inspecting.editing import IF, THEN, Draft
 from narm_core.inspecting.spread import Part, part_rows
 from narm_core.rules.matching import rule_rows
@@ -11,12 +12,14 @@ from narm_core.rules.rule import columns_of
 from narm_ui.rules.controls import Choice, row, tool_button
 from narm_ui.rules.exporting import Exporter
 from narm_ui.widgets.grid import TableGrid
+from narm_ui.widgets.text import show_problem
+from narm_ui.workspace import Workspace
 
 
 class RowsTab(QWidget):
-    def __init__(self, exporter: Exporter) -> None:
+    def __init__(self, workspace: Workspace, exporter: Exporter) -> None:
         super().__init__()
-        self._exporter = exporter
+        self._workspace, self._exporter = workspace, exporter
         self._draft: Draft | None = None
         self._rows: Ints = np.empty(0, np.int64)
         self._titles: dict[Part, str] = {
@@ -32,7 +35,7 @@ class RowsTab(QWidget):
         layout.addLayout(row(self.part, self.export, stretch=self.part))
         layout.addWidget(self.grid, 1)
         self.part.activated.connect(lambda: self._draft and self.present(self._draft))
-        self.export.clicked.connect(self._export)
+        self.export.clicked.connect(lambda: workspace.editor.when_done(self._export))
 
     def present(self, draft: Draft) -> None:
         self._draft, table = draft, draft.table
@@ -46,7 +49,16 @@ class RowsTab(QWidget):
         self.export.setEnabled(len(self._rows) > 0)
 
     def _export(self) -> None:
-        if self._draft is not None:
-            table, rows = self._draft.table, self._rows
-            name = self._titles[self.part.currentData()]
-            self._exporter.export_rows(self, name, len(rows), lambda: table.take(rows))
+        """From the table as it is now, since the run's may hold what has been left out since."""
+        if self._draft is None:
+            return
+        table, part = self._workspace.study.dataset.table, self.part.currentData()
+        try:
+            rows = np.flatnonzero(part_rows(rule_rows(table, *self._draft.key), part))
+        except InputError as error:
+            reason = self.tr("Rows are exported from the table as it is now. {0}")
+            show_problem(self, reason.format(error))
+        else:
+            self._exporter.export_rows(
+                self, self._titles[part], len(rows), lambda: table.take(rows)
+            )
