@@ -20,14 +20,14 @@ from narm_core.templates.scheme import Scheme
 from narm_core.warmup import warm_up
 
 ALGORITHMS = ("genetic", "vmo")
-CASES = ((4_000, 4, 25), (100_000, 4, 35), (1_000_000, 4, 35), (1_000_000, 2, 100))
+CASES = ((4_000, 4, 25), (100_000, 4, 35), (1_000_000, 4, 35), (1_000_000, 2, 350))
 """Rows, numeric columns, and the ratio to reach."""
 ROUNDS = 15
 THREADS_TARGET = 1.7
 STOP_TARGET = 0.5
 STOP_AFTER = (0.1, 0.25, 0.4, 0.6, 1.0)
 """Seconds: during ranking, indexing and searching."""
-MEMORY_TARGET = 6
+MEMORY_TARGET = 4
 
 
 def class_table(rows: int, columns: int) -> Table:

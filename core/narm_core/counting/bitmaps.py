@@ -43,7 +43,7 @@ def word_count(rows: int) -> int:
 
 def build_index(columns: Sequence[Ranks], stop: Stop | None = None) -> Index:
     """After a stop the index is left unfinished, and must not be used."""
-    rows = len(columns[0].levels)
+    rows = len(columns[0].column.values)
     affordable = MEMORY_BUDGET // (8 * word_count(rows) * len(columns))
     cuts = [_cut_positions(ranks, min(MAX_CUTS, max(affordable, 4))) for ranks in columns]
     first_cut = np.cumsum([0, *map(len, cuts)])

@@ -1,39 +1,51 @@
 """Columns in rank space, where every search works."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from threading import Lock
-from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.arrays import Codes, Floats
+from narm_core.arrays import Codes, Floats, Ints
 from narm_core.table.table import MISSING_CODE, Column, Table
 
 
-class Ranks(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Ranks:
     """A level is one distinct value. Those of a categorical column are its labels' codes."""
 
+    column: Column
     values: Floats
     """Each level's value, ascending."""
-    levels: Codes
-    """Each row's level, -1 where missing."""
     order: Codes
     """The known rows, by ascending value. Ties are in no set order."""
     starts: Codes
     """Level v's rows are `order[starts[v]:starts[v + 1]]`."""
+
+    @cached_property
+    def levels(self) -> Codes:
+        """Each row's level, -1 where missing. The indexes do without it."""
+        if not self.column.is_ordered:
+            return self.column.values
+        ascending = np.zeros(len(self.order), np.int32)
+        ascending[self.starts[1:-1]] = 1
+        levels = np.full(len(self.column.values), MISSING_CODE, np.int32)
+        levels[self.order] = np.cumsum(ascending, out=ascending)
+        return levels
 
 
 def rank(column: Column) -> Ranks:
     if not column.is_ordered:
         order = np.argsort(column.values)[column.missing :].astype(np.int32)
         starts = np.concatenate([[0], np.cumsum(column.label_counts)]).astype(np.int32)
-        return Ranks(np.arange(len(column.labels), dtype=np.float64), column.values, order, starts)
+        return Ranks(column, np.arange(len(column.labels), dtype=np.float64), order, starts)
     order, ascending = _sort(column)
-    opens_level = np.ones(len(order), bool)
-    np.not_equal(ascending[1:], ascending[:-1], out=opens_level[1:])
-    levels = np.full(len(column.values), MISSING_CODE, np.int32)
-    levels[order] = np.cumsum(opens_level, dtype=np.int32) - 1
-    starts = np.append(np.flatnonzero(opens_level), len(order)).astype(np.int32)
-    return Ranks(ascending[opens_level], levels, order, starts)
+    opens_level = np.ones(len(order) + 1, bool)
+    np.not_equal(ascending[1:], ascending[:-1], out=opens_level[1:-1])
+    if opens_level.all():
+        return Ranks(column, ascending, order, np.arange(len(opens_level), dtype=np.int32))
+    starts = np.flatnonzero(opens_level)
+    return Ranks(column, ascending[starts[:-1]], order, starts.astype(np.int32))
 
 
 def _sort(column: Column) -> tuple[Codes, Floats]:
@@ -42,22 +54,31 @@ def _sort(column: Column) -> tuple[Codes, Floats]:
     A plain sort is several times as fast as `argsort`, so each row's number rides in the last
     bits of its value. Values that differ only in those bits are put right afterwards.
     """
-    values = np.where(column.known, column.values, np.inf) if column.missing else column.values
-    bits, row_bits = values.view(np.int64), (1 << len(values).bit_length()) - 1
-    # As integers, negative numbers sort backward until all but their sign is flipped.
-    keys = bits >> 63
-    keys &= np.iinfo(np.int64).max
-    keys ^= bits
-    keys &= ~row_bits
+    values = column.values
+    row_bits = (1 << len(values).bit_length()) - 1
+    keys = values.view(np.int64) & ~row_bits
     keys |= np.arange(len(values), dtype=np.int32)
-    keys.sort()
-    keys &= row_bits
-    order = keys[: len(values) - column.missing]
-    ascending = values[order]
-    if (ascending[1:] < ascending[:-1]).any():
-        nearly_in_place = np.argsort(ascending, kind="stable")
-        return order.astype(np.int32)[nearly_in_place], ascending[nearly_in_place]
-    return order.astype(np.int32), ascending
+    if column.missing:
+        keys = keys[column.known]
+    keys.view(np.float64).sort()
+    order = keys.astype(np.int32)
+    order &= row_bits
+    ascending = values.take(order, mode="clip")
+    if len(descents := np.flatnonzero(ascending[1:] < ascending[:-1])):
+        unsorted = _sharing_a_key(keys, descents, row_bits)
+        in_order = unsorted[np.argsort(ascending[unsorted])]
+        order[unsorted], ascending[unsorted] = order[in_order], ascending[in_order]
+    return order, ascending
+
+
+def _sharing_a_key(keys: Ints, positions: Ints, row_bits: int) -> Ints:
+    """The positions whose keys equal one of those at `positions`, apart from their rows."""
+    leading = np.unique(keys[positions] & ~row_bits)
+    ends = np.sort(np.stack([leading, leading | row_bits]).view(np.float64), axis=0)
+    first = keys.view(np.float64).searchsorted(ends[0])
+    lengths = keys.view(np.float64).searchsorted(ends[1], "right") - first
+    found = np.repeat(first + lengths - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+    return np.unique(found)
 
 
 class RankCache:
@@ -73,3 +94,7 @@ class RankCache:
             if name not in self._ranks:
                 self._ranks[name] = rank(self._table.column(name))
             return self._ranks[name]
+
+    def has_levels(self, name: str) -> bool:
+        """Whether that column's `levels` have been worked out, so that they cost nothing."""
+        return name in self._ranks and "levels" in vars(self._ranks[name])

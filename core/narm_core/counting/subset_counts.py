@@ -45,7 +45,7 @@ def _count_by_grid(index: SubsetIndex, subset: int, box: Codes, start: int, stop
         return 0
     left, right, bottom, top = start >> shift, stop >> shift, low >> shift, high >> shift
     grid = index.grid[subset]
-    inside = grid[right, top] - grid[left, top] - grid[right, bottom] + grid[left, bottom]
+    inside = grid[top, right] - grid[top, left] - grid[bottom, right] + grid[bottom, left]
     positions, places = index.places[subset, first], index.places[subset, first + 1]
     return int(
         inside

@@ -40,7 +40,7 @@ class SubsetIndex(NamedTuple):
     """[subset, column, position] gives a place. The first of two columns holds the inverse."""
     grid_shift: int
     grid: Codes
-    """[subset, i, j] counts the rows before place `i << grid_shift` and position `j << ...`."""
+    """[subset, j, i] counts the rows before position `j << grid_shift` and place `i << ...`."""
     cut_shift: int
     below_cut: Words
     """[subset, further column, cut] holds the places before position `cut << cut_shift`."""
@@ -55,12 +55,14 @@ def index_subsets(columns: Sequence[Ranks], subsets: Sequence[Subset], stop: Sto
     """
     layout = [(s.columns.start, s.columns.stop, int(np.count_nonzero(s.rows))) for s in subsets]
     index = _allocate(layout, [len(ranks.starts) for ranks in columns])
-    members = np.stack([subset.rows for subset in subsets[: len(index.starts)]])
-    place_of_row = np.empty(members.shape, np.int32)
-    for column, ranks in enumerate(columns):
-        if stop.requested:
-            break
-        _add_column(index, column, ranks.order, ranks.starts, members, place_of_row)
+    rows = len(subsets[0].rows)
+    place_of_row, work = np.empty(rows, np.int32), np.empty(rows + 1, np.int32)
+    for number, subset in enumerate(subsets):
+        for column in subset.columns:
+            if stop.requested:
+                return index
+            order, starts = columns[column].order, columns[column].starts
+            _add_column(index, number, column, order, starts, subset.rows, place_of_row, work)
     return index
 
 
@@ -98,45 +100,87 @@ def _shift(rows: int, most_steps: int) -> int:
 
 @kernel
 def _add_column(
-    index: SubsetIndex, column: int, order: Codes, starts: Codes, members: Mask, place_of_row: Codes
+    index: SubsetIndex,
+    subset: int,
+    column: int,
+    order: Codes,
+    starts: Codes,
+    members: Mask,
+    place_of_row: Codes,
+    work: Codes,
 ) -> None:
-    for subset in range(len(members)):
-        first, end = index.layout[subset, FIRST], index.layout[subset, END]
-        if not first <= column < end:
-            continue
-        numbers, places = place_of_row[subset], index.places[subset, column]
-        position = 0
-        for level in range(len(starts) - 1):
-            index.starts[subset, column, level] = position
-            for entry in range(starts[level], starts[level + 1]):
-                # Other rows are written too, and then overwritten: that is faster than a branch.
-                row = order[entry]
-                if column > first:
-                    places[position] = numbers[row]
-                elif end - first > 1:
-                    numbers[row] = position
-                position += members[subset, row]
-        index.starts[subset, column, len(starts) - 1] = position
-        if column > first and end - first == 2:
-            inverse = index.places[subset, first]
-            _fill_grid(places[:position], index.grid_shift, index.grid[subset], inverse)
-        elif column > first:
-            bitmaps = index.below_cut[subset, column - first - 1]
-            _fill_bitmaps(places[:position], index.cut_shift, bitmaps)
+    """A subset's columns come in turn, and the first fills `place_of_row` for the others.
+
+    Each loop does one thing, so that its reads from all over the table need not wait in line.
+    """
+    first, end = index.layout[subset, FIRST], index.layout[subset, END]
+    places = index.places[subset, column]
+    if column == first:
+        _gather(members, order, work)
+        size = _count_members(work[: len(order) + 1])
+        if end - first > 1:
+            _number_rows(order, work, place_of_row)
+    else:
+        _gather(place_of_row, order, work)
+        size = _keep_members(work[: len(order) + 1], places)
+    _gather(work, starts, index.starts[subset, column])
+    if column > first and end - first == 2:
+        _fill_grid(places[:size], index.grid_shift, index.grid[subset], index.places[subset, first])
+    elif column > first:
+        _fill_bitmaps(places[:size], index.cut_shift, index.below_cut[subset, column - first - 1])
+
+
+@inline_kernel
+def _gather(source: Codes | Mask, subscripts: Codes, target: Codes) -> None:
+    for entry in range(len(subscripts)):
+        target[entry] = source[np.uint32(subscripts[entry])]
+
+
+@inline_kernel
+def _count_members(entries: Codes) -> int:
+    """Each 1 or 0 becomes the number of members before it; the last entry is for their total."""
+    members = 0
+    for entry in range(len(entries) - 1):
+        entries[entry], members = members, members + entries[entry]
+    entries[-1] = members
+    return members
+
+
+@inline_kernel
+def _number_rows(order: Codes, before: Codes, place_of_row: Codes) -> None:
+    """-1 for a row that is no member."""
+    if len(order) < len(place_of_row):
+        place_of_row[:] = -1
+    for entry in range(len(order)):
+        is_member = before[entry + 1] - before[entry]
+        place_of_row[np.uint32(order[entry])] = before[entry] | (is_member - 1)
+
+
+@inline_kernel
+def _keep_members(entries: Codes, places: Codes) -> int:
+    """As `_count_members`, for entries that are places or -1. It lists the places."""
+    members = 0
+    for entry in range(len(entries) - 1):
+        # A -1 is written too, and then overwritten: that is faster than a branch.
+        places[np.uint64(members)] = place = entries[entry]
+        entries[entry] = members
+        members += int(place >= 0)
+    entries[-1] = members
+    return members
 
 
 @inline_kernel
 def _fill_grid(places: Codes, shift: int, grid: Codes, inverse: Codes) -> None:
     for position in range(len(places)):
-        place = places[position]
-        inverse[place] = position
-        grid[(place >> shift) + 1, (position >> shift) + 1] += 1
+        inverse[np.uint32(places[position])] = position
     lines = (len(places) >> shift) + 2
-    for i in range(1, lines):
-        in_line = 0
-        for j in range(1, lines):
-            in_line += grid[i, j]
-            grid[i, j] = grid[i - 1, j] + in_line
+    for j in range(1, lines):
+        line, previous, in_line = grid[j], grid[j - 1], 0
+        for place in places[(j - 1) << shift : j << shift]:
+            line[np.uint32((place >> shift) + 1)] += 1
+        for i in range(np.uint64(lines)):
+            in_line += line[i]
+            line[i] = previous[i] + in_line
 
 
 @inline_kernel

@@ -57,9 +57,10 @@ class RowSets:
 
     def _meeting(self, condition: Condition) -> Mask:
         """Levels are half the size of values, and on a long table the reading is all the cost."""
-        if condition.bounds is None:
+        if condition.bounds is None or not self._ranks.has_levels(condition.column):
             return condition_rows(self._table, condition)
-        values, levels, _, _ = self._ranks[condition.column]
+        ranks = self._ranks[condition.column]
+        values, levels = ranks.values, ranks.levels
         low, high = condition.bounds
         inside = levels >= int(values.searchsorted(-np.inf if low is None else low))
         if high is not None:

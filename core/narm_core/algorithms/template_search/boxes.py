@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.template_search.objectives import (
     OBJECTIVES,
@@ -17,6 +15,7 @@ from narm_core.conditions import Interval
 from narm_core.rules.rule import Counts
 
 Box = tuple[Interval, ...]
+_ROWS_AT_A_TIME = 4096
 
 
 def goal_for(job: Job, min_rows: int, rows: int) -> Goal:
@@ -28,14 +27,22 @@ def tight_box(job: Job, names: Sequence[str], levels: Codes, hits: Mask) -> Box:
     """The extreme values of those hits that lie between the levels. There must be one."""
     columns = [job.ranks[name] for name in names]
     for ranks, (low, high) in zip(columns, levels.tolist(), strict=True):
-        hits = hits & (ranks.levels >= low) & (ranks.levels <= high)
-    rows = np.flatnonzero(hits)
+        values = ranks.column.values
+        hits = hits & (values >= ranks.values[low]) & (values <= ranks.values[high])
     box = []
-    for name, ranks in zip(names, columns, strict=True):
-        held = ranks.levels[rows]
-        low, high = float(ranks.values[held.min()]), float(ranks.values[held.max()])
-        box.append(Interval(name, low, high, job.table.column(name).type == "date"))
+    for ranks, (low, high) in zip(columns, levels.tolist(), strict=True):
+        ascending, column = ranks.order[ranks.starts[low] : ranks.starts[high + 1]], ranks.column
+        least, greatest = (column.values[_first_of(ascending[::way], hits)] for way in (1, -1))
+        box.append(Interval(column.name, float(least), float(greatest), column.type == "date"))
     return tuple(box)
+
+
+def _first_of(rows: Codes, hits: Mask) -> int:
+    """The first hit among `rows`. It is seldom far in, so they are read a few at a time."""
+    pieces = (
+        rows[start : start + _ROWS_AT_A_TIME] for start in range(0, len(rows), _ROWS_AT_A_TIME)
+    )
+    return next(int(found[0]) for piece in pieces if len(found := piece[hits[piece]]))
 
 
 def bounds(interval: Interval) -> tuple[float, float]:
@@ -63,6 +70,6 @@ def fitness_of(job: Job, counts: Counts, intervals: Sequence[Interval]) -> float
         ranks, (low, high) = job.ranks[interval.column], bounds(interval)
         first, last = ranks.values.searchsorted((low, high))
         share = float(ranks.starts[last + 1] - ranks.starts[first]) / len(ranks.order)
-        width = float(share_of_range(ranks.values, low, high))
+        width = share_of_range(ranks.values, low, high)
         narrowness *= interval_factor(goal.objective, width, share)
     return rate(goal, counts.antecedent, counts.consequent, counts.both, narrowness)

@@ -7,6 +7,7 @@ import numpy as np
 
 from narm_core.algorithms.template_search.objectives import LEVERAGE, Goal
 from narm_core.arrays import Codes, Floats, Ints, Mask
+from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.counting.ranks import Ranks
 from narm_core.counting.subset_index import Subset, SubsetIndex, index_subsets
 from narm_core.stopping import Stop
@@ -53,15 +54,20 @@ def _axes(columns: Sequence[Ranks]) -> Axes:
     scaled = np.empty((len(columns), max(levels)))
     starts = np.empty((len(columns), max(levels) + 1), np.int32)
     for column, (ranks, count) in enumerate(zip(columns, levels, strict=True)):
-        scaled[column, :count] = share_of_range(ranks.values, ranks.values[0], ranks.values)
+        _scale(ranks.values, scaled[column])
         starts[column, : count + 1] = ranks.starts
     return Axes(np.array(levels, np.int64), scaled, starts)
 
 
-def share_of_range(values: Floats, low: float, high: float | Floats) -> Floats:
+@kernel
+def _scale(values: Floats, scaled: Floats) -> None:
+    for level in range(len(values)):
+        scaled[level] = share_of_range(values, values[0], values[level])
+
+
+@inline_kernel
+def share_of_range(values: Floats, low: float, high: float) -> float:
     """The width from `low` to `high` as a part of the range of the ascending `values`."""
     # Halved, since the range of finite numbers can itself overflow.
     halving = 0.5 if max(-values[0], values[-1]) > 1 else 1.0
-    extent = values[-1] * halving - values[0] * halving
-    share: Floats = (high * halving - low * halving) / extent
-    return share
+    return float((high * halving - low * halving) / (values[-1] * halving - values[0] * halving))
