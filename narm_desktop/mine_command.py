@@ -7,9 +7,12 @@ from msgspec import structs
 
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.registry import ALGORITHMS
+from narm_core.answering import Answer, answer_to
 from narm_core.errors import InputError
 from narm_core.export.document import run_document
+from narm_core.export.effects import with_effects
 from narm_core.export.files import RULE_SUFFIXES, check_target, export_rules
+from narm_core.export.findings import terminal_sheet
 from narm_core.export.tabulating import rules_sheet, summary_sheet
 from narm_core.mining import Progress, finish, mine_steps, prepare
 from narm_core.project.profile import read_profile
@@ -107,14 +110,23 @@ def _search(job: Job) -> Result:
 
 
 def _deliver(options: argparse.Namespace, run: Run, rules: list[Rule]) -> None:
+    answer = answer_to(run)
     if options.output:
         export_rules(options.output, run, rules)
         output.print_note(f"Wrote {len(rules):,} rules to {options.output}.")
     elif options.format == "json":
         output.print_json(run_document(run, rules))
     elif options.format == "csv":
-        output.print_csv(rules_sheet(rules))
-    elif rules:
-        output.print_sheet(summary_sheet(rules))
+        output.print_csv(with_effects(rules_sheet(rules), answer, rules))
+    else:
+        _print_answer(answer, rules)
     if not rules:
         output.print_note("No rule was found.")
+
+
+def _print_answer(answer: Answer, rules: list[Rule]) -> None:
+    is_question = bool(answer.outcomes or answer.scheme.question.adjust)
+    for line in answer.lines() if is_question else filter(None, [answer.summary.known_text]):
+        output.print_note(line)
+    if rules:
+        output.print_sheet(terminal_sheet(answer, rules) if is_question else summary_sheet(rules))

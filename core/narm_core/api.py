@@ -7,9 +7,14 @@ from typing import overload
 import pandas as pd
 from msgspec import structs
 
+from narm_core.answer.effects import Effect
+from narm_core.answer.prediction import Model, models_for
+from narm_core.answer.scoring import scored, surprising_rows
+from narm_core.answering import answer_to
+from narm_core.export.effects import with_effects
 from narm_core.export.files import export_rules
 from narm_core.export.sheets import Sheet
-from narm_core.export.tabulating import applied_sheet, rules_sheet
+from narm_core.export.tabulating import applied_sheet, rules_sheet, table_sheet
 from narm_core.mining import mine_table, retested
 from narm_core.reading.frames import from_frame
 from narm_core.results import Run
@@ -17,6 +22,7 @@ from narm_core.rules.rule import Rule
 from narm_core.rules.text import rule_text
 from narm_core.settings import ParameterValue, Settings
 from narm_core.table.dataset import Dataset
+from narm_core.table.table import Table
 from narm_core.table.words import counted
 from narm_core.templates.items import scheme_from_items
 from narm_core.templates.question import question_from
@@ -53,14 +59,41 @@ class Rules(Sequence[Rule]):
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each rule, with the columns of the CSV export."""
-        return _frame(rules_sheet(self._rules))
+        return _frame(with_effects(rules_sheet(self._rules), answer_to(self.run), self._rules))
+
+    @property
+    def summary(self) -> str:
+        """The question, how much the rules explain, and the columns that matter."""
+        return "\n".join(answer_to(self.run).lines())
+
+    def effect(self, rule: Rule) -> Effect:
+        """By how much one of these rules' rows differ from the others."""
+        return answer_to(self.run).effect(rule)
+
+    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """For each row: its expected rate or mean, and how it stands to each rule.
+
+        The frame need not have the outcome. The result has its index, and none of its columns.
+        """
+        table = from_frame(frame)
+        added = scored(table, self._rules, self._models).columns[len(table.columns) :]
+        return _frame(table_sheet(Table(added))).set_axis(frame.index)
+
+    def surprises(self, count: int = 20) -> pd.DataFrame:
+        """The rows whose outcome lies farthest from what the rules lead one to expect."""
+        rows = surprising_rows(self.run.dataset.table, self._rules, self._models, count)
+        return _frame(table_sheet(rows))
+
+    @property
+    def _models(self) -> list[Model]:
+        return models_for(self.run.dataset.table, self.run.scheme, self._rules)
 
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The same rules counted on another table, beside their earlier measures."""
         return _frame(applied_sheet(self._rules, retested(self._rules, from_frame(frame))))
 
     def export(self, path: str | Path) -> None:
-        """Write a .csv, .json, .xlsx or .html file."""
+        """Write a .csv, .json, .xlsx, .html or .docx file."""
         export_rules(Path(path), self.run, self._rules)
 
 

@@ -20,7 +20,7 @@ def test_the_pdf_holds_every_rule_its_plots_and_names_as_text(qapp, tmp_path):
     assert "=1+1" in text
     assert all(f" {number} " in text for number in range(1, 521))
     assert "Seed 0" in text
-    assert len(pages[0].images) > 1
+    assert sum(len(page.images) for page in pages) > 1
 
 
 def test_a_starred_rule_far_down_the_list_is_shown_in_detail(qapp, tmp_path):

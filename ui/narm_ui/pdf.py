@@ -1,4 +1,4 @@
-"""The report as a PDF, set by Qt from the same parts as the HTML page."""
+"""The report as a PDF, set by Qt from the same sections as the HTML page."""
 
 from base64 import b64decode
 from collections.abc import Sequence
@@ -21,9 +21,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
+from narm_core.answering import answer_to
 from narm_core.export.files import check_target, export_bytes
-from narm_core.export.report import report_parts, report_style
+from narm_core.export.report import report_sections
 from narm_core.export.tabulating import Marks
+from narm_core.export.web import report_style, section_html
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
 
@@ -46,10 +48,10 @@ class _Part(QTextDocument):
         return image
 
     def row_tops(self) -> list[float]:
-        """Where each row of its table begins, the heading first."""
+        """Where each row of its last table begins, the heading first."""
         cells = [
             table.cellAt(row, 0)
-            for table in self.rootFrame().childFrames()
+            for table in self.rootFrame().childFrames()[-1:]
             if isinstance(table, QTextTable)
             for row in range(table.rows())
         ]
@@ -134,10 +136,10 @@ def export_pdf(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | None 
     writer.setResolution(_DOTS_PER_INCH)
     writer.setPageSize(QPageSize.PageSizeId.A4)
     writer.setPageMargins(QMarginsF(18, 16, 18, 12), QPageLayout.Unit.Millimeter)
-    writer.setTitle(f"Rules in {run.dataset.name}")
+    writer.setTitle(answer_to(run).question)
     writer.setCreator("NARM Desktop")
     with QPainter(writer) as painter:
         pages = _Pages(writer, painter)
-        for html in report_parts(run, rules, marks):
-            pages.add(html)
+        for section in report_sections(run, rules, marks or {}):
+            pages.add(section_html(section))
     export_bytes(path, bytes(buffer.data().data()))

@@ -13,7 +13,7 @@ from narm_core.answer.outcome import Outcome
 from narm_core.answer.screening import Screen
 from narm_core.arrays import Floats, Mask
 from narm_core.evidence.identifiers import is_row_number
-from narm_core.rules.rule import Side
+from narm_core.rules.rule import Side, columns_of
 from narm_core.table.table import Table
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import unusable
@@ -46,7 +46,7 @@ class Comparer:
         remember = lru_cache(int(np.clip(_CACHED_ROWS // max(1, table.rows), 2, _MOST_CACHED)))
         self._adjustment = remember(self._adjustment_on)
         self.values = remember(lambda outcome: outcome.values(table))
-        self._screened: dict[str, tuple[Floats, Mask]] = {}
+        self._screened: dict[str, tuple[Floats, Floats]] = {}
 
     def adjustment(self, names: Sequence[str], rows: Mask) -> Adjustment:
         return self._adjustment(tuple(names), np.packbits(rows).tobytes())
@@ -97,9 +97,12 @@ class Comparer:
         left[adjustment.rows] = adjustment.residuals(outcome.for_testing(values[adjustment.rows]))
         return left
 
-    def _on_screen(self, outcome: Outcome) -> tuple[Floats, Mask]:
-        """The outcome on the screen's rows, and which columns are not just the outcome again."""
-        if outcome.text not in self._screened:
+    def _on_screen(self, outcome: Outcome) -> tuple[Floats, Floats]:
+        """The outcome on the screen's rows, and each column's share of it.
+
+        A column that is just the outcome again explains no link, and is given no share.
+        """
+        if (screened := self._screened.get(outcome.text)) is None:
             if len(self._screened) >= _MOST_CACHED:
                 self._screened.clear()
             rows = self.screen.rows
@@ -107,38 +110,39 @@ class Comparer:
             known = ~np.isnan(as_given)
             as_given[known] = scaled(as_given[known])
             left = self.left_to_explain(outcome)[rows]
-            likeness = np.maximum(self.screen.shares(left)[0], self.screen.shares(as_given)[0])
-            self._screened[outcome.text] = left, likeness < _LIKE_THE_OUTCOME
-        return self._screened[outcome.text]
+            shares = self.screen.shares(left)
+            shares[np.maximum(shares, self.screen.shares(as_given)) >= _LIKE_THE_OUTCOME] = np.nan
+            self._screened[outcome.text] = screened = left, shares
+        return screened
 
     def confounder(
         self, rows: Mask, group: Mask, outcome: Outcome, own: Sequence[str]
     ) -> Confounder | None:
-        """The column that leaves least of a group's link. `own` are the link's own columns."""
-        screen, (left, is_other) = self.screen, self._on_screen(outcome)
+        """The strongest column that accounts for a group's link. `own` are the link's columns.
+
+        Two stand-ins each take much away from the other, so only the stronger may be named.
+        """
+        screen, (left, shares) = self.screen, self._on_screen(outcome)
         known, inside = rows[screen.rows] & ~np.isnan(left), group[screen.rows]
         if not (known & inside).any() or not (known & ~inside).any():
             return None
         crude = left[known & inside].mean() - left[known & ~inside].mean()
         differences, overlaps = screen.differences(known, inside, left)
+        concluded = columns_of(outcome.then)
         barred = {*own, *self.question.columns, *relatives(known_relations(self.table), own)}
-        suspects = sorted(
-            (kept, name)
-            for name, kept, overlap, is_open in zip(
-                screen.names, differences / (crude or np.nan), overlaps, is_other, strict=True
-            )
-            if is_open
-            and name not in barred
-            and kept < _ROUGHLY_MOSTLY
-            and overlap > _LEAST_OVERLAP
+        in_if = np.isin(screen.names, [name for name in own if name not in concluded])
+        is_suspect = (
+            ~np.isin(screen.names, list(barred))
+            & (shares > shares[in_if].max(initial=0))
+            & (differences / (crude or np.nan) < _ROUGHLY_MOSTLY)
+            & (overlaps > _LEAST_OVERLAP)
         )
-        tried = (self._tried(name, rows, group, outcome) for _, name in suspects[:_TRIED])
-        return min(filter(None, tried), default=(0, None))[1]
+        suspects = [screen.names[n] for n in np.argsort(-shares, kind="stable") if is_suspect[n]]
+        tried = (self._tried(name, rows, group, outcome) for name in suspects[:_TRIED])
+        return next(filter(None, tried), None)
 
-    def _tried(
-        self, name: str, rows: Mask, group: Mask, outcome: Outcome
-    ) -> tuple[float, Confounder] | None:
-        """The share of the link that is left. The column must plainly take something away."""
+    def _tried(self, name: str, rows: Mask, group: Mask, outcome: Outcome) -> Confounder | None:
+        """On all the rows. The link must be clear, and the column must clearly take from it."""
         after = self.adjustment((*self.question.adjust, name), rows)
         if after.size < _LEAST_KNOWN * np.count_nonzero(rows):
             return None
@@ -155,7 +159,7 @@ class Comparer:
         )
         if not (kept < _MOSTLY and is_clear):
             return None
-        return kept, Confounder(name, kept < -max(_LEAST_REVERSAL, abs(error)))
+        return Confounder(name, kept < -max(_LEAST_REVERSAL, abs(error)))
 
 
 def _drop_error(adjusted: float, crude: float) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.answer.comparing import Comparer, Confounder
-from narm_core.answer.estimates import Estimate, Means, Risks, means_of, risks_of
+from narm_core.answer.estimates import Estimate, Means, Risks, mean_of, means_of, risks_of
 from narm_core.answer.levels import bands_of
 from narm_core.answer.outcome import numeric_conclusion, outcome_of
 from narm_core.answer.treatment import Contrast, arms_in
@@ -68,6 +68,14 @@ class Effect:
         inflation = self.comparer.inflation(known, group, values, self.rule.antecedent)
         return means_of(values[group], values[known & ~group], inflation)
 
+    def plain_means(self) -> tuple[float, float] | None:
+        """As in `means`, without the medians and the interval, which cost far more."""
+        if numeric_conclusion(self.rule.consequent) is None:
+            return None
+        known, group, _ = self._rows
+        values = self.comparer.table.column(self.outcome.column).values
+        return mean_of(values[group]), mean_of(values[known & ~group])
+
     @cached_property
     def adjusted(self) -> Adjusted | None:
         """For the columns that the question names."""
@@ -108,10 +116,25 @@ class Effect:
         known, group, _ = self._rows
         return Contrast(*(arms_in(self.comparer, self.outcome, r) for r in (group, known & ~group)))
 
+    def size(self, adjusted: Adjusted | None = None) -> Estimate:
+        """The one figure that says by how much: crude, unless `adjusted` is given."""
+        if self.contrast:
+            return self.contrast.gap
+        if not self.outcome.is_mean:
+            return (adjusted or self).risks.risk_ratio
+        crude = self.means.difference if self.means else None
+        return (adjusted.mean_difference if adjusted else crude) or Estimate()
+
     def complete(self) -> "Effect":
         """Work out every figure now, so that reading them later takes no time."""
         _ = self.risks, self.means, self.adjusted, self.without_confounder
         return self
+
+    @property
+    def columns_to_stratify(self) -> tuple[str, ...]:
+        """Those along which the rule is worth seeing level by level."""
+        adjusted = self.without_confounder or self.adjusted
+        return adjusted.columns if adjusted else ()
 
     def strata(self, name: str) -> list[Stratum]:
         """The rule at each level of a column that has rows."""

@@ -1,6 +1,6 @@
 """Figures with their 95% intervals, for a group of rows against the other rows."""
 
-from math import erfc, exp, inf, isfinite, log, nan, pi, sqrt
+from math import erfc, exp, frexp, inf, isfinite, log, nan, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -91,13 +91,22 @@ def _holding(interval: Estimate, above: float, below: float) -> Estimate:
     return Estimate(value, min(interval.low, value), max(interval.high, value))
 
 
+def mean_of(values: Floats) -> float:
+    """NaN of none; and finite even where the sum is not."""
+    if not len(values):
+        return nan
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = float(values.mean())
+    return mean if isfinite(mean) else float((values / len(values)).sum())
+
+
 def means_of(inside: Floats, rest: Floats, inflation: float = 1.0) -> Means | None:
     """With Welch's interval for the difference."""
     if not len(inside) or not len(rest):
         return None
-    unit = float(max(np.abs(inside).max(), np.abs(rest).max()))
+    largest = max(np.abs(inside).max(), np.abs(rest).max())
     # A power of two changes no digit, and keeps the squares of huge values finite.
-    unit = 2.0 ** (np.frexp(unit)[1] - 1)
+    unit = 2.0 ** (frexp(largest)[1] - 1)
     parts = inside / unit, rest / unit
     first, second = (float(part.mean()) for part in parts)
     error = nan
@@ -106,9 +115,9 @@ def means_of(inside: Floats, rest: Floats, inflation: float = 1.0) -> Means | No
         spread = sum(share**2 / (len(part) - 1) for share, part in zip(shares, parts, strict=True))
         freedom = sum(shares) ** 2 / spread if spread else inf
         error = sqrt(sum(shares) * inflation) * _student_95(freedom) / Z_95
-    gap = Estimate(*(float(unit) * end for end in Estimate.around(first - second, error)))
+    gap = Estimate(*(unit * end for end in Estimate.around(first - second, error)))
     medians = (float(np.median(part) * unit) for part in parts)
-    return Means(first * float(unit), second * float(unit), next(medians), next(medians), gap)
+    return Means(first * unit, second * unit, next(medians), next(medians), gap)
 
 
 def _student_95(freedom: float) -> float:

@@ -10,6 +10,7 @@ from narm_core.arrays import Floats, Ints, Mask
 from narm_core.table.table import Column
 
 _DAY = 86_400
+_LARGEST_COUNT = 1000
 _ROUNDING_REACH = 0.25
 """How far a cut may move to a round number, as a share of the rows between two cuts."""
 
@@ -102,10 +103,19 @@ def _ranges(column: Column, most: int) -> Bands:
         # Two cuts with no row between them are one cut.
         by_rows = {int(values.searchsorted(cut)): cut for cut in sorted(wanted)}
         cuts = [cut for below, cut in by_rows.items() if below] or [float(distinct[1])]
-        texts = [column.format(cut) for cut in cuts]
-        labels = [f"< {texts[0]}", *(f"{a} to < {b}" for a, b in pairwise(texts)), f"≥ {texts[-1]}"]
+        labels = _range_labels(column, cuts, np.array_equal(distinct, distinct.round()))
     band = np.searchsorted(cuts, column.values, "right")
     return Bands(np.where(column.known, band, -1), tuple(labels))
+
+
+def _range_labels(column: Column, cuts: list[float], is_whole: bool) -> list[str]:
+    show = column.format
+    if is_whole and column.type == "numeric" and max(map(abs, cuts)) < _LARGEST_COUNT:
+        ends = [(math.ceil(a), math.ceil(b) - 1) for a, b in pairwise(cuts)]
+        between = [" to ".join(dict.fromkeys(map(show, pair))) for pair in ends]
+    else:
+        between = [f"{show(a)} to {show(b)}" for a, b in pairwise(cuts)]
+    return [f"< {show(cuts[0])}", *between, f"≥ {show(cuts[-1])}"]
 
 
 def _round_cut(values: Floats, share: float, bands: int, column: Column) -> float:
@@ -119,7 +129,7 @@ def _round_cut(values: Floats, share: float, bands: int, column: Column) -> floa
         return 0.0
     largest = math.floor(math.log10(max(abs(low), abs(high))))
     for digits in range(-largest, 6 - largest):
-        for cut in (round(middle / 5, digits + 1) * 5, round(middle, digits)):
-            if low <= (cut := round(cut, digits + 1)) <= high and cut == round(cut, digits):
+        for cut in (round(middle, digits), round(round(middle / 5, digits + 1) * 5, digits + 1)):
+            if low <= cut <= high:
                 return cut
     return middle

@@ -12,10 +12,11 @@ from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Rule, Side, columns_of, conditions_of
 from narm_core.rules.text import side_text
 from narm_core.table.table import Table
+from narm_core.templates.question import two_values
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import Role, Space
 
-_EVERY_ROW: Side = ((),)
+EVERY_ROW: Side = ((),)
 
 
 class Outcome(NamedTuple):
@@ -35,7 +36,7 @@ class Outcome(NamedTuple):
         """For each row: its value, or 1 or 0 for whether it meets Then. NaN where not known."""
         if self.is_mean:
             return table.column(self.column).values
-        known, _, hits = rule_rows(table, _EVERY_ROW, self.then)
+        known, _, hits = rule_rows(table, EVERY_ROW, self.then)
         return np.where(known, hits, np.nan)
 
     def for_testing(self, values: Floats) -> Floats | Mask:
@@ -70,11 +71,11 @@ def explained_role(space: Space) -> Role | None:
 
 
 def outcome_asked(role: Role, rules: Sequence[Rule] = ()) -> Outcome:
-    """For a column with labels: what the first rule concludes, or else the rarest value."""
+    """For a column with labels: the rarer of two; of more, what the first rule concludes."""
     column = role.column
     if role.fixed is not None:
         return Outcome(((role.fixed,),))
-    if column.type != "numeric" and rules:
+    if column.type != "numeric" and rules and not two_values(column):
         return Outcome(rules[0].consequent)
     condition: Condition
     if column.labels:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from narm_core.answer.levels import spaced_rows
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.regression import Link, coefficients, expected_from
-from narm_core.arrays import Floats, Ints
+from narm_core.arrays import Floats
 from narm_core.rules.matching import side_rows
 from narm_core.rules.rule import Rule, Side, columns_of
 from narm_core.table.table import Table
@@ -88,19 +88,3 @@ def models_for(table: Table, scheme: Scheme, rules: Sequence[Rule]) -> list[Mode
         fit_model(table, rules, position, is_mean, Outcome(then, is_mean).values(table))
         for then, position in list(firsts.items())[: _MOST_OUTCOMES if is_nominal else 1]
     ]
-
-
-def surprises(table: Table, rules: Sequence[Rule], models: Sequence[Model]) -> Floats:
-    """How far each row's outcome lies from what was expected of it; NaN where it is not known.
-
-    For a mean that is the gap itself, with its sign; for a rate, the chance that was given to the
-    outcome's being otherwise.
-    """
-    gaps = [m.outcome_among(rules).values(table) - m.expected(table, rules) for m in models]
-    found: Floats = gaps[0] if models[0].is_mean else np.abs(gaps).max(axis=0)
-    return found
-
-
-def most_surprising(gaps: Floats, count: int) -> Ints:
-    order = np.argsort(-np.abs(gaps), kind="stable")[:count]
-    return order[~np.isnan(gaps[order])]

@@ -37,22 +37,18 @@ class Screen:
         totals: Floats = np.add.reduceat(terms, self._starts[:-1]) if self.names else terms
         return totals
 
-    def shares(self, values: Floats) -> tuple[Floats, Floats]:
-        """Each column's share of the values' variance, and its degrees of freedom. NaN is left out.
-
-        The share is net of what as many levels would take by chance.
-        """
+    def shares(self, values: Floats) -> Floats:
+        """Each column's share of the values' variance, net of chance. NaN values are left out."""
         known = ~np.isnan(values)
         size = int(known.sum())
         centred = values - (values[known].mean() if size else 0)
         counts, total = self._sums(known), float(np.square(centred[known]).sum())
         between = self._by_column(self._sums(known, centred) ** 2 / np.maximum(counts, 1))
-        freedom = self._by_column((counts > 0) * 1.0) - 1
         if not total:
-            return np.zeros_like(between), freedom
-        return 1 - (1 - between / total) * (size - 1) / np.maximum(
-            size - 1 - freedom, 1e-9
-        ), freedom
+            return np.zeros_like(between)
+        freedom = np.maximum(size - self._by_column((counts > 0) * 1.0), 1e-9)
+        shares: Floats = 1 - (1 - between / total) * (size - 1) / freedom
+        return shares
 
     def differences(self, known: Mask, group: Mask, values: Floats) -> tuple[Floats, Floats]:
         """For each column: the group's difference within its levels, and the overlap behind it."""

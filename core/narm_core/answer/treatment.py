@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.answer.comparing import Comparer
-from narm_core.answer.estimates import Estimate, log_normal_tail
+from narm_core.answer.estimates import Estimate, log_normal_tail, mean_of
 from narm_core.answer.levels import is_measured, midranks, scaled
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.regression import Link, coefficients, expected_from, slopes_at
@@ -55,7 +55,7 @@ def arms_in(comparer: Comparer, outcome: Outcome, rows: Mask) -> Arms:
     )
     treated, known = arms.rows[adjustment.rows], values[adjustment.rows]
     parts = known[treated], known[~treated]
-    first, second = (float((part / len(part)).sum()) if len(part) else np.nan for part in parts)
+    first, second = map(mean_of, parts)
     difference = Estimate()
     if all(map(len, parts)):
         inflation = comparer.adjusted_inflation(adjustment, arms.rows, values)

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 import numpy as np
 
+from narm_core.answering import Finding
 from narm_core.arrays import Mask
 from narm_core.conditions import Condition
 from narm_core.rules.matching import rule_rows
@@ -14,6 +16,7 @@ from narm_core.rules.rule import Rule, columns_of
 from narm_core.rules.scale import scale_of
 from narm_core.rules.text import condition_text
 from narm_core.table.table import Table
+from narm_core.table.words import left_to_right
 
 VERDICT_COLOURS = {
     "supported": "#009e73",
@@ -24,6 +27,7 @@ VERDICT_COLOURS = {
 MEETING, OTHER_ROWS, INSIDE = "#2a8ccc", "#c4c9cf", "#fbe9c0"
 _INK, _GRID = "#30363d", "#e3e6ea"
 _LONGEST_TITLE = 36
+IN_A_ROW = 3
 
 
 class Figure(NamedTuple):
@@ -52,8 +56,42 @@ def _dot(x: float, y: float, colour: str) -> str:
 
 
 def _words(x: float, y: float, text: str, anchor: str = "start") -> str:
-    shown = escape("".join(sign if sign.isprintable() else " " for sign in text))
+    shown = escape(left_to_right("".join(sign if sign.isprintable() else " " for sign in text)))
     return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="{_INK}">{shown}</text>'
+
+
+def _fitted(text: str, letters: int) -> str:
+    """Chinese, Japanese and Korean signs are twice as wide."""
+    ends = np.cumsum([1 + (east_asian_width(sign) in "WF") for sign in text])
+    return text if (ends <= letters).all() else text[: int(ends.searchsorted(letters))] + "…"
+
+
+def finding_figures(findings: Sequence[Finding]) -> list[Figure]:
+    """A bar for each level of each column, all on one scale. A row has one height."""
+    left, reach, step, width = 86, 62, 15, 200
+    values = [p.value / 2 for found in findings for p in found.driver.points]
+    low, high = np.nanmin([0, *values]), np.nanmax([0, *values])
+    zero = left + reach * -low / ((high - low) or 1)
+    has_classes = len({found.driver.outcome for found in findings}) > 1
+    figures = []
+    for number, (driver, texts, span, _) in enumerate(findings):
+        title = driver.column + (f" ({driver.outcome.text})" if has_classes else "")
+        shapes = [_words(0, 11, _fitted(title, _LONGEST_TITLE - 2))]
+        shapes.append(_box(0, 15, width - 8, 1, _GRID))
+        for row, (point, text) in enumerate(zip(driver.points, texts, strict=True)):
+            top, length = (
+                20 + row * step,
+                reach * np.nan_to_num(point.value / 2) / (high - low or 1),
+            )
+            shapes += [
+                _words(left - 4, top + 10, _fitted(point.label, 14), "end"),
+                _box(min(zero, zero + length), top + 1, max(abs(length), 0.5), step - 4, MEETING),
+                _words(max(zero, zero + length) + 3, top + 10, text.removesuffix(" points")),
+            ]
+        beside = findings[number - number % IN_A_ROW :][:IN_A_ROW]
+        height = 24 + step * max(len(found.driver.points) for found in beside)
+        figures.append(_figure(shapes, width, height, f"{driver.column}: {span}"))
+    return figures
 
 
 def overview(rules: Sequence[Rule]) -> Figure:
@@ -119,7 +157,7 @@ def _histogram(table: Table, intervals: list[Condition], known: Mask, other_side
     first, last = scale.end_labels
     shapes += [
         _box(0, top + height, width, 1, _INK),
-        _words(0, 11, title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"),
+        _words(0, 11, _fitted(title, _LONGEST_TITLE)),
         _words(0, top + height + 14, first),
         _words(width, top + height + 14, last, "end"),
     ]

@@ -3,9 +3,13 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from narm_core.answering import answer_to
 from narm_core.atomic import replacing
 from narm_core.errors import InputError
 from narm_core.export.document import json_bytes, run_document
+from narm_core.export.effects import with_effects
+from narm_core.export.findings import answer_sheet, findings_sheet
+from narm_core.export.report import report_sections
 from narm_core.export.sheets import Sheet, write_csv, write_xlsx
 from narm_core.export.tabulating import (
     Marks,
@@ -19,7 +23,7 @@ from narm_core.rules.rule import Rule
 from narm_core.table.table import Table
 
 SHEET_SUFFIXES = (".csv", ".xlsx")
-RULE_SUFFIXES = (*SHEET_SUFFIXES, ".json", ".html")
+RULE_SUFFIXES = (*SHEET_SUFFIXES, ".json", ".html", ".docx")
 
 
 def refuse_source(path: Path, sources: Iterable[str]) -> None:
@@ -66,12 +70,23 @@ def export_rules(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | Non
     """Write `rules` in the order given, in the format that the file's ending names."""
     sources = [run.dataset.path]
     suffix = check_target(path, RULE_SUFFIXES, sources)
+    answer = answer_to(run)
     if suffix == ".json":
         export_bytes(path, json_bytes(run_document(run, rules, marks)))
     elif suffix == ".html":
-        from narm_core.export.report import report_html
+        from narm_core.export.web import page_html
 
-        export_bytes(path, report_html(run, rules, marks).encode())
+        page = page_html(answer.question, report_sections(run, rules, marks or {}))
+        export_bytes(path, page.encode())
+    elif suffix == ".docx":
+        from narm_core.export.word import write_docx
+
+        with replacing(path) as stream:
+            write_docx(stream, answer.question, report_sections(run, rules, marks or {}))
     else:
-        about = [settings_sheet(run, len(rules)), columns_sheet(run.dataset.table)]
-        export_sheets(path, [rules_sheet(rules, marks), *about], sources)
+        sheets = [with_effects(rules_sheet(rules, marks), answer, rules)]
+        if suffix == ".xlsx":
+            about = [settings_sheet(run, len(rules)), columns_sheet(run.dataset.table)]
+            readable = [findings_sheet(answer, rules, marks or {}), answer_sheet(answer)]
+            sheets = [*readable, *sheets, *about]
+        export_sheets(path, sheets, sources)

@@ -19,6 +19,8 @@ _EXCEL_ROWS = 1_048_576
 _EXCEL_CHARACTERS = 32_767
 _FIRST_EXCEL_DATE = datetime(1900, 3, 1)
 _WIDEST_COLUMN = 70
+_WIDEST_WRAPPED = 48
+_FIGURE_WIDTH = 12
 _ROWS_MEASURED = 200
 
 
@@ -26,6 +28,8 @@ class Sheet(NamedTuple):
     title: str
     header: Sequence[str]
     rows: Iterable[Sequence[Cell]]
+    formats: Sequence[str] = ()
+    """Excel's number format for each column. A sheet that has them is for reading, and wraps."""
 
 
 def cell_text(cell: Cell) -> str:
@@ -87,7 +91,28 @@ def _fill_workbook(stream: BinaryIO, sheets: Sequence[Sheet]) -> None:
             "moment": book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
         for sheet in sheets:
-            _fill_worksheet(book.add_worksheet(sheet.title), sheet, formats)
+            page = book.add_worksheet(sheet.title)
+            if sheet.formats:
+                _fill_for_reading(book, page, sheet)
+            else:
+                _fill_worksheet(page, sheet, formats)
+
+
+def _fill_for_reading(book: Any, page: Any, sheet: Sheet) -> None:
+    wrapped = {"text_wrap": True, "valign": "top"}
+    rows = list(sheet.rows)
+    widest = _WIDEST_COLUMN * 2 if len(sheet.header) == 1 else _WIDEST_WRAPPED
+    for column, (title, pattern) in enumerate(zip(sheet.header, sheet.formats, strict=True)):
+        texts = [title, *(cell_text(row[column]) for row in rows[:_ROWS_MEASURED])]
+        width = _FIGURE_WIDTH if pattern else min(max(map(len, texts)) + 2, widest)
+        style = book.add_format(wrapped | {"num_format": pattern or "General"})
+        page.set_column(column, column, width, style)
+        heading = wrapped | {"bold": True, "bottom": 1, "align": "right" if pattern else "left"}
+        _write_text(page, 0, column, title, book.add_format(heading))
+    for number, row in enumerate(rows[: _EXCEL_ROWS - 1], 1):
+        for column, cell in enumerate(row):
+            _write_cell(page, number, column, cell, {})
+    page.freeze_panes(1, 0)
 
 
 def _fill_worksheet(page: Any, sheet: Sheet, formats: dict[str, Any]) -> None:

@@ -9,6 +9,8 @@ from narm_core.table.numerals import PLAIN
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u200b\u2060\ufeff]")
 _FORMULA_TEXT = re.compile(r'="(.*)"')
+_RIGHT_TO_LEFT_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_RIGHT_TO_LEFT = re.compile(f"{_RIGHT_TO_LEFT_LETTER}(?:[ _\u200c-]*{_RIGHT_TO_LEFT_LETTER})*")
 _QUOTED_LENGTH = 40
 
 ALWAYS_MISSING = frozenset(
@@ -65,3 +67,11 @@ def listed(shown: Sequence[str], total: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def left_to_right(text: str) -> str:
+    """For display: Hebrew or Arabic words no longer carry the signs and numbers beside them along.
+
+    Invisible marks are added, so this is not for text that a program reads.
+    """
+    return text if text.isascii() else _RIGHT_TO_LEFT.sub("\u200e\\g<0>\u200e", text)

@@ -4,9 +4,9 @@ import re
 from base64 import b64decode
 from dataclasses import replace
 from xml.etree import ElementTree
+from zipfile import ZipFile, is_zipfile
 
 import openpyxl
-import pandas as pd
 import pytest
 
 from narm_core.atomic import replacing
@@ -65,12 +65,11 @@ def test_an_export_does_not_reveal_the_source_folder(run, tmp_path, suffix):
     private = replace(run, dataset=replace(run.dataset, path="/home/someone/t.csv"))
     export_rules(tmp_path / f"r{suffix}", private, [])
     written = tmp_path / f"r{suffix}"
-    text = (
-        str(pd.read_excel(written, "Settings", engine="calamine").values)
-        if suffix == ".xlsx"
-        else written.read_text("utf-8")
-    )
-    assert "someone" not in text
+    parts = [written.read_bytes()]
+    if is_zipfile(written):
+        with ZipFile(written) as package:
+            parts = list(map(package.read, package.namelist()))
+    assert not any(b"someone" in part for part in parts)
 
 
 def test_json_reads_back_to_the_same_rules(run, tmp_path):

@@ -52,7 +52,7 @@ def test_an_export_is_sorted_and_filtered_as_shown(qtbot, page, tmp_path):
     assert [rule["counts"]["both"] for rule in written] == [rule.counts.both for rule in listed]
 
 
-@pytest.mark.parametrize(("entry", "start"), [(0, b"%PDF"), (1, b"<!"), (2, b"PK")])
+@pytest.mark.parametrize(("entry", "start"), [(0, b"%PDF"), (1, b"PK"), (2, b"<!"), (3, b"PK")])
 def test_each_menu_entry_gives_its_format(qtbot, page, tmp_path, entry, start):
     page.export_menu.actions()[entry].trigger()
     export_to(qtbot, page, tmp_path / "report")

@@ -23,6 +23,7 @@ class Exporter(QObject):
         self._browser, self._page = browser, page
         self.formats = {
             ".pdf": self.tr("PDF report"),
+            ".docx": self.tr("Word report"),
             ".html": self.tr("Web page report"),
             ".xlsx": self.tr("Excel workbook"),
             ".csv": self.tr("CSV"),

@@ -1,0 +1,67 @@
+"""What a report is made of. The web page, the PDF and the Word file all set the same blocks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from narm_core.export.figures import Figure
+
+
+class Span(NamedTuple):
+    text: str
+    bold: bool = False
+    muted: bool = False
+    colour: str = ""
+
+
+Line: TypeAlias = Sequence[Span | str]
+GridCell: TypeAlias = Sequence[Line]
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+
+
+class Paragraph(NamedTuple):
+    line: Line
+
+
+class Field(NamedTuple):
+    title: str
+    share: float
+    """Of the table's width, beside the other columns' shares."""
+    is_figure: bool = False
+
+
+class Grid(NamedTuple):
+    fields: Sequence[Field]
+    rows: Sequence[Sequence[GridCell]]
+
+
+class Pictures(NamedTuple):
+    figures: Sequence[Figure]
+    legend: Line = ()
+    as_table: Grid | None = None
+    """The same figures in numbers, for a format that takes no drawing."""
+
+
+Block: TypeAlias = Heading | Paragraph | Grid | Pictures
+Section: TypeAlias = Sequence[Block]
+"""Blocks that are best kept on one page."""
+
+
+def spans(line: Line) -> list[Span]:
+    return [Span(part) if isinstance(part, str) else part for part in line]
+
+
+def paragraph(*line: Span | str) -> Paragraph:
+    return Paragraph(line)
+
+
+def cell(first: str, *details: str) -> GridCell:
+    """A cell whose further lines are set fainter. Empty lines are dropped."""
+    return [[first], *([Span(text, muted=True)] for text in details if text)]
+
+
+def plain_text(content: GridCell, joint: str = " ") -> str:
+    return joint.join("".join(span.text for span in spans(line)) for line in content)

@@ -1,0 +1,46 @@
+"""Blocks as HTML: one self-contained page, whose sections the window also sets as a PDF."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from narm_core.export.blocks import Section, spans
+from narm_core.table.words import left_to_right
+
+
+@cache
+def _pages() -> Environment:
+    pages = Environment(
+        loader=PackageLoader("narm_core.export", "pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters.update(
+        spans=spans,
+        shown=left_to_right,
+        kind=lambda block: type(block).__name__,
+        address=lambda figure: (
+            "data:image/svg+xml;base64," + b64encode(figure.svg.encode()).decode()
+        ),
+    )
+    return pages
+
+
+def report_style() -> str:
+    return _pages().get_template("report.css").render()
+
+
+def section_html(section: Section) -> Markup:
+    macros: Any = _pages().get_template("blocks.html").module
+    return Markup(macros.section(section))
+
+
+def page_html(title: str, sections: Iterable[Section]) -> str:
+    page = _pages().get_template("report.html")
+    return page.render(title=title, style=Markup(report_style()), parts=map(section_html, sections))

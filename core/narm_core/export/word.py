@@ -1,0 +1,94 @@
+"""Blocks as a Word document, with Word's own headings and tables, so that all can be edited."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, BinaryIO
+
+from docx import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Mm, Pt, RGBColor
+
+from narm_core.export.blocks import Grid, Heading, Line, Paragraph, Section, Span, spans
+from narm_core.table.words import left_to_right
+
+_PAGE, _MARGIN = (Mm(210), Mm(297)), Mm(20)
+_TEXT_WIDTH = _PAGE[0] - 2 * _MARGIN
+_FONT, _MUTED, _INK, _RULE = "Calibri", "#59636e", "1F2328", "C4C9CF"
+_CELL_STYLE = "Table Text"
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LONGEST_TITLE = 255
+
+
+def write_docx(stream: BinaryIO, title: str, sections: Iterable[Section]) -> None:
+    document = _blank(title)
+    for section in sections:
+        for block in section:
+            if isinstance(block, Heading):
+                _write(document.add_heading(level=block.level - 1), [block.text])
+            elif isinstance(block, Paragraph):
+                _write(document.add_paragraph(), block.line)
+            elif (grid := block if isinstance(block, Grid) else block.as_table) is not None:
+                _add_table(document, grid)
+    document.save(stream)
+
+
+def _blank(title: str) -> Any:
+    document: Any = Document()
+    about = document.core_properties
+    about.title, about.author = _NOT_XML.sub(" ", title)[:_LONGEST_TITLE], "NARM Desktop"
+    about.comments, about.created, about.modified = "", datetime.now(), datetime.now()
+    page = document.sections[0]
+    page.page_width, page.page_height = _PAGE
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
+    styles = document.styles
+    cells = styles.add_style(_CELL_STYLE, styles["Normal"].type)
+    for style, size, after in ((styles["Normal"], 10.5, 6), (cells, 9, 2)):
+        style.font.name, style.font.size = _FONT, Pt(size)
+        style.paragraph_format.space_after, style.paragraph_format.line_spacing = Pt(after), 1
+    cells.paragraph_format.space_before = Pt(2)
+    for name, size in (("Title", 20), ("Heading 1", 14), ("Heading 2", 11)):
+        styles[name].font.size, styles[name].font.color.rgb = Pt(size), RGBColor.from_string(_INK)
+        styles[name].paragraph_format.space_after = Pt(4)
+    return document
+
+
+def _write(paragraph: Any, line: Line) -> None:
+    for span in spans(line):
+        run = paragraph.add_run(left_to_right(_NOT_XML.sub(" ", span.text)))
+        run.bold = span.bold or None
+        if colour := _MUTED if span.muted else span.colour:
+            run.font.color.rgb = RGBColor.from_string(colour[1:].upper())
+
+
+def _element(tag: str, **attributes: str) -> Any:
+    return OxmlElement(f"w:{tag}", {qn(f"w:{name}"): text for name, text in attributes.items()})
+
+
+def _add_table(document: Any, grid: Grid) -> None:
+    table = document.add_table(1 + len(grid.rows), len(grid.fields))
+    table.autofit = False
+    borders = _element("tblBorders")
+    for edge in ("top", "bottom", "insideH"):
+        borders.append(_element(edge, val="single", sz="4", color=_RULE))
+    # The schema fixes the order of a table's properties.
+    table._tbl.tblPr.find(qn("w:tblLayout")).addprevious(borders)
+    whole = sum(field.share for field in grid.fields)
+    widths = [int(_TEXT_WIDTH * field.share / whole) for field in grid.fields]
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = width
+    style = document.styles[_CELL_STYLE].style_id
+    header = [[[Span(field.title, bold=True)]] for field in grid.fields]
+    for row, contents in zip(table.rows, (header, *grid.rows), strict=True):
+        row._tr.get_or_add_trPr().append(_element("cantSplit"))
+        if contents is header:
+            row._tr.trPr.append(_element("tblHeader"))
+        for box, lines, field, width in zip(row.cells, contents, grid.fields, widths, strict=True):
+            box.width, paragraph = width, box.paragraphs[0]
+            paragraph._p.style = style
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if field.is_figure else None
+            paragraph.paragraph_format.keep_with_next = contents is header or None
+            _write(paragraph, [part for line in lines for part in ("\n", *line)][1:])
+    document.add_paragraph(style=_CELL_STYLE)
