@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from narm_core.arrays import Ints, Mask
 from narm_core.errors import InputError, suggest
 from narm_core.table.formatting import format_clock, format_date, format_number
+
+if TYPE_CHECKING:
+    from narm_core.table.design.model import Design
 
 ColumnType: TypeAlias = Literal["numeric", "categorical", "ordinal", "date", "text"]
 COLUMN_TYPES: tuple[ColumnType, ...] = ("numeric", "categorical", "ordinal", "date", "text")
@@ -104,6 +107,8 @@ class Table:
     """Columns of one length, with distinct names."""
 
     columns: tuple[Column, ...]
+    design: "Design | None" = None
+    """What its rows are, once that is settled. Ask `design_of`, which otherwise guesses."""
 
     @property
     def rows(self) -> int:
@@ -119,7 +124,8 @@ class Table:
         return self.by_name[name]
 
     def select(self, names: Iterable[str]) -> "Table":
-        return Table(tuple(self.column(name) for name in names))
+        return Table(tuple(self.column(name) for name in names), self.design)
 
     def take(self, rows: Mask | Ints) -> "Table":
-        return Table(tuple(column.take(rows) for column in self.columns))
+        columns = tuple(column.take(rows) for column in self.columns)
+        return Table(columns, self.design and self.design.take(rows))

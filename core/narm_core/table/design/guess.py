@@ -1,0 +1,74 @@
+"""A table's design, as the user chose it or as its values show it. Names play no part."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from narm_core.errors import InputError
+from narm_core.table.design.copies import original_rows
+from narm_core.table.design.glance import Glance
+from narm_core.table.design.model import Design, DesignChoice
+from narm_core.table.design.panels import schedules_of, time_within
+from narm_core.table.design.time import sole_date, time_column, wanders_in_order
+from narm_core.table.design.units import FEWEST_UNITS, groupings
+from narm_core.table.table import Table
+
+_GUESSES: WeakKeyDictionary[Table, Design] = WeakKeyDictionary()
+
+
+def design_of(table: Table) -> Design:
+    """The one that the table carries, or else the guess, which is made once."""
+    if table.design is not None:
+        return table.design
+    if table not in _GUESSES:
+        _GUESSES[table] = guess_design(table)
+    return _GUESSES[table]
+
+
+def chosen_design(table: Table, choice: DesignChoice) -> Design:
+    """The guess, if nothing is chosen. Raises InputError."""
+    choice.check()
+    if choice == DesignChoice():
+        return design_of(table)
+    unit, time = (None if n is None else table.column(n) for n in (choice.unit, choice.time))
+    if time is not None and time.type in ("categorical", "text"):
+        raise InputError(
+            f'Column "{time.name}" is {time.type}, so its values have no order in time. '
+            "Make it a date or a number, or use the order of the file."
+        )
+    return Design(table.rows, unit, time, choice.in_order)
+
+
+def guess_design(table: Table) -> Design:
+    """A column that names units comes first, then time, then a measure that stands in for units."""
+    design = Design(table.rows, is_guess=True)
+    if table.rows < FEWEST_UNITS:
+        return design
+    glance = Glance.shuffled(table)
+    if (date := sole_date(glance)) is not None:
+        return replace(design, time=table.column(date.name))
+    found = groupings(table, glance)
+    for grouping in (grouping for grouping in found if grouping.is_named):
+        schedules = schedules_of(glance, grouping, found)
+        time = time_within(glance, grouping, schedules)
+        if grouping.is_a_unit(bool(schedules)) or time is not None:
+            unit = table.column(grouping.column.name)
+            return replace(design, unit=unit, time=time and table.column(time.name))
+    rows = np.arange(table.rows)
+    if (originals := original_rows(table)) is not None:
+        # Copies would stand together in any order, and look like a series.
+        design = replace(design, originals=originals)
+        rows, distinct = rows[originals], table.take(originals)
+        glance = Glance.shuffled(distinct)
+        found = groupings(distinct, glance)
+    listed = Glance.in_order(table, rows)
+    if (time := time_column(glance, listed)) is not None:
+        return replace(design, time=table.column(time.name))
+    if unit_like := [grouping for grouping in found if grouping.is_a_unit(False)]:
+        return replace(design, unit=table.column(unit_like[0].column.name))
+    for number in map(table.column, glance.row_numbers):
+        order = rows[np.argsort(number.values[rows], kind="stable")]
+        if wanders_in_order(Glance.in_order(table, order)):
+            return replace(design, time=number)
+    return replace(design, in_order=wanders_in_order(listed))

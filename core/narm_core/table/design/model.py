@@ -1,0 +1,125 @@
+"""The design of a table, and the user's choice of one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from narm_core.arrays import Ints, Mask
+from narm_core.errors import InputError
+from narm_core.table.table import Column
+from narm_core.table.words import counted
+
+
+class DesignChoice(Struct, frozen=True, omit_defaults=True):
+    """By column name. With nothing set, the design is worked out from the values."""
+
+    unit: str | None = None
+    time: str | None = None
+    in_order: bool = False
+    independent: bool = False
+
+    def check(self) -> None:
+        if self.independent and (self.unit or self.time or self.in_order):
+            raise InputError(
+                "Rows cannot be independent and also have a unit or an order. Choose one."
+            )
+        if self.time and self.in_order:
+            raise InputError(
+                "A series follows either a time column or the order of the file. Choose one."
+            )
+        if self.unit is not None and self.unit == self.time:
+            raise InputError(f'Column "{self.unit}" cannot be both the unit and the time.')
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """It holds its columns, so it outlasts their being left out of the table."""
+
+    rows: int
+    unit: Column | None = None
+    """Rows with the same value are about one patient, school or machine."""
+    time: Column | None = None
+    in_order: bool = False
+    """Whether the file's order stands in for a time column."""
+    originals: Mask | None = None
+    """The rows that are left without the copies, if there are any."""
+    is_guess: bool = False
+
+    @property
+    def is_series(self) -> bool:
+        return self.in_order or self.time is not None
+
+    @property
+    def choice(self) -> DesignChoice:
+        """What to choose to get this design. Copies are only ever guessed."""
+        return DesignChoice(
+            self.unit.name if self.unit else None,
+            self.time.name if self.time else None,
+            self.in_order,
+            self.unit is None and not self.is_series,
+        )
+
+    @cached_property
+    def unit_of_row(self) -> Ints:
+        """Units are numbered from 0 by their values. A row with no unit is a unit of its own."""
+        if self.unit is None:
+            return np.zeros(self.rows, np.int64)
+        known = self.unit.known
+        values, inverse = np.unique(sortable(self.unit)[known], return_inverse=True)
+        units = len(values) + np.cumsum(~known) - 1
+        units[known] = inverse
+        return units
+
+    @property
+    def units(self) -> int:
+        return int(self.unit_of_row.max(initial=-1)) + 1
+
+    @cached_property
+    def time_of_row(self) -> np.ndarray:
+        """What the series is sorted by. Rows with no time come last."""
+        if self.time is None:
+            return np.arange(self.rows)
+        return np.where(self.time.known, sortable(self.time), np.inf)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The rows unit by unit, in order of time. Ties keep the order of the file."""
+        return np.lexsort((self.time_of_row, self.unit_of_row))
+
+    @property
+    def line(self) -> str:
+        """One plain line, such as "1,945 rows about 312 units, by id"."""
+        order = f"in order of {self.time.name}" if self.time else "in the order of the file"
+        line = counted(self.rows, "row")
+        if self.unit is not None:
+            line += f" about {counted(self.units, 'unit')}, by {self.unit.name}"
+            line += f", each a series {order}" if self.is_series else ""
+        elif self.is_series:
+            line += f", a series {order}" + ("" if self.time else ": neighbours are alike")
+        elif self.originals is None:
+            line = counted(self.rows, "independent row")
+        if self.originals is not None:
+            copies = self.rows - int(np.count_nonzero(self.originals))
+            line += f"; {copies:,} {'is a copy' if copies == 1 else 'are copies'} of another row"
+        return line
+
+    def take(self, rows: Mask | Ints) -> "Design":
+        return Design(
+            int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows),
+            self.unit and self.unit.take(rows),
+            self.time and self.time.take(rows),
+            self.in_order,
+            None if self.originals is None else self.originals[rows],
+            self.is_guess,
+        )
+
+
+def sortable(column: Column) -> np.ndarray:
+    """Numbers in the order of the values, whatever order the rows or the labels came in."""
+    if column.type not in ("categorical", "text"):
+        return column.values
+    places = np.argsort(np.argsort(np.array(column.labels, object), kind="stable"))
+    numbers: np.ndarray = np.append(places, -1)[column.values]
+    return numbers
