@@ -7,9 +7,10 @@ from typing import NamedTuple
 from narm_core.answer.comparing import Confounder
 from narm_core.answer.effects import Adjusted, Effect
 from narm_core.answer.estimates import Estimate
-from narm_core.answer.outcome import Outcome
+from narm_core.answer.outcome import Outcome, numeric_conclusion
 from narm_core.answer.treatment import Arms
-from narm_core.rules.text import percent, rule_sentence, side_text
+from narm_core.conditions.kind import caption
+from narm_core.rules.text import percent, rule_sentence, side_phrase, side_text
 from narm_core.table.words import counted
 from narm_core.templates.question import Treatment, arms_of
 
@@ -145,15 +146,17 @@ def then_text(effect: Effect) -> str:
         if inside * rest < 0 and abs(inside) < abs(rest):
             verb = "raises" if rest > 0 else "lowers"
         return f"{arms.column} = {arms.treated} {verb} {outcome.text} {degree}"
-    if outcome.is_mean and effect.means:
-        return f"{outcome.column} is {'higher' if effect.means.difference.value > 0 else 'lower'}"
-    return side_text(effect.rule.consequent)
+    if outcome.is_mean and (bounds := numeric_conclusion(outcome.then)):
+        name = caption(effect.comparer.table.column(outcome.column))
+        return f"{name} is {'higher' if bounds.high is None else 'lower'}"
+    return side_text(effect.rule.consequent, effect.comparer.table, brief=True)
 
 
 def sentence(effect: Effect) -> str:
     """What the rule found, against the other rows."""
-    rule, outcome = effect.rule, effect.outcome
-    rows = f"In the {counted(rule.counts.antecedent, 'row')} with {side_text(rule.antecedent)}"
+    rule, outcome, table = effect.rule, effect.outcome, effect.comparer.table
+    rows = f"In the {counted(rule.counts.antecedent, 'row')} with "
+    rows += side_phrase(rule.antecedent, table)
     if effect.contrast and rule.counts.antecedent:
         arms = arms_of(effect.comparer.table, effect.comparer.question)
         inside, rest = (arms_text(part, outcome, arms) for part in effect.contrast)
@@ -161,10 +164,10 @@ def sentence(effect: Effect) -> str:
     if outcome.is_mean and effect.means:
         inside, rest, median, other_median = amounts(*effect.means[:4])
         return (
-            f"{rows}, {outcome.column} averages {inside} (median {median}), "
+            f"{rows}, {caption(table.column(outcome.column))} averages {inside} (median {median}), "
             f"against {rest} (median {other_median}) in the other rows."
         )
-    return rule_sentence(rule)
+    return rule_sentence(rule, table)
 
 
 def subject(outcome: Outcome) -> str:

@@ -6,8 +6,11 @@ from typing import Annotated, Any
 
 import msgspec
 
+from narm_core.answer.prediction import models_for
+from narm_core.answering import Answer, answer_to
 from narm_core.conditions.parsing import condition_from_entry
 from narm_core.errors import InputError
+from narm_core.export.effects import RULES_IN_DEPTH, effect_entry, summary_entry
 from narm_core.export.tabulating import Marks, measure_rows
 from narm_core.results import Run
 from narm_core.rules.measures import MEASURES
@@ -31,7 +34,8 @@ def table_document(table: Table) -> Document:
 
 
 def run_document(run: Run, rules: Sequence[Rule], marks: Marks | None = None) -> Document:
-    result = run.result
+    result, answer, entries = run.result, answer_to(run), _rule_entries(rules, marks)
+    _add_effects(entries, rules, answer)
     return table_document(run.dataset.table) | {
         "settings": result.settings,
         "templates": result.templates,
@@ -39,8 +43,19 @@ def run_document(run: Run, rules: Sequence[Rule], marks: Marks | None = None) ->
         "search_seconds": result.search_seconds,
         "stopped": result.stopped,
         "notes": result.notes,
-        "rules": _rule_entries(rules, marks),
+        "question": run.scheme.question,
+        "summary": summary_entry(answer),
+        "rules": entries,
+        "models": models_for(answer.table, run.scheme, rules),
     }
+
+
+def _add_effects(entries: list[Document], rules: Sequence[Rule], answer: Answer) -> None:
+    """The listed rules come first, since only so many are worked out in depth."""
+    pairs = list(zip(entries, rules, strict=True))
+    for number, (entry, rule) in enumerate(pairs):
+        entry |= effect_entry(answer.effect(rule), in_depth=number < RULES_IN_DEPTH)
+        pairs += zip(entry.get("folded", ()), rule.folded, strict=True)
 
 
 def rules_document(table: Table, rules: Sequence[Rule]) -> Document:

@@ -15,6 +15,7 @@ from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Evidence, Rule, Side
 from narm_core.rules.text import condition_text, p_value_text, percent, side_text
+from narm_core.table.table import Table
 
 _RISK_RATIO = MEASURES["risk_ratio"]
 
@@ -52,7 +53,7 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
         rows.append(
             [
                 cell(f"{'★ ' if mark.starred else ''}{number}"),
-                [*_if_lines(rule.antecedent), *cell("", *remarks)[1:]],
+                [*_if_lines(rule.antecedent, answer.table), *cell("", *remarks)[1:]],
                 then,
                 cell(f"{rule.counts.antecedent:,}"),
                 *figures,
@@ -62,10 +63,10 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
     return Grid(fields, rows)
 
 
-def _if_lines(side: Side) -> GridCell:
+def _if_lines(side: Side, table: Table) -> GridCell:
     if len(side) > 1:
-        return cell(side_text(side))
-    return [["and " * bool(n) + condition_text(condition)] for n, condition in enumerate(side[0])]
+        return cell(side_text(side, table))
+    return [["and " * bool(n) + condition_text(part, table)] for n, part in enumerate(side[0])]
 
 
 def _effect_cells(effect: Effect) -> Iterator[GridCell]:
@@ -137,7 +138,7 @@ _FORMATS = {
 def _sheet_entry(number: int, rule: Rule, answer: Answer, mark: Mark) -> dict[str, Cell]:
     entry: dict[str, Cell] = {
         "Rule": number,
-        "If": side_text(rule.antecedent),
+        "If": side_text(rule.antecedent, answer.table),
         "Then": side_text(rule.consequent),
         "Rows that meet If": rule.counts.antecedent,
         "Verdict": rule.evidence.verdict.capitalize() if rule.evidence else None,

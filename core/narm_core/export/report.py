@@ -25,7 +25,7 @@ from narm_core.export.tabulating import Marks, settings_sheet
 from narm_core.results import Mark, Run
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule
-from narm_core.rules.text import side_text
+from narm_core.rules.text import side_text, uncounted_note
 from narm_core.table.words import counted
 
 RULES_IN_DETAIL = 10
@@ -118,14 +118,15 @@ def _details(answer: Answer, rules: Sequence[Rule], marks: Marks) -> Iterator[Se
 
 def _detail(number: int, effect: Effect, mark: Mark) -> Iterator[Block]:
     rule, star = effect.rule, "★ " if mark.starred else ""
-    yield Heading(
-        3, f"{number}. {star}If {side_text(rule.antecedent)}, then {wording.then_text(effect)}"
-    )
+    left = side_text(rule.antecedent, effect.comparer.table, brief=True)
+    yield Heading(3, f"{number}. {star}If {left}, then {wording.then_text(effect)}")
     yield paragraph(f"{wording.sentence(effect)} {wording.figures_sentence(effect)}")
     if not effect.outcome.is_mean and not effect.contrast:
         tests = (MEASURES[name] for name in ("sensitivity", "specificity", "support", "lift"))
         texts = (f"{m.label.lower()} {m.format(m.of(rule.counts))}" for m in tests)
         yield paragraph(Span(f"{', '.join(texts).capitalize()}.", muted=True))
+    if uncounted := uncounted_note(rule, effect.comparer.table):
+        yield paragraph(Span(uncounted, muted=True))
     if rule.evidence:
         yield paragraph(*verdict_spans(rule.evidence, bold=True), f". {rule.evidence.explanation}")
     for lead, words in wording.cautions(effect):

@@ -12,7 +12,7 @@ import pytest
 from narm_core.atomic import replacing
 from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
-from narm_core.export.document import read_rules
+from narm_core.export.document import json_bytes, read_rules, rules_document
 from narm_core.export.files import RULE_SUFFIXES, export_rules, export_table
 from narm_core.results import Mark
 from narm_core.rules.rule import Counts, Rule
@@ -77,7 +77,7 @@ def test_json_reads_back_to_the_same_rules(run, tmp_path):
     rule = Rule(
         ((dated,), (Interval("x", None, 0.1),)), ((Item("k", "a"),),), Counts(9, 5, 5, 5, 200)
     )
-    export_rules(tmp_path / "r.json", run, [rule])
+    (tmp_path / "r.json").write_bytes(json_bytes(rules_document(run.dataset.table, [rule])))
     (entry,) = json.loads((tmp_path / "r.json").read_text("utf-8"))["rules"]
     assert entry["if"] == [
         [{"column": "day", "low": "1970-01-02", "high": "1970-01-02T01:00:00.500000"}],

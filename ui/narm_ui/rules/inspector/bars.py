@@ -6,10 +6,12 @@ from PySide6.QtWidgets import QWidget
 
 from narm_core.conditions import Interval
 from narm_core.inspecting.editing import with_bound
+from narm_core.inspecting.rates import rates_along
 from narm_core.inspecting.spread import Split, shown_labels
 from narm_core.rules.scale import Scale
+from narm_core.rules.text import percent
 from narm_core.table.table import Column
-from narm_ui.widgets.colours import BLUE, GREY
+from narm_ui.widgets.colours import BLUE, GREY, VERMILION
 
 _MARGIN = 8
 _BARS_HEIGHT = 50
@@ -68,6 +70,39 @@ class _Bars(QWidget):
         painter.restore()
         painter.setPen(self.palette().placeholderText().color())
         painter.drawLine(self.area.bottomLeft(), self.area.bottomRight())
+        self._draw_rates(painter, bars)
+
+    def _draw_rates(self, painter: QPainter, bars: list[int]) -> None:
+        """On a scale of its own, which the figure at its highest point gives."""
+        if self.split is None or not self.split.meeting[bars].any():
+            return
+        rows, meeting = self.split.rows[bars], self.split.meeting[bars]
+        is_line = isinstance(self.binning, Scale)
+        if is_line:
+            places, rates = rates_along(Split(rows, meeting))
+        else:
+            places, rates = rows.nonzero()[0] + 0.5, meeting[rows > 0] / rows[rows > 0]
+        area = self.area.adjusted(0, self.fontMetrics().ascent() / 2, 0, -1)
+        xs = area.left() + places * area.width() / len(bars)
+        points = list(map(QPointF, xs, area.bottom() - rates / rates.max() * area.height()))
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(VERMILION, 1.5))
+        painter.setBrush(VERMILION)
+        if is_line:
+            painter.drawPolyline(points)
+        for point in points:
+            painter.drawEllipse(point, *[1 if is_line else 2.5] * 2)
+        self._draw_peak(painter, points[int(rates.argmax())], percent(rates.max()))
+        painter.restore()
+
+    def _draw_peak(self, painter: QPainter, peak: QPointF, text: str) -> None:
+        metrics = self.fontMetrics()
+        room = QRectF(peak.x() + 6, 0, metrics.horizontalAdvance(text) + 4, metrics.ascent() + 1)
+        if room.right() > self.area.right() - _MARGIN:
+            room.moveRight(peak.x() - 6)
+        painter.fillRect(room, self.palette().base())
+        painter.drawText(room, Qt.AlignmentFlag.AlignCenter, text)
 
 
 class Histogram(_Bars):
