@@ -6,6 +6,7 @@ from threading import Event
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from narm_core.errors import InputError
 from narm_core.project.reading import read_project
@@ -25,6 +26,11 @@ from tests.ui.driving import (
 from tests.ui.frame.test_saving import ENDLESS, save
 
 
+def activate(qtbot, window):
+    window.activateWindow()
+    qtbot.waitUntil(lambda: QApplication.activeWindow() is window)
+
+
 def edit(qtbot, window, change, **arguments):
     with qtbot.waitSignal(window.workspace.edited):
         window.workspace.editor.apply(partial(change, **arguments))
@@ -42,7 +48,7 @@ def slow_rename(working):
 @pytest.fixture
 def rules_page(qtbot, working):
     find_rules(qtbot, working)
-    qtbot.waitUntil(working.isActiveWindow)
+    activate(qtbot, working)
     return working.show_page("rules")
 
 
@@ -80,7 +86,7 @@ def test_saving_and_quitting_wait_for_the_edit_before_them(qtbot, working, slow_
 
 
 def test_a_name_that_is_still_being_typed_counts_for_the_run(qtbot, working):
-    qtbot.waitUntil(working.isActiveWindow)
+    activate(qtbot, working)
     field = working.show_page("data").inspector.name
     working.show_page("data").select("y")
     field.setFocus()
@@ -106,6 +112,7 @@ def test_undo_and_redo_reach_every_page_and_the_saved_state(qtbot, working, rule
     assert rules_page.browser.mark.starred
     assert "width" in rules_page.inspector.summary.toPlainText()
     assert not rules_page.banner.isVisible()
+    activate(qtbot, working)
     rules_page.inspector.note.setFocus()
     for title in ("the change to the table", "the change to the list", "the star"):
         assert working.isWindowModified()
