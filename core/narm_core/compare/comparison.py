@@ -20,7 +20,7 @@ class Trial:
     """None if it failed."""
     scores: dict[str, float] = field(default_factory=dict)
     curve: tuple[CurvePoint, ...] = ()
-    """For a template algorithm, that of the one search which gave its best rule."""
+    """Against the candidates of the whole run; with templates, of the best rule's search."""
     error: str = ""
 
     def value(self, statistic: str) -> float:

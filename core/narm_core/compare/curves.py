@@ -20,6 +20,9 @@ class Band(NamedTuple):
     lowest: Floats
     highest: Floats
 
+    def times(self, unit: float) -> "Band":
+        return Band(self.evaluations, self.mean * unit, self.lowest * unit, self.highest * unit)
+
 
 def convergence(curves: Sequence[Sequence[CurvePoint]], scaled: bool) -> Band | None:
     """With `scaled`, each run goes from 0 at its first point to 1 at its best.

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, TypeAlias
 
+from msgspec import structs
+
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.narrowing import narrowed_to_best
@@ -94,13 +96,21 @@ class _Runner:
     def _curve(
         self, subject: Subject, result: Result
     ) -> Generator[CompareProgress, None, tuple[CurvePoint, ...]]:
-        """The curve of a whole run shows the order of its templates, not how a search converges."""
+        """Against the candidates of the whole run, whatever the algorithm.
+
+        A template algorithm's own curve shows the order of its templates, not how it converges.
+        So this is its best rule's search, as if all templates had advanced in step.
+        """
         has_templates = algorithm_named(result.settings.algorithm).uses_templates
         if not (has_templates and result.templates > 1 and result.rules):
             return result.curve
         scheme, settings = narrowed_to_best(result, subject.scheme)
         single = yield from self._mine(subject, scheme, settings, "curve")
-        return single.curve
+        factor = result.evaluations / max(single.evaluations, 1)
+        return tuple(
+            structs.replace(point, evaluations=round(point.evaluations * factor))
+            for point in single.curve
+        )
 
     def _proved(
         self, subject: Subject, settings: Settings

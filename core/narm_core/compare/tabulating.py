@@ -73,6 +73,17 @@ def _readable_sheet(series: Sequence[Series], statistics: Sequence[Statistic]) -
     return Sheet(series[0].table_name, ["", *(entry.algorithm for entry in series)], rows)
 
 
+def plan_title(plan: Plan) -> str:
+    """Its tables, then what most often tells two comparisons apart."""
+    shared, tables = plan.shared, ", ".join(map(plan.name_of, plan.subjects))
+    parts = [
+        f"budget {shared.budget:,}" if shared.budget else "",
+        shared.objective,
+        ", ".join(algorithm_named(name).title for name in plan.algorithms),
+    ]
+    return f"{tables}: {'; '.join(filter(None, parts))}"
+
+
 def method_text(plan: Plan) -> str:
     """How the figures were made, in a sentence or two that can stand as a caption."""
     seeds, shared = plan.seed_range, plan.shared

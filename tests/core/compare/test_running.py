@@ -73,7 +73,8 @@ def test_the_curve_is_the_search_that_gave_the_best_rule(algorithm):
     result = trial.run.result
     single = mine_table(subject.dataset.table, *narrowed_to_best(result, subject.scheme))
     assert (single.templates, single.rules[0].key) == (1, result.rules[0].key)
-    assert trial.curve == single.curve
+    assert [point.best for point in trial.curve] == [point.best for point in single.curve]
+    assert trial.curve[-1].evaluations == result.evaluations > single.evaluations
     assert trial.curve[0].best < trial.curve[-1].best == pytest.approx(result.rules[0].fitness)
 
 

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
@@ -10,6 +11,7 @@ from narm_core.compare.recipes import Recipe
 from narm_core.compare.synthetic import generate
 from narm_core.project.study import Study
 from narm_core.reading.samples import open_sample
+from narm_core.results import CurvePoint
 from narm_core.templates.scheme import explaining
 from narm_desktop.cli import main
 from narm_ui.compare.page import ComparePage
@@ -84,7 +86,10 @@ def test_a_cell_drives_the_charts_and_leads_to_any_runs_rules(qtbot, workspace, 
     results = page.results
     results.table.setCurrentIndex(results.model.index(1, list(shown(page)).index("Recovery")))
     assert "Recovery" in results.boxes.getAxis("bottom").labelText
-    assert [curve.name() for curve in results.convergence.listDataItems()] == ["QM_VMO", "CVNAR"]
+    assert [label.text for _, label in results.convergence.getPlotItem().legend.items] == [
+        "QM_VMO",
+        "CVNAR",
+    ]
 
     workspace.remove(study)
     results.runs.selectRow(1)
@@ -143,4 +148,53 @@ def test_the_choices_follow_the_workspace_and_the_algorithms(workspace, open_pag
     workspace.remove(first)
     assert not (page.start_button.isEnabled() or page.watch_button.isEnabled())
     assert page.generate_button.isEnabled()
-    assert page.minimumSizeHint().width() < 1000 and page.minimumSizeHint().height() < 560
+    assert page.minimumSizeHint().width() < 860 and page.minimumSizeHint().height() < 360
+
+
+def test_every_comparison_is_kept_under_its_tables_name(qtbot, workspace, open_page):
+    page = open_page("cvnar")
+    for budget in (300, 2_000):
+        page.setup.budget.setValue(budget)
+        run(qtbot, page)
+    titles = ["2. made: budget 2,000; CVNAR", "1. made: budget 300; CVNAR"]
+    assert [page.choice.itemText(row) for row in range(page.choice.count())] == titles
+    assert shown(page)["Evaluations"][0].startswith("2,000")
+    page.choice.setCurrentIndex(1)
+    page.choice.activated.emit(1)
+    assert shown(page)["Evaluations"][0].startswith("300")
+    for left in (1, 0):
+        page.delete_button.click()
+        assert len(workspace.comparisons) == page.choice.count() == left
+    assert not (page.results.isVisible() or page.delete_button.isEnabled())
+    workspace.undo()
+    assert page.results.isVisible()
+
+
+def test_many_quick_runs_are_drawn_a_few_times(qtbot, open_page, monkeypatch):
+    page, drawn = open_page("cvnar"), []
+    monkeypatch.setattr(page.results, "show_comparison", drawn.append)
+    page._redraw.setInterval(COMPILING)
+    page.setup.seeds.setValue(20)
+    page.setup.budget.setValue(100)
+    run(qtbot, page)
+    assert [len(comparison.trials) for comparison in drawn] == [20]
+
+
+def test_a_search_of_one_step_is_drawn_and_a_small_screen_gets_tabs(qtbot, open_page, monkeypatch):
+    def sudden(job):
+        yield Step(1.0, 50, curve=(CurvePoint(50, 0.5, 0.5),))
+
+    monkeypatch.setitem(ALGORITHMS, "sudden", Algorithm("sudden", "Sudden", "free", "", "", sudden))
+    monkeypatch.setattr("narm_ui.compare.page.wait_for_kernels", lambda *_: None)
+    page = open_page("sudden")
+    run(qtbot, page)
+    spans = [np.ptp(item.getData()[0]) for item in page.results.convergence.listDataItems()]
+    assert max(spans) > 0.3
+    ((key, label),) = page.results.convergence.getPlotItem().legend.items
+    assert (label.text, len(key.item.data)) == ("Sudden (one step)", 1)
+
+    page.resize(880, 360)
+    qtbot.waitUntil(page.results.tabs.isVisible)
+    assert page.width() == 880 and not page.results.convergence.isVisible()
+    page.results.tabs.setCurrentIndex(1)
+    assert page.results.convergence.isVisible() and not page.results.table.isVisible()

@@ -1,5 +1,6 @@
 """Convergence curves and box plots of the algorithms on one table."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,7 +18,9 @@ from narm_ui.widgets.plot import Plot
 
 _HALF_BOX = 0.3
 _JITTER = 0.18
-_LEGEND_COLUMNS = 3
+_LEGEND_COLUMNS = 2
+_DOT, _RING = 8, 5
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def _colour(position: int, alpha: int = 255) -> QColor:
@@ -43,25 +46,56 @@ class ConvergencePlot(Plot):
         self.clear()
         scaled = not share_an_objective(series)
         self.set_axis_titles(
-            self.tr("Candidate rules scored"),
+            self.tr("Candidate rules scored in the whole run"),
             self.tr("Way to its own best (%)") if scaled else self.tr("Best fitness"),
         )
-        for position, entry in enumerate(series):
-            band = convergence([trial.curve for trial in entry.trials], scaled)
+        bands = [convergence([trial.curve for trial in entry.trials], scaled) for entry in series]
+        powers = [np.log10(band.evaluations[[0, -1]]) for band in bands if band] or [(0, 1)]
+        # Whole powers of ten, so that the axis always has labels and every line has a length.
+        first, last = math.floor(np.min(powers)), math.floor(np.max(powers)) + 1
+        ends: list[tuple[float, float, int]] = []
+        for position, (entry, band) in enumerate(zip(series, bands, strict=True)):
             if band is not None:
-                self._draw(band, position, entry, entry is chosen, 100 if scaled else 1)
-        ticks = [(power, f"{10**power:,}") for power in range(13)]
+                drawn = band.times(100 if scaled else 1)
+                self._draw(drawn, position, entry, entry is chosen)
+                ends.append((math.log10(drawn.evaluations[-1]), drawn.mean[-1], position))
+        self._mark_ends(ends, last)
+        ticks = [(power, _power_text(power)) for power in range(first, last + 1)]
         self.getAxis("bottom").setTicks([ticks[::2], ticks[1::2]])
         self.enableAutoRange()
+        self.setXRange(first, last, padding=0.06)
 
-    def _draw(self, band: Band, position: int, entry: Series, bold: bool, unit: int) -> None:
-        steps = np.log10(band.evaluations)
+    def _draw(self, band: Band, position: int, entry: Series, bold: bool) -> None:
+        steps, colour = np.log10(band.evaluations), _colour(position)
+        title = ALGORITHMS[entry.algorithm].title
+        if steps[0] == steps[-1]:
+            name = self.tr("{} (one step)").format(title)
+            self.addItem(
+                pg.ScatterPlotItem(steps[:1], band.mean[:1], pen=None, brush=colour, name=name)
+            )
+            return
         if bold:
-            edges = (pg.PlotCurveItem(steps, edge * unit) for edge in (band.lowest, band.highest))
+            edges = (pg.PlotCurveItem(steps, side) for side in (band.lowest, band.highest))
             self.addItem(pg.FillBetweenItem(*edges, brush=_colour(position, 50)))
         style = Qt.PenStyle.SolidLine if position < len(SERIES) else Qt.PenStyle.DashLine
-        pen = pg.mkPen(_colour(position), width=3 if bold else 1.5, style=style)
-        self.plot(steps, band.mean * unit, pen=pen, name=ALGORITHMS[entry.algorithm].title)
+        pen = pg.mkPen(colour, width=3 if bold else 1.5, style=style)
+        self.plot(steps, band.mean, pen=pen, name=title)
+
+    def _mark_ends(self, ends: list[tuple[float, float, int]], edge: int) -> None:
+        """A dot ends each search, and a dotted line carries its best on. Equal dots nest."""
+        for step, best, position in ends:
+            dotted = pg.mkPen(_colour(position), width=1.5, style=Qt.PenStyle.DotLine)
+            self.addItem(pg.PlotCurveItem([step, edge], [best, best], pen=dotted))
+        for number, (*place, position) in enumerate(ends):
+            inside = sum(np.allclose(place, other[:2], 0.01) for other in ends[number + 1 :])
+            size = _DOT + _RING * inside
+            self.addItem(
+                pg.ScatterPlotItem(pos=[place], size=size, pen=None, brush=_colour(position))
+            )
+
+
+def _power_text(power: int) -> str:
+    return f"{10**power:,}" if power < 5 else f"10{str(power).translate(_RAISED)}"
 
 
 class BoxPlot(Plot):

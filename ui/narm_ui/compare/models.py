@@ -32,6 +32,11 @@ class ResultsModel(QAbstractTableModel):
         self.beginResetModel()
         self.series = comparison.series
         self.statistics = tuple(comparison.statistics(timings=True))
+        # Worked out once, since a view asks for each cell many times to size its columns.
+        self._cells = [
+            [each.format_spread(series.spread(each.name)) for each in self.statistics]
+            for series in self.series
+        ]
         self._several_tables = len(comparison.plan.subjects) > 1
         self.endResetModel()
 
@@ -42,10 +47,7 @@ class ResultsModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.statistics)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> str | None:
-        if role != _Role.DisplayRole:
-            return None
-        statistic = self.statistics[index.column()]
-        return statistic.format_spread(self.series[index.row()].spread(statistic.name))
+        return self._cells[index.row()][index.column()] if role == _Role.DisplayRole else None
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QMenu,
@@ -23,14 +23,17 @@ from narm_core.compare.running import CompareProgress, compare_steps
 from narm_core.compare.tabulating import method_text
 from narm_core.errors import InputError
 from narm_core.stopping import Stop
+from narm_ui.compare.choice import ComparisonChoice
 from narm_ui.compare.results import ResultsView
 from narm_ui.compare.setup import SetupPanel
 from narm_ui.generate.dialog import GenerateDialog
+from narm_ui.rules.controls import row, tool_button
 from narm_ui.warming import wait_for_kernels
 from narm_ui.watch.dialog import WatchDialog
 from narm_ui.widgets.files import ask_save_path
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.pictures import ask_to_save_picture
+from narm_ui.widgets.side_panel import side_panel
 from narm_ui.widgets.text import as_rich_text, heading, plain_label, show_problem
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
@@ -38,6 +41,8 @@ from narm_ui.workspace import Workspace
 _SETUP_WIDTH = 290
 _PROGRESS_STEPS = 1000
 _NOTES_SHOWN = 3
+_REDRAW_MILLISECONDS = 500
+"""Runs can end many times a second, far faster than their charts are drawn."""
 
 
 def _compare(plan: Plan, stop: Stop) -> Generator[CompareProgress, None, Comparison]:
@@ -51,7 +56,13 @@ class ComparePage(QWidget):
         super().__init__(parent)
         self._workspace = workspace
         self.comparison: Comparison | None = None
+        self._so_far: Comparison | None = None
+        self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MILLISECONDS)
         self.worker = Worker(self)
+        self.choice = ComparisonChoice(workspace)
+        self.delete_button = tool_button(
+            "delete-outline", self.tr("Delete this comparison"), bare=True
+        )
         self.setup = SetupPanel(workspace)
         self.start_button = QPushButton(icon("play"), self.tr("Co&mpare"))
         self.stop_button = QPushButton(icon("stop"), self.tr("&Stop"))
@@ -75,6 +86,7 @@ class ComparePage(QWidget):
         except InputError as error:
             show_problem(self, str(error))
             return
+        self._so_far = None
         self._progress.setValue(0)
         self.worker.start(partial(_compare, plan))
         self._status.setText(self.tr("Getting the algorithms ready…"))
@@ -94,20 +106,19 @@ class ComparePage(QWidget):
         buttons.addWidget(self.start_button)
         buttons.addWidget(self.stop_button)
         left = QVBoxLayout()
-        left.addWidget(self.setup)
+        left.addWidget(side_panel(self.setup, _SETUP_WIDTH))
         left.addLayout(buttons)
-        self.setup.setFixedWidth(max(_SETUP_WIDTH, self.setup.minimumSizeHint().width()))
 
-        top = QHBoxLayout()
-        top.addWidget(self._status, 1)
+        top = row(self.choice, self.delete_button, stretch=self.choice)
+        for button in (self.export_button, self.generate_button, self.watch_button):
+            top.addWidget(button)
         self._progress.setAccessibleName(self.tr("Progress of the comparison"))
         self._progress.setMaximumWidth(160)
-        for widget in (self._progress, self.generate_button, self.watch_button, self.export_button):
-            top.addWidget(widget)
         self._stack.addWidget(self._introduction())
         self._stack.addWidget(self.results)
         right = QVBoxLayout()
         right.addLayout(top)
+        right.addLayout(row(self._status, self._progress, stretch=self._status))
         right.addWidget(self._notes)
         right.addWidget(self._stack, 1)
 
@@ -164,6 +175,9 @@ class ComparePage(QWidget):
         self._workspace.track(self.worker)
         self._workspace.replaced.connect(self._follow_project)
         self._workspace.comparisons_changed.connect(self._follow_project)
+        self.delete_button.clicked.connect(self._delete)
+        self._redraw.timeout.connect(self._follow_project)
+        self.worker.ended.connect(self._follow_project)
         self.worker.progressed.connect(self._follow)
         self.worker.succeeded.connect(self._finish)
         self.worker.failed.connect(lambda error: show_problem(self, str(error)))
@@ -183,6 +197,7 @@ class ComparePage(QWidget):
         self._progress.setVisible(busy)
         self.watch_button.setEnabled(self._workspace.current is not None)
         self.export_button.setEnabled(self.comparison is not None)
+        self.delete_button.setEnabled(self.comparison is not None and not busy)
         self._notes.setVisible(bool(self._notes.text()))
         if busy:
             return
@@ -195,7 +210,9 @@ class ComparePage(QWidget):
 
     def _follow(self, progress: CompareProgress) -> None:
         comparison, settings = progress.comparison, progress.settings
-        self._show(comparison)
+        self._so_far = comparison
+        if not self._redraw.isActive():
+            self._redraw.start()
         self._progress.setValue(round(progress.done * _PROGRESS_STEPS))
         if progress.purpose == "proof":
             text = self.tr("Proving the optimum on {table}…")
@@ -216,25 +233,29 @@ class ComparePage(QWidget):
         (self.results.table if self.comparison else self.start_button).setFocus()
 
     def _follow_project(self) -> None:
-        if comparison := self._workspace.shown_comparison:
+        """Earlier results stay until a comparison under way has something to show."""
+        if not self.worker.busy:
+            self._so_far = None
+            self._redraw.stop()
+        live = self._so_far if self._so_far and self._so_far.trials else None
+        comparison = live or self._workspace.shown_comparison
+        if comparison is not self.comparison:
             self._show(comparison)
-        else:
-            self.comparison = None
-            self._stack.setCurrentIndex(0)
-            self._notes.clear()
+        self.choice.list_comparisons(live.plan if live else None)
         self._refresh()
 
-    def _show(self, comparison: Comparison) -> None:
-        """Earlier results stay until the new comparison has something to show."""
-        if comparison is self.comparison or not comparison.trials:
-            return
+    def _show(self, comparison: Comparison | None) -> None:
         self.comparison = comparison
-        self.results.show_comparison(comparison)
-        self._stack.setCurrentWidget(self.results)
-        notes = comparison.notes
+        self._stack.setCurrentIndex(comparison is not None)
+        if comparison is not None:
+            self.results.show_comparison(comparison)
+        notes = comparison.notes if comparison else []
         shown = notes[:_NOTES_SHOWN]
         if len(notes) > _NOTES_SHOWN:
             shown.append(self.tr("Point here for {} more.").format(len(notes) - _NOTES_SHOWN))
         self._notes.setText("\n".join(shown))
         self._notes.setToolTip(as_rich_text("\n".join(notes)))
-        self._refresh()
+
+    def _delete(self) -> None:
+        assert self.comparison is not None
+        self._workspace.remove_comparison(self.comparison)

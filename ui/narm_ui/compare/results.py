@@ -1,34 +1,39 @@
 """The results table, and the charts and runs of the cell that is selected in it."""
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHBoxLayout,
     QHeaderView,
     QPushButton,
     QSplitter,
+    QTabBar,
     QTableView,
     QVBoxLayout,
     QWidget,
 )
 
-from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.comparison import Comparison, Trial
 from narm_ui.compare.charts import BoxPlot, ConvergencePlot
 from narm_ui.compare.models import ResultsModel, RunsModel, SpreadDelegate
-from narm_ui.widgets.text import heading
+from narm_ui.widgets.text import heading, named
 
 _RUNS_WIDTH = 190
+_ROOM_FOR_ALL = QSize(820, 460)
 
 
-class ResultsView(QSplitter):
+class ResultsView(QWidget):
+    """The table stands over its details. Where that is too tight, tabs show one part at a time."""
+
     trial_chosen = Signal(object)
     """A Trial whose rules the user wants to see."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(Qt.Orientation.Vertical, parent)
-        self.setObjectName("compare-results")
-        self.setChildrenCollapsible(False)
+        super().__init__(parent)
+        self.tabs = named(QTabBar(expanding=False), self.tr("Part of the results"))
+        self._details = QWidget()
+        self._parts: list[QWidget] = []
         self.model = ResultsModel(self)
         self.table = self._results_table()
         self.convergence = ConvergencePlot()
@@ -36,7 +41,6 @@ class ResultsView(QSplitter):
         self._runs_model = RunsModel(self)
         self.runs = self._runs_table()
         self.show_rules = QPushButton(self.tr("Show &its rules"))
-        self._runs_title = heading(scale=1)
         self._lay_out()
 
         self.table.selectionModel().currentChanged.connect(self._follow_cell)
@@ -76,29 +80,57 @@ class ResultsView(QSplitter):
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        table.setColumnWidth(0, self.fontMetrics().horizontalAdvance(self.tr("Seed")) + 24)
         table.horizontalHeader().setStretchLastSection(True)
         table.horizontalHeader().setHighlightSections(False)
         return table
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
     def _lay_out(self) -> None:
-        details = QWidget()
-        row = QHBoxLayout(details)
+        for widget in (self.runs, self.show_rules):
+            widget.setFixedWidth(_RUNS_WIDTH)
+        row = QHBoxLayout(self._details)
         row.setContentsMargins(0, 4, 0, 0)
-        self.runs.setFixedWidth(_RUNS_WIDTH)
-        self._runs_title.setFixedWidth(_RUNS_WIDTH)
-        for stretch, widgets in (
-            (6, (heading(self.tr("How fast each search improves"), 1), self.convergence)),
-            (5, (heading(self.tr("The selected column, seed by seed"), 1), self.boxes)),
-            (0, (self._runs_title, self.runs, self.show_rules)),
+        self.tabs.addTab(self.tr("Results"))
+        for tab, title, share, widgets in (
+            (self.tr("Curves"), self.tr("How fast each search improves"), 6, [self.convergence]),
+            (self.tr("Box plots"), self.tr("The selected column, seed by seed"), 5, [self.boxes]),
+            (self.tr("Runs"), self.tr("Runs of the selected row"), 0, [self.runs, self.show_rules]),
         ):
-            column = QVBoxLayout()
-            for widget in widgets:
+            self._parts.append(part := QWidget())
+            column = QVBoxLayout(part)
+            column.setContentsMargins(0, 0, 0, 0)
+            for widget in (heading(title, 1), *widgets):
                 column.addWidget(widget)
-            row.addLayout(column, stretch)
-        self.addWidget(self.table)
-        self.addWidget(details)
-        self.setSizes([260, 300])
+            row.addWidget(part, share)
+            self.tabs.addTab(tab)
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.setObjectName("compare-results")
+        splitter.addWidget(self.table)
+        splitter.addWidget(self._details)
+        splitter.setSizes([260, 300])
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(2)
+        whole.addWidget(self.tabs)
+        whole.addWidget(splitter, 1)
+        self.tabs.currentChanged.connect(self._arrange)
+        self._arrange()
+
+    def minimumSizeHint(self) -> QSize:
+        """That under tabs, or else the window could never shrink to where they take over."""
+        return QSize(2 * _RUNS_WIDTH, _RUNS_WIDTH)
+
+    def _arrange(self) -> None:
+        has_room = self.size().boundedTo(_ROOM_FOR_ALL) == _ROOM_FOR_ALL
+        chosen = self.tabs.currentIndex()
+        self.tabs.setVisible(not has_room)
+        self._details.setVisible(has_room or chosen > 0)
+        for position, part in enumerate((self.table, *self._parts)):
+            part.setVisible(has_room or position == chosen)
 
     def _pick(self, row: int, column: int) -> None:
         self.table.setCurrentIndex(self.model.index(row, column))
@@ -116,7 +148,6 @@ class ResultsView(QSplitter):
         rivals = [series for series in self.model.series if series.subject is chosen.subject]
         self.convergence.show_series(rivals, chosen)
         self.boxes.show_series(rivals, statistic)
-        self._runs_title.setText(self.tr("Runs of {}").format(ALGORITHMS[chosen.algorithm].title))
         self._runs_model.show(chosen, statistic)
         self.runs.selectRow(0)
 

@@ -1,6 +1,6 @@
 """The choices that make a comparison."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -30,11 +30,14 @@ _MAX_BUDGET = 2_000_000_000
 class TickList(QListWidget):
     """A list of rows with tick boxes."""
 
-    def __init__(self) -> None:
+    def __init__(self, least_rows: int) -> None:
         super().__init__()
         self.setItemDelegate(TickDelegate(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.setMinimumHeight((least_rows + 1) * self.fontMetrics().lineSpacing())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
 
     def add(self, text: str, tip: str, ticked: bool) -> None:
         item = QListWidgetItem(text)
@@ -54,8 +57,8 @@ class SetupPanel(QWidget):
         super().__init__(parent)
         self._workspace = workspace
         self._listed: list[Study] = []
-        self.algorithms = TickList()
-        self.tables = TickList()
+        self.algorithms = TickList(6)
+        self.tables = TickList(2)
         self.seeds = QSpinBox(minimum=1, maximum=MAX_SEEDS, value=DEFAULT_SEEDS)
         self.equal_budget = QCheckBox(self.tr("Equal &budget"))
         self.budget = QSpinBox(minimum=100, maximum=_MAX_BUDGET, value=_DEFAULT_BUDGET)
