@@ -19,6 +19,7 @@ __all__ = [
     "ValueSet",
     "among",
     "kinds_for",
+    "offers_for",
 ]
 
 Condition: TypeAlias = DatePart | Missing | Interval | OrdinalRange | ValueSet | Item
@@ -29,3 +30,9 @@ KINDS: tuple[type[Condition], ...] = get_args(Condition)
 def kinds_for(column: Column) -> list[type[Condition]]:
     """The kinds that can tell some of the column's rows from the others."""
     return [kind for kind in KINDS if kind.suits(column)]
+
+
+def offers_for(column: Column) -> list[Condition]:
+    """A condition for each thing that can be tested of the column, the plainest first."""
+    offers = (offer for kind in kinds_for(column) for offer in kind.offers(column))
+    return sorted(offers, key=lambda c: (not c.needs_known, c.subject(c.column) != c.column))

@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -11,11 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from narm_core.arrays import Floats, Mask
-from narm_core.conditions.kind import Entry, Kind, Phrase, Stored
+from narm_core.conditions.kind import Entry, Kind, Phrase, Slots, Stored
 from narm_core.conditions.queries import PandasField, SqlField
 from narm_core.conditions.values import braced, unbraced
 from narm_core.errors import InputError
 from narm_core.table.table import Column
+
+if TYPE_CHECKING:
+    from narm_core.conditions import Condition
 
 Part: TypeAlias = Literal["hour", "weekday", "month"]
 Positions: TypeAlias = NDArray[np.int8]
@@ -29,6 +33,12 @@ NAMES: dict[Part, tuple[str, ...]] = {
 }
 FIRST: dict[Part, int] = {"hour": 0, "weekday": 1, "month": 1}
 """The value of each part's first name."""
+_FAMILIAR: dict[Part, range] = {
+    "hour": range(22, 30),
+    "weekday": range(5, 7),
+    "month": range(11, 14),
+}
+"""Night, weekend and winter."""
 _HOUR, _DAY = 3_600, 86_400
 _POSITIONS: WeakKeyDictionary[Column, dict[Part, Positions]] = WeakKeyDictionary()
 
@@ -97,6 +107,18 @@ class DatePart(Kind, frozen=True, gc=False, tag="date part"):
     def suits(cls, column: Column) -> bool:
         return bool(parts_of(column))
 
+    @classmethod
+    def offers(cls, column: Column) -> list["Condition"]:
+        return [cls.at(column.name, part, _FAMILIAR[part]) for part in parts_of(column)]
+
+    def subject(self, name: str) -> str:
+        return f"{self.part} of {name}"
+
+    def slots(self, column: Column) -> Slots:
+        codes = positions_of(column, self.part).astype(np.int32)
+        parts = Column(column.name, "ordinal", codes, NAMES[self.part])
+        return Slots(parts, self.positions, partial(self.at, self.column, self.part))
+
     def fits(self, column: Column) -> bool:
         return _has_part(column, self.part)
 
@@ -120,7 +142,7 @@ class DatePart(Kind, frozen=True, gc=False, tag="date part"):
         )
 
     def wording(self, name: str, most: int | None) -> str:
-        subject, names = f"{self.part} of {name}", NAMES[self.part]
+        subject, names = self.subject(name), NAMES[self.part]
         stretches = []
         for first, last in self.runs:
             if self.part == "hour":

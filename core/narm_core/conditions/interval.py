@@ -3,7 +3,7 @@
 import math
 import re
 from datetime import datetime
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 import numpy as np
@@ -22,6 +22,9 @@ from narm_core.table.formatting import (
 )
 from narm_core.table.table import Column
 
+if TYPE_CHECKING:
+    from narm_core.conditions import Condition
+
 
 class _Entry(Stored):
     low: float | str | None = None
@@ -38,6 +41,10 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
     @classmethod
     def suits(cls, column: Column) -> bool:
         return column.is_ordered and column.extent[0] < column.extent[1]
+
+    @classmethod
+    def offers(cls, column: Column) -> list["Condition"]:
+        return [cls(column.name, None, None, column.type == "date")]
 
     def fits(self, column: Column) -> bool:
         return column.type == self.wanted_type
@@ -78,7 +85,7 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
     def shown(self, column: Column, most: int | None = None) -> str:
         if not column.is_clock:
             return self.wording(caption(column), most)
-        low, high = ("" if bound is None else _clock_text(bound) for bound in self.bounds)
+        low, high = ("" if bound is None else clock_text(bound) for bound in self.bounds)
         return _worded(caption(column), low, high)
 
     def typed(self, name: str) -> str:
@@ -151,7 +158,7 @@ def _worded(name: str, low: str, high: str) -> str:
     return f"{name} = {low}" if low == high else f"{name} in [{low}, {high}]"
 
 
-def _clock_text(hours: float) -> str:
+def clock_text(hours: float) -> str:
     return format_clock(hours) if 0 <= hours < 24 else format_number(hours)
 
 

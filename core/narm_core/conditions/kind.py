@@ -1,5 +1,6 @@
 """What every kind of condition can do."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
@@ -32,6 +33,16 @@ class Phrase(NamedTuple):
     """The `hour` of `hour of arrival`."""
 
 
+class Slots(NamedTuple):
+    """A condition as a choice among a few values."""
+
+    column: Column
+    """Each row's slot, as a categorical or ordinal column."""
+    chosen: Sequence[int]
+    condition: Callable[[Sequence[int]], "Condition"]
+    """The condition for another choice, of at least one slot."""
+
+
 class Stored(Struct, forbid_unknown_fields=True):
     """The keys of an entry. One that is not known might change its meaning, so it is refused."""
 
@@ -50,6 +61,19 @@ class Kind(Struct, frozen=True, gc=False):
     def suits(cls, column: Column) -> bool:
         """Whether a condition of this kind can tell some of the column's rows from the others."""
         raise NotImplementedError
+
+    @classmethod
+    def offers(cls, column: Column) -> list["Condition"]:
+        """A condition to start editing from, for each thing that it can test of the column."""
+        return []
+
+    def subject(self, name: str) -> str:
+        """What it tests of the column called `name`."""
+        return name
+
+    def slots(self, column: Column) -> "Slots | None":
+        """How it is edited by ticking. A kind without slots has `bounds`, which are dragged."""
+        return None
 
     def fits(self, column: Column) -> bool:
         """Whether the column is of a type that it can test."""

@@ -1,18 +1,22 @@
 """Whether a cell is blank."""
 
 import math
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from narm_core.arrays import Mask
-from narm_core.conditions.kind import Entry, Kind, Phrase, Stored
+from narm_core.conditions.kind import Entry, Kind, Phrase, Slots, Stored
 from narm_core.conditions.queries import PandasField, SqlField
 from narm_core.table.table import MISSING_CODE, Column
 
+if TYPE_CHECKING:
+    from narm_core.conditions import Condition
+
 _MEANS_MISSING = {"missing": True, "blank": True, "known": False}
+_SLOTS = ("known", "missing")
 
 
 class _Entry(Stored):
@@ -29,6 +33,17 @@ class Missing(Kind, frozen=True, gc=False, tag="missing"):
     @classmethod
     def suits(cls, column: Column) -> bool:
         return 0 < column.missing < len(column.values)
+
+    @classmethod
+    def offers(cls, column: Column) -> list["Condition"]:
+        return [cls(column.name)]
+
+    def subject(self, name: str) -> str:
+        return f"whether {name} is missing"
+
+    def slots(self, column: Column) -> Slots:
+        blanks = Column(column.name, "categorical", (~column.known).astype(np.int32), _SLOTS)
+        return Slots(blanks, [int(self.missing)], lambda codes: Missing(self.column, 1 in codes))
 
     def fits(self, column: Column) -> bool:
         return True

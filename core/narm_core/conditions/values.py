@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import msgspec
 import numpy as np
@@ -12,11 +12,14 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Mask
 from narm_core.conditions.interval import log_ranges
-from narm_core.conditions.kind import Entry, Kind, Phrase, Stored
+from narm_core.conditions.kind import Entry, Kind, Phrase, Slots, Stored
 from narm_core.conditions.queries import PandasField, SqlField, enclosed
 from narm_core.errors import InputError, suggest
 from narm_core.table.table import Column
 from narm_core.table.words import listed
+
+if TYPE_CHECKING:
+    from narm_core.conditions import Condition
 
 _Labels = Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
 
@@ -33,6 +36,13 @@ class _Values(Kind, frozen=True, gc=False):
 
     def codes(self, column: Column) -> list[int]:
         return [column.code_of[label] for label in self.labels if label in column.code_of]
+
+    def slots(self, column: Column) -> Slots:
+        return Slots(
+            column,
+            self.codes(column),
+            lambda codes: among(column, (column.labels[c] for c in codes)),
+        )
 
     def meets(self, column: Column, values: NDArray[Any]) -> Mask:
         codes = self.codes(column)
@@ -66,6 +76,16 @@ class Item(_Values, frozen=True, gc=False, tag="item"):
     @classmethod
     def suits(cls, column: Column) -> bool:
         return _held(column) > 1
+
+    @classmethod
+    def offers(cls, column: Column) -> list["Condition"]:
+        """The upper half of an order, what is present, or else the commonest value."""
+        if column.type == "text":
+            return []
+        if column.type == "ordinal" or column.is_tick:
+            held = np.flatnonzero(column.label_counts)
+            return [among(column, column.labels[held[len(held) // 2] :])]
+        return [cls(column.name, column.labels[int(column.label_counts.argmax())])]
 
     @property
     def labels(self) -> tuple[str, ...]:

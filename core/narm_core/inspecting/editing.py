@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from narm_core.arrays import Mask
-from narm_core.conditions import Condition, Interval, Item
+from narm_core.conditions import Condition, Interval, offers_for
 from narm_core.rules.matching import RuleRows, count_rule, rule_rows, side_rows
-from narm_core.rules.rule import Counts, RuleKey, Side, columns_of
+from narm_core.rules.rule import Counts, RuleKey, Side, columns_of, conditions_of
 from narm_core.rules.scale import scale_of
 from narm_core.table.table import Column, Table
-from narm_core.templates.space import unusable
 
 IF, THEN = 0, 1
 BLANK: RuleKey = (((),), ((),))
@@ -62,18 +62,23 @@ def with_bound(interval: Interval, bound: float | None, *, is_low: bool) -> Inte
     return Interval(interval.column, low, high, interval.is_date)
 
 
-def addable_columns(table: Table, key: RuleKey, place: Place) -> Iterator[Column]:
-    """No column is on both sides, or twice in one alternative."""
-    beside = key[place.side][place.alternative : place.alternative + 1]
-    taken = set(columns_of(key[1 - place.side] + beside))
-    return (c for c in table.columns if c.name not in taken and unusable(c) is None)
+def addable(table: Table, key: RuleKey, place: Place) -> Iterator[Condition]:
+    """No column is on both sides. An alternative may test one twice, as for weekday and hour."""
+    opposite = set(columns_of(key[1 - place.side]))
+    beside = conditions_of(key[place.side][place.alternative : place.alternative + 1])
+    for column in table.columns:
+        held = [condition for condition in beside if condition.column == column.name]
+        subjects = {condition.subject(column.name) for condition in held}
+        for offer in () if column.name in opposite else offers_for(column):
+            # Any other test of the column has settled whether it is missing.
+            is_open = not held or all(condition.needs_known for condition in (offer, *held))
+            if is_open and offer.subject(column.name) not in subjects:
+                yield offer
 
 
-def starting_condition(column: Column) -> Condition:
-    """The upper half of an ordered column, or the commonest value."""
-    if not column.is_ordered:
-        return Item(column.name, column.labels[int(column.label_counts.argmax())])
-    return Interval(column.name, scale_of(column).middle, None, column.type == "date")
+def starting_condition(column: Column, offer: Condition) -> Condition:
+    """A range starts as the upper half of its column."""
+    return structs.replace(offer, low=scale_of(column).middle) if offer.bounds else offer
 
 
 def counts_without(table: Table, key: RuleKey, place: Place, rows: RuleRows) -> Counts:
@@ -130,18 +135,20 @@ class Draft:
         self._held: _Held | None = None
 
     def change(self, place: Place, condition: Condition) -> None:
-        match condition_at(self.key, place), condition:
-            case Interval() as old, Interval() as new if new.high == old.high or new.low == old.low:
-                self._move(place, new, is_low=new.high == old.high)
-            case _:
-                self.rewrite(with_condition(self.key, place, condition))
+        old, new = condition_at(self.key, place).bounds, condition.bounds
+        if old and new and (old[0] == new[0] or old[1] == new[1]):
+            is_low = old[1] == new[1]
+            self._move(place, condition, new[0] if is_low else new[1], is_low=is_low)
+        else:
+            self.rewrite(with_condition(self.key, place, condition))
 
-    def _move(self, place: Place, interval: Interval, *, is_low: bool) -> None:
-        opened = with_condition(self.key, place, with_bound(interval, None, is_low=is_low))
+    def _move(self, place: Place, moved: Condition, bound: float | None, *, is_low: bool) -> None:
+        unbounded = structs.replace(moved, **{"low" if is_low else "high": None})
+        opened = with_condition(self.key, place, unbounded)
         if self._held is None or self._held.setting != (opened, place, is_low):
             self._held = _Held(self.table, opened, place, is_low=is_low)
-        self.key = with_condition(self.key, place, interval)
-        self.counts = self._held.counts(interval.low if is_low else interval.high)
+        self.key = with_condition(self.key, place, moved)
+        self.counts = self._held.counts(bound)
 
     def rewrite(self, key: RuleKey) -> None:
         self.key, self.counts = key, count_rule(self.table, *key)

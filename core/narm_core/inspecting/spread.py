@@ -1,7 +1,7 @@
 """How a rule's rows are spread over its columns: what the inspector draws."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,6 +17,7 @@ from narm_core.table.table import Column, Table
 
 Part: TypeAlias = Literal["covered", "holds", "exceptions", "missed", "neither"]
 _POINTS = 2_000
+_FEW_VALUES = 8
 _HANDFUL = 30
 _JITTER = 0.3
 _HALF_SLOT = 0.45
@@ -83,6 +84,21 @@ def shown_labels(column: Column, wanted: list[str], most: int) -> list[int]:
     common = np.argsort(-column.label_counts, kind="stable")[:most]
     codes += common[column.label_counts[common] > 0].tolist()
     return sorted(list(dict.fromkeys(codes))[:most])
+
+
+def shown_slots(column: Column, chosen: Sequence[int], most: int) -> list[int]:
+    """The codes that get a bar. Of many values without an order, the chosen ones come first."""
+    counts = column.label_counts
+    if column.type == "ordinal" and len(counts) <= most:
+        return list(range(len(counts)))
+    is_chosen = np.isin(np.arange(len(counts)), chosen)
+    order = np.lexsort((-counts, ~is_chosen))
+    order = order[(counts[order] > 0) | is_chosen[order]]
+    # Neither the chosen values nor the others may crowd the rest out.
+    taken = int(np.count_nonzero(is_chosen))
+    room = max(most // 2, most - (len(order) - taken))
+    codes: list[int] = [*order[: min(taken, room)].tolist(), *order[taken:].tolist()][:most]
+    return sorted(codes) if column.type == "ordinal" or len(codes) <= _FEW_VALUES else codes
 
 
 def drawn_share(counts: Counts, part: Part) -> float:

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from narm_core.arrays import Bytes, Floats
+from narm_core.conditions.interval import clock_text
 from narm_core.conditions.kind import Bounds
 from narm_core.table.formatting import format_date, format_number
 from narm_core.table.table import Column
@@ -27,6 +28,7 @@ class Scale:
     def __init__(self, column: Column, sample: Floats, start: float, end: float) -> None:
         self._values: Floats = column.values
         self.is_date = column.type == "date"
+        self._is_clock = column.is_clock
         self.least, self.greatest = column.extent
         self.start, self.end = start, end
         self._levels = np.unique(np.append(sample, column.extent))
@@ -113,6 +115,8 @@ class Scale:
         return value
 
     def text(self, value: float) -> str:
+        if self._is_clock:
+            return clock_text(value)
         return format_date(value) if self.is_date else format_number(value)
 
 

@@ -73,10 +73,10 @@ def test_dropping_the_last_condition_drops_its_alternative():
 
 def test_no_column_may_be_added_to_both_sides_or_twice():
     def addable(place):
-        return [column.name for column in editing.addable_columns(TABLE, KEYS[0], place)]
+        return [offer.subject(offer.column) for offer in editing.addable(TABLE, KEYS[0], place)]
 
-    assert addable(Place(IF, 0, 1)) == ["gappy", "tiny", "huge"]
-    assert addable(Place(IF, 1, 0)) == ["tied", "gappy", "tiny", "huge"]
+    assert addable(Place(IF, 0, 1)) == ["gappy", "whether gappy is missing", "tiny", "huge"]
+    assert addable(Place(IF, 1, 0)) == ["tied", "gappy", "whether gappy is missing", "tiny", "huge"]
 
 
 @pytest.mark.parametrize("name", ["tied", "gappy", "tiny", "huge"])

@@ -118,16 +118,16 @@ def test_a_range_filter_narrows_the_rows_keeps_the_sort_and_can_be_removed(brows
 
 def test_a_filter_by_value_needs_a_value_and_is_lifted_by_ticking_all(browser):
     dialog = browser.filter_dialog("kind", ValuesDialog)
-    dialog.none.click()
+    dialog.list.none.click()
     assert not dialog.ok.isEnabled()
-    dialog.search.setText("B")
-    dialog.all.click()
+    dialog.list.search.setText("B")
+    dialog.list.all.click()
     assert dialog.outcome.text() == "Keeps 13 of 40 rows."
     dialog.ok.click()
     assert browser.cells("kind") == ["b"] * 13
     dialog = browser.filter_dialog("kind", ValuesDialog)
-    assert dialog.values.ticks.tolist() == [False, True, False]
-    dialog.all.click()
+    assert dialog.list.ticked == [1]
+    dialog.list.all.click()
     dialog.ok.click()
     assert browser.table.rows == 40
     assert browser.workspace.study.dataset.edits == Edits()

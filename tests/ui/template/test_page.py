@@ -13,9 +13,9 @@ from narm_core.table.table import Column, Table
 from narm_core.templates.items import scheme_arguments
 from narm_core.templates.scheme import Scheme, explaining
 from narm_ui.template import estimate
-from narm_ui.template.model import BOUNDS, INFORMATION, NAME, POSITION, REQUIRED
+from narm_ui.template.fix_dialog import FixDialog
+from narm_ui.template.model import CONDITION, INFORMATION, NAME, POSITION, REQUIRED
 from narm_ui.template.page import TemplatePage
-from narm_ui.widgets.range_dialog import RangeDialog
 from narm_ui.workspace import Workspace
 from tests.support import table_of
 from tests.ui.driving import PATIENCE, shown
@@ -244,22 +244,22 @@ def test_explain_keeps_columns_out_unless_all_are_out(editor):
 
 
 def test_a_bound_is_fixed_checked_and_freed_again(editor, qtbot):
-    editor.click("age", BOUNDS)
-    dialog = shown(qtbot, editor.page, RangeDialog)
-    for typed, message in (("old", "must be a number"), ("500", "true for 0 of 30 rows")):
-        dialog.low.setText(typed)
-        assert message in dialog.outcome.text()
-        assert not dialog.ok.isEnabled()
-    dialog.low.setText("65")
-    assert dialog.outcome.text() == "age ≥ 65 is true for 15 of 30 rows."
+    editor.click("age", CONDITION)
+    dialog = shown(qtbot, editor.page, FixDialog)
+    for typed, message in (("old", "must be a number"), ("500", "No row meets")):
+        dialog.card.low.set_text(typed)
+        dialog.ok.click()
+        assert dialog.isVisible()
+        assert message in dialog.card.caption.text()
+    dialog.card.low.set_text("65")
     dialog.ok.click()
     assert editor.scheme.columns["age"].fixed == Interval("age", 65, None)
-    assert editor.text("age", BOUNDS) == "≥ 65"
+    assert editor.text("age", CONDITION) == "≥ 65"
     editor.page.commands.fix.trigger()
-    dialog = shown(qtbot, editor.page, RangeDialog)
-    assert dialog.low.text() == "65"
-    dialog.low.clear()
-    dialog.ok.click()
+    dialog = shown(qtbot, editor.page, FixDialog)
+    assert dialog.card.low.text() == "65"
+    assert dialog.outcome.text() == "age ≥ 65: true for 15 of 30 rows."
+    dialog.free.click()
     assert editor.scheme == Scheme()
 
 

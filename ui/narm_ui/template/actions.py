@@ -26,7 +26,9 @@ class EditorActions(QObject):
             self.tr("Must be present"), "Space", self.tr("Tick or untick the selected rows")
         )
         self.fix = self._on_rows(
-            self.tr("Fix bounds…"), "F", self.tr("Use your own interval, such as age ≥ 65")
+            self.tr("Fix a condition…"),
+            "F",
+            self.tr("Such as age ≥ 65, some towns, or pay is missing"),
         )
         self.explain = self._on_rows(
             self.tr("Explain this column"),

@@ -7,6 +7,8 @@ from PySide6.QtCore import QAbstractItemModel, QItemSelectionRange, QModelIndex,
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication
 
+from narm_core.conditions import Missing
+from narm_core.conditions.kind import caption
 from narm_core.rules.text import condition_text, percent
 from narm_core.table.table import Column, Table
 from narm_core.templates.editing import Targets, placements
@@ -18,7 +20,7 @@ from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows
 from narm_ui.widgets.text import as_rich_text
 
-NAME, INFORMATION, POSITION, REQUIRED, BOUNDS = SECTIONS = range(5)
+NAME, INFORMATION, POSITION, REQUIRED, CONDITION = SECTIONS = range(5)
 _Role = Qt.ItemDataRole
 _TOP_LEVEL = 0
 _BRANCH_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -35,6 +37,10 @@ class Branch(NamedTuple):
     @property
     def is_narrowed(self) -> bool:
         return 0 < len(self.values) < len(self.column.labels)
+
+
+def can_be_fixed(column: Column) -> bool:
+    return unusable(column, Missing(column.name)) is None
 
 
 class SchemeModel(QAbstractItemModel):
@@ -60,9 +66,10 @@ class SchemeModel(QAbstractItemModel):
         wanted = search.strip().casefold()
         branches = []
         for column in table.columns:
-            usable = unusable(column) is None
-            values: Sequence[str] = column.labels if usable else ()
-            if wanted in column.name.casefold() or (
+            fixed = scheme.column(column.name).fixed
+            usable = unusable(column, fixed) is None
+            values: Sequence[str] = column.labels if usable and fixed is None else ()
+            if wanted in f"{column.name}\n{column.title}".casefold() or (
                 values := [value for value in values if wanted in value.casefold()]
             ):
                 branches.append(Branch(column, values, usable))
@@ -80,7 +87,9 @@ class SchemeModel(QAbstractItemModel):
             self._announce(ROOT, len(self.branches))
 
     def _announce(self, parent: QModelIndex, rows: int) -> None:
-        self.dataChanged.emit(self.index(0, POSITION, parent), self.index(rows - 1, BOUNDS, parent))
+        self.dataChanged.emit(
+            self.index(0, POSITION, parent), self.index(rows - 1, CONDITION, parent)
+        )
 
     def locate(self, index: Index) -> tuple[Branch, str | None]:
         """The column of a row, and its value unless it is the column's own row."""
@@ -150,7 +159,7 @@ class SchemeModel(QAbstractItemModel):
                 self.tr("Information"),
                 self.tr("Position in the rule"),
                 self.tr("Must be present"),
-                self.tr("Bounds"),
+                self.tr("Condition"),
             )[section]
         if role == _Role.ToolTipRole:
             return {
@@ -158,7 +167,9 @@ class SchemeModel(QAbstractItemModel):
                 REQUIRED: self.tr(
                     "Every rule holds each ticked column, and one of a column's ticked values."
                 ),
-                BOUNDS: self.tr("The search finds the best bounds, unless you fix them."),
+                CONDITION: self.tr(
+                    "The search finds the best bounds or values, unless you fix them."
+                ),
             }.get(section)
         return None
 
@@ -171,43 +182,44 @@ class SchemeModel(QAbstractItemModel):
             branch, value = self.locate(index)
             if index.column() == NAME and value is None:
                 return type_icon(branch.column.type)
-            return icon("pencil-outline") if self.has_bounds(index) else None
+            return icon("pencil-outline") if self.has_condition(index) else None
         if role == _Role.ForegroundRole and self._is_muted(index):
             return QApplication.palette().brush(QPalette.ColorRole.PlaceholderText)
         if role == _Role.ToolTipRole and index.column() in (NAME, INFORMATION):
             branch, value = self.locate(index)
-            name = value or branch.column.name
+            name = value or f"{branch.column.name}\n{branch.column.title}".strip()
             return as_rich_text(f"{name}\n{self._information(branch.column, value)}")
-        if role == _Role.ToolTipRole and self.has_bounds(index):
+        if role == _Role.ToolTipRole and self.has_condition(index):
             return as_rich_text(self._text(index))
         return None
 
-    def has_bounds(self, index: Index) -> bool:
-        branch, _ = self.locate(index)
-        return index.column() == BOUNDS and branch.usable and branch.column.is_ordered
+    def has_condition(self, index: Index) -> bool:
+        branch, value = self.locate(index)
+        return index.column() == CONDITION and value is None and can_be_fixed(branch.column)
 
     def _text(self, index: Index) -> str:
         (column, _, _), value = self.locate(index)
         section = index.column()
         if section == NAME:
-            return column.name if value is None else value
+            return caption(column) if value is None else value
         if section == INFORMATION:
             return self._information(column, value)
         if section == POSITION:
             names = {self.position_names[placed.position] for placed in self.placements_at(index)}
             return self.tr("Mixed") if len(names) > 1 else "".join(names)
-        if not self.has_bounds(index):
+        if not self.has_condition(index):
             return ""
         fixed = self._scheme.column(column.name).fixed
         if fixed is None:
-            return self.tr("Automatic")
-        return condition_text(fixed).removeprefix(column.name).strip()
+            return "" if unusable(column) else self.tr("Automatic")
+        text = condition_text(fixed, Table((column,)), brief=True)
+        return text.removeprefix(caption(column)).replace(f" of {caption(column)}", "", 1).strip()
 
     def _information(self, column: Column, value: str | None) -> str:
         if value is not None:
             rows = int(column.label_counts[column.code_of[value]])
             return f"{count_of_rows(rows)} · {percent(rows / len(column.values))}"
-        if reason := unusable(column):
+        if reason := unusable(column, self._scheme.column(column.name).fixed):
             return self.tr("Not used: {0}").format(reason)
         return self._words.contents(column)
 
@@ -219,7 +231,7 @@ class SchemeModel(QAbstractItemModel):
         return Qt.CheckState.Checked if ticks.pop() else Qt.CheckState.Unchecked
 
     def _is_muted(self, index: Index) -> bool:
-        if index.column() == BOUNDS:
+        if index.column() == CONDITION:
             return self._scheme.column(self.locate(index)[0].column.name).fixed is None
         unused = all(placed.position == "nowhere" for placed in self.placements_at(index))
         return unused or index.column() == INFORMATION

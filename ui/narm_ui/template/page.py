@@ -10,11 +10,11 @@ from narm_core.table.table import Column, Table
 from narm_core.templates import editing
 from narm_core.templates.scheme import Position, Scheme
 from narm_ui.template.actions import EditorActions
-from narm_ui.template.model import NAME
+from narm_ui.template.fix_dialog import FixDialog
+from narm_ui.template.model import NAME, can_be_fixed
 from narm_ui.template.summary import SchemeSummary
 from narm_ui.template.tree import SchemeTree
 from narm_ui.widgets.icons import icon
-from narm_ui.widgets.range_dialog import RangeDialog
 from narm_ui.widgets.text import plain_label
 from narm_ui.workspace import Workspace
 
@@ -26,6 +26,7 @@ class TemplatePage(QWidget):
         super().__init__(parent)
         self._workspace = workspace
         self._table = _NO_TABLE
+        self._fixed: set[str] = set()
         self.search = QLineEdit()
         self.tree = SchemeTree()
         self.commands = EditorActions(self, self.tree)
@@ -77,13 +78,13 @@ class TemplatePage(QWidget):
         for position, action in commands.place.items():
             action.triggered.connect(partial(self._place, position))
         commands.require.triggered.connect(self._toggle_required)
-        commands.fix.triggered.connect(self._ask_for_bounds)
+        commands.fix.triggered.connect(self._ask_for_condition)
         commands.explain.triggered.connect(self._explain)
         commands.reset.triggered.connect(lambda: self._apply(Scheme()))
         commands.search.triggered.connect(self._start_search)
         tree.position_clicked.connect(self._place)
         tree.tick_clicked.connect(self._toggle_required)
-        tree.bounds_clicked.connect(self._ask_for_bounds)
+        tree.condition_clicked.connect(self._ask_for_condition)
         tree.selectionModel().selectionChanged.connect(self._enable_commands)
         self.search.textChanged.connect(self._list_rows)
         self.search.returnPressed.connect(self._select_matches)
@@ -99,7 +100,15 @@ class TemplatePage(QWidget):
         study = self._workspace.current
         table = study.dataset.table if study else _NO_TABLE
         self.setEnabled(study is not None)
-        if table is self._table:
+        # A fixed column lists no values, so fixing one changes the rows.
+        fixed = {name for name, entry in self._scheme.columns.items() if entry.fixed}
+        relisted, self._fixed = fixed != self._fixed, fixed
+        if table is self._table and relisted:
+            current = self.tree.currentIndex()
+            row = current.parent().row() if current.parent().isValid() else current.row()
+            self._list_rows()
+            self.tree.setCurrentIndex(self.tree.rows.index(row, NAME))
+        elif table is self._table:
             self.tree.rows.set_scheme(self._scheme)
             self._enable_commands()
         else:
@@ -148,21 +157,18 @@ class TemplatePage(QWidget):
         self._apply(structs.replace(self._scheme, max_left=left or None, max_right=right or None))
 
     def _column_to_fix(self) -> Column | None:
-        columns = list(self.tree.targets())
-        return columns[0] if len(columns) == 1 and columns[0].is_ordered else None
+        index = self.tree.currentIndex()
+        if not index.isValid() or len(self.tree.targets()) > 1:
+            return None
+        column = self.tree.rows.locate(index)[0].column
+        return column if can_be_fixed(column) else None
 
-    def _ask_for_bounds(self) -> None:
+    def _ask_for_condition(self) -> None:
         if (column := self._column_to_fix()) is None:
             return
-        fixed = self._scheme.column(column.name).fixed
-        advice = self.tr(
-            "Rules will use exactly this interval. Leave both ends empty to let the search "
-            "find the bounds."
-        )
-        ends = (fixed.low, fixed.high) if fixed else (None, None)
-        dialog = RangeDialog(self, self.tr("Fix bounds"), advice, column, ends)
+        dialog = FixDialog(self, column, self._scheme.column(column.name).fixed)
         dialog.chosen.connect(
-            lambda interval: self._apply(editing.with_fixed(self._scheme, column.name, interval))
+            lambda fixed: self._apply(editing.with_fixed(self._scheme, column.name, fixed))
         )
         self._workspace.dataset_changed.connect(dialog.reject)
         dialog.open()

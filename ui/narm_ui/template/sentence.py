@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from narm_core.arrays import Mask
-from narm_core.rules.text import condition_text
+from narm_core.conditions.kind import caption
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import Role, Space
 
@@ -63,13 +63,14 @@ class ShapeSentence(QLabel):
         return "".join(f'<div style="margin-left: 16px">{line}</div>' for line in lines)
 
     def _shape(self, role: Role, allowed: Mask) -> str:
-        name, column = _short(role.name), role.column
+        name, column = _short(caption(role.column)), role.column
         if role.fixed is not None:
-            return name + _unbroken(condition_text(role.fixed).removeprefix(role.name))
-        if column.is_ordered:
-            return name + _unbroken(self.tr(" in [?, ?]"))
+            return role.fixed.text(name, _VALUES_NAMED)
         codes = np.flatnonzero(allowed)
-        if len(codes) == np.count_nonzero(column.label_counts):
+        is_whole = column.is_ordered or len(codes) == np.count_nonzero(column.label_counts)
+        if column.is_ordered or (is_whole and column.type == "ordinal"):
+            return name + _unbroken(self.tr(" in [?, ?]"))
+        if is_whole:
             values = "?"
         elif len(codes) > _VALUES_NAMED:
             values = self.tr("one of {0:,} values").format(len(codes))

@@ -5,7 +5,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTreeView, QWidget
 
 from narm_core.templates.editing import Targets
-from narm_ui.template.model import BOUNDS, INFORMATION, NAME, POSITION, REQUIRED, SchemeModel
+from narm_ui.template.model import CONDITION, INFORMATION, NAME, POSITION, REQUIRED, SchemeModel
 from narm_ui.template.positions import PositionDelegate
 from narm_ui.widgets.grid import ignore_selection
 from narm_ui.widgets.ticks import TickDelegate
@@ -18,7 +18,7 @@ _LETTERS_FOR_TWO_SECTIONS = 44
 class SchemeTree(QTreeView):
     position_clicked = Signal(str)
     tick_clicked = Signal()
-    bounds_clicked = Signal()
+    condition_clicked = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -45,12 +45,12 @@ class SchemeTree(QTreeView):
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(POSITION, self.positions.width(metrics))
         header.resizeSection(REQUIRED, header.sectionSizeHint(REQUIRED) + 8)
-        header.resizeSection(BOUNDS, metrics.averageCharWidth() * 19)
+        header.resizeSection(CONDITION, metrics.averageCharWidth() * 24)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a narrow window the information gives way, so that names stay readable."""
         super().resizeEvent(event)
-        controls = sum(self.columnWidth(section) for section in (POSITION, REQUIRED, BOUNDS))
+        controls = sum(self.columnWidth(section) for section in (POSITION, REQUIRED, CONDITION))
         needed = self.fontMetrics().averageCharWidth() * _LETTERS_FOR_TWO_SECTIONS
         self.setColumnHidden(INFORMATION, self.width() - controls < needed)
 
@@ -66,7 +66,7 @@ class SchemeTree(QTreeView):
     def selectAll(self) -> None:
         """Columns stand for their listed values, and one block of rows is far quicker to paint."""
         rows, selection = self.rows, self.selectionModel()
-        block = QItemSelection(rows.index(0, NAME), rows.index(len(rows.branches) - 1, BOUNDS))
+        block = QItemSelection(rows.index(0, NAME), rows.index(len(rows.branches) - 1, CONDITION))
         selection.select(block, selection.SelectionFlag.ClearAndSelect)
 
     def targets(self) -> Targets:
@@ -89,7 +89,13 @@ class SchemeTree(QTreeView):
         point = event.position().toPoint()
         index = self.indexAt(point)
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
-        if not plain or not index.isValid() or not self.rows.placements_at(index):
+        if not plain or not index.isValid():
+            return False
+        if self.rows.has_condition(index):
+            self.setCurrentIndex(index)
+            self.condition_clicked.emit()
+            return True
+        if not self.rows.placements_at(index):
             return False
         if index.column() == POSITION:
             buttons = self.positions.buttons(self.visualRect(index), self.fontMetrics())
@@ -101,10 +107,6 @@ class SchemeTree(QTreeView):
         elif index.data(Qt.ItemDataRole.CheckStateRole) is not None:
             self._include(index)
             self.tick_clicked.emit()
-            return True
-        elif self.rows.has_bounds(index):
-            self.setCurrentIndex(index)
-            self.bounds_clicked.emit()
             return True
         return False
 

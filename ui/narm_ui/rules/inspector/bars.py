@@ -1,21 +1,27 @@
 """A condition drawn over the bars of its column."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QWidget
 
 from narm_core.conditions import Interval
+from narm_core.conditions.kind import Slots
 from narm_core.inspecting.editing import with_bound
 from narm_core.inspecting.rates import rates_along
-from narm_core.inspecting.spread import Split, shown_labels
+from narm_core.inspecting.spread import Split, shown_slots
 from narm_core.rules.scale import Scale
 from narm_core.rules.text import percent
 from narm_core.table.table import Column
 from narm_ui.widgets.colours import BLUE, GREY, VERMILION
+from narm_ui.widgets.rule_words import count_of_rows
+from narm_ui.widgets.text import as_rich_text
 
 _MARGIN = 8
 _BARS_HEIGHT = 50
-_MOST_LABELS = 8
+_MOST_BARS = 60
+_LEAST_LETTERS = 5
 _OUTSIDE_OPACITY = 0.35
 
 
@@ -55,17 +61,17 @@ class _Bars(QWidget):
                 left = area.left() + slot * width + gap / 2
                 painter.fillRect(QRectF(left, area.bottom() - height, width - gap, height), colour)
 
-    def _draw_chosen(self, painter: QPainter, chosen: QRectF, bars: list[int], gap: float) -> None:
+    def _draw_chosen(self, painter: QPainter, chosen: QRegion, bars: list[int], gap: float) -> None:
         """The bars are faint, except for the part that the condition takes."""
         painter.setOpacity(_OUTSIDE_OPACITY)
         self._draw_bars(painter, bars, gap)
         painter.setOpacity(1)
         painter.save()
-        painter.setClipRect(chosen)
-        painter.fillRect(chosen, self.palette().base())
+        painter.setClipRegion(chosen)
+        painter.fillRect(self.rect(), self.palette().base())
         tint = QColor(BLUE)
         tint.setAlpha(30)
-        painter.fillRect(chosen, tint)
+        painter.fillRect(self.rect(), tint)
         self._draw_bars(painter, bars, gap)
         painter.restore()
         painter.setPen(self.palette().placeholderText().color())
@@ -146,7 +152,7 @@ class Histogram(_Bars):
         area, scale = self.area, self._scale
         left, right = (area.left() + share * area.width() for share in self._shares)
         with QPainter(self) as painter:
-            chosen = QRectF(left, 0, right - left, area.height())
+            chosen = QRegion(QRectF(left, 0, right - left, area.height()).toRect())
             self._draw_chosen(painter, chosen, list(range(scale.bars)), 1)
             self._draw_values(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -175,42 +181,108 @@ class Histogram(_Bars):
         painter.drawRoundedRect(QRectF(x - 4, _BARS_HEIGHT / 2 - 9, 8, 18), 3, 3)
 
 
-class ValueBars(_Bars):
-    picked = Signal(str)
+class SlotBars(_Bars):
+    """A bar for each value. A click ticks or unticks one, and a drag all that it passes."""
 
-    def __init__(self, column: Column, value: str) -> None:
-        super().__init__(column)
-        self._column = column
-        self.value = value
+    picked = Signal(list)
+    """The slots that are to be chosen; never none."""
+
+    def __init__(self, slots: Slots) -> None:
+        super().__init__(slots.column)
+        self._column = column = slots.column
+        self.chosen = set(slots.chosen)
+        self.shown = shown_slots(column, slots.chosen, _MOST_BARS)
+        self._adds = True
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName(self.tr("Rows for each value of {}").format(column.name))
 
-    @property
-    def _codes(self) -> list[int]:
-        return shown_labels(self._column, [self.value], _MOST_LABELS)
+    def show_chosen(self, chosen: Sequence[int]) -> None:
+        """Bars keep their places, unless a value that has none is chosen."""
+        if not set(chosen) - self.chosen <= set(self.shown):
+            self.shown = shown_slots(self._column, chosen, _MOST_BARS)
+        self.chosen = set(chosen)
+        self.update()
+
+    def _slot_at(self, x: float) -> int | None:
+        share = (x - _MARGIN) / self.area.width()
+        return self.shown[int(share * len(self.shown))] if 0 <= share < 1 and self.shown else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        codes, share = self._codes, self._share_at(event)
-        if event.button() == Qt.MouseButton.LeftButton and 0 <= share < 1 and codes:
-            self.picked.emit(self._column.labels[codes[int(share * len(codes))]])
+        slot = self._slot_at(event.position().x())
+        if event.button() == Qt.MouseButton.LeftButton and slot is not None:
+            self._adds = slot not in self.chosen
+            self._paint(slot)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        slot = self._slot_at(event.position().x())
+        if event.buttons() & Qt.MouseButton.LeftButton and slot is not None:
+            self._paint(slot)
+
+    def _paint(self, slot: int) -> None:
+        wanted = self.chosen | {slot} if self._adds else self.chosen - {slot}
+        # Of two values, both would say nothing.
+        wanted = {slot} if len(self.shown) == 2 else wanted
+        if wanted and wanted != self.chosen:
+            self.picked.emit(sorted(wanted))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            self.setToolTip(as_rich_text(self._describe(self._slot_at(event.pos().x()))))
+        return super().event(event)
+
+    def _describe(self, slot: int | None) -> str:
+        hint = self.tr("Click a bar, or drag over several, to add or remove values.")
+        if slot is None or self.split is None:
+            return hint
+        return f"{self._column.labels[slot]}: {count_of_rows(int(self.split.rows[slot]))}\n{hint}"
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        codes = self._codes
-        labels, width = (
-            [self._column.labels[c] for c in codes],
-            self.area.width() / (len(codes) or 1),
-        )
-        slots = {label: _MARGIN + number * width for number, label in enumerate(labels)}
-        chosen = QRectF(slots.get(self.value, 0), 0, width * (self.value in slots), _BARS_HEIGHT)
+        width = self.area.width() / (len(self.shown) or 1)
+        chosen = QRegion()
+        for number in (n for n, slot in enumerate(self.shown) if slot in self.chosen):
+            left, right = (round(_MARGIN + edge * width) for edge in (number, number + 1))
+            chosen += QRect(left, 0, right - left, _BARS_HEIGHT)
         with QPainter(self) as painter:
-            self._draw_chosen(painter, chosen, codes, width * 0.3)
-            for label, left in slots.items():
-                role = (
-                    self.palette().text if label == self.value else self.palette().placeholderText
-                )
-                painter.setPen(role().color())
-                room = QRectF(left, self._caption_area.top(), width, self._caption_area.height())
-                text = self.fontMetrics().elidedText(
-                    label, Qt.TextElideMode.ElideRight, int(width) - 2
-                )
-                painter.drawText(room, Qt.AlignmentFlag.AlignHCenter, text)
+            self._draw_chosen(painter, chosen, self.shown, width * 0.3)
+            self._draw_labels(painter, width)
+
+    def _draw_labels(self, painter: QPainter, width: float) -> None:
+        area, metrics = self._caption_area, self.fontMetrics()
+        labels = [self._column.labels[slot] for slot in self.shown]
+        room = int(width) - 2
+        if self._column.type == "ordinal":
+            labels = _shortened(labels, lambda text: metrics.horizontalAdvance(text) <= room)
+        too_wide = any(metrics.horizontalAdvance(label) > room for label in labels)
+        if too_wide and room < _LEAST_LETTERS * metrics.averageCharWidth():
+            self._draw_outline(painter)
+            return
+        for number, (slot, label) in enumerate(zip(self.shown, labels, strict=True)):
+            role = self.palette().text if slot in self.chosen else self.palette().placeholderText
+            painter.setPen(role().color())
+            painter.drawText(
+                QRectF(area.left() + number * width, area.top(), width, area.height()),
+                Qt.AlignmentFlag.AlignHCenter,
+                metrics.elidedText(label, Qt.TextElideMode.ElideRight, room + 1),
+            )
+
+    def _draw_outline(self, painter: QPainter) -> None:
+        """In place of labels that have no room."""
+        area, column = self._caption_area, self._column
+        if column.type == "ordinal":
+            painter.drawText(area, Qt.AlignmentFlag.AlignLeft, column.labels[self.shown[0]])
+            painter.drawText(area, Qt.AlignmentFlag.AlignRight, column.labels[self.shown[-1]])
+            return
+        held = int((column.label_counts > 0).sum())
+        text = self.tr("Point at a bar for its value")
+        if len(self.shown) < held:
+            text = self.tr("{0} of {1:,} values are drawn").format(len(self.shown), held)
+        painter.drawText(area, Qt.AlignmentFlag.AlignHCenter, text)
+
+
+def _shortened(labels: list[str], fits: Callable[[str], bool]) -> list[str]:
+    """Monday as Mon and 22:00 as 22, where the whole has no room and the start tells them apart."""
+    for length in (None, 3, 2):
+        short = [label[:length].rstrip(":") for label in labels]
+        if len(set(short)) == len(labels) and all(map(fits, short)):
+            return short
+    return labels

@@ -4,15 +4,21 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QSizePolicy, QVBoxLayout, QWidget
 
-from narm_core.conditions import Condition, Interval, Item
+from narm_core.conditions import Condition, Interval
 from narm_core.conditions.interval import parse_interval
+from narm_core.conditions.kind import Slots, caption
 from narm_core.errors import InputError
 from narm_core.inspecting.editing import with_bound
 from narm_core.rules.scale import scale_of
 from narm_core.table.table import Column
-from narm_ui.rules.controls import Choice, row, tool_button
-from narm_ui.rules.inspector.bars import Histogram, ValueBars
+from narm_ui.rules.controls import row, tool_button
+from narm_ui.rules.inspector.bars import Histogram, SlotBars
+from narm_ui.rules.inspector.picker import Popup
 from narm_ui.widgets.text import as_rich_text, heading, plain_label
+from narm_ui.widgets.value_list import ValueList
+
+_VALUES_SPELT_OUT = 20
+_VALUES_IN_A_TIP = 200
 
 
 class BoundEdit(QAbstractSpinBox):
@@ -52,15 +58,13 @@ class Card(QWidget):
     changed = Signal(object)
     """The condition that the user asks for."""
 
-    def __init__(
-        self, column: Column, controls: list[QWidget], bars: Histogram | ValueBars
-    ) -> None:
+    def __init__(self, column: Column, controls: list[QWidget], bars: Histogram | SlotBars) -> None:
         super().__init__()
         self.column, self.bars = column, bars
         self.drop = tool_button("close", self.tr("Drop this condition"), bare=True)
         self.caption = plain_label(wrap=True)
-        name = heading(column.name, 1.0, wrap=True)
-        name.setToolTip(as_rich_text(column.name))
+        self.title = name = heading(caption(column), 1.0, wrap=True)
+        name.setToolTip(as_rich_text(f"{column.name}\n{column.title}".strip()))
         name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 4)
@@ -73,9 +77,13 @@ class Card(QWidget):
     def show_condition(self, condition: Condition) -> None:
         raise NotImplementedError
 
-    def show_caption(self, caption: str) -> None:
-        self.caption.setText(caption)
-        self.caption.setVisible(bool(caption))
+    def apply_typed(self) -> bool:
+        """False where what the user has typed is faulty."""
+        return True
+
+    def show_caption(self, text: str) -> None:
+        self.caption.setText(text)
+        self.caption.setVisible(bool(text))
 
 
 class IntervalCard(Card):
@@ -91,26 +99,25 @@ class IntervalCard(Card):
         self.histogram.dragged.connect(self.changed)
         self.low.stepped.connect(lambda steps: self._step(steps, is_low=True))
         self.high.stepped.connect(lambda steps: self._step(steps, is_low=False))
-        self.low.editingFinished.connect(self._take_typed)
-        self.high.editingFinished.connect(self._take_typed)
+        self.low.editingFinished.connect(self.apply_typed)
+        self.high.editingFinished.connect(self.apply_typed)
         self.show_condition(interval)
 
     def show_condition(self, condition: Condition) -> None:
-        assert isinstance(condition, Interval)
-        self.histogram.interval = condition
+        self.histogram.interval = interval = _as_interval(self.column, condition)
         self.histogram.update()
-        for edit, bound in ((self.low, condition.low), (self.high, condition.high)):
+        for edit, bound in ((self.low, interval.low), (self.high, interval.high)):
             edit.set_text("" if bound is None else self._scale.text(bound))
 
     def _step(self, steps: int, *, is_low: bool) -> None:
-        self._take_typed()
+        self.apply_typed()
         interval, scale = self.histogram.interval, self._scale
         bound, end = (interval.low, scale.least) if is_low else (interval.high, scale.greatest)
         moved = scale.step(end if bound is None else bound, steps, is_low=is_low)
         takes_all = moved <= end if is_low else moved >= end
         self.changed.emit(with_bound(interval, None if takes_all else moved, is_low=is_low))
 
-    def _take_typed(self) -> None:
+    def apply_typed(self) -> bool:
         low, high = self.low.text(), self.high.text()
         unlimited = Interval(self.column.name, None, None, self._scale.is_date)
         try:
@@ -118,31 +125,55 @@ class IntervalCard(Card):
         except InputError as error:
             # The typed text stays, since the other bound may be the next to change.
             self.show_caption(self.tr("Not applied. {}").format(error))
-        else:
-            self.changed.emit(typed)
+            return False
+        self.changed.emit(typed)
+        return True
 
 
-class ValueCard(Card):
-    def __init__(self, column: Column, item: Item) -> None:
-        self.value_bars = ValueBars(column, item.value)
-        self.values = Choice(self.tr("Value of {}").format(column.name), 20)
-        present = (column.labels[code] for code in column.label_counts.nonzero()[0])
-        self.values.offer_names(dict.fromkeys([*present, item.value]), item.value)
-        super().__init__(column, [plain_label(self.tr("is")), self.values], self.value_bars)
-        self.value_bars.picked.connect(self._pick)
-        self.values.activated.connect(lambda: self._pick(self.values.currentData()))
+class SlotCard(Card):
+    """A condition that is a choice among values: of the column, or of a part of it."""
 
-    def _pick(self, value: str) -> None:
-        self.changed.emit(Item(self.column.name, value))
+    def __init__(self, column: Column, condition: Condition, slots: Slots) -> None:
+        self._slots = slots
+        self.slot_bars = SlotBars(slots)
+        self.choose = tool_button("format-list-checks", self.tr("Values…"))
+        self.choose.setAccessibleName(self.tr("Values of {}").format(column.name))
+        super().__init__(column, [self.choose], self.slot_bars)
+        self.slot_bars.picked.connect(self._pick)
+        self.choose.clicked.connect(self._list_values)
+        self.show_condition(condition)
+
+    def _list_values(self) -> None:
+        values = ValueList(self._slots.column, self.slot_bars.chosen)
+        popup = Popup(self, values, values.search)
+        is_pair = len(self.slot_bars.shown) == 2
+
+        def follow() -> None:
+            ticked = set(values.ticked)
+            if is_pair and len(ticked) == 2:
+                popup.close()
+                ticked -= self.slot_bars.chosen
+            if ticked:
+                self._pick(sorted(ticked))
+
+        values.changed.connect(follow)
+        popup.show_under(self.choose)
+
+    def _pick(self, chosen: list[int]) -> None:
+        self.changed.emit(self._slots.condition(chosen))
 
     def show_condition(self, condition: Condition) -> None:
-        assert isinstance(condition, Item)
-        self.value_bars.value = condition.value
-        self.value_bars.update()
-        self.values.setCurrentIndex(self.values.findData(condition.value))
+        self.title.setText(condition.shown(self.column, _VALUES_SPELT_OUT))
+        self.title.setToolTip(as_rich_text(condition.shown(self.column, _VALUES_IN_A_TIP)))
+        if (slots := condition.slots(self.column)) is not None:
+            self.slot_bars.show_chosen(slots.chosen)
 
 
 def card_for(column: Column, condition: Condition) -> Card:
-    if isinstance(condition, Interval):
-        return IntervalCard(column, condition)
-    return ValueCard(column, condition)
+    if (slots := condition.slots(column)) is not None:
+        return SlotCard(column, condition, slots)
+    return IntervalCard(column, _as_interval(column, condition))
+
+
+def _as_interval(column: Column, condition: Condition) -> Interval:
+    return Interval(column.name, *condition.bounds or (None, None), column.type == "date")

@@ -3,9 +3,18 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QLabel,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from narm_core.conditions import Condition
+from narm_core.conditions.kind import caption
 from narm_core.inspecting import editing
 from narm_core.inspecting.editing import IF, THEN, Draft, Place
 from narm_core.inspecting.spread import Contribution, contributions
@@ -15,7 +24,7 @@ from narm_core.stopping import Stop
 from narm_ui.rules.controls import row, tool_button
 from narm_ui.rules.inspector.cards import Card, card_for
 from narm_ui.rules.inspector.picker import ColumnPicker
-from narm_ui.widgets.colours import BLUE, GREY
+from narm_ui.widgets.colours import BLUE, GREY, VERMILION
 from narm_ui.widgets.rule_words import count_of_rows
 from narm_ui.widgets.text import heading
 from narm_ui.worker import Worker
@@ -113,7 +122,7 @@ class ConditionsTab(QScrollArea):
             buttons.append(
                 self._add_button(draft, after, self.tr("Or"), self.tr("Add an alternative"))
             )
-        layout.addLayout(row(title, legend, None, *buttons))
+        layout.addLayout(row(title, legend, *buttons, stretch=legend))
         for position, condition in enumerate(alternative):
             place = Place(side, number, position)
             self.cards[place] = card = card_for(draft.table.column(condition.column), condition)
@@ -123,18 +132,32 @@ class ConditionsTab(QScrollArea):
 
     def _legend(self, side: int) -> QLabel:
         meets = self.tr("meets Then") if side == IF else self.tr("meets If")
-        keys = ((BLUE, meets), (GREY.lighter(115), self.tr("does not")))
-        return QLabel("".join(f"&nbsp; <font color={c.name()}>■</font> {text}" for c, text in keys))
+        keys = (
+            (BLUE, "■", meets),
+            (GREY.lighter(115), "■", self.tr("does not")),
+            (VERMILION, "━", self.tr("share")),
+        )
+        legend = QLabel(
+            "".join(f"&nbsp; <font color={c.name()}>{sign}</font> {text}" for c, sign, text in keys)
+        )
+        legend.setToolTip(
+            self.tr("The line is the share of each bar's rows that {}.").format(meets)
+        )
+        # In a narrow inspector it gives way to the buttons beside it.
+        legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        return legend
 
     def _add_button(self, draft: Draft, place: Place, text: str, tip: str) -> QToolButton:
         self.add_buttons[place] = button = tool_button("plus", text, tip)
         button.setAccessibleName(tip)
-        button.setEnabled(any(editing.addable_columns(draft.table, draft.key, place)))
+        button.setEnabled(any(editing.addable(draft.table, draft.key, place)))
 
         def pick() -> None:
-            columns = editing.addable_columns(draft.table, draft.key, place)
-            picker = ColumnPicker([column.name for column in columns], self)
-            picker.picked.connect(partial(self._add, draft, place))
+            offers = editing.addable(draft.table, draft.key, place)
+            listed = sorted(offers, key=lambda offer: not offer.needs_known)
+            names = [offer.subject(caption(draft.table.column(offer.column))) for offer in listed]
+            picker = ColumnPicker(names, self)
+            picker.picked.connect(lambda number: self._add(draft, place, listed[number]))
             picker.show_under(button)
 
         button.clicked.connect(pick)
@@ -149,9 +172,9 @@ class ConditionsTab(QScrollArea):
         card.show_condition(condition)
         self.edited.emit()
 
-    def _add(self, draft: Draft, place: Place, name: str) -> None:
+    def _add(self, draft: Draft, place: Place, offer: Condition) -> None:
         if draft is self._draft:
-            condition = editing.starting_condition(draft.table.column(name))
+            condition = editing.starting_condition(draft.table.column(offer.column), offer)
             self._restructure(draft, editing.with_condition(draft.key, place, condition))
             card = self.cards[place]
             card.first_control.setFocus(Qt.FocusReason.TabFocusReason)

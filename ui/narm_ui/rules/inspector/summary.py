@@ -2,8 +2,8 @@
 
 from narm_core.inspecting.editing import Draft, is_complete
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Counts, Evidence, Rule, RuleKey
-from narm_core.rules.text import p_value_text, percent, rule_sentence, side_text
+from narm_core.rules.rule import Counts, Evidence, Rule
+from narm_core.rules.text import p_value_text, percent, rule_sentence, side_phrase, uncounted_note
 from narm_ui.rules.controls import Paragraph, Prose, led_by
 from narm_ui.widgets.rule_words import verdict_name
 
@@ -19,9 +19,11 @@ class Summary(Prose):
             hint = self.tr("Give If and Then at least one condition each.")
             self.set_paragraphs([led_by(self.tr("Your own rule."), hint)], 1.1)
             return
-        sentence = rule_sentence(Rule(*draft.key, draft.counts)) + self._contrast(draft.counts)
+        rule = Rule(*draft.key, draft.counts)
+        sentence = rule_sentence(rule, draft.table) + self._contrast(draft.counts)
+        uncounted = filter(None, [uncounted_note(rule, draft.table)])
         self.set_paragraphs(
-            [_with_bold_sides(sentence, draft.key), *self._standing(draft, listed)], 1.1
+            [_with_bold_sides(sentence, draft), *uncounted, *self._standing(draft, listed)], 1.1
         )
 
     def _contrast(self, counts: Counts) -> str:
@@ -64,7 +66,8 @@ class Summary(Prose):
         return [led_by(f"{verdict_name(evidence.verdict)}.", reason), figures]
 
 
-def _with_bold_sides(sentence: str, key: RuleKey) -> Paragraph:
+def _with_bold_sides(sentence: str, draft: Draft) -> Paragraph:
     """Else a bound and the count after it, as in "age ≤ 12, 345", read as one number."""
-    before, left, rest = sentence.partition(side_text(key[0]))
-    return "", before, left, *rest.partition(side_text(key[1]))
+    condition, conclusion = (side_phrase(side, draft.table) for side in draft.key)
+    before, left, rest = sentence.partition(condition)
+    return "", before, left, *rest.partition(conclusion)
