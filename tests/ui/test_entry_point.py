@@ -22,6 +22,8 @@ application, seen = create_application(), []
 # On macOS, Qt opens a file a second time unless it finds it there.
 assert application.arguments()[1:] == sys.argv[1:]
 
+assert "colorama" in sys.modules, "two threads would race to import it"
+
 def look():
     (window,) = [w for w in application.topLevelWidgets() if isinstance(w, MainWindow)]
     if not seen:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 
@@ -38,6 +39,9 @@ def create_application() -> QApplication:
     # A repaint takes the interpreter's lock hundreds of times, and waits this long for each.
     sys.setswitchinterval(_SWITCH_SECONDS)
     GarbageCollector(application)
+    # pyqtgraph imports its parts on this thread while numba imports the whole on a worker's.
+    # Python breaks that deadlock by failing one of them.
+    import_module("colorama")
     return application
 
 
