@@ -18,15 +18,15 @@ from narm_core.algorithms import earmga, gar, genar, modenar
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.population import bins, epidemic, swarm, virus
 from narm_core.algorithms.population.arena import build_arena
+from narm_core.algorithms.population.evaluation import is_over, new_population
 from narm_core.algorithms.population.layout import preferring
 from narm_core.algorithms.population.pareto import front_members, new_rated
-from narm_core.algorithms.population.scoring import is_over, new_population
 from narm_core.algorithms.registry import ALGORITHMS
-from narm_core.algorithms.template_search.course import Course
+from narm_core.algorithms.template_search.fitness import score
 from narm_core.algorithms.template_search.problem import Problem
-from narm_core.algorithms.template_search.scoring import score
+from narm_core.algorithms.template_search.state import SearchState
 from narm_core.compare.papers.cvnar import DATA_SETS
-from narm_core.compare.scoring import interval_width
+from narm_core.compare.run_scores import interval_width
 from narm_core.mining import prepare
 from narm_core.reading.opening import open_dataset
 from narm_core.rules.rule import Rule
@@ -54,14 +54,14 @@ def own_rules(job: Job) -> list[Rule]:
 def random_boxes(job: Job) -> list[Rule]:
     """Each bound at a uniform position of its sorted column."""
 
-    def optimise(_: Job, problem: Problem, course: Course) -> None:
-        rng, axes = np.random.default_rng(course.random), problem.axes
-        boxes = np.empty((course.allowance, len(axes.levels), 2), np.int32)
+    def optimise(_: Job, problem: Problem, state: SearchState) -> None:
+        rng, axes = np.random.default_rng(state.random), problem.axes
+        boxes = np.empty((state.allowance, len(axes.levels), 2), np.int32)
         for column, levels in enumerate(axes.levels):
             starts = axes.starts[column, : levels + 1]
             positions = np.sort(rng.integers(starts[-1], size=(len(boxes), 2)))
             boxes[:, column] = np.searchsorted(starts, positions, "right") - 1
-        score(problem, course, boxes, np.empty(len(boxes)))
+        score(problem, state, boxes, np.empty(len(boxes)))
 
     search = ALGORITHMS[job.settings.algorithm].search
     search = replace(search, optimiser=replace(search.optimiser, optimise=optimise))

@@ -8,22 +8,22 @@ import numpy as np
 from narm_core.algorithms.declaration import Parameter
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.randomness import below, uniform
-from narm_core.algorithms.template_search.bounds import copy_bounds, set_interval
-from narm_core.algorithms.template_search.course import (
+from narm_core.algorithms.template_search.driver import template_algorithm
+from narm_core.algorithms.template_search.fitness import score
+from narm_core.algorithms.template_search.optimiser import Optimiser
+from narm_core.algorithms.template_search.positions import decode, new_level_table, spread_out
+from narm_core.algorithms.template_search.problem import Problem
+from narm_core.algorithms.template_search.real_bounds import copy_bounds, set_interval
+from narm_core.algorithms.template_search.state import (
     UNLIMITED,
-    Course,
+    SearchState,
     close_iteration,
     goes_on,
     progress,
 )
-from narm_core.algorithms.template_search.driver import template_algorithm
-from narm_core.algorithms.template_search.optimiser import Optimiser
-from narm_core.algorithms.template_search.positions import decode, new_level_table, spread_out
-from narm_core.algorithms.template_search.problem import Problem
-from narm_core.algorithms.template_search.scoring import score
 from narm_core.arrays import Codes, Floats, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
-from narm_core.counting.subset_counts import HIGH, LOW
+from narm_core.counting.ranks import HIGH, LOW
 
 
 class _Walk(NamedTuple):
@@ -40,24 +40,24 @@ class _Walk(NamedTuple):
 
 
 @kernel
-def _anneal(problem: Problem, course: Course, walk: _Walk) -> None:
-    random, min_support = course.random, problem.goal.min_rows / problem.goal.total
+def _anneal(problem: Problem, state: SearchState, walk: _Walk) -> None:
+    random, min_support = state.random, problem.goal.min_rows / problem.goal.total
     spread_out(random, walk.solutions, min_support)
     decode(problem.axes, walk.level_table, walk.solutions, walk.boxes)
-    score(problem, course, walk.boxes, walk.fitness)
-    while goes_on(course, UNLIMITED):
-        temperature = 1 - progress(course)
+    score(problem, state, walk.boxes, walk.fitness)
+    while goes_on(state, UNLIMITED):
+        temperature = 1 - progress(state)
         for i in range(len(walk.solutions)):
             _move(random, walk.solutions[i], temperature, walk.moved[i])
         decode(problem.axes, walk.level_table, walk.moved, walk.boxes)
-        score(problem, course, walk.boxes, walk.moved_fitness)
+        score(problem, state, walk.boxes, walk.moved_fitness)
         # Fitness has no natural unit, so a loss is weighed against the best fitness so far.
-        unit = walk.tolerance * max(course.best_fitness[0], 1 / problem.goal.total)
+        unit = walk.tolerance * max(state.best_fitness[0], 1 / problem.goal.total)
         for i in range(len(walk.solutions)):
             if _accepts(random, walk.fitness[i] - walk.moved_fitness[i], temperature * unit):
                 copy_bounds(walk.moved[i], walk.solutions[i])
                 walk.fitness[i] = walk.moved_fitness[i]
-        close_iteration(course, walk.fitness)
+        close_iteration(state, walk.fitness)
 
 
 @inline_kernel
@@ -76,7 +76,7 @@ def _accepts(random: Words, loss: float, temperature: float) -> bool:
     return loss <= 0 or uniform(random) < math.exp(-loss / temperature)
 
 
-def _optimise(job: Job, problem: Problem, course: Course) -> None:
+def _optimise(job: Job, problem: Problem, state: SearchState) -> None:
     size = job.whole("solutions")
     shape = (size, len(problem.axes.levels), 2)
     walk = _Walk(
@@ -88,7 +88,7 @@ def _optimise(job: Job, problem: Problem, course: Course) -> None:
         np.empty(shape, np.int32),
         new_level_table(problem.axes, job.table.rows),
     )
-    _anneal(problem, course, walk)
+    _anneal(problem, state, walk)
 
 
 def _candidates(job: Job, _columns: int) -> float:

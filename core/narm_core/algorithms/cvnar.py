@@ -13,16 +13,16 @@ from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.job import DROPPED, LEADER, MEMBER, Frame, Job, Outbreak
 from narm_core.algorithms.population.arena import Arena, build_arena
 from narm_core.algorithms.population.epidemic import Disease, Strain
+from narm_core.algorithms.population.evaluation import FLOOR, LIMIT, UNLIMITED
 from narm_core.algorithms.population.layout import (
-    HIGH,
-    LOW,
+    LOWER,
     SIDE,
+    UPPER,
     panels,
     panels_to_cover,
     preferring,
 )
 from narm_core.algorithms.population.reporting import Generation, best_first, reported, shares
-from narm_core.algorithms.population.scoring import FLOOR, LIMIT, UNLIMITED
 from narm_core.algorithms.population.virus import OBJECTIVES
 from narm_core.algorithms.threads import in_order
 from narm_core.arrays import Floats
@@ -37,7 +37,7 @@ _REPLAYED_MEMBERS = 300
 _STATE_OF_FATE = np.array([MEMBER, LEADER, DROPPED], np.uint8)
 
 
-class _Course:
+class _StrainRun:
     """A strain, and when it has done enough."""
 
     def __init__(self, strain: Strain) -> None:
@@ -62,7 +62,7 @@ class _Course:
         # The first iterations hold few individuals, and take next to no time.
         return (self.strain.iteration / self.strain.disease.iterations) ** 2
 
-    def advance(self) -> "_Course":
+    def advance(self) -> "_StrainRun":
         """One iteration, or else a new patient zero."""
         strain = self.strain
         if not strain.has_ended:
@@ -99,27 +99,27 @@ def _budgets(arena: Arena) -> list[int]:
     return [UNLIMITED] * strains if budget is None else shares(budget, strains, _LEAST_EVALUATIONS)
 
 
-def _courses(arena: Arena, budgets: list[int]) -> Iterator[_Course]:
+def _strain_runs(arena: Arena, budgets: list[int]) -> Iterator[_StrainRun]:
     job = arena.job
     layouts = panels(preferring(arena.layout, left_heavy=True), job.settings.seed)
     for number, (budget, layout) in enumerate(zip(budgets, layouts, strict=False)):
         # A budget is spread over the iterations, so that it is not gone before selection acts.
         capacity = min(job.whole("population"), max(budget // job.whole("iterations"), _FIZZLE))
         search = arena.search(layout, number, budget)
-        yield _Course(Strain(search, _disease(job), capacity, job.whole("rules")))
+        yield _StrainRun(Strain(search, _disease(job), capacity, job.whole("rules")))
 
 
 class _Pandemic:
     """What all the strains add up to. They run in waves, each of which advances in step."""
 
     def __init__(self, arena: Arena, strains: int) -> None:
-        self.wave: list[_Course] = []
+        self.wave: list[_StrainRun] = []
         self._arena = arena
         self._strains = strains
         self._rules: tuple[Rule, ...] = ()
         self._before = np.zeros(4)
 
-    def begin(self, wave: list[_Course]) -> None:
+    def begin(self, wave: list[_StrainRun]) -> None:
         self._rules, self._before, self.wave = self.rules(), self._totals(), wave
 
     def _totals(self) -> Floats:
@@ -135,7 +135,7 @@ class _Pandemic:
         return Generation(done / self._strains, int(evaluations), np.zeros(0), None)
 
     def rules(self) -> tuple[Rule, ...]:
-        wanted, strains = self._arena.job.whole("rules"), [course.strain for course in self.wave]
+        wanted, strains = self._arena.job.whole("rules"), [run.strain for run in self.wave]
         # One strain's rules are all different, so none below its last can be among the best.
         lowest = max((strain.best.fitness.min() for strain in strains), default=0.0)
         found = list(self._rules)
@@ -144,7 +144,7 @@ class _Pandemic:
             found += self._arena.rules(strain.search.layout, able)
         return best_first(found)[:wanted]
 
-    def generation(self, active: list[_Course]) -> Generation:
+    def generation(self, active: list[_StrainRun]) -> Generation:
         done, evaluations, recovered, dead = self._totals().tolist()
         fitness = np.concatenate([c.strain.infected.fitness[: c.strain.size] for c in active])
         series = {"Infected": float(len(fitness)), "Recovered": recovered, "Dead": dead}
@@ -153,11 +153,11 @@ class _Pandemic:
 
 def evolve(arena: Arena) -> Iterator[Generation]:
     job, budgets = arena.job, _budgets(arena)
-    courses, pandemic = _courses(arena, budgets), _Pandemic(arena, len(budgets))
-    while not job.stop.requested and (wave := list(islice(courses, job.whole("strains")))):
+    runs, pandemic = _strain_runs(arena, budgets), _Pandemic(arena, len(budgets))
+    while not job.stop.requested and (wave := list(islice(runs, job.whole("strains")))):
         pandemic.begin(wave)
-        while active := [course for course in wave if not course.is_finished]:
-            for advanced in in_order(job, _Course.advance, active):
+        while active := [run for run in wave if not run.is_finished]:
+            for advanced in in_order(job, _StrainRun.advance, active):
                 if advanced is None:
                     yield pandemic.under_way()
             yield pandemic.generation(active)
@@ -168,12 +168,12 @@ def replay(job: Job) -> list[Frame]:
     arena = build_arena(job)
     if arena is None:
         return []
-    course = next(_courses(arena, _budgets(arena)))
+    run = next(_strain_runs(arena, _budgets(arena)))
     longest: list[Frame] = []
     frames: list[Frame] = []
     recovered = dead = 0
-    while not course.is_finished:
-        strain = course.advance().strain
+    while not run.is_finished:
+        strain = run.advance().strain
         if strain.iteration == 0:
             frames, recovered, dead = [], strain.recovered, strain.dead
         if strain.size:
@@ -192,7 +192,7 @@ def _frame(arena: Arena, strain: Strain, caption: str) -> Frame:
     places = np.unique(np.linspace(0, strain.size - 1, _REPLAYED_MEMBERS).astype(np.int64))
     shown, layout = strain.infected.take(strain.order[places]), strain.search.layout
     genes = np.flatnonzero(layout.numeric & shown.boxes[0, SIDE].astype(bool))
-    levels = shown.boxes[:, [LOW, HIGH]][:, :, genes].transpose(0, 2, 1)
+    levels = shown.boxes[:, [LOWER, UPPER]][:, :, genes].transpose(0, 2, 1)
     first_levels = arena.index.first_level[layout.columns[genes]]
     return Frame(
         arena.index.values[first_levels[:, None] + levels],

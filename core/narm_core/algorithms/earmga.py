@@ -25,10 +25,7 @@ from narm_core.algorithms.population.bins import (
     obeys,
     rules_of,
 )
-from narm_core.algorithms.population.layout import PANEL, SIDE, Layout, preferring, repair_sides
-from narm_core.algorithms.population.parameters import EVALUATIONS, POPULATION
-from narm_core.algorithms.population.reporting import Generation, reported
-from narm_core.algorithms.population.scoring import (
+from narm_core.algorithms.population.evaluation import (
     BOTH,
     IF,
     ROWS,
@@ -44,6 +41,9 @@ from narm_core.algorithms.population.scoring import (
     weakest,
     within_thresholds,
 )
+from narm_core.algorithms.population.layout import PANEL, SIDE, Layout, preferring, repair_sides
+from narm_core.algorithms.population.parameters import EVALUATIONS, POPULATION
+from narm_core.algorithms.population.reporting import Generation, reported
 from narm_core.algorithms.randomness import below, uniform
 from narm_core.arrays import Codes, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel

@@ -5,16 +5,6 @@ import numpy as np
 from narm_core.algorithms.declaration import Parameter
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.randomness import uniform
-from narm_core.algorithms.template_search.course import (
-    EVALUATIONS,
-    PROVED,
-    UNLIMITED,
-    Course,
-    close_iteration,
-    goes_on,
-    offer,
-    progress,
-)
 from narm_core.algorithms.template_search.driver import template_algorithm
 from narm_core.algorithms.template_search.objectives import FAILING
 from narm_core.algorithms.template_search.optimiser import Optimiser
@@ -30,34 +20,44 @@ from narm_core.algorithms.template_search.regions import (
     split,
     swap,
 )
+from narm_core.algorithms.template_search.state import (
+    EVALUATIONS,
+    PROVED,
+    UNLIMITED,
+    SearchState,
+    close_iteration,
+    goes_on,
+    offer,
+    progress,
+)
 from narm_core.arrays import Words
 from narm_core.compiling.kernel import inline_kernel, kernel
-from narm_core.counting.subset_counts import HIGH, LOW
+from narm_core.counting.ranks import HIGH, LOW
 
 _SHARE_FOR_SWEEPS = 0.5
 _MOST_TRIMMED = 0.45
 
 
 @kernel
-def _solve(problem: Problem, course: Course, tree: Tree, starts: int) -> None:
+def _solve(problem: Problem, state: SearchState, tree: Tree, starts: int) -> None:
     """Sweeps find a good box first: it prunes the tree, and stands if the nodes run out."""
     columns = len(tree.box)
     for start in range(starts if columns > 1 else 0):
-        if progress(course) >= _SHARE_FOR_SWEEPS:
+        if progress(state) >= _SHARE_FOR_SWEEPS:
             break
-        _draw_start(course.random, tree, _MOST_TRIMMED * (start + 1) / starts)
+        _draw_start(state.random, tree, _MOST_TRIMMED * (start + 1) / starts)
         _open_columns(tree, 0, 0)
-        fitness, _ = _branch_and_bound(problem, course, tree, -np.inf)
+        fitness, _ = _branch_and_bound(problem, state, tree, -np.inf)
         # Sweep the columns in turn until none of them improves the box.
         column, settled = start % columns, 0
-        while settled < columns and progress(course) < _SHARE_FOR_SWEEPS:
+        while settled < columns and progress(state) < _SHARE_FOR_SWEEPS:
             _open_columns(tree, column, column + 1)
-            improved, _ = _branch_and_bound(problem, course, tree, fitness)
+            improved, _ = _branch_and_bound(problem, state, tree, fitness)
             settled = 1 if improved > fitness else settled + 1
             fitness, column = improved, (column + 1) % columns
     _open_columns(tree, 0, columns)
-    _, finished = _branch_and_bound(problem, course, tree, max(course.best_fitness[0], FAILING))
-    course.tally[PROVED] = finished
+    _, finished = _branch_and_bound(problem, state, tree, max(state.best_fitness[0], FAILING))
+    state.tally[PROVED] = finished
 
 
 @inline_kernel
@@ -81,7 +81,7 @@ def _open_columns(tree: Tree, first: int, end: int) -> None:
 
 @kernel
 def _branch_and_bound(
-    problem: Problem, course: Course, tree: Tree, floor: float
+    problem: Problem, state: SearchState, tree: Tree, floor: float
 ) -> tuple[float, bool]:
     """Make the root's best box the current one, if it is fitter than `floor`.
 
@@ -91,14 +91,14 @@ def _branch_and_bound(
     top, unscored = 0, 1
     while True:
         for node in range(top + 1 - unscored, top + 1):
-            if not goes_on(course, UNLIMITED):
+            if not goes_on(state, UNLIMITED):
                 return floor, False
             ceilings[node] = ceiling(problem, tree.stops, regions[node], tree.box)
             if ceilings[node] > floor and is_one_box(regions[node]):
                 floor = ceilings[node]
-                _make_current(course, tree, node)
-            course.tally[EVALUATIONS] += 1
-            close_iteration(course, course.best_fitness)
+                _make_current(state, tree, node)
+            state.tally[EVALUATIONS] += 1
+            close_iteration(state, state.best_fitness)
         if unscored == 2 and ceilings[top - 1] > ceilings[top]:
             # The more promising half goes first.
             swap(regions[top - 1], regions[top])
@@ -112,17 +112,17 @@ def _branch_and_bound(
 
 
 @inline_kernel
-def _make_current(course: Course, tree: Tree, node: int) -> None:
+def _make_current(state: SearchState, tree: Tree, node: int) -> None:
     region = tree.regions[node]
     for column in range(len(region)):
         for bound in range(2):
             tree.current[column, bound] = region[column, bound, LEAST]
     fill_box(tree.stops, region, 0, len(region), tree.box)
-    offer(course, tree.box, tree.ceilings[node])
+    offer(state, tree.box, tree.ceilings[node])
 
 
-def _optimise(job: Job, problem: Problem, course: Course) -> None:
-    _solve(problem, course, new_tree(problem), job.whole("starts"))
+def _optimise(job: Job, problem: Problem, state: SearchState) -> None:
+    _solve(problem, state, new_tree(problem), job.whole("starts"))
 
 
 def _candidates(job: Job, columns: int) -> float:

@@ -11,9 +11,9 @@ import numpy as np
 
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.population.arena import Arena
+from narm_core.algorithms.population.evaluation import UNFIT, Search
 from narm_core.algorithms.population.pareto import crowded_order, front_members
 from narm_core.algorithms.population.reporting import Generation, reported
-from narm_core.algorithms.population.scoring import UNFIT, Search
 from narm_core.algorithms.population.swarm import (
     PARAMETERS,
     Swarm,

@@ -13,8 +13,21 @@ import numpy as np
 
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.population.arena import Arena
+from narm_core.algorithms.population.evaluation import (
+    BOTH,
+    FLOOR,
+    UNFIT,
+    Population,
+    Search,
+    copy_gene,
+    count,
+    count_rows,
+    is_over,
+    new_population,
+    within_thresholds,
+)
 from narm_core.algorithms.population.intervals import bounds_of, draw_interval, seed_from_row
-from narm_core.algorithms.population.layout import LOW, SIDE, may_hold, panels, preferring, repair
+from narm_core.algorithms.population.layout import LOWER, SIDE, may_hold, panels, preferring, repair
 from narm_core.algorithms.population.mata import (
     FEWEST_GENERATIONS,
     MUTATION,
@@ -28,19 +41,6 @@ from narm_core.algorithms.population.mata import (
 )
 from narm_core.algorithms.population.parameters import AMPLITUDE_FACTOR, EVALUATIONS, POPULATION
 from narm_core.algorithms.population.reporting import Generation, reported, shares
-from narm_core.algorithms.population.scoring import (
-    BOTH,
-    FLOOR,
-    UNFIT,
-    Population,
-    Search,
-    copy_gene,
-    count,
-    count_rows,
-    is_over,
-    new_population,
-    within_thresholds,
-)
 from narm_core.algorithms.randomness import below, uniform
 from narm_core.arrays import Codes, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
@@ -87,10 +87,10 @@ def choose_sides(search: Search, box: Codes) -> None:
     layout, conclusion = search.layout, -1
     for gene in range(box.shape[1]):
         if box[SIDE, gene] != UNUSED:
-            can_left = may_hold(layout, gene, LEFT, box[LOW, gene])
+            can_left = may_hold(layout, gene, LEFT, box[LOWER, gene])
             box[SIDE, gene] = LEFT if can_left else RIGHT
-            if not can_left or (conclusion < 0 and may_hold(layout, gene, RIGHT, box[LOW, gene])):
-                if conclusion >= 0 and may_hold(layout, conclusion, LEFT, box[LOW, conclusion]):
+            if not can_left or (conclusion < 0 and may_hold(layout, gene, RIGHT, box[LOWER, gene])):
+                if conclusion >= 0 and may_hold(layout, conclusion, LEFT, box[LOWER, conclusion]):
                     box[SIDE, conclusion] = LEFT
                 box[SIDE, gene], conclusion = RIGHT, gene
     repair(layout, box, search.state)

@@ -8,6 +8,19 @@ import numpy as np
 
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.population.arena import Arena
+from narm_core.algorithms.population.evaluation import (
+    BOTH,
+    FLOOR,
+    IF,
+    UNFIT,
+    Population,
+    Search,
+    copy_gene,
+    count,
+    is_over,
+    new_population,
+    within_thresholds,
+)
 from narm_core.algorithms.population.intervals import draw_interval, seed_from_row
 from narm_core.algorithms.population.layout import SIDE, Layout, panels, preferring, repair
 from narm_core.algorithms.population.mata import (
@@ -23,19 +36,6 @@ from narm_core.algorithms.population.mata import (
 )
 from narm_core.algorithms.population.parameters import AMPLITUDE_FACTOR, EVALUATIONS, POPULATION
 from narm_core.algorithms.population.reporting import Generation, reported, shares
-from narm_core.algorithms.population.scoring import (
-    BOTH,
-    FLOOR,
-    IF,
-    UNFIT,
-    Population,
-    Search,
-    copy_gene,
-    count,
-    is_over,
-    new_population,
-    within_thresholds,
-)
 from narm_core.algorithms.randomness import below, uniform
 from narm_core.arrays import Codes, Words
 from narm_core.compiling.kernel import inline_kernel, kernel

@@ -9,25 +9,25 @@ import numpy as np
 from narm_core.algorithms.declaration import Parameter
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.randomness import below, uniform
-from narm_core.algorithms.template_search.bounds import copy_bounds, draw_bounds, set_interval
-from narm_core.algorithms.template_search.course import (
+from narm_core.algorithms.template_search.driver import template_algorithm
+from narm_core.algorithms.template_search.fitness import rank_members, score
+from narm_core.algorithms.template_search.optimiser import Optimiser
+from narm_core.algorithms.template_search.positions import decode, new_level_table, spread_out
+from narm_core.algorithms.template_search.problem import Problem
+from narm_core.algorithms.template_search.real_bounds import copy_bounds, draw_bounds, set_interval
+from narm_core.algorithms.template_search.replay import Playback, record
+from narm_core.algorithms.template_search.state import (
     NEWCOMERS,
     POPULATION,
     SURVIVORS,
     UNLIMITED,
-    Course,
+    SearchState,
     close_iteration,
     goes_on,
 )
-from narm_core.algorithms.template_search.driver import template_algorithm
-from narm_core.algorithms.template_search.optimiser import Optimiser
-from narm_core.algorithms.template_search.positions import decode, new_level_table, spread_out
-from narm_core.algorithms.template_search.problem import Problem
-from narm_core.algorithms.template_search.replay import Playback, record
-from narm_core.algorithms.template_search.scoring import rank_members, score
 from narm_core.arrays import Codes, Floats, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
-from narm_core.counting.subset_counts import HIGH, LOW
+from narm_core.counting.ranks import HIGH, LOW
 
 _MUTATION_STEP = 0.05
 
@@ -50,17 +50,17 @@ class _Population(NamedTuple):
 
 
 @kernel
-def _evolve(problem: Problem, course: Course, population: _Population, pause_at: int) -> None:
-    tally, random = course.tally, course.random
+def _evolve(problem: Problem, state: SearchState, population: _Population, pause_at: int) -> None:
+    tally, random = state.tally, state.random
     genes, boxes, fitness = population.genes, population.boxes, population.fitness
     size = len(genes)
     survivors = size - population.children
     if not tally[POPULATION]:
         spread_out(random, genes, problem.goal.min_rows / problem.goal.total)
         decode(problem.axes, population.level_table, genes, boxes)
-        score(problem, course, boxes, fitness)
+        score(problem, state, boxes, fitness)
         tally[POPULATION] = tally[NEWCOMERS] = size
-    while goes_on(course, pause_at):
+    while goes_on(state, pause_at):
         _rank_parents(population)
         unchanged = _keep_the_better(random, population, survivors)
         for child in range(survivors, size):
@@ -69,9 +69,9 @@ def _evolve(problem: Problem, course: Course, population: _Population, pause_at:
             if uniform(random) < population.mutation:
                 _mutate(random, genes[child])
         decode(problem.axes, population.level_table, genes[unchanged:], boxes[unchanged:])
-        score(problem, course, boxes[unchanged:], fitness[unchanged:])
+        score(problem, state, boxes[unchanged:], fitness[unchanged:])
         tally[NEWCOMERS], tally[SURVIVORS] = size - unchanged, survivors
-        close_iteration(course, fitness)
+        close_iteration(state, fitness)
     # A replay shows the survivors' boxes too, which selection does not move along.
     decode(problem.axes, population.level_table, genes, boxes)
 
@@ -139,7 +139,7 @@ def _children(job: Job) -> int:
     return max(1, int(job.whole("population") * job.real("crossover")))
 
 
-def _playback(job: Job, problem: Problem, course: Course) -> Playback:
+def _playback(job: Job, problem: Problem, state: SearchState) -> Playback:
     size = job.whole("population")
     shape = (size, len(problem.axes.levels), 2)
     population = _Population(
@@ -154,7 +154,7 @@ def _playback(job: Job, problem: Problem, course: Course) -> Playback:
         np.empty(size),
         new_level_table(problem.axes, job.table.rows),
     )
-    run_until = partial(_evolve, problem, course, population)
+    run_until = partial(_evolve, problem, state, population)
     return Playback(run_until, population.boxes, population.fitness, population.order)
 
 
@@ -164,7 +164,7 @@ def _candidates(job: Job, _columns: int) -> float:
 
 
 _OPTIMISER = Optimiser(
-    lambda job, problem, course: _playback(job, problem, course).run_until(UNLIMITED),
+    lambda job, problem, state: _playback(job, problem, state).run_until(UNLIMITED),
     "generations",
     _candidates,
     seconds_per_candidate=1.5e-7,

@@ -8,6 +8,18 @@ import numpy as np
 
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.population.arena import Arena
+from narm_core.algorithms.population.evaluation import (
+    BOTH,
+    IF,
+    UNFIT,
+    Search,
+    copy_box,
+    copy_gene,
+    count,
+    has_key,
+    is_over,
+    rule_key,
+)
 from narm_core.algorithms.population.intervals import (
     bounds_of,
     redraw_label,
@@ -27,18 +39,6 @@ from narm_core.algorithms.population.pareto import (
     new_rated,
 )
 from narm_core.algorithms.population.reporting import Generation, reported
-from narm_core.algorithms.population.scoring import (
-    BOTH,
-    IF,
-    UNFIT,
-    Search,
-    copy_box,
-    copy_gene,
-    count,
-    has_key,
-    is_over,
-    rule_key,
-)
 from narm_core.algorithms.randomness import below, normal, uniform
 from narm_core.arrays import Codes, Floats, Words
 from narm_core.compiling.kernel import inline_kernel, kernel

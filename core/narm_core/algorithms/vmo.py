@@ -7,18 +7,8 @@ import numpy as np
 from narm_core.algorithms.declaration import Parameter
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.randomness import uniform
-from narm_core.algorithms.template_search.bounds import copy_bounds, draw_bounds, set_interval
-from narm_core.algorithms.template_search.course import (
-    NEWCOMERS,
-    POPULATION,
-    SURVIVORS,
-    UNLIMITED,
-    Course,
-    close_iteration,
-    goes_on,
-    progress,
-)
 from narm_core.algorithms.template_search.driver import template_algorithm
+from narm_core.algorithms.template_search.fitness import rank_members, score
 from narm_core.algorithms.template_search.mesh import (
     Mesh,
     Singles,
@@ -30,11 +20,21 @@ from narm_core.algorithms.template_search.mesh import (
 )
 from narm_core.algorithms.template_search.optimiser import Optimiser
 from narm_core.algorithms.template_search.problem import Problem
+from narm_core.algorithms.template_search.real_bounds import copy_bounds, draw_bounds, set_interval
 from narm_core.algorithms.template_search.replay import Playback, record
-from narm_core.algorithms.template_search.scoring import rank_members, score
+from narm_core.algorithms.template_search.state import (
+    NEWCOMERS,
+    POPULATION,
+    SURVIVORS,
+    UNLIMITED,
+    SearchState,
+    close_iteration,
+    goes_on,
+    progress,
+)
 from narm_core.arrays import Codes, Floats, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
-from narm_core.counting.subset_counts import HIGH, LOW
+from narm_core.counting.ranks import HIGH, LOW
 
 _CENTRE = 0.5
 _FIRST_DISPLACEMENT, _LAST_DISPLACEMENT = 1 / 10, 1 / 100
@@ -42,26 +42,26 @@ _FEWEST_FRONTIER_NODES = 2
 
 
 @kernel
-def _search(problem: Problem, course: Course, mesh: Mesh, pause_at: int) -> None:
+def _search(problem: Problem, state: SearchState, mesh: Mesh, pause_at: int) -> None:
     """Algorithm 2. Each round starts with the contraction that ends the one before."""
-    tally, random, size = course.tally, course.random, mesh.size
+    tally, random, size = state.tally, state.random, mesh.size
     nodes, boxes, fitness = mesh.nodes, mesh.boxes, mesh.fitness
     if not tally[POPULATION]:
         min_support = problem.goal.min_rows / problem.goal.total
         _create_initial_mesh(random, nodes[:size], min_support)
         _find_levels(problem.axes.levels, nodes[:size], boxes)
-        score(problem, course, boxes[:size], fitness)
+        score(problem, state, boxes[:size], fitness)
         tally[POPULATION] = tally[NEWCOMERS] = size
-    while goes_on(course, pause_at):
-        done = progress(course)
+    while goes_on(state, pause_at):
+        done = progress(state)
         kept = _contract(mesh, random, tally[POPULATION], _distance_bound(done))
         _find_levels(problem.axes.levels, nodes[kept:size], boxes[kept:])
-        score(problem, course, boxes[kept:size], fitness[kept:])
+        score(problem, state, boxes[kept:size], fitness[kept:])
         total = _expand(mesh, random, done)
         _find_levels(problem.axes.levels, nodes[size:total], boxes[size:])
-        score(problem, course, boxes[size:total], fitness[size:])
+        score(problem, state, boxes[size:total], fitness[size:])
         tally[POPULATION], tally[NEWCOMERS], tally[SURVIVORS] = total, total - kept, kept
-        close_iteration(course, fitness[:size])
+        close_iteration(state, fitness[:size])
     # A replay shows the survivors' boxes too, which contraction does not move along.
     _find_levels(problem.axes.levels, nodes[:size], boxes)
 
@@ -245,10 +245,10 @@ def _clear(mesh: Mesh, total: int, delta: float) -> int:
     return kept
 
 
-def _playback(job: Job, problem: Problem, course: Course) -> Playback:
+def _playback(job: Job, problem: Problem, state: SearchState) -> Playback:
     sizes = (job.whole(name) for name in ("population", "expansion", "neighbours"))
     mesh = new_mesh(len(problem.axes.levels), *sizes)
-    return Playback(partial(_search, problem, course, mesh), mesh.boxes, mesh.fitness, mesh.order)
+    return Playback(partial(_search, problem, state, mesh), mesh.boxes, mesh.fitness, mesh.order)
 
 
 def _candidates(job: Job, _columns: int) -> float:
@@ -256,7 +256,7 @@ def _candidates(job: Job, _columns: int) -> float:
 
 
 _OPTIMISER = Optimiser(
-    lambda job, problem, course: _playback(job, problem, course).run_until(UNLIMITED),
+    lambda job, problem, state: _playback(job, problem, state).run_until(UNLIMITED),
     "iterations",
     _candidates,
     seconds_per_candidate=1.5e-7,

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from narm_core.compare.metrics import STATISTICS, Spread, Statistic
 from narm_core.compare.plan import Plan, Subject
-from narm_core.compare.statistics import STATISTICS, Spread, Statistic
 from narm_core.results import CurvePoint, Run
 
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from msgspec import structs
 
 from narm_core.compare.plan import PROVER
-from narm_core.compare.scoring import mean
+from narm_core.compare.run_scores import mean
 from narm_core.conditions import Condition
 from narm_core.rules.rule import Rule, Side, conditions_of
 from narm_core.settings import Settings

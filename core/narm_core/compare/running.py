@@ -12,7 +12,7 @@ from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.narrowing import narrowed_to_best
 from narm_core.compare.optimum import Shape, proved_optima, proving, share_of_optimum
 from narm_core.compare.plan import Plan, Subject
-from narm_core.compare.scoring import score
+from narm_core.compare.run_scores import score
 from narm_core.errors import InputError
 from narm_core.mining import finish, mine_steps, prepare
 from narm_core.results import CurvePoint, Result, Run

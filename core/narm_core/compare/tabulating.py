@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.compare.comparison import Comparison, Series
+from narm_core.compare.metrics import Statistic
 from narm_core.compare.plan import Plan
-from narm_core.compare.statistics import Statistic
 from narm_core.export.sheets import Cell, Sheet
 from narm_core.version import __version__
 

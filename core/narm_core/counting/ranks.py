@@ -9,6 +9,9 @@ import numpy as np
 from narm_core.arrays import Codes, Floats, Ints
 from narm_core.table.table import MISSING_CODE, Column, Table
 
+LOW, HIGH = range(2)
+"""The two bounds of an interval, where an array holds just those."""
+
 
 @dataclass(frozen=True, eq=False)
 class Ranks:

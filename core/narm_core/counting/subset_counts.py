@@ -8,9 +8,8 @@ import numpy as np
 from narm_core.arrays import Codes, Words
 from narm_core.compiling.kernel import inline_kernel
 from narm_core.compiling.primitives import popcount
+from narm_core.counting.ranks import HIGH, LOW
 from narm_core.counting.subset_index import END, FIRST, SIZE, SubsetIndex
-
-LOW, HIGH = range(2)
 
 
 @inline_kernel

@@ -7,8 +7,8 @@ import pytest
 
 from narm_core.algorithms import earmga, ga_pso, gar, genar, modenar, mopar
 from narm_core.algorithms.population import swarm as particles
+from narm_core.algorithms.population.evaluation import UNFIT, new_population
 from narm_core.algorithms.population.pareto import new_rated
-from narm_core.algorithms.population.scoring import UNFIT, new_population
 from narm_core.algorithms.randomness import seeded
 from narm_core.conditions import Interval
 from narm_core.mining import mine_table

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.comparison import Series
 from narm_core.compare.curves import Band, Box, convergence
-from narm_core.compare.statistics import Statistic
+from narm_core.compare.metrics import Statistic
 from narm_ui.widgets.colours import SERIES
 from narm_ui.widgets.legend import add_legend
 from narm_ui.widgets.plot import Plot

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleO
 
 from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.comparison import Comparison, Series, Trial
-from narm_core.compare.statistics import STATISTICS, Statistic
+from narm_core.compare.metrics import STATISTICS, Statistic
 from narm_ui.widgets.grid import Index
 from narm_ui.widgets.text import as_rich_text
 

@@ -18,7 +18,7 @@ class RunWording(QObject):
     def objective(self, name: str) -> tuple[str, str]:
         """Its label, and what it favours."""
         return {
-            "gain": (self.tr("Gain"), self.tr("many correct rows in narrow ranges.")),
+            "gain": (self.tr("Narrow gain"), self.tr("many correct rows in narrow ranges.")),
             "quantminer": (
                 self.tr("QuantMiner's"),
                 self.tr("like gain, and prefers ranges that hold few of a column's rows."),

@@ -6,8 +6,14 @@ from functools import partial
 import numpy as np
 
 from narm_core.algorithms.job import Job
-from narm_core.algorithms.population.layout import HIGH, LOW, SIDE, Layout, build_layout
-from narm_core.algorithms.population.scoring import FLOOR, Population, Search
+from narm_core.algorithms.population.evaluation import FLOOR, Population, Search
+from narm_core.algorithms.population.layout import (
+    LOWER,
+    SIDE,
+    UPPER,
+    Layout,
+    build_layout,
+)
 from narm_core.algorithms.randomness import seeded
 from narm_core.algorithms.threads import in_order
 from narm_core.arrays import Codes
@@ -66,7 +72,7 @@ class Arena:
 
     def _side(self, layout: Layout, box: Codes, side: int) -> Side:
         conditions = (
-            self.condition(layout.columns[gene], box[LOW, gene], box[HIGH, gene])
+            self.condition(layout.columns[gene], box[LOWER, gene], box[UPPER, gene])
             for gene in np.flatnonzero(box[SIDE] == side)
         )
         return (tuple(conditions),)

@@ -12,8 +12,16 @@ import numpy as np
 
 from narm_core.algorithms.declaration import MAX_ALTERNATIVES
 from narm_core.algorithms.population.arena import Arena
+from narm_core.algorithms.population.evaluation import (
+    BOTH,
+    FLOOR,
+    IF,
+    ROWS,
+    THEN,
+    Population,
+    Search,
+)
 from narm_core.algorithms.population.layout import SIDE, Layout, draw_label, excess, may_hold
-from narm_core.algorithms.population.scoring import BOTH, FLOOR, IF, ROWS, THEN, Population, Search
 from narm_core.algorithms.randomness import below, uniform
 from narm_core.arrays import Codes, Floats, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.population.scoring import (
+from narm_core.algorithms.population.evaluation import (
     UNFIT,
     Population,
     Search,

@@ -1,7 +1,7 @@
 """Drawing intervals. A place is a value scaled so that its column runs from 0 to 1."""
 
-from narm_core.algorithms.population.layout import HIGH, LOW, SIDE, draw_label, may_hold, repair
-from narm_core.algorithms.population.scoring import Search
+from narm_core.algorithms.population.evaluation import Search
+from narm_core.algorithms.population.layout import LOWER, SIDE, UPPER, draw_label, may_hold, repair
 from narm_core.algorithms.randomness import below, uniform
 from narm_core.arrays import Codes
 from narm_core.compiling.kernel import inline_kernel, kernel
@@ -46,21 +46,21 @@ def level_near(index: Index, column: int, place: float) -> int:
 def bounds_of(search: Search, box: Codes, gene: int) -> tuple[float, float]:
     """The places of a gene's two bounds."""
     index, column = search.index, search.layout.columns[gene]
-    return place_of(index, column, box[LOW, gene]), place_of(index, column, box[HIGH, gene])
+    return place_of(index, column, box[LOWER, gene]), place_of(index, column, box[UPPER, gene])
 
 
 @inline_kernel
 def set_bounds(search: Search, box: Codes, gene: int, one: float, other: float) -> None:
     """Give a numeric gene the interval between two places."""
     index, column = search.index, search.layout.columns[gene]
-    box[LOW, gene] = level_near(index, column, min(one, other))
-    box[HIGH, gene] = level_near(index, column, max(one, other))
+    box[LOWER, gene] = level_near(index, column, min(one, other))
+    box[UPPER, gene] = level_near(index, column, max(one, other))
 
 
 @inline_kernel
 def redraw_label(search: Search, box: Codes, gene: int) -> None:
     side = box[SIDE, gene] if search.layout.permitted[gene, box[SIDE, gene]] else UNUSED
-    box[LOW, gene] = box[HIGH, gene] = draw_label(search.layout, gene, side, search.state)
+    box[LOWER, gene] = box[UPPER, gene] = draw_label(search.layout, gene, side, search.state)
 
 
 @kernel
@@ -80,7 +80,7 @@ def _draw_row(search: Search, box: Codes) -> int:
     for gene in range(box.shape[1] - 1, -1, -1):
         if not layout.permitted[gene, UNUSED]:
             column = layout.columns[gene]
-            low, high = box[LOW, gene], box[HIGH, gene]
+            low, high = box[LOWER, gene], box[UPPER, gene]
             if layout.numeric[gene]:
                 low, high = 0, level_count(index, column) - 1
             first = index.first_level[column]
@@ -101,7 +101,7 @@ def centre_on_row(search: Search, box: Codes) -> None:
             if box[SIDE, gene] != UNUSED:
                 level = level_of_row(search.index, layout.columns[gene], row)
                 if level >= 0 and may_hold(layout, gene, box[SIDE, gene], level):
-                    box[LOW, gene] = box[HIGH, gene] = level
+                    box[LOWER, gene] = box[UPPER, gene] = level
                 elif is_first_pass:
                     box[SIDE, gene] = UNUSED
         repair(layout, box, search.state)
@@ -125,8 +125,8 @@ def shrink_to_rows(search: Search, box: Codes) -> None:
         if box[SIDE, gene] != UNUSED and search.layout.numeric[gene]:
             column = search.layout.columns[gene]
             order, first = index.order[column], index.first_level[column]
-            for bound in range(LOW, HIGH + 1):
-                is_high = int(bound == HIGH)
+            for bound in range(LOWER, UPPER + 1):
+                is_high = int(bound == UPPER)
                 position = index.starts[first + box[bound, gene] + is_high] - is_high
                 while not (has_row(left, order[position]) and has_row(right, order[position])):
                     position += 1 - 2 * is_high

@@ -1,7 +1,7 @@
 """A scheme in the form that kernels obey, and the repair that brings a rule back inside it.
 
 A box is one candidate rule. For each gene, which stands for a column, its rows hold a SIDE and a
-LOW and a HIGH level. An unused gene keeps its interval. A category's two levels are the same.
+LOWER and an UPPER level. An unused gene keeps its interval. A category's two levels are the same.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from narm_core.counting.bitmaps import LEFT, RIGHT, UNUSED
 from narm_core.errors import InputError
 from narm_core.templates.space import Role
 
-SIDE, LOW, HIGH = range(3)
+SIDE, LOWER, UPPER = range(3)
 PANEL = 20
 """The most columns in a rule, and in one restart of a search. The papers' tables have up to 18."""
 _TRIES_PER_GENE = 40
@@ -212,7 +212,7 @@ def may_hold(layout: Layout, gene: int, side: int, level: int) -> bool:
 def obeys(layout: Layout, box: Codes) -> bool:
     allowed = True
     for gene in range(len(layout.columns)):
-        allowed &= may_hold(layout, gene, box[SIDE, gene], box[LOW, gene])
+        allowed &= may_hold(layout, gene, box[SIDE, gene], box[LOWER, gene])
     left, right, numeric = _sizes(layout, box[SIDE])
     return allowed and excess(layout.limits, left, right, numeric) == 0
 
@@ -233,8 +233,8 @@ def repair(layout: Layout, box: Codes, state: Words) -> None:
     repair_sides(layout, box[SIDE], state)
     for gene in range(len(layout.columns)):
         side = box[SIDE, gene]
-        if side != UNUSED and not may_hold(layout, gene, side, box[LOW, gene]):
-            box[LOW, gene] = box[HIGH, gene] = draw_label(layout, gene, side, state)
+        if side != UNUSED and not may_hold(layout, gene, side, box[LOWER, gene]):
+            box[LOWER, gene] = box[UPPER, gene] = draw_label(layout, gene, side, state)
 
 
 @inline_kernel

@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from narm_core.algorithms.declaration import Parameter
-from narm_core.algorithms.population.intervals import bounds_of, redraw_label, set_bounds
-from narm_core.algorithms.population.layout import SIDE
-from narm_core.algorithms.population.scoring import (
+from narm_core.algorithms.population.evaluation import (
     UNFIT,
     Population,
     Search,
     copy_member,
     count_rows,
 )
+from narm_core.algorithms.population.intervals import bounds_of, redraw_label, set_bounds
+from narm_core.algorithms.population.layout import SIDE
 from narm_core.algorithms.randomness import below, uniform
 from narm_core.arrays import Codes, Words
 from narm_core.compiling.kernel import inline_kernel, kernel

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.population.layout import SIDE
-from narm_core.algorithms.population.scoring import (
+from narm_core.algorithms.population.evaluation import (
     FLOOR,
     UNFIT,
     Population,
@@ -17,6 +16,7 @@ from narm_core.algorithms.population.scoring import (
     rule_key,
     within_thresholds,
 )
+from narm_core.algorithms.population.layout import SIDE
 from narm_core.arrays import Codes, Floats, Ints, Mask, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.counting.bitmaps import RIGHT, UNUSED

@@ -8,7 +8,7 @@ import numpy as np
 
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.population.arena import Arena, build_arena
-from narm_core.algorithms.population.scoring import FLOOR
+from narm_core.algorithms.population.evaluation import FLOOR
 from narm_core.arrays import Floats
 from narm_core.results import CurvePoint
 from narm_core.rules.rule import Rule

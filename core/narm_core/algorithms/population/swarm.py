@@ -12,11 +12,22 @@ import numpy as np
 from narm_core.algorithms.declaration import Parameter
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.population.arena import Arena
+from narm_core.algorithms.population.evaluation import (
+    BOTH,
+    IF,
+    LIMIT,
+    THEN,
+    UNFIT,
+    UNLIMITED,
+    Search,
+    count,
+    is_over,
+)
 from narm_core.algorithms.population.intervals import bounds_of, seed_from_row, set_bounds
 from narm_core.algorithms.population.layout import (
-    HIGH,
-    LOW,
+    LOWER,
     SIDE,
+    UPPER,
     repair,
     repair_sides,
     side_for,
@@ -31,17 +42,6 @@ from narm_core.algorithms.population.pareto import (
     new_rated,
 )
 from narm_core.algorithms.population.reporting import Generation
-from narm_core.algorithms.population.scoring import (
-    BOTH,
-    IF,
-    LIMIT,
-    THEN,
-    UNFIT,
-    UNLIMITED,
-    Search,
-    count,
-    is_over,
-)
 from narm_core.algorithms.randomness import below, uniform
 from narm_core.arrays import Codes, Floats, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
@@ -120,10 +120,12 @@ def decode(search: Search, position: Floats, box: Codes) -> None:
         if box[SIDE, gene] != side_for(position[SIDE, gene], share):
             position[SIDE, gene] = _role_for(box[SIDE, gene], share, uniform(search.state))
         if box[SIDE, gene] != UNUSED and layout.numeric[gene]:
-            set_bounds(search, box, gene, position[LOW, gene], position[HIGH, gene])
+            set_bounds(search, box, gene, position[LOWER, gene], position[UPPER, gene])
         elif box[SIDE, gene] != UNUSED:
             labels = level_count(search.index, layout.columns[gene])
-            box[LOW, gene] = box[HIGH, gene] = min(int(position[LOW, gene] * labels), labels - 1)
+            box[LOWER, gene] = box[UPPER, gene] = min(
+                int(position[LOWER, gene] * labels), labels - 1
+            )
     repair(layout, box, search.state)
 
 
@@ -138,10 +140,10 @@ def _encode(search: Search, box: Codes, position: Floats) -> None:
     for gene in range(box.shape[1]):
         position[SIDE, gene] = _role_for(box[SIDE, gene], used_share(layout), uniform(search.state))
         if box[SIDE, gene] != UNUSED and layout.numeric[gene]:
-            position[LOW, gene], position[HIGH, gene] = bounds_of(search, box, gene)
+            position[LOWER, gene], position[UPPER, gene] = bounds_of(search, box, gene)
         elif box[SIDE, gene] != UNUSED:
             labels = level_count(search.index, layout.columns[gene])
-            position[LOW, gene] = (box[LOW, gene] + 0.5) / labels
+            position[LOWER, gene] = (box[LOWER, gene] + 0.5) / labels
 
 
 @kernel
@@ -180,8 +182,8 @@ def remember_best(search: Search, swarm: Swarm, particle: int) -> None:
 
 @inline_kernel
 def draw_gene(position: Floats, gene: int, state: Words) -> None:
-    position[SIDE, gene], position[LOW, gene] = uniform(state), uniform(state)
-    position[HIGH, gene] = position[LOW, gene] + uniform(state) * (1 - position[LOW, gene])
+    position[SIDE, gene], position[LOWER, gene] = uniform(state), uniform(state)
+    position[UPPER, gene] = position[LOWER, gene] + uniform(state) * (1 - position[LOWER, gene])
 
 
 @kernel

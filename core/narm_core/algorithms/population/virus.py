@@ -6,9 +6,7 @@ column. The levels are worked out from those only when the individual is scored.
 
 import numpy as np
 
-from narm_core.algorithms.population.intervals import centre_on_row, redraw_label
-from narm_core.algorithms.population.layout import HIGH, LOW, SIDE, obeys, repair
-from narm_core.algorithms.population.scoring import (
+from narm_core.algorithms.population.evaluation import (
     BOTH,
     IF,
     ROWS,
@@ -18,6 +16,8 @@ from narm_core.algorithms.population.scoring import (
     count,
     within_thresholds,
 )
+from narm_core.algorithms.population.intervals import centre_on_row, redraw_label
+from narm_core.algorithms.population.layout import LOWER, SIDE, UPPER, obeys, repair
 from narm_core.algorithms.randomness import below, scramble
 from narm_core.arrays import Codes, Ints, Mask, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
@@ -51,8 +51,8 @@ def function_1(counts: Ints, total: int) -> float:
 def function_2(counts: Ints, total: int) -> float:
     """Eq. 2: certainty factor + confidence + support."""
     confidence, base_rate = counts[BOTH] / counts[IF], counts[THEN] / counts[ROWS]
-    gain = confidence - base_rate
-    certainty = 0.0 if gain == 0 else gain / (1 - base_rate if gain > 0 else base_rate)
+    rise = confidence - base_rate
+    certainty = 0.0 if rise == 0 else rise / (1 - base_rate if rise > 0 else base_rate)
     return float(certainty + confidence + counts[BOTH] / total)
 
 
@@ -60,11 +60,11 @@ def function_2(counts: Ints, total: int) -> float:
 def _decode(search: Search, box: Codes) -> None:
     """Section 3.1: the bounds are the values at the two positions."""
     for gene in range(box.shape[1]):
-        if (box[LOW, gene] == _STALE) & (box[SIDE, gene] != UNUSED):
+        if (box[LOWER, gene] == _STALE) & (box[SIDE, gene] != UNUSED):
             index, column = search.index, search.layout.columns[gene]
             last = known_count(index, column) - 1
-            box[LOW, gene] = level_at(index, column, box[BOTTOM, gene])
-            box[HIGH, gene] = level_at(index, column, last - box[TOP, gene])
+            box[LOWER, gene] = level_at(index, column, box[BOTTOM, gene])
+            box[UPPER, gene] = level_at(index, column, last - box[TOP, gene])
 
 
 @inline_kernel
@@ -94,7 +94,7 @@ def draw_individual(search: Search, box: Codes) -> None:
             spare = known_count(search.index, layout.columns[gene]) - 1
             box[BOTTOM, gene] = below(state, spare)
             box[TOP, gene] = below(state, spare - box[BOTTOM, gene])
-            box[LOW, gene] = _STALE
+            box[LOWER, gene] = _STALE
         else:
             box[BOTTOM, gene] = box[TOP, gene] = 0
             redraw_label(search, box, gene)
@@ -107,13 +107,13 @@ def surround_row(search: Search, box: Codes) -> None:
     centre_on_row(search, box)
     index = search.index
     for gene in range(box.shape[1]):
-        if search.layout.numeric[gene] and box[SIDE, gene] != UNUSED and box[LOW, gene] != _STALE:
+        if search.layout.numeric[gene] and box[SIDE, gene] != UNUSED and box[LOWER, gene] != _STALE:
             column = search.layout.columns[gene]
-            entry = index.first_level[column] + box[LOW, gene]
+            entry = index.first_level[column] + box[LOWER, gene]
             above = known_count(index, column) - index.starts[entry + 1]
             box[BOTTOM, gene] = below(search.state, index.starts[entry] + 1)
             box[TOP, gene] = below(search.state, above + 1)
-            box[LOW, gene] = _STALE
+            box[LOWER, gene] = _STALE
 
 
 @inline_kernel
@@ -130,7 +130,7 @@ def infect_interval(search: Search, box: Codes, gene: int) -> None:
     step = (choice & 1) * (inward + outward) - outward
     box[BOTTOM, gene] = max(box[BOTTOM, gene] + step, 0)
     box[TOP, gene] = max(box[TOP, gene] + step, 0)
-    box[LOW, gene] = _STALE
+    box[LOWER, gene] = _STALE
 
 
 @inline_kernel
@@ -202,7 +202,7 @@ def genotype(box: Codes, numeric: Mask) -> np.uint64:
     """A hash of every gene, used or not."""
     key = np.uint64(0)
     for gene in range(box.shape[1]):
-        value = box[BOTTOM, gene] if numeric[gene] else box[LOW, gene]
+        value = box[BOTTOM, gene] if numeric[gene] else box[LOWER, gene]
         word = (np.int64(value) << 34) + (np.int64(box[TOP, gene]) << 2) + box[SIDE, gene]
         key = key * np.uint64(0x9E3779B97F4A7C15) + np.uint64(word)
     return scramble(key)

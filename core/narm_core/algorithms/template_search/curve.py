@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from narm_core.algorithms.template_search.course import POINTS, Course
+from narm_core.algorithms.template_search.state import POINTS, SearchState
 from narm_core.results import CurvePoint
 from narm_core.rules.rule import Rule
 
@@ -25,10 +25,10 @@ class Curve:
         self._best = self._total = self._mean = 0.0
         self._fresh: list[CurvePoint] = []
 
-    def follow(self, courses: Sequence[Course]) -> None:
+    def follow(self, states: Sequence[SearchState]) -> None:
         """Take what is new in the trace of the first unfinished template."""
-        if courses:
-            traced = courses[0].trace[self._followed : courses[0].tally[POINTS]].tolist()
+        if states:
+            traced = states[0].trace[self._followed : states[0].tally[POINTS]].tolist()
             self._followed += len(traced)
             for evaluations, best, mean in traced:
                 self._best, self._mean = max(self._best, best), mean

@@ -150,7 +150,7 @@ class _Run:
         self._pending.remove(batch)
         for task in batch:
             evaluations = task.evaluations
-            self._curve.follow(task.searcher.courses)
+            self._curve.follow(task.searcher.states)
             self._curve.finish(evaluations, task.rules)
             self._evaluations += evaluations
             self._done += task.done
@@ -161,7 +161,7 @@ class _Run:
 
     def _waiting(self) -> Step:
         tasks = [task for batch in self._pending for task in batch]
-        self._curve.follow(tasks[0].searcher.courses)
+        self._curve.follow(tasks[0].searcher.states)
         done = self._done + sum(task.done for task in tasks)
         return self._step(done, self._evaluations + sum(task.evaluations for task in tasks), ())
 

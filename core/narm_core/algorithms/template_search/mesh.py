@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Codes, Floats
 from narm_core.compiling.kernel import inline_kernel
-from narm_core.counting.subset_counts import HIGH, LOW
+from narm_core.counting.ranks import HIGH, LOW
 
 Singles = NDArray[np.float32]
 

@@ -31,12 +31,12 @@ def rate(goal: Goal, antecedent: int, consequent: int, both: int, narrowness: fl
     """
     if both < goal.min_rows:
         return _UNSUPPORTED + both / goal.min_rows
-    gain = (both - goal.min_confidence * antecedent) / goal.total
+    surplus = (both - goal.min_confidence * antecedent) / goal.total
     if both < goal.min_confidence * antecedent * ROUNDING_SLACK:
-        return FAILING + gain
+        return FAILING + surplus
     if goal.objective == LEVERAGE:
         return leverage(goal, antecedent, consequent, both)
-    return max(gain, 0.0) * narrowness
+    return max(surplus, 0.0) * narrowness
 
 
 @inline_kernel

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from narm_core.algorithms.job import Job
-from narm_core.algorithms.template_search.course import Course
 from narm_core.algorithms.template_search.problem import Problem
+from narm_core.algorithms.template_search.state import SearchState
 
 
 @dataclass(frozen=True)
 class Optimiser:
-    optimise: Callable[[Job, Problem, Course], None]
-    """Leaves the best box it finds in the course."""
+    optimise: Callable[[Job, Problem, SearchState], None]
+    """Leaves the best box it finds in the state."""
     length: str
     """The parameter that holds its number of iterations."""
     candidates: Callable[[Job, int], float]

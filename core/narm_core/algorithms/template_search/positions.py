@@ -3,8 +3,8 @@
 import numpy as np
 
 from narm_core.algorithms.randomness import uniform
-from narm_core.algorithms.template_search.bounds import set_interval
 from narm_core.algorithms.template_search.problem import Axes
+from narm_core.algorithms.template_search.real_bounds import set_interval
 from narm_core.arrays import Codes, Floats, Words
 from narm_core.compiling.kernel import kernel
 

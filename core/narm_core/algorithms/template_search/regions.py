@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from narm_core.algorithms.template_search.fitness import narrowness
 from narm_core.algorithms.template_search.objectives import FAILING, LEVERAGE, leverage, rate
 from narm_core.algorithms.template_search.problem import CONCLUSION, CONDITION, HITS, Problem
-from narm_core.algorithms.template_search.scoring import narrowness
 from narm_core.arrays import Codes, Floats, Ints
 from narm_core.compiling.kernel import inline_kernel, kernel
-from narm_core.counting.subset_counts import HIGH, LOW, count_inside
+from narm_core.counting.ranks import HIGH, LOW
+from narm_core.counting.subset_counts import count_inside
 from narm_core.counting.subset_index import SubsetIndex
 
 LEAST, MOST = range(2)

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.algorithms.job import DROPPED, LEADER, MEMBER, NEWCOMER, Frame, Job
-from narm_core.algorithms.template_search.course import (
-    ITERATIONS,
-    NEWCOMERS,
-    POPULATION,
-    SURVIVORS,
-    Course,
-)
 from narm_core.algorithms.template_search.objectives import FAILING
 from narm_core.algorithms.template_search.optimiser import Optimiser
 from narm_core.algorithms.template_search.problem import Problem
 from narm_core.algorithms.template_search.searcher import Names, Searcher, item_rows
+from narm_core.algorithms.template_search.state import (
+    ITERATIONS,
+    NEWCOMERS,
+    POPULATION,
+    SURVIVORS,
+    SearchState,
+)
 from narm_core.arrays import Codes, Floats
 from narm_core.errors import InputError
 from narm_core.templates.enumeration import templates
@@ -35,7 +35,10 @@ class Playback(NamedTuple):
 
 
 def record(
-    job: Job, optimiser: Optimiser, playback: Callable[[Job, Problem, Course], Playback], unit: str
+    job: Job,
+    optimiser: Optimiser,
+    playback: Callable[[Job, Problem, SearchState], Playback],
+    unit: str,
 ) -> list[Frame]:
     """The very search that mining makes for the job's first template with two columns."""
     for template in templates(job.space, job.settings, job.stop):
@@ -52,14 +55,16 @@ def record(
     )
 
 
-def _frames(job: Job, names: Names, playback: Playback, course: Course, unit: str) -> list[Frame]:
-    tally, frames = course.tally, []
-    stride = -(-course.iterations // _MOST_FRAMES)
-    for iteration in (*range(0, course.iterations, stride), course.iterations):
+def _frames(
+    job: Job, names: Names, playback: Playback, state: SearchState, unit: str
+) -> list[Frame]:
+    tally, frames = state.tally, []
+    stride = -(-state.iterations // _MOST_FRAMES)
+    for iteration in (*range(0, state.iterations, stride), state.iterations):
         playback.run_until(iteration)
         if tally[ITERATIONS] < iteration:
             break
-        size, best = tally[POPULATION], course.best_fitness[0]
+        size, best = tally[POPULATION], state.best_fitness[0]
         fitness = playback.fitness[:size].copy()
         boxes = _in_data_units(job, names, playback.boxes[:size])
         states = np.full(size, MEMBER, np.uint8)
@@ -70,7 +75,7 @@ def _frames(job: Job, names: Names, playback: Playback, course: Course, unit: st
             states[np.delete(np.arange(size), playback.order[: tally[SURVIVORS]])] = DROPPED
         states[fitness.argmax()] = LEADER
         outcome = f"best fitness {best:.4f}" if best > FAILING else "no box meets the thresholds"
-        caption = f"{unit} {iteration:,} of {course.iterations:,}: {outcome}"
+        caption = f"{unit} {iteration:,} of {state.iterations:,}: {outcome}"
         frames.append(Frame(boxes, np.where(fitness > FAILING, fitness, 0.0), states, caption))
     return frames
 

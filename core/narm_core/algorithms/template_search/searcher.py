@@ -5,16 +5,16 @@ import numpy as np
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.randomness import seeded
 from narm_core.algorithms.template_search.boxes import Box, goal_for, tight_box
-from narm_core.algorithms.template_search.course import (
-    EVALUATIONS,
-    ITERATIONS,
-    PROVED,
-    Course,
-    new_course,
-)
 from narm_core.algorithms.template_search.objectives import FAILING
 from narm_core.algorithms.template_search.optimiser import Optimiser
 from narm_core.algorithms.template_search.problem import Problem, pose
+from narm_core.algorithms.template_search.state import (
+    EVALUATIONS,
+    ITERATIONS,
+    PROVED,
+    SearchState,
+    new_state,
+)
 from narm_core.rules.matching import RuleRows, side_rows
 from narm_core.settings import Settings
 from narm_core.templates.template import Template
@@ -51,45 +51,45 @@ class Searcher:
         self._template = template
         self._budget = budget
         self._points = points
-        self.courses: list[Course] = []
+        self.states: list[SearchState] = []
 
     @property
     def evaluations(self) -> int:
-        return sum(int(course.tally[EVALUATIONS]) for course in self.courses)
+        return sum(int(state.tally[EVALUATIONS]) for state in self.states)
 
     @property
     def done(self) -> float:
-        if not self.courses:
+        if not self.states:
             return 0.0
-        earlier = len(self.courses) - 1
-        course = self.courses[earlier]
+        earlier = len(self.states) - 1
+        state = self.states[earlier]
         # Not the kernel `progress`: this thread must not wait while another compiles.
-        tally = course.tally.tolist()
+        tally = state.tally.tolist()
         share: float = max(
-            tally[ITERATIONS] / course.iterations, tally[EVALUATIONS] / course.allowance
+            tally[ITERATIONS] / state.iterations, tally[EVALUATIONS] / state.allowance
         )
         return (earlier + share) / most_searches(self._job.settings)
 
     @property
     def unproved(self) -> bool:
         """Whether the first search left it open that a better box exists."""
-        return bool(self.courses) and not self.courses[0].tally[PROVED]
+        return bool(self.states) and not self.states[0].tally[PROVED]
 
     def best_box(self, rows: RuleRows, left: Names, right: Names, min_rows: int) -> Box | None:
         """Tight intervals for the columns, if some are found that meet the thresholds."""
         prepared = self.prepare(rows, left, right, min_rows)
         if prepared is None:
             return None
-        problem, course = prepared
-        self._optimiser.optimise(self._job, problem, course)
-        if course.best_fitness[0] <= FAILING:
+        problem, state = prepared
+        self._optimiser.optimise(self._job, problem, state)
+        if state.best_fitness[0] <= FAILING:
             return None
         hits = rows.antecedent & rows.consequent
-        return tight_box(self._job, left + right, course.best_box, hits)
+        return tight_box(self._job, left + right, state.best_box, hits)
 
     def prepare(
         self, rows: RuleRows, left: Names, right: Names, min_rows: int
-    ) -> tuple[Problem, Course] | None:
+    ) -> tuple[Problem, SearchState] | None:
         """None if no box can reach the support, the budget is spent or the run is stopped."""
         job, allowance = self._job, self._allowance()
         if allowance == 0 or np.count_nonzero(rows.antecedent & rows.consequent) < min_rows:
@@ -102,20 +102,20 @@ class Searcher:
         problem = pose(goal, rows.antecedent, rows.consequent, columns, len(left), job.stop)
         if job.stop.requested:
             return None
-        course = new_course(
+        state = new_state(
             job.stop.flag,
-            seeded(job.settings.seed, (self._template, len(self.courses))),
+            seeded(job.settings.seed, (self._template, len(self.states))),
             job.whole(self._optimiser.length),
             allowance,
             len(columns),
-            0 if self.courses else self._points,
+            0 if self.states else self._points,
         )
-        self.courses.append(course)
-        return problem, course
+        self.states.append(state)
+        return problem, state
 
     def _allowance(self) -> int | None:
         """An equal part of what is left of the budget, for each search that may still come."""
         if self._budget is None:
             return None
-        to_come = most_searches(self._job.settings) - len(self.courses)
+        to_come = most_searches(self._job.settings) - len(self.states)
         return -(-(self._budget - self.evaluations) // to_come)

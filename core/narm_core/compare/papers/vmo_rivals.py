@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from narm_core.compare.comparison import Series
 from narm_core.compare.papers.bench import Bench, beside, section
 from narm_core.compare.plan import Subject
-from narm_core.compare.scoring import mean
+from narm_core.compare.run_scores import mean
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_type

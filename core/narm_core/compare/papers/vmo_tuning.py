@@ -11,7 +11,7 @@ import numpy as np
 from narm_core.compare.narrowing import narrowed
 from narm_core.compare.papers.bench import Bench, beside, section
 from narm_core.compare.recipes import PAPER_PRESETS
-from narm_core.compare.scoring import mean
+from narm_core.compare.run_scores import mean
 from narm_core.compare.synthetic import generate
 from narm_core.errors import InputError
 from narm_core.mining import mine_table

@@ -1,7 +1,7 @@
 import numpy as np
 
 from narm_core.algorithms.population.arena import build_arena
-from narm_core.algorithms.population.scoring import UNLIMITED
+from narm_core.algorithms.population.evaluation import UNLIMITED
 from narm_core.conditions import Interval
 from narm_core.mining import prepare
 from narm_core.settings import Settings

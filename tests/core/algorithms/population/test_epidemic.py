@@ -19,8 +19,8 @@ from narm_core.algorithms.population.epidemic import (
     spread,
     update_best,
 )
+from narm_core.algorithms.population.evaluation import UNFIT, new_population
 from narm_core.algorithms.population.layout import SIDE, preferring
-from narm_core.algorithms.population.scoring import UNFIT, new_population
 from narm_core.algorithms.population.virus import BOTTOM, FIELDS, TOP, infect
 from narm_core.algorithms.randomness import seeded
 from tests.core.algorithms.population.helpers import linked_table, opened

@@ -1,9 +1,9 @@
 import numpy as np
 
+from narm_core.algorithms.population.evaluation import BOTH, count_rows, new_population
 from narm_core.algorithms.population.intervals import level_near, seed_from_row, shrink_to_rows
-from narm_core.algorithms.population.layout import HIGH, LOW, SIDE
+from narm_core.algorithms.population.layout import LOWER, SIDE, UPPER
 from narm_core.algorithms.population.mata import move
-from narm_core.algorithms.population.scoring import BOTH, count_rows, new_population
 from tests.core.algorithms.population.helpers import linked_table, mixed_table, opened, rows_of
 from tests.support import naive_counts, table_of
 
@@ -53,8 +53,8 @@ def test_shrinking_gives_the_extremes_of_the_rows_covered():
 def test_a_move_shifts_one_bound_either_way_within_the_widest_interval():
     _, search = opened(table_of(x=np.arange(101.0), y=np.arange(101.0)), "gar")
     for moves_low, moved, still, span in (
-        (True, LOW, HIGH, (10, 60)),
-        (False, HIGH, LOW, (40, 90)),
+        (True, LOWER, UPPER, (10, 60)),
+        (False, UPPER, LOWER, (40, 90)),
     ):
         start = np.array([[1, 2], [40, 0], [60, 0]], np.int32)
         boxes = np.tile(start, (2000, 1, 1))

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from narm_core.algorithms.template_search.course import EVALUATIONS, Course, offer
 from narm_core.algorithms.template_search.objectives import interval_factor, rate
 from narm_core.algorithms.template_search.problem import (
     CONCLUSION,
@@ -11,19 +10,21 @@ from narm_core.algorithms.template_search.problem import (
     Axes,
     Problem,
 )
+from narm_core.algorithms.template_search.state import EVALUATIONS, SearchState, offer
 from narm_core.arrays import Codes, Floats
 from narm_core.compiling.kernel import inline_kernel, kernel
-from narm_core.counting.subset_counts import HIGH, LOW, count_inside
+from narm_core.counting.ranks import HIGH, LOW
+from narm_core.counting.subset_counts import count_inside
 
 UNSCORED = -4.0
 """Below every fitness."""
 
 
 @kernel
-def score(problem: Problem, course: Course, boxes: Codes, fitness: Floats) -> None:
+def score(problem: Problem, state: SearchState, boxes: Codes, fitness: Floats) -> None:
     """Fill in the fitness of each box; UNSCORED for those past the allowance."""
     goal = problem.goal
-    allowed = min(len(boxes), course.allowance - course.tally[EVALUATIONS])
+    allowed = min(len(boxes), state.allowance - state.tally[EVALUATIONS])
     for member in range(allowed):
         box = boxes[member]
         antecedent = consequent = both = 0
@@ -39,10 +40,10 @@ def score(problem: Problem, course: Course, boxes: Codes, fitness: Floats) -> No
                 consequent = inside
         factor = narrowness(goal.objective, problem.axes, box)
         fitness[member] = rate(goal, antecedent, consequent, both, factor)
-        offer(course, box, fitness[member])
+        offer(state, box, fitness[member])
     for member in range(allowed, len(boxes)):
         fitness[member] = UNSCORED
-    course.tally[EVALUATIONS] += allowed
+    state.tally[EVALUATIONS] += allowed
 
 
 @inline_kernel

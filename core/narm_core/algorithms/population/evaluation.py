@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.population.layout import HIGH, LOW, SIDE, Layout
+from narm_core.algorithms.population.layout import LOWER, SIDE, UPPER, Layout
 from narm_core.algorithms.randomness import scramble
 from narm_core.arrays import Bytes, Codes, Floats, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
@@ -91,7 +91,7 @@ def count_rows(search: Search, box: Codes, counts: Ints) -> None:
         side, column = box[SIDE, gene], search.layout.columns[gene]
         if side != UNUSED:
             afresh = sides_begun & side == 0
-            apply_interval(index, column, box[LOW, gene], box[HIGH, gene], masks[side], afresh)
+            apply_interval(index, column, box[LOWER, gene], box[UPPER, gene], masks[side], afresh)
             has_gaps = note_gaps(index, column, masks[UNUSED], has_gaps)
             sides_begun |= side
     counts[ROWS], counts[IF], counts[THEN], counts[BOTH] = count_sides(index.rows, masks, has_gaps)
@@ -149,7 +149,7 @@ def rule_key(box: Codes) -> np.uint64:
     for gene in range(box.shape[1]):
         if box[SIDE, gene] != UNUSED:
             key = scramble(key + np.uint64(gene * 4 + box[SIDE, gene]))
-            key = scramble(key + np.uint64((np.int64(box[LOW, gene]) << 32) + box[HIGH, gene]))
+            key = scramble(key + np.uint64((np.int64(box[LOWER, gene]) << 32) + box[UPPER, gene]))
     return key
 
 

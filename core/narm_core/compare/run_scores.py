@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from narm_core.arrays import Mask
-from narm_core.compare.statistics import RULE_MEASURES, TOP_RULES
+from narm_core.compare.metrics import RULE_MEASURES, TOP_RULES
 from narm_core.results import Result
 from narm_core.rules.matching import rule_rows, side_rows
 from narm_core.rules.measures import MEASURES, cells_of

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from narm_core.compare.curves import Box, convergence
+from narm_core.compare.metrics import STATISTICS, Spread
 from narm_core.compare.optimum import proved_optima, share_of_optimum
-from narm_core.compare.scoring import interval_width, recovery, rows_covered, score
-from narm_core.compare.statistics import STATISTICS, Spread
+from narm_core.compare.run_scores import interval_width, recovery, rows_covered, score
 from narm_core.conditions import Interval, Item
 from narm_core.results import CurvePoint, Result
 from narm_core.rules.matching import count_rule

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from narm_core.algorithms.template_search.course import EVALUATIONS, new_course
+from narm_core.algorithms.template_search.fitness import UNSCORED, rank_members, score
 from narm_core.algorithms.template_search.objectives import FAILING, GAIN, Goal, rate
 from narm_core.algorithms.template_search.problem import pose
-from narm_core.algorithms.template_search.scoring import UNSCORED, rank_members, score
+from narm_core.algorithms.template_search.state import EVALUATIONS, new_state
 from narm_core.counting.ranks import rank
 from narm_core.stopping import Stop
 from tests.core.algorithms.template_search.helpers import OBJECTIVES, stream
@@ -25,8 +25,8 @@ def scored(seed, objective, left_columns, width, allowance=None):
     goal = Goal(OBJECTIVES.index(objective), MIN_ROWS, CONFIDENCE, int(known.sum()), ROWS)
     levels = np.array([[len(column.values)] for column in ranks])
     boxes = (rng.uniform([0, 0.5], [0.5, 1], (30, width, 2)) * levels).astype(np.int32)
-    course, fitness = new_course(Stop().flag, stream(), 1, allowance, width, 0), np.empty(30)
-    score(pose(goal, left, right, ranks, left_columns, Stop()), course, boxes, fitness)
+    state, fitness = new_state(Stop().flag, stream(), 1, allowance, width, 0), np.empty(30)
+    score(pose(goal, left, right, ranks, left_columns, Stop()), state, boxes, fitness)
     expected = []
     for box in boxes:
         sides, narrowness = [left.copy(), right.copy()], 1.0
@@ -41,25 +41,25 @@ def scored(seed, objective, left_columns, width, allowance=None):
         leverage = (both - antecedent * consequent / known.sum()) / ROWS
         value = leverage if objective == "leverage" else gain * narrowness
         expected.append(value if both >= MIN_ROWS and gain > -1e-12 else np.nan)
-    return boxes, fitness, np.array(expected), course
+    return boxes, fitness, np.array(expected), state
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
 @given(st.integers(0, 10_000), st.integers(0, 4), st.integers(1, 4))
 def test_fitness_follows_the_formulas(objective, seed, left_columns, width):
-    boxes, fitness, expected, course = scored(seed, objective, min(left_columns, width), width)
+    boxes, fitness, expected, state = scored(seed, objective, min(left_columns, width), width)
     meets = ~np.isnan(expected)
     assert ((fitness > FAILING) == meets).all()
     assert fitness[meets] == pytest.approx(expected[meets], abs=1e-12)
-    assert course.best_fitness[0] == fitness.max()
-    assert (course.best_box == boxes[fitness.argmax()]).all()
-    assert course.tally[EVALUATIONS] == len(boxes)
+    assert state.best_fitness[0] == fitness.max()
+    assert (state.best_box == boxes[fitness.argmax()]).all()
+    assert state.tally[EVALUATIONS] == len(boxes)
 
 
 def test_boxes_past_the_allowance_are_neither_scored_nor_counted():
-    _, fitness, _, course = scored(0, "gain", 1, 2, allowance=12)
+    _, fitness, _, state = scored(0, "gain", 1, 2, allowance=12)
     assert (fitness == UNSCORED).tolist() == [False] * 12 + [True] * 18
-    assert course.tally[EVALUATIONS] == 12
+    assert state.tally[EVALUATIONS] == 12
 
 
 def test_a_rule_that_misses_a_threshold_ranks_higher_the_nearer_it_comes():

@@ -3,7 +3,7 @@
 from narm_core.algorithms.randomness import uniform
 from narm_core.arrays import Floats, Words
 from narm_core.compiling.kernel import inline_kernel
-from narm_core.counting.subset_counts import HIGH, LOW
+from narm_core.counting.ranks import HIGH, LOW
 
 
 @inline_kernel

@@ -1,4 +1,4 @@
-"""The course of one search: how long it may go on, how far it is, and the best box so far."""
+"""The state of one search: how long it may go on, how far it is, and the best box so far."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ UNLIMITED = 2**62
 EVALUATIONS, ITERATIONS, POINTS, POPULATION, NEWCOMERS, SURVIVORS, PROVED = range(7)
 
 
-class Course(NamedTuple):
+class SearchState(NamedTuple):
     """Kernels write to it as they go, so another thread can follow them."""
 
     stop: Bytes
@@ -30,11 +30,11 @@ class Course(NamedTuple):
     """[point] gives the evaluations, the best fitness and the population's mean."""
 
 
-def new_course(
+def new_state(
     stop: Bytes, random: Words, iterations: int, allowance: int | None, columns: int, points: int
-) -> Course:
+) -> SearchState:
     """An allowance takes the place of the number of iterations."""
-    return Course(
+    return SearchState(
         stop,
         random,
         iterations if allowance is None else UNLIMITED,
@@ -47,45 +47,45 @@ def new_course(
 
 
 @inline_kernel
-def progress(course: Course) -> float:
+def progress(state: SearchState) -> float:
     """From 0 to 1."""
-    tally = course.tally
-    return float(max(tally[ITERATIONS] / course.iterations, tally[EVALUATIONS] / course.allowance))
+    tally = state.tally
+    return float(max(tally[ITERATIONS] / state.iterations, tally[EVALUATIONS] / state.allowance))
 
 
 @inline_kernel
-def goes_on(course: Course, pause_at: int) -> bool:
+def goes_on(state: SearchState, pause_at: int) -> bool:
     """Whether to start another iteration; `pause_at` lets a replay go one at a time."""
     return bool(
-        course.tally[ITERATIONS] < min(course.iterations, pause_at)
-        and course.tally[EVALUATIONS] < course.allowance
-        and not is_set(course.stop)
+        state.tally[ITERATIONS] < min(state.iterations, pause_at)
+        and state.tally[EVALUATIONS] < state.allowance
+        and not is_set(state.stop)
     )
 
 
 @inline_kernel
-def offer(course: Course, box: Codes, fitness: float) -> None:
+def offer(state: SearchState, box: Codes, fitness: float) -> None:
     """Keep the box if it is the best so far."""
-    if fitness > course.best_fitness[0]:
-        course.best_fitness[0] = fitness
+    if fitness > state.best_fitness[0]:
+        state.best_fitness[0] = fitness
         for column in range(len(box)):
             for bound in range(2):
-                course.best_box[column, bound] = box[column, bound]
+                state.best_box[column, bound] = box[column, bound]
 
 
 @inline_kernel
-def close_iteration(course: Course, fitness: Floats) -> None:
+def close_iteration(state: SearchState, fitness: Floats) -> None:
     """Count an iteration, and add a point to the trace when one is due.
 
     On the chart a rule that misses a threshold counts as 0.
     """
-    course.tally[ITERATIONS] += 1
-    point = course.tally[POINTS]
-    if point < len(course.trace) and progress(course) * len(course.trace) >= point:
+    state.tally[ITERATIONS] += 1
+    point = state.tally[POINTS]
+    if point < len(state.trace) and progress(state) * len(state.trace) >= point:
         total = 0.0
         for member in range(len(fitness)):
             total += max(fitness[member], 0.0)
-        course.trace[point, 0] = course.tally[EVALUATIONS]
-        course.trace[point, 1] = max(course.best_fitness[0], 0.0)
-        course.trace[point, 2] = total / len(fitness)
-        course.tally[POINTS] = point + 1
+        state.trace[point, 0] = state.tally[EVALUATIONS]
+        state.trace[point, 1] = max(state.best_fitness[0], 0.0)
+        state.trace[point, 2] = total / len(fitness)
+        state.tally[POINTS] = point + 1
