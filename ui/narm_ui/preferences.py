@@ -23,6 +23,8 @@ class Preferences(msgspec.Struct, frozen=True, omit_defaults=True):
     """Where a file was last opened or saved."""
     rule_columns: tuple[str, ...] | None = None
     """The columns chosen for the list of rules."""
+    answer_columns: tuple[str, ...] | None = None
+    """The same, where one column is explained."""
     layouts: dict[str, bytes] = {}
     """Qt's own record of the window's geometry and of each splitter."""
 

@@ -1,14 +1,20 @@
-"""A run's question in words."""
+"""A question as the user puts it, as a scheme, and in words."""
+
+from typing import NamedTuple
+
+from msgspec import structs
 
 from narm_core.answer.outcome import explained_role
 from narm_core.answer.wording import joined
+from narm_core.conditions import Interval
 from narm_core.errors import InputError
 from narm_core.rules.text import side_text
 from narm_core.table.table import Table
 from narm_core.table.words import listed
+from narm_core.templates.editing import with_explained, with_fixed, with_position
 from narm_core.templates.question import arms_of
 from narm_core.templates.scheme import Question, Scheme
-from narm_core.templates.space import Role, build_space
+from narm_core.templates.space import Role, build_space, unusable
 
 _NAMES_SHOWN = 3
 
@@ -45,3 +51,45 @@ def _subject(role: Role, question: Question) -> str:
     if len(values) == (column.label_counts > 0).sum() or len(values) > _NAMES_SHOWN:
         return column.name
     return f"{column.name} = {' or '.join(values)}"
+
+
+class Asking(NamedTuple):
+    """A question as the user puts it."""
+
+    column: str | None = None
+    """The one to explain; None for any."""
+    value: str | None = None
+    limit: Interval | None = None
+    question: Question = Question()
+    left_out: tuple[str, ...] = ()
+
+
+def asked_in(table: Table, scheme: Scheme) -> Asking:
+    """As much of a scheme as a question can say."""
+    space = build_space(table, scheme)
+    left_out = tuple(
+        column.name
+        for column in table.columns
+        if column.name not in (*space.by_name, *scheme.question.columns) and not unusable(column)
+    )
+    if (role := explained_role(space)) is None:
+        return Asking(question=scheme.question, left_out=left_out)
+    is_one_value = role.fixed is None and role.column.labels and role.right.sum() == 1
+    value = role.column.labels[int(role.right.argmax())] if is_one_value else None
+    limit = role.fixed if isinstance(role.fixed, Interval) else None
+    return Asking(role.name, value, limit, scheme.question, left_out)
+
+
+def scheme_asking(table: Table, base: Scheme, asking: Asking) -> Scheme:
+    """The limits on a rule's size, and the conditions fixed for If, stay as in `base`."""
+    if (earlier := asked_in(table, base).column) is not None:
+        base = with_fixed(base, earlier, None)
+    everything = dict.fromkeys(table.columns)
+    scheme = with_position(structs.replace(base, others="both"), everything, "both")
+    if asking.column is not None:
+        values = None if asking.value is None else [asking.value]
+        scheme = with_explained(scheme, table, {table.column(asking.column): values})
+        if asking.value is None:
+            scheme = with_fixed(scheme, asking.column, asking.limit)
+    scheme = with_position(scheme, dict.fromkeys(map(table.column, asking.left_out)), "nowhere")
+    return structs.replace(scheme, question=asking.question)

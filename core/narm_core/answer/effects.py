@@ -11,8 +11,10 @@ from narm_core.answer.levels import bands_of
 from narm_core.answer.outcome import numeric_conclusion, outcome_of
 from narm_core.answer.treatment import Contrast, arms_in
 from narm_core.rules.matching import RuleRows, rule_rows
+from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule, columns_of
 
+SORTED_FIGURES = ("level", "size", "adjusted")
 _STRATA_SHOWN = 6
 
 
@@ -55,7 +57,9 @@ class Effect:
         if not self._has_both_groups:
             return Risks()
         known, group, hits = self._rows
-        inflation = self.comparer.inflation(known, group, hits * 1.0, self.rule.antecedent)
+        inflation = self.comparer.inflation(
+            known, group, hits.astype(np.float64), self.rule.antecedent
+        )
         return risks_of(self.rule.counts, inflation)
 
     @cached_property
@@ -86,7 +90,9 @@ class Effect:
         comparer, (known, group, hits) = self.comparer, self._rows
         adjustment = comparer.adjustment(columns, known)
         rows, antecedent = adjustment.rows, self.rule.antecedent
-        inflation = comparer.adjusted_inflation(adjustment, group, hits * 1.0, antecedent)
+        inflation = comparer.adjusted_inflation(
+            adjustment, group, hits.astype(np.float64), antecedent
+        )
         risks, difference = adjustment.risks(group[rows], hits[rows], inflation), None
         if self.means is not None:
             values = comparer.table.column(self.outcome.column).values
@@ -124,6 +130,16 @@ class Effect:
             return (adjusted or self).risks.risk_ratio
         crude = self.means.difference if self.means else None
         return (adjusted.mean_difference if adjusted else crude) or Estimate()
+
+    def figure(self, name: str) -> float:
+        """One of SORTED_FIGURES, by the quickest way."""
+        if self.contrast:
+            return (self.contrast.inside.difference if name == "level" else self.size()).value
+        if name == "adjusted":
+            return self.size(self.adjusted).value if self.adjusted else np.nan
+        if self.outcome.is_mean and (means := self.plain_means()):
+            return means[0] if name == "level" else means[0] - means[1]
+        return MEASURES["confidence" if name == "level" else "risk_ratio"].of(self.rule.counts)
 
     def complete(self) -> "Effect":
         """Work out every figure now, so that reading them later takes no time."""

@@ -180,7 +180,7 @@ class _Dependence:
         for target in np.flatnonzero(one_way & ~follows):
             both = (codes >= 0) & (self._codes[:, target] >= 0)
             ranks = [midranks(values[both] * 1.0) for values in (codes, self._codes[:, target])]
-            follows[target] = abs(np.corrcoef(ranks)[0, 1]) >= _IN_STEP
+            follows[target] = np.abs(np.corrcoef(ranks)).min() >= _IN_STEP
         return self._varying(codes, follows)
 
 

@@ -46,7 +46,7 @@ class Screen:
         between = self._by_column(self._sums(known, centred) ** 2 / np.maximum(counts, 1))
         if not total:
             return np.zeros_like(between)
-        freedom = np.maximum(size - self._by_column((counts > 0) * 1.0), 1e-9)
+        freedom = np.maximum(size - self._by_column(np.minimum(counts, 1)), 1e-9)
         shares: Floats = 1 - (1 - between / total) * (size - 1) / freedom
         return shares
 

@@ -148,7 +148,7 @@ def _terms(table: Table, names: Sequence[str], rows: Mask) -> Floats:
 
 def _terms_of(column: Column, most: int) -> Iterator[Floats]:
     if column.missing:
-        yield column.known * 1.0
+        yield column.known.astype(np.float64)
     if not is_measured(column):
         for code in np.argsort(-column.label_counts, kind="stable")[:_MOST_DUMMIES]:
             yield (column.values == code) * 1.0

@@ -63,5 +63,11 @@ def cell(first: str, *details: str) -> GridCell:
     return [[first], *([Span(text, muted=True)] for text in details if text)]
 
 
-def plain_text(content: GridCell, joint: str = " ") -> str:
-    return joint.join("".join(span.text for span in spans(line)) for line in content)
+def plain_text(content: GridCell) -> str:
+    return " ".join("".join(span.text for span in spans(line)) for line in content)
+
+
+def on_single_lines(grid: Grid) -> Grid:
+    """A spreadsheet would give each line of a cell a row of its own."""
+    rows = [[cell(" ".join(plain_text(part).split())) for part in row] for row in grid.rows]
+    return Grid(grid.fields, rows)

@@ -6,10 +6,10 @@ from narm_core.answer import wording
 from narm_core.answer.effects import Effect
 from narm_core.answer.estimates import Estimate
 from narm_core.answering import Answer
-from narm_core.export.blocks import Field, Grid, GridCell, Span, cell, plain_text
+from narm_core.export.blocks import Field, Grid, GridCell, Span, cell, on_single_lines, plain_text
 from narm_core.export.effects import RULES_IN_DEPTH
 from narm_core.export.figures import VERDICT_COLOURS
-from narm_core.export.sheets import Cell, Sheet
+from narm_core.export.sheets import Cell, Sheet, csv_text
 from narm_core.export.tabulating import Marks
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
@@ -93,6 +93,12 @@ def _verdict_cell(rule: Rule, effect: Effect | None) -> GridCell:
     p_value = p_value_text(rule.evidence.p_value)
     p_line = f"p {p_value}" if p_value.startswith("<") else f"p = {p_value}"
     return [verdict_spans(rule.evidence), *cell("", p_line, caution)[1:]]
+
+
+def pasted_text(grid: Grid) -> str:
+    """With tabs between the cells."""
+    rows = [list(map(plain_text, row)) for row in on_single_lines(grid).rows]
+    return csv_text(Sheet("Rules", [field.title for field in grid.fields], rows), "\t")
 
 
 def findings_sheet(answer: Answer, rules: Sequence[Rule], marks: Marks) -> Sheet:

@@ -49,15 +49,15 @@ def _csv_cell(cell: Cell) -> str:
     return cell_text(cell)
 
 
-def _write_rows(stream: TextIO, sheet: Sheet, line_end: str) -> None:
-    writer = csv.writer(stream, lineterminator=line_end)
+def _write_rows(stream: TextIO, sheet: Sheet, line_end: str, separator: str = ",") -> None:
+    writer = csv.writer(stream, lineterminator=line_end, delimiter=separator)
     writer.writerow(map(_csv_cell, sheet.header))
     writer.writerows(map(_csv_cell, row) for row in sheet.rows)
 
 
-def csv_text(sheet: Sheet) -> str:
+def csv_text(sheet: Sheet, separator: str = ",") -> str:
     text = io.StringIO()
-    _write_rows(text, sheet, "\n")
+    _write_rows(text, sheet, "\n", separator)
     return text.getvalue()
 
 

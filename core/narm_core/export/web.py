@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from narm_core.export.blocks import Section, spans
+from narm_core.export.blocks import Grid, Section, on_single_lines, spans
 from narm_core.table.words import left_to_right
 
 
@@ -44,3 +44,10 @@ def section_html(section: Section) -> Markup:
 def page_html(title: str, sections: Iterable[Section]) -> str:
     page = _pages().get_template("report.html")
     return page.render(title=title, style=Markup(report_style()), parts=map(section_html, sections))
+
+
+def pasted_html(grid: Grid) -> str:
+    """A table for the clipboard. A spreadsheet is told that its cells are text, not formulas."""
+    style = f'{report_style()}td, th {{ mso-number-format: "\\@"; }}'
+    head = f'<head><meta charset="utf-8"><style>{style}</style></head>'
+    return f"<html>{head}<body>{section_html([on_single_lines(grid)])}</body></html>"

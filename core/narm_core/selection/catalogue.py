@@ -8,6 +8,8 @@ from typing import get_args
 
 import numpy as np
 
+from narm_core.answer.comparing import Comparer
+from narm_core.answer.effects import SORTED_FIGURES, Effect
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES, Cells, cells_of
@@ -25,6 +27,7 @@ class Origin(IntEnum):
 
 
 _NUMBERS: dict[str, Callable[[Rule], float | None]] = {
+    "covered": lambda rule: rule.counts.antecedent,
     "rows": lambda rule: rule.counts.both,
     "fitness": lambda rule: rule.fitness,
     "p_value": lambda rule: rule.evidence.p_value if rule.evidence else None,
@@ -93,7 +96,11 @@ def run_index(found: Sequence[Rule] = (), set_aside: Sequence[Rule] = ()) -> Rul
 class Catalogue:
     """An entry is a position in `rules`: the user's own first, then the run's, best first."""
 
-    def __init__(self, run: RuleIndex, own: Sequence[Rule] = ()) -> None:
+    def __init__(
+        self, run: RuleIndex, own: Sequence[Rule] = (), comparer: Comparer | None = None
+    ) -> None:
+        """Without a comparer, effects cannot be sorted by."""
+        self._comparer = comparer
         self._own, self._run = RuleIndex({Origin.OWN: own}), run
         self.rules = self._own.rules + run.rules
         self.origins: Ints = np.concatenate([self._own.origins, run.origins])
@@ -119,6 +126,9 @@ class Catalogue:
             return text_ranks(self.texts)
         if field == "then":
             return text_ranks([text.partition("\n")[2] for text in self.texts])
+        if field in SORTED_FIGURES:
+            effects = (self._comparer and Effect(self._comparer, rule) for rule in self.rules)
+            return np.array([effect and effect.figure(field) for effect in effects], np.float64)
         return np.concatenate([self._own.numbers(field), self._run.numbers(field)])
 
     @property

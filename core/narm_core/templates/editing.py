@@ -6,7 +6,7 @@ from msgspec import structs
 
 from narm_core.conditions import Condition
 from narm_core.table.table import Column, Table
-from narm_core.templates.scheme import ColumnScheme, Placement, Position, Scheme
+from narm_core.templates.scheme import ColumnScheme, Placement, Position, Question, Scheme
 from narm_core.templates.space import unusable
 
 Targets = Mapping[Column, Sequence[str] | None]
@@ -65,7 +65,9 @@ def with_explained(scheme: Scheme, table: Table, targets: Targets) -> Scheme:
         )
         for name in table.by_name
     }
-    cleared = _with_entries(structs.replace(scheme, others="left"), entries)
+    is_asked_of = any(column.name in scheme.question.columns for column in targets)
+    question = Question() if is_asked_of else scheme.question
+    cleared = _with_entries(structs.replace(scheme, others="left", question=question), entries)
     unplaced = with_position(cleared, dict.fromkeys(targets), "nowhere")
     return with_position(unplaced, targets, "right")
 

@@ -24,7 +24,7 @@ class Treatment(NamedTuple):
 def two_values(column: Column) -> dict[str, float]:
     """As shown and as stored, in order, if the column has just two. Else empty."""
     if column.labels:
-        values = np.flatnonzero(column.label_counts).tolist()
+        values: Sequence[float] = np.flatnonzero(column.label_counts).tolist()
     else:
         is_between = (column.values > column.extent[0]) & (column.values < column.extent[1])
         values = [] if is_between.any() or not column.known.any() else sorted(set(column.extent))

@@ -12,6 +12,7 @@ from narm_core.table.options import Edits
 from narm_core.templates.items import scheme_arguments, scheme_from_items
 from narm_ui.data.page import DataPage
 from narm_ui.data.values_dialog import ValuesDialog
+from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.widgets.range_dialog import RangeDialog
 from narm_ui.widgets.text import show_problem
 from narm_ui.workspace import Workspace
@@ -225,6 +226,7 @@ def test_explain_waits_for_edits_and_then_starts_a_run(browser, qtbot):
     with qtbot.waitSignal(browser.workspace.run_requested, timeout=PATIENCE):
         browser.rename("kind", "sort")
         browser.page.inspector.explain.click()
+        shown(qtbot, browser.page, QuestionDialog).find_button.click()
     assert scheme_arguments(browser.table, browser.workspace.study.scheme) == ["--then", "sort"]
 
 

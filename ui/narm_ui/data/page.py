@@ -12,7 +12,6 @@ from narm_core.table.editing import with_edits, with_missing, with_type
 from narm_core.table.notices import Notice
 from narm_core.table.options import Edits
 from narm_core.table.table import Table
-from narm_core.templates.editing import with_explained
 from narm_ui.data.banner import NoticeBanner
 from narm_ui.data.columns import ColumnList
 from narm_ui.data.filters import FilterBar
@@ -21,6 +20,7 @@ from narm_ui.data.rows import SortingGrid
 from narm_ui.data.survey import Survey
 from narm_ui.data.title import TableTitle
 from narm_ui.opening.opener import Opener
+from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.question import DESTROY, REJECT, Answer, ask
 from narm_ui.widgets.text import without_mnemonics
@@ -175,8 +175,7 @@ class DataPage(QWidget):
     def _explain(self) -> None:
         table, workspace = self._dataset.table, self._workspace
         if column := table.by_name.get(self._dataset.shown_name(self._source)):
-            workspace.set_scheme(with_explained(workspace.study.scheme, table, {column: None}))
-            workspace.run_requested.emit()
+            QuestionDialog(workspace, workspace.study.scheme, column.name, self).open()
 
     def _ask_to_revert(self) -> None:
         revert = partial(

@@ -6,16 +6,19 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from narm_core.answering import answer_to
 from narm_core.inspecting.carrying import fitting, recounted
 from narm_core.mining import retested
 from narm_core.project import commands
 from narm_core.project.study import Study, is_same_search
-from narm_core.results import Mark, Run
+from narm_core.results import Mark, Result, Run
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.catalogue import Catalogue, Origin, run_index
 from narm_core.selection.query import Filters, Query, arrange, on_offer
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
+from narm_core.templates.scheme import Scheme
+from narm_ui.rules.answer.figures import Figures
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
 
@@ -36,6 +39,7 @@ class Browser(QObject):
         self.dataset: Dataset | None = None
         self._shelf = run_index()
         self.catalogue = Catalogue(self._shelf)
+        self.figures = Figures(self)
         self.query = Query()
         self.marks: dict[int, Mark] = {}
         self.arrangement = arrange(self.catalogue, self.query, self.marks)
@@ -71,6 +75,23 @@ class Browser(QObject):
     @property
     def listed(self) -> list[Rule]:
         return [self.catalogue.rules[entry] for entry in self.arrangement.entries.tolist()]
+
+    @property
+    def ranked(self) -> list[Rule]:
+        """As listed, but whether or not similar rules are unfolded."""
+        folded = arrange(self.catalogue, replace(self.query, unfolded=frozenset()), self.marks)
+        return [self.catalogue.rules[entry] for entry in folded.entries.tolist()]
+
+    @property
+    def shown_scheme(self) -> Scheme:
+        return self.run.scheme if self.run else Scheme()
+
+    @property
+    def reported_run(self) -> Run | None:
+        """Before any run, the user's own rules stand in an empty one."""
+        if self.run is None and self.dataset is not None and self._study is not None:
+            return Run(self.dataset, Scheme(), Result(self._study.settings, ()))
+        return self.run
 
     @property
     def unfiltered_count(self) -> int:
@@ -120,6 +141,8 @@ class Browser(QObject):
             is_renamed = same_study and run and self.run and is_same_search(run, self.run)
             selected = self.current if is_renamed else None
             self.run, self.dataset = run, dataset
+            reported = self.reported_run
+            self.figures.follow(answer_to(reported) if reported else None, summarise=bool(run))
             self.query = study.query if study else Query()
             self.current, self.drafting = None, False
             self._shelf = run_index(run.result.rules, run.result.set_aside) if run else run_index()
@@ -164,7 +187,9 @@ class Browser(QObject):
 
     def _load(self, own: Sequence[Rule]) -> None:
         old, rule = self.catalogue, self.rule
-        self.catalogue = catalogue = Catalogue(self._shelf, own)
+        answer = self.figures.answer
+        comparer = answer.comparer if answer else None
+        self.catalogue = catalogue = Catalogue(self._shelf, own, comparer)
         self.marks = catalogue.marks_by_entry(self._study.marks if self._study else {})
         shift = len(catalogue) - len(old)
         self.query = replace(

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from narm_core.export.blocks import Grid
 from narm_core.export.files import export_rules, export_table, refuse_source
-from narm_core.results import Result, Run
+from narm_core.export.findings import findings_grid, pasted_text
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
 from narm_ui.rules.browser import Browser
@@ -21,6 +23,8 @@ class Exporter(QObject):
     def __init__(self, browser: Browser, page: QWidget) -> None:
         super().__init__(page)
         self._browser, self._page = browser, page
+        self._copying = Worker(self)
+        self._copying.succeeded.connect(self._put_on_clipboard)
         self.formats = {
             ".pdf": self.tr("PDF report"),
             ".docx": self.tr("Word report"),
@@ -31,17 +35,17 @@ class Exporter(QObject):
         }
 
     def export_rules(self, suffix: str) -> None:
-        """The rules as they are listed now."""
+        """The rules as listed now. Only in CSV do unfolded rules have rows of their own."""
         browser = self._browser
-        rules = browser.listed
-        if browser.dataset is None or not rules:
+        run, listed, ranked = browser.reported_run, browser.listed, browser.ranked
+        if run is None or not (listed or browser.run):
             show_problem(self._page, self.tr("No rule is listed, so there is nothing to export."))
             return
-        study = browser.workspace.study
-        run = browser.run or Run(browser.dataset, study.scheme, Result(study.settings, ()))
-        marks, what = study.marks, count_of_rules(len(rules))
+        marks = browser.workspace.study.marks
+        what = count_of_rules(len(listed)) if len(listed) == len(ranked) else self.tr("the rules")
 
         def write(path: Path) -> None:
+            rules = listed if path.suffix.lower() == ".csv" else ranked
             if path.suffix.lower() == ".pdf":
                 from narm_ui.pdf import export_pdf
 
@@ -51,6 +55,23 @@ class Exporter(QObject):
 
         name = self.tr("{} rules").format(run.dataset.name) + suffix
         self.ask(self._page, name, list(self.formats), what, write)
+
+    def copy_as_table(self) -> None:
+        """For Word, which pastes the HTML as a table, and for spreadsheets and plain text."""
+        browser = self._browser
+        if (answer := browser.figures.answer) is not None:
+            rules, marks = browser.ranked, browser.workspace.study.marks
+            self._copying.start(lambda _: findings_grid(answer, rules, marks))
+
+    def _put_on_clipboard(self, grid: Grid) -> None:
+        from narm_core.export.web import pasted_html
+
+        content = QMimeData()
+        content.setHtml(pasted_html(grid))
+        content.setText(pasted_text(grid))
+        QGuiApplication.clipboard().setMimeData(content)
+        copied = self.tr("Copied {} as a table.").format(count_of_rules(len(grid.rows)))
+        self._browser.workspace.announced.emit(copied)
 
     def export_rows(
         self, parent: QWidget, name: str, rows: int, make: Callable[[], Table], source: str = ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QWidget
@@ -87,7 +88,7 @@ class _Bars(QWidget):
         if is_line:
             places, rates = rates_along(Split(rows, meeting))
         else:
-            places, rates = rows.nonzero()[0] + 0.5, meeting[rows > 0] / rows[rows > 0]
+            places, rates = np.array([rows.nonzero()[0] + 0.5, meeting[rows > 0] / rows[rows > 0]])
         area = self.area.adjusted(0, self.fontMetrics().ascent() / 2, 0, -1)
         xs = area.left() + places * area.width() / len(bars)
         points = list(map(QPointF, xs, area.bottom() - rates / rates.max() * area.height()))

@@ -6,11 +6,15 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QIcon
 
+from narm_core.answer import wording
+from narm_core.answer.effects import SORTED_FIGURES
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import p_value_text, percent, rule_sentence
 from narm_core.selection.catalogue import Origin
+from narm_core.table.words import left_to_right
+from narm_ui.rules.axes import shortened
 from narm_ui.rules.browser import Browser
 from narm_ui.widgets.grid import ROOT, Index
 from narm_ui.widgets.icons import icon
@@ -24,6 +28,8 @@ from narm_ui.widgets.rule_words import (
 from narm_ui.widgets.text import as_rich_text
 
 Role = Qt.ItemDataRole
+_PENDING = "…\n"
+_LONGEST_CAUTION = 24
 _LEFT_ALIGNED = ("if", "then", "verdict", "why", "similar", "note")
 
 
@@ -43,13 +49,33 @@ class RuleModel(QAbstractTableModel):
         self.column_of = {field.name: column for column, field in enumerate(self.fields)}
         self._take_state()
         browser.arranged.connect(self._reset)
-        browser.marks_changed.connect(self._show_marks)
+        browser.marks_changed.connect(self._refresh)
+        browser.figures.effects_changed.connect(self._refresh)
 
     def _describe_fields(self) -> list[Field]:
         return [
             Field("star", self.tr("Star"), self.tr("Rules that you starred.")),
             Field("if", self.tr("If"), self.tr("The rows that the rule speaks of.")),
             Field("then", self.tr("Then"), self.tr("What it says about them.")),
+            Field("covered", self.tr("Meet If"), self.tr("How many rows meet If.")),
+            Field(
+                "level",
+                self.tr("In these rows"),
+                self.tr("The rate, the mean or the treatment's effect there, and in the rest."),
+            ),
+            Field(
+                "size",
+                self.tr("Effect"),
+                self.tr(
+                    "Against the other rows: how many times as common (the risk ratio), or how "
+                    "much higher. Below it is its 95% interval."
+                ),
+            ),
+            Field(
+                "adjusted",
+                self.tr("Adjusted"),
+                self.tr("The effect among rows alike in the columns that are adjusted for."),
+            ),
             *(Field(measure.name, measure.label, measure.help) for measure in MEASURES.values()),
             Field("rows", self.tr("Rows"), self.tr("How many rows meet both If and Then.")),
             Field(
@@ -78,7 +104,7 @@ class RuleModel(QAbstractTableModel):
         self._take_state()
         self.endResetModel()
 
-    def _show_marks(self) -> None:
+    def _refresh(self) -> None:
         if rows := self.rowCount():
             self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, len(self.fields) - 1))
 
@@ -159,11 +185,15 @@ class RuleModel(QAbstractTableModel):
         if name in MEASURES:
             text = MEASURES[name].format(self._catalogue.values(name)[entry])
             return f"{text}\n{true_for(rule.counts)}" if name == "confidence" else text
+        if name in SORTED_FIGURES:
+            return self._effect_text(rule, name)
         match name:
+            case "covered":
+                return f"{rule.counts.antecedent:,}"
             case "if":
                 return side_lines(rule.antecedent)
             case "then":
-                return side_lines(rule.consequent)
+                return self._then_text(rule)
             case "verdict":
                 return "\n".join(self._verdict_lines(entry, rule))
             case "note":
@@ -175,6 +205,27 @@ class RuleModel(QAbstractTableModel):
             case "similar" if rule.folded:
                 return f"{len(rule.folded):,}"
         return self._evidence_text(rule, name)
+
+    def _then_text(self, rule: Rule) -> str:
+        """Where one column is explained, a bound that stands for high or low values is left out."""
+        answer = self._browser.figures.answer
+        if answer is not None and answer.scheme.question.compare is not None:
+            effect = self._browser.figures.effect(rule)
+            return left_to_right(wording.then_text(effect)) if effect else ""
+        if answer is not None and answer.outcomes and answer.effect(rule).outcome.is_mean:
+            return left_to_right(wording.then_text(answer.effect(rule)))
+        return side_lines(rule.consequent)
+
+    def _effect_text(self, rule: Rule, name: str) -> str:
+        if (effect := self._browser.figures.effect(rule)) is None:
+            return _PENDING
+        if name == "level":
+            return self.tr("{}\nothers {}").format(*wording.compared(effect))
+        if name == "adjusted" and effect.adjusted is None:
+            return ""
+        value, interval = wording.size_figure(effect, effect.adjusted if name != "size" else None)
+        is_ratio = not effect.outcome.is_mean and not effect.contrast
+        return f"{'× ' * is_ratio}{value}\n{interval}".strip()
 
     def _evidence_text(self, rule: Rule, name: str) -> str:
         if (evidence := rule.evidence) is None:
@@ -191,6 +242,9 @@ class RuleModel(QAbstractTableModel):
 
     def _verdict_lines(self, entry: int, rule: Rule) -> list[str]:
         lines = [verdict_name(rule.evidence.verdict)] if rule.evidence else []
+        if (effect := self._browser.figures.effect(rule)) is not None and effect.confounder:
+            label = wording.confounder_label(effect.confounder)
+            lines.append(left_to_right(shortened(label, _LONGEST_CAUTION)))
         if rule.optimal:
             lines.append(self.tr("proved best"))
         if self._catalogue.origins[entry] == Origin.OWN:
@@ -217,11 +271,13 @@ class RuleModel(QAbstractTableModel):
 
     def _tip(self, entry: int, field: Field) -> str:
         rule, mark = self._catalogue.rules[entry], self._mark(entry)
+        effect = self._browser.figures.effect(rule)
         match field.name:
             case "if" | "then":
-                return rule_sentence(rule)
+                return wording.sentence(effect) if effect else rule_sentence(rule)
             case "verdict" | "why" if rule.evidence:
-                return rule.evidence.explanation
+                cautions = map(" ".join, wording.cautions(effect) if effect else ())
+                return "\n".join([rule.evidence.explanation, *cautions])
             case "star" | "note":
                 state = self.tr("Starred") if mark.starred else self.tr("Not starred")
                 return f"{state}\n{mark.note}".strip()

@@ -1,0 +1,184 @@
+"""The summary above the list: the question, how much is explained, and the columns that matter."""
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from narm_core.answering import Finding
+from narm_core.table.words import left_to_right
+from narm_core.templates.adapting import adapt_scheme
+from narm_core.templates.editing import with_position
+from narm_ui.rules.answer.charts import FindingChart, charts_of
+from narm_ui.rules.answer.question import QuestionDialog
+from narm_ui.rules.answer.using import UseDialog
+from narm_ui.rules.browser import Browser
+from narm_ui.rules.controls import row, tool_button
+from narm_ui.rules.exporting import Exporter
+from narm_ui.widgets.banner import Banner
+from narm_ui.widgets.icons import icon
+from narm_ui.widgets.text import heading, plain_label
+
+_ROOMY_LINES = 32
+"""On a page of fewer lines of text, the summary starts folded and leaves the list its room."""
+_MOST_OF_PAGE = 0.42
+
+
+class _Strip(QScrollArea):
+    """Scrolls sideways, and is as tall as its charts."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAccessibleName(self.tr("The columns that matter"))
+        self.charts: list[FindingChart] = []
+        self._findings: tuple[Finding, ...] = ()
+
+    def show_findings(self, findings: tuple[Finding, ...]) -> None:
+        self.setVisible(bool(findings))
+        if findings is self._findings:
+            return
+        self._findings, self.charts, sheet = findings, charts_of(findings), QWidget()
+        layout = QHBoxLayout(sheet)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(10)
+        for chart in self.charts:
+            layout.addWidget(chart, 0, Qt.AlignmentFlag.AlignTop)
+        self.setWidget(sheet)
+        self.setFixedHeight(sheet.height() + self.horizontalScrollBar().sizeHint().height())
+
+
+class _Body(QScrollArea):
+    """As tall as its content, up to its maximum height."""
+
+    def __init__(self, *parts: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        self._content = QVBoxLayout(sheet := QWidget())
+        self._content.setContentsMargins(2, 0, 2, 0)
+        self._content.setSpacing(3)
+        for part in parts:
+            self._content.addWidget(part)
+        self.setWidget(sheet)
+
+    def sizeHint(self) -> QSize:
+        needed = self._content.heightForWidth(self.width())
+        return QSize(200, needed if needed >= 0 else self._content.sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self.updateGeometry()
+        return super().event(event)
+
+
+class AnswerPanel(QWidget):
+    def __init__(self, browser: Browser, exporter: Exporter, page: QWidget) -> None:
+        super().__init__()
+        self._browser, self._exporter, self._page = browser, exporter, page
+        self._is_chosen = False
+        """Whether the user has folded or opened it, so that it stays so."""
+        self.fold = tool_button("chevron-down", self.tr("Show the summary"), bare=True)
+        self.question = heading(wrap=True)
+        self.ask_button = tool_button(
+            "bullseye-arrow", self.tr("&Ask"), self.tr("Ask another question of this table")
+        )
+        self.use_button = tool_button(
+            "account-search-outline",
+            self.tr("Use the rules"),
+            self.tr("What to expect of each row, and which rows surprise the rules"),
+        )
+        self.leave_out = QPushButton(self.tr("Leave out and run again"))
+        self.giveaway = Banner(self.leave_out)
+        self.lead, self.known = plain_label(wrap=True), plain_label(wrap=True, muted=True)
+        self.strip = _Strip()
+        self.body = _Body(self.lead, self.giveaway, self.strip, self.known)
+        self._lay_out()
+        self.fold.toggled.connect(self._show)
+        self.fold.clicked.connect(lambda: setattr(self, "_is_chosen", True))
+        self.ask_button.clicked.connect(self._ask)
+        self.use_button.clicked.connect(lambda: UseDialog(browser, exporter, self).open())
+        self.leave_out.clicked.connect(self._leave_out)
+        browser.figures.summary_changed.connect(self._show)
+        browser.arranged.connect(self._enable)
+        page.installEventFilter(self)
+        self._show()
+
+    def _lay_out(self) -> None:
+        self.fold.setCheckable(True)
+        self.fold.setChecked(True)
+        self.question.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for label in (self.question, self.lead, self.known):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        header = self.question, self.ask_button, self.use_button, self.fold
+        layout.addLayout(row(*header, stretch=self.question))
+        layout.addWidget(self.body)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            height = self._page.height()
+            self.body.setMaximumHeight(int(height * _MOST_OF_PAGE))
+            if not self._is_chosen:
+                self.fold.setChecked(height >= _ROOMY_LINES * self.fontMetrics().height())
+        return False
+
+    def _show(self) -> None:
+        figures = self._browser.figures
+        answer, summary = figures.answer, figures.summary
+        self.setHidden(answer is None or self._browser.run is None)
+        self._enable()
+        if answer is None:
+            return
+        lead = answer.lead(figures.explained) if summary else []
+        if summary and summary.findings:
+            lead.append(self.tr("{}, along the columns that matter:").format(summary.measure))
+        texts = {
+            self.question: answer.question,
+            self.lead: " ".join(lead),
+            self.giveaway.message: summary.giveaway_text if summary else "",
+            self.known: summary.known_text if summary else "",
+        }
+        for label, text in texts.items():
+            label.setText(left_to_right(text))
+            (self.giveaway if label is self.giveaway.message else label).setVisible(bool(text))
+        self.strip.show_findings(summary.findings if summary else ())
+        has_body = any(list(texts.values())[1:])
+        self.fold.setVisible(has_body)
+        self.fold.setIcon(icon("chevron-up" if self.fold.isChecked() else "chevron-down"))
+        self.body.setVisible(has_body and self.fold.isChecked())
+        self.body.updateGeometry()
+
+    def _enable(self) -> None:
+        summary, scheme = self._browser.figures.summary, self._browser.shown_scheme
+        predicts = bool(summary and summary.outcome) and scheme.question.compare is None
+        self.use_button.setVisible(predicts)
+        self.use_button.setEnabled(len(self._browser.arrangement.lines) > 0)
+
+    def _ask(self) -> None:
+        workspace = self._browser.workspace
+        scheme = self._browser.shown_scheme
+        workspace.editor.when_done(lambda: QuestionDialog(workspace, scheme, None, self).open())
+
+    def _leave_out(self) -> None:
+        workspace, summary = self._browser.workspace, self._browser.figures.summary
+        table = workspace.study.dataset.table
+        scheme = adapt_scheme(self._browser.shown_scheme, table)[0]
+        columns = [table.by_name.get(name) for name in (summary.giveaways if summary else ())]
+        workspace.set_scheme(with_position(scheme, dict.fromkeys(filter(None, columns)), "nowhere"))
+        workspace.run_requested.emit()
