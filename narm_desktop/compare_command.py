@@ -87,7 +87,7 @@ def _plan(options: argparse.Namespace) -> Plan:
     truths = [tuple(read_rules(path)) for path in options.truth] or [()] * len(options.data)
     subjects = []
     for path, planted in zip(options.data, truths, strict=True):
-        dataset = open_from_options(path, options)
+        dataset = open_from_options([path], options)
         subjects.append(Subject(dataset, scheme_from_options(dataset.table, options), planted))
     asked = options.algorithms or DEFAULT_ALGORITHMS
     names = dict.fromkeys(n for name in asked for n in (ALGORITHMS if name == "all" else [name]))

@@ -24,7 +24,7 @@ from narm_core.table.table import Table
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.scheme import Scheme
 from narm_desktop import output
-from narm_desktop.reading_options import add_reading_options, open_from_options
+from narm_desktop.reading_options import DATA_HELP, add_reading_options, open_from_options
 from narm_desktop.scheme_options import add_scheme_options, scheme_from_options
 from narm_desktop.settings_options import add_settings_options, given_settings
 
@@ -32,7 +32,7 @@ from narm_desktop.settings_options import add_settings_options, given_settings
 def add_command(commands: output.Commands) -> None:
     parser = commands.add_parser("mine", help="find rules in a table")
     parser.set_defaults(run=_mine)
-    parser.add_argument("data", type=Path, metavar="DATA", help="a table file")
+    parser.add_argument("data", type=Path, nargs="+", metavar="DATA", help=DATA_HELP)
     add_scheme_options(parser)
     search = parser.add_argument_group("search", '"narm algorithms" lists the defaults of each.')
     search.add_argument("--algorithm", metavar="NAME", help=", ".join(ALGORITHMS))
@@ -59,7 +59,7 @@ def _as_key(name: str) -> str:
 
 def _mine(options: argparse.Namespace) -> None:
     if options.output:
-        check_target(options.output, RULE_SUFFIXES, [options.data, options.profile])
+        check_target(options.output, RULE_SUFFIXES, [*options.data, options.profile])
     profile = read_profile(options.profile) if options.profile else None
     settings = _settings(options, profile.settings if profile else Settings())
     dataset = open_from_options(options.data, options)

@@ -30,18 +30,18 @@ def add_output_options(parser: argparse.ArgumentParser, suffixes: Sequence[str])
     )
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
     """A cell must not be able to move the cursor or to break its line."""
     return _CONTROL.sub(" ", text)
 
 
 def print_note(text: str) -> None:
-    print("\n".join(map(_harmless, text.splitlines())), file=sys.stderr)
+    print("\n".join(map(harmless, text.splitlines())), file=sys.stderr)
 
 
 def print_sheet(sheet: Sheet) -> None:
     """As aligned columns, with figures on the right."""
-    lines = [[_harmless(cell_text(cell)) for cell in row] for row in (sheet.header, *sheet.rows)]
+    lines = [[harmless(cell_text(cell)) for cell in row] for row in (sheet.header, *sheet.rows)]
     columns = []
     for cells in zip(*lines, strict=True):
         width = max(map(len, cells))
@@ -62,7 +62,7 @@ def print_json(document: Document) -> None:
 def show_progress(text: str) -> None:
     """Rewrite the progress line, on a terminal only. Empty text clears it."""
     if sys.stderr.isatty():
-        line = _harmless(text)[:_PROGRESS_WIDTH].ljust(_PROGRESS_WIDTH)
+        line = harmless(text)[:_PROGRESS_WIDTH].ljust(_PROGRESS_WIDTH)
         print(f"\r{line}\r", end="", file=sys.stderr, flush=True)
 
 

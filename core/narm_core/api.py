@@ -1,6 +1,6 @@
 """Mining from Python: `narm_core.mine(frame)`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import overload
 
@@ -11,6 +11,7 @@ from narm_core.answer.effects import Effect
 from narm_core.answer.prediction import Model, models_for
 from narm_core.answer.scoring import scored, surprising_rows
 from narm_core.answering import answer_to
+from narm_core.errors import InputError
 from narm_core.export.effects import with_effects
 from narm_core.export.files import export_rules
 from narm_core.export.sheets import Sheet
@@ -22,6 +23,11 @@ from narm_core.rules.rule import Rule
 from narm_core.rules.text import rule_text
 from narm_core.settings import ParameterValue, Settings
 from narm_core.table.dataset import Dataset
+from narm_core.table.design.model import DesignChoice
+from narm_core.table.editing import changed
+from narm_core.table.preparing import with_files_below
+from narm_core.table.recipe_arguments import ComputeOption, RecipeOptions, with_options
+from narm_core.table.replay import treated_like
 from narm_core.table.table import Table
 from narm_core.table.words import counted
 from narm_core.templates.items import scheme_from_items
@@ -55,7 +61,7 @@ class Rules(Sequence[Rule]):
     @property
     def notes(self) -> tuple[str, ...]:
         """What was left out or set aside, and why."""
-        return self.run.result.notes
+        return (*self.run.dataset.remarks, *self.run.result.notes)
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each rule, with the columns of the CSV export."""
@@ -75,7 +81,7 @@ class Rules(Sequence[Rule]):
 
         The frame need not have the outcome. The result has its index, and none of its columns.
         """
-        table = from_frame(frame)
+        table = self._treated(frame, every_row=True)
         added = scored(table, self._rules, self._models).columns[len(table.columns) :]
         return _frame(table_sheet(Table(added))).set_axis(frame.index)
 
@@ -89,8 +95,15 @@ class Rules(Sequence[Rule]):
         return models_for(self.run.dataset.table, self.run.scheme, self._rules)
 
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The same rules counted on another table, beside their earlier measures."""
-        return _frame(applied_sheet(self._rules, retested(self._rules, from_frame(frame))))
+        """The same rules counted on another table, beside their earlier measures.
+
+        It is treated as the first one was: the same types, missing codes, formulas and design.
+        """
+        return _frame(applied_sheet(self._rules, retested(self._rules, self._treated(frame))))
+
+    def _treated(self, frame: pd.DataFrame, *, every_row: bool = False) -> Table:
+        dataset = treated_like(Dataset("table", from_frame(frame)), self.run.dataset)
+        return (changed(dataset, count="") if every_row else dataset).table
 
     def export(self, path: str | Path) -> None:
         """Write a .csv, .json, .xlsx, .html or .docx file."""
@@ -105,8 +118,17 @@ def _items(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
+def _stacked(frames: pd.DataFrame | Sequence[pd.DataFrame]) -> Dataset:
+    if isinstance(frames, pd.DataFrame):
+        return Dataset("table", from_frame(frames))
+    tables = [Dataset(f"table {n}", from_frame(frame)) for n, frame in enumerate(frames, 1)]
+    if not tables:
+        raise InputError("Give a DataFrame, or a list of at least one.")
+    return with_files_below(tables[0], tables[1:])
+
+
 def mine(
-    frame: pd.DataFrame,
+    frame: pd.DataFrame | Sequence[pd.DataFrame],
     *,
     if_: str | Iterable[str] = (),
     then: str | Iterable[str] = (),
@@ -114,6 +136,13 @@ def mine(
     adjust: str | Iterable[str] = (),
     compare: str | None = None,
     toward: Toward | None = None,
+    compute: str | Iterable[str] | Mapping[str, str] = (),
+    count: str | None = None,
+    restore: str | Iterable[str] = (),
+    unit: str | None = None,
+    time: str | None = None,
+    in_order: bool = False,
+    independent: bool = False,
     max_left: int | None = None,
     max_right: int | None = None,
     jobs: int | None = None,
@@ -124,10 +153,21 @@ def mine(
     `if_`, `then` and `require` take the command line's items: "age", "sex=female", "age>=65".
     `adjust` names columns in which the rows compared must be alike, `compare` a treatment ("arm"
     or "arm=drug"), and `toward` the end of a numeric Then to explain.
+    Several frames are stacked. `compute` takes "NAME=FORMULA" or a dict of formulas, `count` a
+    column that says how many cases each row stands for, and `restore` columns whose missing codes
+    are values. `unit`, `time`, `in_order` and `independent` say what the rows are.
     `options` are its other options (`algorithm`, `seed`, `min_support`, `min_confidence` and the
     other fields of Settings) and the chosen algorithm's own parameters.
     """
-    table = from_frame(frame)
+    formulas = map("=".join, compute.items()) if isinstance(compute, Mapping) else _items(compute)
+    recipe = RecipeOptions(
+        restore=_items(restore),
+        steps=list(map(ComputeOption, formulas)),
+        count=count,
+        design=DesignChoice(unit, time, in_order, independent),
+    )
+    dataset = with_options(_stacked(frame), recipe)
+    table = dataset.table
     scheme = scheme_from_items(table, _items(if_), _items(then), _items(require))
     question = question_from(table, _items(adjust), compare, toward)
     scheme = structs.replace(scheme, max_left=max_left, max_right=max_right, question=question)
@@ -135,4 +175,4 @@ def mine(
     general = {name: given.pop(name) for name in Settings.__struct_fields__ if name in given}
     settings = structs.replace(Settings(parameters=given), **general)
     result = mine_table(table, scheme, settings, threads=jobs)
-    return Rules(Run(Dataset("table", table), scheme, result))
+    return Rules(Run(dataset, scheme, result))

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
+
+from msgspec import structs
 
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.registry import algorithm_named
@@ -14,7 +16,7 @@ from narm_core.evidence.judge import Judge
 from narm_core.memory import check_memory
 from narm_core.results import CurvePoint, Result
 from narm_core.rules.applying import apply_rules
-from narm_core.rules.rule import Rule
+from narm_core.rules.rule import Rule, columns_of
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
@@ -108,7 +110,7 @@ def mine_steps(job: Job) -> Generator[Progress, None, Result]:
     began = reported = COMPILE_CLOCK.time_apart()
     findings = _Findings(Judge(job.space, job.ranks), list(job.space.notes))
     for step in algorithm_named(job.settings.algorithm).search(job):
-        findings.take(step)
+        findings.take(_without_circles(step, job.space))
         now = COMPILE_CLOCK.time_apart()
         if now - reported >= _REPORT_SECONDS or step.done >= 1:
             reported = now
@@ -126,6 +128,22 @@ def mine_steps(job: Job) -> Generator[Progress, None, Result]:
         stopped=job.stop.requested,
         curve=tuple(findings.curve),
     )
+
+
+def _without_circles(step: Step, space: Space) -> Step:
+    """Whatever the algorithm, a computed column is never explained by its own inputs."""
+
+    def kept(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+        return tuple(
+            structs.replace(rule, folded=kept(rule.folded)) if rule.folded else rule
+            for rule in rules
+            if not space.is_circular(columns_of(rule.antecedent), columns_of(rule.consequent))
+        )
+
+    if not space.has_ties:
+        return step
+    listing = None if step.listing is None else kept(step.listing)
+    return replace(step, added=kept(step.added), listing=listing, set_aside=kept(step.set_aside))
 
 
 def mine_table(

@@ -1,13 +1,11 @@
 """The command line that repeats a run."""
 
-from pathlib import Path
-
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.export.sheets import cell_text
 from narm_core.export.shells import command_line
 from narm_core.results import Run
 from narm_core.settings import Settings
-from narm_core.table.arguments import reading_arguments
+from narm_core.table.recipe_arguments import table_arguments
 from narm_core.templates.items import scheme_arguments
 
 _ALWAYS_STATED = ("algorithm", "seed")
@@ -16,11 +14,9 @@ _ALWAYS_STATED = ("algorithm", "seed")
 def command_arguments(run: Run, *, with_folder: bool = True) -> list[str]:
     """What follows `narm`. Files to be shared leave the folder out: it may name the user."""
     dataset = run.dataset
-    file = dataset.path or f"{dataset.name}.csv"
     return [
         "mine",
-        file if with_folder else Path(file).name,
-        *reading_arguments(dataset),
+        *table_arguments(dataset, with_folder=with_folder),
         *scheme_arguments(dataset.table, run.scheme),
         *_settings_arguments(run.result.settings),
     ]

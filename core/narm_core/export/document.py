@@ -1,6 +1,7 @@
 """The JSON form of tables and rules, and reading rules back from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ from narm_core.results import Run
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Rule, Side
 from narm_core.rules.text import rule_text
+from narm_core.table.replay import Treatment, treatment_of
 from narm_core.table.table import Table
 
 FORMAT = 2
@@ -37,6 +39,7 @@ def run_document(run: Run, rules: Sequence[Rule], marks: Marks | None = None) ->
     result, answer, entries = run.result, answer_to(run), _rule_entries(rules, marks)
     _add_effects(entries, rules, answer)
     return table_document(run.dataset.table) | {
+        **msgspec.structs.asdict(treatment_of(run.dataset)),
         "settings": result.settings,
         "templates": result.templates,
         "evaluations": result.evaluations,
@@ -124,21 +127,32 @@ class _StoredDocument(msgspec.Struct):
 
 def read_rules(path: Path) -> list[Rule]:
     """The rules of a JSON export, with the counts that they had then."""
+    with _reading(path) as text:
+        stored = msgspec.json.decode(text, type=_StoredDocument)
+        return [rule.restored(stored.table.rows) for rule in stored.rules]
+
+
+def read_treatment(path: Path) -> Treatment:
+    """How the table of a JSON export was read and prepared. Format 1 does not say."""
+    with _reading(path) as text:
+        return msgspec.json.decode(text, type=Treatment)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[str]:
     from charset_normalizer import from_bytes
 
     try:
         # PowerShell saves redirected output as UTF-16.
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16"]).best()
-        stored = msgspec.json.decode(str(text or ""), type=_StoredDocument)
+        text = str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16"]).best() or "")
         # A newer format may hold kinds of condition that would be taken for damage.
-        known = stored.rules if stored.format <= FORMAT else []
-        rules = [rule.restored(stored.table.rows) for rule in known]
+        if msgspec.json.decode(text, type=_StoredDocument).format <= FORMAT:
+            yield text
+            return
     except OSError as error:
         raise InputError(f'Could not read "{path}": {error.strerror}.') from error
     except (msgspec.DecodeError, ValueError, TypeError) as error:
         raise InputError(
             f'"{path}" does not hold rules ({error}). Give a JSON file that NARM Desktop exported.'
         ) from error
-    if stored.format > FORMAT:
-        raise InputError(f'"{path}" was written by a newer NARM Desktop. Update this one.')
-    return rules
+    raise InputError(f'"{path}" was written by a newer NARM Desktop. Update this one.')

@@ -68,7 +68,7 @@ def export_table(path: Path, table: Table, sources: Iterable[str]) -> None:
 
 def export_rules(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | None = None) -> None:
     """Write `rules` in the order given, in the format that the file's ending names."""
-    sources = [run.dataset.path]
+    sources = run.dataset.paths
     suffix = check_target(path, RULE_SUFFIXES, sources)
     answer = answer_to(run)
     if suffix == ".json":

@@ -11,13 +11,9 @@ from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule
 from narm_core.stopping import Stop
-from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_fitting_edits
-from narm_core.table.options import Edits
-from narm_core.table.table import ColumnType, Table
+from narm_core.table.table import Table
 
 _RULES_AT_ONCE = 2_000
-_CATEGORICAL: ColumnType = "categorical"
 
 
 class Fit(NamedTuple):
@@ -66,21 +62,3 @@ def try_rules(rules: Sequence[Rule], table: Table, stop: Stop) -> Retest:
         some = before[len(after) : len(after) + _RULES_AT_ONCE]
         after += judge.judged(apply_rules(some, table))
     return Retest(before[: len(after)], after, problems)
-
-
-def read_alike(dataset: Dataset, model: Dataset) -> Dataset:
-    """A file with the types, missing codes and names that the user gave the rules' own table.
-
-    Else a code such as -200, which the rules never saw, would be counted as a value.
-    """
-    edits, shared = model.edits, [n for n in dataset.source.by_name if n in model.source.by_name]
-    types = dict.fromkeys(model.options.categorical, _CATEGORICAL) | edits.types
-    codes = {n: (*model.options.missing, *edits.missing.get(n, ())) for n in shared}
-    return with_fitting_edits(
-        dataset,
-        Edits(
-            types={name: types[name] for name in shared if name in types},
-            missing={name: tokens for name, tokens in codes.items() if tokens},
-            names={name: edits.names[name] for name in shared if name in edits.names},
-        ),
-    )

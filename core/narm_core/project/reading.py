@@ -80,7 +80,9 @@ def _project(path: Path, archive: ZipFile) -> Project:
     format = check_header(path, text, records.KIND, records.FORMAT)
     manifest = msgspec.json.decode(text, type=records.Manifest)
     tables = [read_table(archive, records.table_folder(n)) for n in range(manifest.tables)]
-    datasets = [_dataset(record, tables[record.table]) for record in manifest.datasets]
+    datasets: list[Dataset] = []
+    for record in manifest.datasets:
+        datasets.append(_dataset(record, tables[record.table], datasets))
     studies = tuple(_study(archive, n, r, datasets) for n, r in enumerate(manifest.studies))
     comparisons = tuple(_comparison(archive, n, datasets) for n in range(manifest.comparisons))
     shown = manifest.shown_comparison
@@ -104,10 +106,17 @@ def _unpacked(archive: ZipFile, name: str, kind: type[Record]) -> Record:
     return msgspec.msgpack.decode(_member(archive, name), type=kind)
 
 
-def _dataset(record: records.DatasetRecord, source: Table) -> Dataset:
+def _dataset(record: records.DatasetRecord, source: Table, earlier: list[Dataset]) -> Dataset:
     path = str(Path.home() / record.path[2:]) if record.path.startswith("~/") else record.path
     dataset = Dataset(
-        record.name, source, path, record.options, record.edits, record.credit, record.notes
+        record.name,
+        source,
+        path,
+        record.options,
+        record.edits,
+        record.credit,
+        record.notes,
+        tuple(earlier[number] for number in record.others),
     )
     # Applies the edits now, so that any that do not fit the table are found.
     _ = dataset.table

@@ -33,6 +33,8 @@ class DatasetRecord(Struct):
     edits: Edits
     credit: str
     notes: tuple[str, ...]
+    others: tuple[Index, ...] = ()
+    """Earlier datasets, which its recipe stacks or looks columns up in."""
 
 
 class RunRecord(Struct):

@@ -93,7 +93,7 @@ class Project:
         for comparison in self.comparisons:
             found += [subject.dataset for subject in comparison.plan.subjects]
             found += [trial.run.dataset for trial in comparison.trials if trial.run]
-        return tuple(dict.fromkeys(found))
+        return tuple(dict.fromkeys(part for whole in found for part in (*whole.others, whole)))
 
     def position(self, study: Study) -> int | None:
         """Of any state of that study; None if it is closed."""
@@ -112,7 +112,9 @@ class Project:
 def same_state(one: Dataset, other: Dataset) -> bool:
     """Whether they are the same cells with the same edits, however each came about."""
     return one is other or all(
-        getattr(one, part.name) == getattr(other, part.name) for part in fields(Dataset)
+        getattr(one, part.name) == getattr(other, part.name)
+        for part in fields(Dataset)
+        if part.compare
     )
 
 

@@ -35,7 +35,9 @@ def write_project(path: Path, project: Project) -> None:
         format=records.FORMAT,
         application=__version__,
         tables=len(tables),
-        datasets=[_dataset_record(dataset, tables[dataset.source]) for dataset in datasets],
+        datasets=[
+            _dataset_record(dataset, tables[dataset.source], datasets) for dataset in datasets
+        ],
         studies=[_study_record(study, datasets) for study in project.studies],
         current=project.current,
         comparisons=len(project.comparisons),
@@ -68,7 +70,9 @@ def _refuse_source(path: Path, datasets: Sequence[Dataset]) -> None:
         raise InputError(f'"{path}" is one of the tables of this project. Choose another name.')
 
 
-def _dataset_record(dataset: Dataset, table: int) -> records.DatasetRecord:
+def _dataset_record(
+    dataset: Dataset, table: int, datasets: dict[Dataset, int]
+) -> records.DatasetRecord:
     return records.DatasetRecord(
         name=_valid_text(dataset.name),
         table=table,
@@ -77,6 +81,7 @@ def _dataset_record(dataset: Dataset, table: int) -> records.DatasetRecord:
         edits=dataset.edits,
         credit=dataset.credit,
         notes=dataset.notes,
+        others=tuple(datasets[other] for other in dataset.others),
     )
 
 

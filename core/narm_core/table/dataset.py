@@ -1,17 +1,24 @@
-"""An open table: what was read, how, and what the user has changed since."""
+"""An open table: what was read, how, and the recipe that the user has prepared it by."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from narm_core.arrays import Mask
+from narm_core.arrays import Ints, Mask
 from narm_core.errors import InputError, suggest
-from narm_core.table.conversion import blanked, converted
+from narm_core.table.design.guess import design_of
+from narm_core.table.design.model import Design
 from narm_core.table.notices import Notice, notices_for
 from narm_core.table.options import Edits, ReadOptions, RowFilter
+from narm_core.table.recipe.counted_rows import rows_of_cases
+from narm_core.table.recipe.memo import Memo
+from narm_core.table.recipe.ordering import order_note
+from narm_core.table.recipe.preparation import Preparation
+from narm_core.table.recipe.steps import Compute, Split
+from narm_core.table.recipe.ties import ties
 from narm_core.table.table import Column, Table
 
 
@@ -19,7 +26,8 @@ from narm_core.table.table import Column, Table
 class Dataset:
     """Immutable: an edit (see `editing`) gives a new Dataset that shares `source`.
 
-    Edits are always applied to `source`, so each of them can be taken back without loss.
+    The recipe is always applied to `source`, so each of its steps can be taken back without loss.
+    It knows a column by its key: the name that it was read or made with, whatever it is called now.
     """
 
     name: str
@@ -32,46 +40,86 @@ class Dataset:
     credit: str = ""
     notes: tuple[str, ...] = ()
     """Sentences on how the file was read, such as which lines were skipped."""
+    others: tuple["Dataset", ...] = ()
+    """The files that the recipe stacks or looks columns up in, as read. Their names differ."""
+    memo: Memo = field(default_factory=Memo, repr=False, compare=False)
+
+    @cached_property
+    def preparation(self) -> Preparation:
+        others = {other.name: other.source for other in self.others}
+        return Preparation(self.name, self.source, others, self.options, self.edits, self.memo)
 
     @cached_property
     def full(self) -> Table:
-        """Every row and column under its source name, with the user's types and missing codes."""
-        edits = self.edits
+        """Every row, and every column under its key, with the user's values and types."""
+        edits, table = self.edits, self.preparation.table
         for named in (
-            self.options.categorical,
-            edits.types,
-            edits.missing,
-            edits.left_out,
-            edits.names,
+            *(self.options.categorical, edits.types, edits.missing, edits.restored),
+            *(edits.recodes, edits.orders, edits.left_out, edits.names),
         ):
-            self.source.select(named)  # refuses a name that the table lacks
-        return Table(tuple(map(self._retyped, self.source.columns)))
+            table.select(named)  # refuses a name that the table lacks
+        return table
 
     @cached_property
     def kept_rows(self) -> Mask:
         """Which rows of `full` pass the filters."""
-        kept = np.ones(self.source.rows, np.bool_)
+        kept = np.ones(self.full.rows, np.bool_)
         for row_filter in self.edits.filters:
-            kept &= _passing(self.full.column(row_filter.column), row_filter)
+            kept &= passing(self.full.column(row_filter.column), row_filter)
         return kept
+
+    @cached_property
+    def replaced(self) -> frozenset[str]:
+        """The keys that are not mined since a step has used them up: a count, or a split list."""
+        lists = [step.column for step in self.edits.steps if isinstance(step, Split)]
+        return frozenset(filter(None, [self.preparation.count, *lists]))
 
     @cached_property
     def table(self) -> Table:
         """The table to mine. Raises InputError if the edits leave nothing of it."""
-        columns = [c for c in self.full.columns if c.name not in self.edits.left_out]
-        if self.edits.left_out and not columns:
+        unused = self.replaced.union(self.edits.left_out)
+        columns = [column for column in self.full.columns if column.name not in unused]
+        if unused and not columns:
             raise InputError("Every column is left out. Keep at least one.")
         if self.edits.filters and not self.kept_rows.any():
             raise InputError("No row passes the filters. Widen or remove one of them.")
         self._check_shown_names()
-        table = Table(tuple(map(self._renamed, columns)))
-        return table.take(self.kept_rows) if self.edits.filters else table
+        tied = ties({s.column: s.formula for s in self.edits.steps if isinstance(s, Compute)})
+        shown = tuple(self._shown(column, tied.get(column.name, set())) for column in columns)
+        table = Table(
+            shown, self._as_shown(self.preparation.design), self.preparation.counting.notes
+        )
+        rows = self._mined_rows(len(columns))
+        return table if rows is None else table.take(rows)
+
+    @property
+    def design(self) -> Design:
+        """Of the rows that are mined."""
+        return design_of(self.table)
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
         """About `table`: they use its column names and row numbers."""
-        chosen = [*self.edits.types, *self.options.categorical]
+        edits = self.edits
+        formulas = [step.column for step in edits.steps if isinstance(step, Compute)]
+        chosen = [*edits.types, *edits.orders, *self.options.categorical, *formulas]
         return notices_for(self.table, [self.shown_name(name) for name in chosen])
+
+    @cached_property
+    def remarks(self) -> tuple[str, ...]:
+        """Sentences on what the steps met with, such as keys that have no match."""
+        preparation = self.preparation
+        remarks = list(preparation.stack.notes)
+        for step, match in preparation.matches.items():
+            remarks += match.report(step.table)
+        if preparation.along_time:
+            remarks.append(order_note(self._as_shown(preparation.order), preparation.timeline))
+        return (*remarks, *map(str, self.doubts))
+
+    @cached_property
+    def doubts(self) -> tuple[InputError, ...]:
+        """Values that the recipe names and the table lacks. Only on other data is that no error."""
+        return (*self.preparation.doubts, *map(InputError, self._absent_filter_values()))
 
     def shown_name(self, source_name: str) -> str:
         return self.edits.names.get(source_name, source_name)
@@ -79,26 +127,54 @@ class Dataset:
     def source_name(self, shown_name: str) -> str:
         return next((old for old, new in self.edits.names.items() if new == shown_name), shown_name)
 
-    def _retyped(self, column: Column) -> Column:
-        if column.name in self.edits.types:
-            column = converted(column, self.edits.types[column.name], self.options)
-        if column.name in self.edits.missing:
-            column = blanked(column, self.edits.missing[column.name])
-        return column
+    def other(self, name: str) -> "Dataset":
+        return next(other for other in self.others if other.name == name)
 
-    def _renamed(self, column: Column) -> Column:
+    @property
+    def paths(self) -> list[str]:
+        """Every file that it was made of."""
+        return [dataset.path for dataset in (self, *self.others) if dataset.path]
+
+    def _mined_rows(self, columns: int) -> Mask | Ints | None:
+        """None for all of them."""
+        if self.preparation.counting.cases is None:
+            return self.kept_rows if self.edits.filters else None
+        name = self.shown_name(self.preparation.count)
+        return rows_of_cases(self.preparation.counting.cases * self.kept_rows, columns, name)
+
+    def _shown(self, column: Column, tied: set[str]) -> Column:
         name = self.shown_name(column.name)
-        return column if name == column.name else replace(column, name=name)
+        partners = frozenset(map(self.shown_name, column.tied | tied))
+        if (name, partners) == (column.name, column.tied):
+            return column
+        key = (column, name, partners)
+        return self.memo.get(key, lambda: replace(column, name=name, tied=partners))
+
+    def _as_shown(self, design: Design) -> Design:
+        unit, time = (c and self._shown(c, set()) for c in (design.unit, design.time))
+        if (unit, time) == (design.unit, design.time):
+            return design
+        return self.memo.get((design, unit, time), lambda: replace(design, unit=unit, time=time))
+
+    def _absent_filter_values(self) -> Iterator[str]:
+        for row_filter in self.edits.filters:
+            column = self.full.column(row_filter.column)
+            for value in row_filter.values:
+                if value not in column.code_of:
+                    yield (
+                        f'Column "{column.name}" has no value "{value}" to filter by. '
+                        f"{suggest(value, column.labels)}"
+                    )
 
     def _check_shown_names(self) -> None:
-        for name, count in Counter(map(self.shown_name, self.source.by_name)).items():
+        for name, count in Counter(map(self.shown_name, self.full.by_name)).items():
             if not name.strip():
                 raise InputError("A column needs a name. Type at least one character.")
             if count > 1:
                 raise InputError(f'Another column is already called "{name}". Choose another name.')
 
 
-def _passing(column: Column, row_filter: RowFilter) -> Mask:
+def passing(column: Column, row_filter: RowFilter) -> Mask:
     has_bounds = row_filter.low is not None or row_filter.high is not None
     if row_filter.values if column.is_ordered else has_bounds:
         way = "a range" if column.is_ordered else "its values"
@@ -107,13 +183,9 @@ def _passing(column: Column, row_filter: RowFilter) -> Mask:
         low = -np.inf if row_filter.low is None else row_filter.low
         high = np.inf if row_filter.high is None else row_filter.high
         return (column.values >= low) & (column.values <= high)
-    for value in row_filter.values:
-        if value not in column.code_of:
-            raise InputError(
-                f'Column "{column.name}" has no value "{value}" to filter by. '
-                f"{suggest(value, column.labels)}"
-            )
-    return np.isin(column.values, [column.code_of[value] for value in row_filter.values])
+    wanted = set(row_filter.values)
+    kept: Mask = np.array([*(label in wanted for label in column.labels), False])[column.values]
+    return kept
 
 
 def told_apart(datasets: Sequence[Dataset]) -> list[str]:

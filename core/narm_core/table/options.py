@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from narm_core.table.design.model import DesignChoice
+from narm_core.table.recipe.steps import Step
 from narm_core.table.table import ColumnType
 
 
@@ -37,11 +39,22 @@ class RowFilter(Struct, frozen=True, omit_defaults=True):
     values: tuple[str, ...] = ()
 
 
-class Edits(Struct, frozen=True, omit_defaults=True):
-    """What the user changed after reading. Columns go by the names they were read with."""
+class Edits(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The recipe: all that the user changed after reading. Columns go by their keys."""
 
     types: dict[str, ColumnType] = {}
     missing: dict[str, tuple[str, ...]] = {}
     left_out: tuple[str, ...] = ()
     filters: tuple[RowFilter, ...] = ()
     names: dict[str, str] = {}
+    restored: tuple[str, ...] = ()
+    """Columns whose missing codes, such as -999, are values after all."""
+    recodes: dict[str, dict[str, str]] = {}
+    orders: dict[str, tuple[str, ...]] = {}
+    stacked: tuple[str, ...] = ()
+    """The names of the Dataset's other tables whose rows follow its own."""
+    file_column: str = ""
+    steps: tuple[Step, ...] = ()
+    count: str | None = None
+    """The column that counts the rows. None leaves it to the file; empty counts each row once."""
+    design: DesignChoice = DesignChoice()

@@ -30,6 +30,7 @@ class _StoredColumn(msgspec.Struct, omit_defaults=True):
     blank_words: tuple[str, ...] = ()
     is_clock: bool = False
     is_weight: bool = False
+    tied: frozenset[str] = frozenset()
 
 
 _AS_THEY_ARE = set(_StoredColumn.__struct_fields__) - {"name", "type", "labels", "strays"}

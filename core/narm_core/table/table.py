@@ -51,6 +51,8 @@ class Column:
     """Whether its numbers are times of day, as hours since midnight."""
     is_weight: bool = False
     """Whether the file declares that each row stands for this many cases."""
+    tied: frozenset[str] = frozenset()
+    """Columns that may not face it in a rule, since one is computed from the other."""
 
     @property
     def is_ordered(self) -> bool:
@@ -109,6 +111,8 @@ class Table:
     columns: tuple[Column, ...]
     design: "Design | None" = None
     """What its rows are, once that is settled. Ask `design_of`, which otherwise guesses."""
+    notes: tuple[str, ...] = ()
+    """What every result on it has to say, such as that it is unweighted."""
 
     @property
     def rows(self) -> int:
@@ -124,8 +128,8 @@ class Table:
         return self.by_name[name]
 
     def select(self, names: Iterable[str]) -> "Table":
-        return Table(tuple(self.column(name) for name in names), self.design)
+        return Table(tuple(self.column(name) for name in names), self.design, self.notes)
 
     def take(self, rows: Mask | Ints) -> "Table":
         columns = tuple(column.take(rows) for column in self.columns)
-        return Table(columns, self.design and self.design.take(rows))
+        return Table(columns, self.design and self.design.take(rows), self.notes)

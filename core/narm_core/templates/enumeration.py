@@ -32,6 +32,8 @@ def count_templates(
         total += int(sets.weights_after(prefix, lasts).sum())
         if total > limit:
             break
+    if space.has_ties and total <= limit:
+        return sum(1 for _ in templates(space, settings, stop))
     return min(total, limit + 1)
 
 
@@ -49,7 +51,7 @@ class _ItemSets:
     """The frequent item sets that give a template. Sets that cannot give one are never counted."""
 
     def __init__(self, space: Space, settings: Settings, stop: Stop, limit: int) -> None:
-        self._stop = stop
+        self._space, self._stop = space, stop
         self._splits = NumericSplits(space, settings)
         self._frequent = FrequentItems(space, min_rows(settings.min_support or 0, space.table.rows))
         kind_of, kinds = self._frequent.kind_of, range(len(self._frequent.kinds))
@@ -119,4 +121,12 @@ class _ItemSets:
             left = tuple(item.condition for item, on_left in placed if on_left)
             right = tuple(item.condition for item, on_left in placed if not on_left)
             for left_columns, right_columns in self._splits.listed(len(left), len(right)):
-                yield Template(left, left_columns, right, right_columns)
+                template = Template(left, left_columns, right, right_columns)
+                if not (self._space.has_ties and self._is_circular(template)):
+                    yield template
+
+    def _is_circular(self, template: Template) -> bool:
+        return self._space.is_circular(
+            [*template.left_columns, *(item.column for item in template.left_items)],
+            [*template.right_columns, *(item.column for item in template.right_items)],
+        )

@@ -1,7 +1,8 @@
 """A scheme laid over a table: the columns and values that a search may really use."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +18,7 @@ from narm_core.templates.question import check_question
 from narm_core.templates.scheme import ColumnScheme, Placement, Question, Scheme
 
 _NAMES_IN_A_NOTE = 8
+_TIED = "tied by a formula to the other side"
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +87,21 @@ class Space:
         used = Counter(columns_of(antecedent) + columns_of(consequent))
         return (
             all(count == 1 and name in self.by_name for name, count in used.items())
+            and not self.is_circular(columns_of(antecedent), columns_of(consequent))
             and all(role.name in used for role in self.roles if role.required)
             and all(0 < len(alternative) <= self.max_left for alternative in antecedent)
             and all(0 < len(alternative) <= self.max_right for alternative in consequent)
             and all(self.by_name[c.column].allows(c, True) for c in conditions_of(antecedent))
             and all(self.by_name[c.column].allows(c, False) for c in conditions_of(consequent))
         )
+
+    @cached_property
+    def has_ties(self) -> bool:
+        return any(not role.column.tied.isdisjoint(self.by_name) for role in self.roles)
+
+    def is_circular(self, left: Iterable[str], right: Collection[str]) -> bool:
+        """Whether one side has a computed column, and the other what it is computed from."""
+        return any(not self.table.column(name).tied.isdisjoint(right) for name in left)
 
 
 def unusable(column: Column, fixed: Condition | None = None) -> str | None:
@@ -128,9 +139,43 @@ def build_space(table: Table, scheme: Scheme) -> Space:
                     "Stop requiring it, or change its type."
                 )
             left_out[reason].append(column.name)
-    notes = tuple(left_out_note(reason, names) for reason, names in left_out.items())
+    roles, left_out[_TIED] = _without_circles(roles)
+    notes = (*table.notes, *(left_out_note(why, names) for why, names in left_out.items() if names))
     most = scheme.max_left or len(roles), scheme.max_right or len(roles)
     return Space(table, tuple(roles), *most, notes, scheme.question)
+
+
+def _without_circles(roles: list[Role]) -> tuple[list[Role], list[str]]:
+    """No column on a side where it would face one that it is tied to, whatever the rule.
+
+    Also the names of those that are left with no side.
+    """
+
+    def partners(on_left: bool) -> tuple[set[str], set[str]]:
+        can = [role for role in roles if (role.can_left if on_left else role.can_right)]
+        must = (r.name for r in can if r.required and not (r.can_left and r.can_right))
+        return {role.name for role in can}, set(must)
+
+    def is_free(role: Role, can: set[str], must: set[str]) -> bool:
+        tied, others = role.column.tied, can - {role.name}
+        return tied.isdisjoint(must) and not (others and others <= tied)
+
+    on_left, on_right, kept, dropped = partners(True), partners(False), [], []
+    for role in roles:
+        if not role.column.tied:
+            kept.append(role)
+            continue
+        left, right = role.left & is_free(role, *on_right), role.right & is_free(role, *on_left)
+        if left.any() or right.any():
+            kept.append(replace(role, left=left, right=right))
+        elif role.required:
+            raise InputError(
+                f'Column "{role.name}" is {_TIED}, so such a rule would only repeat the formula. '
+                "Allow other columns."
+            )
+        else:
+            dropped.append(role.name)
+    return kept, dropped
 
 
 def _check_is_free(role: Role | None) -> None:

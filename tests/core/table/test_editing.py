@@ -1,5 +1,6 @@
 import argparse
 import io
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -8,8 +9,9 @@ import pytest
 from narm_core.errors import InputError
 from narm_core.reading.opening import open_dataset
 from narm_core.table import editing
-from narm_core.table.arguments import reading_arguments
 from narm_core.table.options import Edits, ReadOptions, RowFilter
+from narm_core.table.recipe_arguments import table_arguments
+from narm_core.table.replay import with_fitting_edits
 from narm_core.table.storage import read_table, write_table
 from narm_desktop.reading_options import add_reading_options, open_from_options
 from tests.core.reading.opening import cells, contents, read
@@ -57,7 +59,16 @@ def test_filters_keep_rows_and_their_strays(dataset):
     both = editing.with_filter(by_value, RowFilter("level", 2.5, 7))
     assert both.kept_rows.tolist() == [False, False, True, False, False]
     assert editing.without_filter(both, "a=b").table.rows == 2
-    assert editing.with_type(both, "level", "categorical").table.rows == 2
+
+
+def test_a_change_of_type_keeps_the_filter_or_is_refused(dataset):
+    by_range = editing.with_filter(dataset, RowFilter("level", 2.5, 7))
+    by_values = editing.with_type(by_range, "level", "categorical")
+    assert by_values.edits.filters == (RowFilter("level", values=("2.5", "7")),)
+    assert editing.with_type(by_values, "level", "numeric").edits == by_range.edits
+    with_gap = editing.with_filter(by_values, RowFilter("level", values=("2.5", "10")))
+    with pytest.raises(InputError, match="Remove that filter first"):
+        editing.with_type(with_gap, "level", "numeric")
 
 
 def test_missing_codes_can_be_taken_back(dataset):
@@ -84,9 +95,7 @@ def test_an_impossible_edit_is_refused(dataset, edits, cause):
 
 
 def test_edits_that_no_longer_fit_are_dropped_and_told(dataset):
-    edited = editing.with_fitting_edits(
-        dataset, Edits(left_out=("gone", "day"), names={"level": "L"})
-    )
+    edited = with_fitting_edits(dataset, Edits(left_out=("gone", "day"), names={"level": "L"}))
     assert list(edited.table.by_name) == ["L", "a=b", "seen", "code"]
     assert '"gone"' in edited.notes[0]
 
@@ -94,7 +103,7 @@ def test_edits_that_no_longer_fit_are_dropped_and_told(dataset):
 def from_arguments(path, arguments):
     parser = argparse.ArgumentParser()
     add_reading_options(parser)
-    return open_from_options(path, parser.parse_args(arguments))
+    return open_from_options([Path(path)], parser.parse_args(arguments))
 
 
 def test_every_choice_comes_back_from_its_arguments(tmp_path):
@@ -108,7 +117,7 @@ def test_every_choice_comes_back_from_its_arguments(tmp_path):
     )
     edits = Edits({"code": "numeric"}, {"level": ("-9",)}, ("day",), filters, {"a=b": "c=d"})
     dataset = open_dataset(path, options, edits)
-    again = from_arguments(path, reading_arguments(dataset))
+    again = from_arguments(path, table_arguments(dataset)[1:])
     assert (again.options, again.edits, again.table.rows) == (options, edits, 2)
 
 

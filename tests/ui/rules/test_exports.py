@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
-from narm_core.inspecting.carrying import read_alike
 from narm_core.project.study import Study
 from narm_core.rules.text import side_text
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_filter, with_missing, with_name, with_type
 from narm_core.table.options import RowFilter
+from narm_core.table.replay import treated_like
 from narm_core.table.table import Column, Table
 from narm_ui.rules.trial.dialog import TrialDialog
 from tests.sample_run import MARKUP, make_table
@@ -123,6 +123,6 @@ def test_a_file_gets_the_missing_codes_and_names_of_the_first_table():
     first = with_name(with_missing(first, "t", ["-200"]), "t", "heat")
     first = with_name(with_type(first, "grade", "categorical"), "gone", "absent")
     first = with_filter(first, RowFilter("t", low=6.0))
-    table = read_alike(Dataset("later", table_of(t=[3, -200, 7], grade=[3, 2, 2])), first).table
-    assert (table.rows, table.column("heat").missing) == (3, 1)
+    table = treated_like(Dataset("later", table_of(t=[3, -200, 7], grade=[3, 2, 2])), first).table
+    assert (table.rows, table.column("heat").missing) == (1, 0)
     assert table.column("grade").labels == ("2", "3")

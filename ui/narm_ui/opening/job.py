@@ -11,8 +11,8 @@ from narm_core.reading.opening import read_dataset
 from narm_core.reading.readers.request import Found, Request
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_fitting_edits
 from narm_core.table.options import Edits, ReadOptions
+from narm_core.table.replay import read_like, treatment_of, with_fitting_edits
 
 _PREVIEW_BYTES = 1 << 18
 
@@ -27,6 +27,8 @@ class Source:
     edits: Edits = field(default_factory=Edits)
     replaces: Dataset | None = None
     """The open table that is being read anew."""
+    like: Dataset | None = None
+    """A table whose reading options hold where `options` say nothing."""
 
 
 class Reading:
@@ -38,7 +40,13 @@ class Reading:
 
     def read(self, stop: Stop) -> Dataset:
         source = self.source
-        return self._read(Request(source.path, source.options, source.content, stop, self.found))
+
+        def attempt(options: ReadOptions) -> tuple[Dataset, None]:
+            return self._read(Request(source.path, options, source.content, stop, self.found)), None
+
+        if source.like is None:
+            return attempt(source.options)[0]
+        return read_like(attempt, treatment_of(source.like), source.options)[0]
 
     def read_with_preview(self, stop: Stop) -> Generator[Dataset, None, Dataset]:
         """Of a long text file, first yields the table that its beginning makes."""
@@ -53,6 +61,9 @@ class Reading:
 
     def _read(self, request: Request) -> Dataset:
         edits = self.source.edits
-        dataset = with_fitting_edits(read_dataset(request, edits.left_out), edits)
+        dataset = read_dataset(request, edits.left_out)
+        if earlier := self.source.replaces:
+            dataset = replace(dataset, others=earlier.others)
+        dataset = with_fitting_edits(dataset, edits)
         _ = dataset.notices  # worked out here, so that the window need not wait for them
         return dataset

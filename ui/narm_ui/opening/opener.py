@@ -1,6 +1,7 @@
 """Opens files and pastes for the window, one after another."""
 
 from collections import deque
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from narm_core.table.questions import UnclearFile
 from narm_ui.opening.dialog import ImportDialog
 from narm_ui.opening.job import Reading, Source
 from narm_ui.opening.progress import ProgressDialog
-from narm_ui.widgets.files import ask_open_path
+from narm_ui.widgets.files import ask_open_path, ask_open_paths
 from narm_ui.widgets.text import show_problem
 from narm_ui.worker import Worker
 
@@ -33,6 +34,8 @@ class Opener(QObject):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._window = parent
+        self.like: Dataset | None = None
+        """A table with whose reading options the files are read."""
         self._waiting: deque[tuple[Source, bool]] = deque()
         self._reading: Reading | None = None
         self.dialog: ImportDialog | None = None
@@ -47,16 +50,22 @@ class Opener(QObject):
     def busy(self) -> bool:
         return self._worker.busy or self.dialog is not None
 
-    def choose_file(self, *, with_options: bool = False) -> None:
-        takes_projects = self.isSignalConnected(QMetaMethod.fromSignal(self.project_chosen))
-        offers_projects = takes_projects and not with_options
+    def choose_files(self, title: str, on_chosen: Callable[[list[Path]], object]) -> None:
+        ask_open_paths(self._window, title, self._filters(offers_projects=False), on_chosen)
+
+    def _filters(self, *, offers_projects: bool) -> list[str]:
         patterns = [*FILE_PATTERNS, *[f"*{PROJECT_SUFFIX}"] * offers_projects]
         everything = self.tr("Tables and projects") if offers_projects else self.tr("Tables")
-        filters = [
+        return [
             f"{everything} ({' '.join(patterns)})",
             *(f"{kind.label} (*{' *'.join(kind.suffixes)})" for kind in FORMATS),
             self.tr("All files (*)"),
         ]
+
+    def choose_file(self, *, with_options: bool = False) -> None:
+        takes_projects = self.isSignalConnected(QMetaMethod.fromSignal(self.project_chosen))
+        offers_projects = takes_projects and not with_options
+        filters = self._filters(offers_projects=offers_projects)
 
         def take(path: Path) -> None:
             if offers_projects and is_project(path):
@@ -67,7 +76,7 @@ class Opener(QObject):
         ask_open_path(self._window, self.tr("Open"), filters, take)
 
     def open_path(self, path: Path | str, *, with_options: bool = False) -> None:
-        self._enqueue(Source(Path(path)), with_options)
+        self._enqueue(Source(Path(path), like=self.like), with_options)
 
     def paste(self) -> None:
         """Cells copied from a spreadsheet, lines of text, or copied files."""

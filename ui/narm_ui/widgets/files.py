@@ -71,6 +71,16 @@ def ask_open_path(
     return dialog
 
 
+def ask_open_paths(
+    parent: QWidget, title: str, filters: Sequence[str], on_chosen: Callable[[list[Path]], object]
+) -> QFileDialog:
+    dialog = _dialog(parent, title, filters, lambda _: None)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(lambda names: on_chosen(list(map(Path, names))))
+    dialog.open()
+    return dialog
+
+
 def _dialog(
     parent: QWidget, title: str, filters: str | Sequence[str], on_chosen: Callable[[Path], object]
 ) -> QFileDialog:

@@ -8,10 +8,13 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayou
 
 from narm_core.export.files import export_sheets
 from narm_core.export.tabulating import applied_sheet
-from narm_core.inspecting.carrying import Retest, read_alike, try_rules
+from narm_core.inspecting.carrying import Retest, try_rules
 from narm_core.rules.applying import with_rule_columns
+from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
-from narm_core.table.options import Edits
+from narm_core.table.recipe.parts import parts_of
+from narm_core.table.recipe_text import recipe_lines
+from narm_core.table.replay import treated_like
 from narm_ui.opening.opener import Opener
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, Paragraph, Prose, led_by, row
@@ -31,9 +34,10 @@ class TrialDialog(QDialog):
         self.setWindowTitle(self.tr("Try on other data"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._exporter, self._rules = exporter, browser.listed
-        self._open_datasets = [study.dataset for study in browser.workspace.studies]
-        self._datasets = list(self._open_datasets)
-        self._own_dataset = browser.dataset
+        self._datasets = [study.dataset for study in browser.workspace.studies]
+        self._own_dataset = browser.dataset or browser.workspace.study.dataset
+        self._dataset = self._own_dataset
+        """The one on which the rules were last counted, after the first table's recipe."""
         self.tables = Choice(self.tr("Other table"), 30)
         self.open_button = QPushButton(icon("folder-open"), self.tr("&Open a file…"))
         self.summary, self.model = Prose(self.tr("Outcome"), most_lines=7), TrialModel(self)
@@ -44,7 +48,8 @@ class TrialDialog(QDialog):
         self.export_table = self.buttons.addButton(
             self.tr("Export the &table with its rules…"), role
         )
-        self.opener, self.worker, self._reading = Opener(self), Worker(self), Worker(self)
+        self.opener, self.worker = Opener(self), Worker(self)
+        self.opener.like = self._own_dataset
         self._lay_out()
         self._wire()
         own = browser.workspace.study.dataset
@@ -65,26 +70,14 @@ class TrialDialog(QDialog):
     def _wire(self) -> None:
         self.tables.activated.connect(self._try)
         self.open_button.clicked.connect(lambda: self.opener.choose_file())
-        self.opener.opened.connect(self._take_file)
+        self.opener.opened.connect(self._add)
         self.worker.succeeded.connect(self._show)
-        self._reading.succeeded.connect(self._add)
-        for worker in (self.worker, self._reading):
-            worker.failed.connect(lambda error: self.summary.set_paragraphs([str(error)]))
-            self.finished.connect(worker.cancel)
+        self.worker.failed.connect(lambda error: self.summary.set_paragraphs([str(error)]))
+        self.finished.connect(self.worker.cancel)
         self.export_measures.clicked.connect(self._export_measures)
         self.export_table.clicked.connect(self._export_table)
         self.buttons.rejected.connect(self.reject)
         self.finished.connect(self.opener.cancel)
-
-    @property
-    def _dataset(self) -> Dataset:
-        return self._datasets[self.tables.currentIndex()]
-
-    def _take_file(self, dataset: Dataset) -> None:
-        model = self._own_dataset or dataset
-        self._list(Retest([], [], []))
-        self.worker.cancel()
-        self._reading.start(lambda _: read_alike(dataset, model))
 
     def _add(self, dataset: Dataset) -> None:
         self._datasets.append(dataset)
@@ -111,8 +104,14 @@ class TrialDialog(QDialog):
             self.open_button.setFocus()
             return
         self.summary.set_paragraphs([self.tr("Counting…")])
-        rules, dataset = self._rules, self._dataset
-        self.worker.start(lambda stop: try_rules(rules, dataset.table, stop))
+        rules, model = self._rules, self._own_dataset
+        chosen = self._datasets[self.tables.currentIndex()]
+
+        def work(stop: Stop) -> tuple[Dataset, Dataset, Retest]:
+            treated = chosen if chosen.source is model.source else treated_like(chosen, model)
+            return chosen, treated, try_rules(rules, treated.table, stop)
+
+        self.worker.start(work)
 
     def _list(self, trial: Retest) -> None:
         self.model.set_rules(trial.before, trial.after)
@@ -120,15 +119,22 @@ class TrialDialog(QDialog):
         for button in (self.export_measures, self.export_table):
             button.setEnabled(bool(trial.after))
 
-    def _show(self, trial: Retest) -> None:
+    def _show(self, outcome: tuple[Dataset, Dataset, Retest]) -> None:
+        chosen, self._dataset, trial = outcome
         self._list(trial)
         paragraphs: list[Paragraph] = [self._outcome(trial)] if trial.after else []
         if skipped := len(self._rules) - len(trial.after):
             left_out = self.tr("{} could not be tried.").format(count_of_rules(skipped))
             paragraphs.append(led_by(left_out, " ".join(trial.problems)))
-        if self._dataset.edits != Edits() and self._dataset not in self._open_datasets:
-            paragraphs.append(self.tr("It got the first table's types, missing codes and names."))
+        paragraphs += self._preparation(chosen)
         self.summary.set_paragraphs(paragraphs)
+
+    def _preparation(self, chosen: Dataset) -> list[Paragraph]:
+        treated, own = self._dataset, parts_of(chosen.edits)
+        said: list[Paragraph] = [note for note in treated.notes if note not in chosen.notes]
+        if steps := [line.text for line in recipe_lines(treated) if line.part not in own]:
+            said.append(led_by(self.tr("Prepared like the first table."), "; ".join(steps) + "."))
+        return [*said, *(remark for remark in treated.remarks if remark not in chosen.remarks)]
 
     def _outcome(self, trial: Retest) -> Paragraph:
         linked = self.tr("For {:,} of {}, If still makes Then more likely.").format(

@@ -1,0 +1,1 @@
+"""How the steps of a recipe are carried out, worded and replayed."""

@@ -1,0 +1,72 @@
+"""The order in time that previous, next, change and a moving mean go by."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from narm_core.table.design.model import Design
+from narm_core.table.formulas.neighbours import Timeline
+from narm_core.table.table import Column, Table
+
+_GLANCE = 50_000
+_FEW_TIES = 0.01
+
+
+def as_series(table: Table, design: Design) -> Design:
+    """A formula that asks for the next row shows that the rows are a series, wander or not.
+
+    Without a time, that is the date that best tells a unit's rows apart, or else the file's order.
+    """
+    if not design.is_series:
+        dates = [c for c in table.columns if c.type == "date" and c.extent[0] < c.extent[1]]
+        time = min(dates, key=lambda date: _share_tied(date, design.unit), default=None)
+        if time is not None and design.unit is not None and _share_tied(time, design.unit) > 0.5:
+            time = None  # such as each patient's date of birth
+        design = replace(design, time=time, in_order=time is None)
+    if design.is_guess and design.time and _share_tied(design.time, design.unit) > _FEW_TIES:
+        return replace(design, unit=_unit_along(table, design.time) or design.unit)
+    return design
+
+
+def _unit_along(table: Table, time: Column) -> Column | None:
+    """The column with the fewest values within which no time repeats, as a station's days."""
+    found = []
+    for column in table.columns:
+        glance = column.values[column.known][:_GLANCE]
+        if column.type != "date" and (glance == np.round(glance)).all():
+            units = len(np.unique(glance))
+            if 1 < units <= len(glance) / 2 and _share_tied(time, column) <= _FEW_TIES:
+                found.append((units, column))
+    return min(found, key=lambda entry: entry[0])[1] if found else None
+
+
+def _share_tied(time: Column, unit: Column | None) -> float:
+    """Of the earliest rows, those that share their time with another row of their unit."""
+    rows = np.flatnonzero(time.known)
+    if len(rows) > _GLANCE:
+        rows = rows[np.argpartition(time.values[rows], _GLANCE)[:_GLANCE]]
+    pairs = time.values[rows] + 1j * (np.nan_to_num(unit.values[rows]) if unit else 0)
+    return 1 - len(np.unique(pairs)) / max(len(rows), 1)
+
+
+def timeline_of(design: Design) -> Timeline:
+    """Rows with the same time keep the order of the file."""
+    rows = design.order
+    if design.time is not None and design.time.missing:
+        rows = rows[design.time.known[rows]]
+    return Timeline(design.rows, rows, design.unit_of_row[rows])
+
+
+def order_note(design: Design, timeline: Timeline) -> str:
+    order = f'by "{design.time.name}"' if design.time else "in the order of the file"
+    within = f', within each "{design.unit.name}"' if design.unit else ""
+    note = f"Previous and next rows are taken {order}{within}."
+    if design.time is None:
+        return note
+    same_time = np.diff(design.time.values[timeline.rows]) == 0
+    if tied := np.count_nonzero(same_time & (np.diff(timeline.units) == 0)):
+        note += (
+            f" In {tied:,} rows the time is that of the row before, and the file's order decides. "
+            "If these are several series, say which column tells them apart."
+        )
+    return note

@@ -1,0 +1,146 @@
+"""Tables one below the other, matched by column name."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from narm_core.errors import InputError
+from narm_core.table.bands import band_order
+from narm_core.table.cells import cells_of
+from narm_core.table.conversion import converted
+from narm_core.table.limits import check_size
+from narm_core.table.missing_codes import with_codes_missing, with_codes_restored
+from narm_core.table.options import ReadOptions
+from narm_core.table.table import MISSING_CODE, Column, ColumnType, Table
+from narm_core.table.words import counted, natural, quoted
+
+
+class Stack(NamedTuple):
+    table: Table
+    notes: tuple[str, ...]
+    """Where the tables do not agree."""
+
+
+def stacked(tables: dict[str, Table], options: ReadOptions) -> Stack:
+    """By the names that the user knows them by. Raises InputError for one that does not belong."""
+    parts: dict[str, dict[str, Column]] = {}
+    for place, (source, table) in enumerate(tables.items()):
+        names = _matched_names(table, list(parts))
+        if place and parts.keys().isdisjoint(names):
+            raise InputError(
+                f'"{source}" shares no column name with "{next(iter(tables))}", so it cannot be '
+                f"stacked below it. Its columns are {quoted(table.by_name)}."
+            )
+        for name, column in zip(names, table.columns, strict=True):
+            parts.setdefault(name, {})[source] = column
+    rows = {source: table.rows for source, table in tables.items()}
+    check_size(sum(rows.values()), len(parts))
+    columns, notes, lacking = [], [], dict[tuple[str, ...], list[str]]()
+    for name, found in parts.items():
+        alike = _of_one_type({s: with_codes_restored(c) for s, c in found.items()}, options)
+        joined = _joined(name, [alike.get(source, count) for source, count in rows.items()])
+        if joined.tick_mark:
+            # In a file where nobody ticked it, the column is empty and not unknown.
+            has_it = np.repeat([source in found for source in rows], list(rows.values()))
+            joined = replace(joined, values=np.where(has_it & ~joined.known, 0, joined.values))
+        # A code that stands out in one file is the same code in the others.
+        codes = {code for column in found.values() for code in column.missing_codes}
+        columns.append(with_codes_missing(joined, codes))
+        notes += _type_note(columns[-1], found)
+        if len(found) < len(tables):
+            lacking.setdefault(tuple(s for s in tables if s not in found), []).append(name)
+    notes += [
+        f"{quoted(sources)} {'has' if len(sources) == 1 else 'have'} no column {quoted(names)}, "
+        f"which is missing in those {counted(sum(rows[s] for s in sources), 'row')}."
+        for sources, names in lacking.items()
+    ]
+    return Stack(Table(tuple(columns)), tuple(notes))
+
+
+def file_column(name: str, rows: dict[str, int]) -> Column:
+    """Says which table each row of a stack came from."""
+    codes = np.repeat(np.arange(len(rows), dtype=np.int32), list(rows.values()))
+    return Column(name, "categorical", codes, tuple(rows))
+
+
+def loosely(name: str) -> str:
+    """Names that differ only in letter case or spacing are the same name."""
+    return "".join(name.casefold().replace("_", " ").split())
+
+
+def _matched_names(table: Table, known: Sequence[str]) -> list[str]:
+    exact = set(known)
+    free = {loosely(name): name for name in known if name not in table.by_name}
+    return [name if name in exact else free.pop(loosely(name), name) for name in table.by_name]
+
+
+def _of_one_type(found: dict[str, Column], options: ReadOptions) -> dict[str, Column]:
+    """The type of most cells, as in one long file; else categories, which can hold anything."""
+    filled = {s: c for s, c in found.items() if c.strays or c.missing < len(c.values)} or found
+    cells = Counter[ColumnType]()
+    for column in filled.values():
+        cells[column.type] += len(column.values) - column.missing
+    commonest = cells.most_common(1)[0][0]
+    # A number is not a date, though a change of type can make it one.
+    if not {"numeric", "date"} <= cells.keys():
+        with suppress(InputError):
+            return {s: converted(column, commonest, options) for s, column in filled.items()}
+    return {s: converted(column, "categorical", options) for s, column in filled.items()}
+
+
+def _type_note(column: Column, found: dict[str, Column]) -> list[str]:
+    odd = [
+        source
+        for source, part in found.items()
+        if part.type != column.type
+        and part.missing < len(part.values)
+        and not (part.labels and column.labels)
+    ]
+    note = f'Column "{column.name}" has another type in {quoted(odd)}. It is {column.type} in all.'
+    return [note] if odd else []
+
+
+def _joined(name: str, parts: Sequence[Column | int]) -> Column:
+    """A number stands for so many missing cells."""
+    columns = [part for part in parts if isinstance(part, Column)]
+    blank_words = tuple(dict.fromkeys(word for column in columns for word in column.blank_words))
+    first = replace(columns[0], blank_words=blank_words)
+    if first.is_ordered:
+        values = [np.full(p, np.nan) if isinstance(p, int) else p.values for p in parts]
+        strays = [p if isinstance(p, int) else p.strays or len(p.values) for p in parts]
+        has_strays = any(column.strays for column in columns)
+        return replace(
+            first,
+            name=name,
+            values=np.concatenate(values),
+            strays=_joined(name, strays) if has_strays else None,
+        )
+    longest_first = sorted(columns, key=lambda column: -len(column.labels))
+    labels = tuple(dict.fromkeys(label for column in longest_first for label in column.labels))
+    if len(labels) > len(longest_first[0].labels):
+        labels = _in_their_order(labels, columns)
+    codes = [
+        np.full(p, MISSING_CODE, np.int32)
+        if isinstance(p, int)
+        else cells_of(p).in_order(labels).codes
+        for p in parts
+    ]
+    if len(labels) != 2:
+        first = replace(first, is_tick=False, tick_mark="")
+    return replace(first, name=name, values=np.concatenate(codes), labels=labels)
+
+
+def _in_their_order(labels: tuple[str, ...], columns: Sequence[Column]) -> tuple[str, ...]:
+    """For labels of which no file has all."""
+    if columns[0].type == "text":
+        return labels
+    codes = {label: code for column in columns for code, label in column.value_labels}
+    if codes.keys() >= set(labels):
+        return tuple(sorted(labels, key=codes.__getitem__))
+    if columns[0].type == "ordinal":
+        return tuple(band_order(labels) or labels)
+    return tuple(sorted(labels, key=natural))

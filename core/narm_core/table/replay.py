@@ -1,0 +1,263 @@
+"""Treating a table as another one was treated: new data, or the same file read anew."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePath
+from typing import TypeVar
+
+from msgspec import Struct, structs
+
+from narm_core.errors import InputError
+from narm_core.table.dataset import Dataset
+from narm_core.table.design.model import DesignChoice
+from narm_core.table.editing import unchecked
+from narm_core.table.formatting import format_number
+from narm_core.table.formulas.syntax import with_columns_renamed
+from narm_core.table.options import Edits, ReadOptions
+from narm_core.table.preparing import with_other
+from narm_core.table.questions import UnclearFile
+from narm_core.table.recipe.parts import appended, column_of, parts_of
+from narm_core.table.recipe.stacking import loosely
+from narm_core.table.recipe.steps import Compute, LookUp, Step
+from narm_core.table.table import ColumnType
+
+T = TypeVar("T")
+
+_ABOUT_CELLS = ("day_first", "missing", "not_missing", "categorical")
+
+
+class OtherFile(Struct, frozen=True, omit_defaults=True):
+    file: str
+    """Without its folder, which may name the user."""
+    reading: ReadOptions = ReadOptions()
+
+
+class DesignRecord(Struct, frozen=True, omit_defaults=True):
+    """A design, by the names that the rules use."""
+
+    unit: str | None = None
+    time: str | None = None
+    in_order: bool = False
+    independent: bool = False
+    guessed: bool = False
+    line: str = ""
+
+
+class Treatment(Struct, frozen=True):
+    """All that made a file the table that was mined. The rules' JSON holds it."""
+
+    reading: ReadOptions = ReadOptions()
+    recipe: Edits = Edits()
+    design: DesignRecord = DesignRecord()
+    types_read: dict[str, ColumnType] = {}
+    """Other data gets these types, even where its own cells would suggest others."""
+    looked_up: dict[str, OtherFile] = {}
+
+
+def treatment_of(dataset: Dataset) -> Treatment:
+    edits, read = dataset.edits, dataset.preparation.stack.table
+    # A code that stood out in this table may be too rare to do so in the next.
+    missing = edits.missing | {
+        c.name: (*edits.missing.get(c.name, ()), *map(format_number, c.missing_codes))
+        for c in read.columns
+        if c.missing_codes and c.name not in edits.restored
+    }
+    design = dataset.design
+    return Treatment(
+        dataset.options,
+        structs.replace(edits, missing=missing, stacked=(), design=DesignChoice()),
+        DesignRecord(**structs.asdict(design.choice), guessed=design.is_guess, line=design.line),
+        {column.name: column.type for column in read.columns},
+        {
+            other.name: OtherFile(PurePath(other.path).name or other.name, other.options)
+            for other in dataset.others
+            if other.name not in edits.stacked
+        },
+    )
+
+
+def read_like(
+    read: Callable[[ReadOptions], tuple[Dataset, T]], treatment: Treatment, own: ReadOptions
+) -> tuple[Dataset, T]:
+    """Reads a file with the first table's options, and `own` over them.
+
+    Where that gives other columns, the file is laid out differently, and its layout is worked out.
+    """
+    first, wanted = treatment.reading, set(map(loosely, treatment.types_read))
+    of_cells = ReadOptions(**{name: getattr(first, name) for name in _ABOUT_CELLS})
+    attempts = dict.fromkeys(_under(options, own) for options in (first, of_cells))
+    found, failure = [], InputError()
+    for options in attempts:
+        try:
+            dataset, told = read(options)
+        except InputError as error:
+            failure = error
+            continue
+        shared = len(wanted.intersection(map(loosely, dataset.source.by_name)))
+        found.append((shared, _without_absent_options(dataset, own.categorical), told))
+        if shared == len(wanted):
+            break
+    if not found:
+        raise failure
+    return max(found, key=lambda entry: entry[0])[1:]
+
+
+def _under(options: ReadOptions, own: ReadOptions) -> ReadOptions:
+    changes = {}
+    for name, value in structs.asdict(own).items():
+        if isinstance(value, tuple):
+            changes[name] = tuple(dict.fromkeys([*getattr(options, name), *value]))
+        elif value != getattr(ReadOptions(), name):
+            changes[name] = value
+    return structs.replace(options, **changes)
+
+
+def _without_absent_options(dataset: Dataset, needed: Sequence[str] = ()) -> Dataset:
+    options, columns = dataset.options, {*dataset.source.by_name, *needed}
+    known = tuple(name for name in options.categorical if name in columns)
+    return replace(dataset, options=structs.replace(options, categorical=known))
+
+
+def treated_like(dataset: Dataset, model: Dataset) -> Dataset:
+    return replayed(dataset, treatment_of(model), model.others)
+
+
+def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] = ()) -> Dataset:
+    """The table's own edits hold over the replayed ones. What does not fit is told in `notes`.
+
+    `others` are the tables to look columns up in, under the names that the recipe has for them.
+    """
+    recipe, keys = treatment.recipe, _matched_keys(dataset, treatment)
+    notes, steps, tables = [], [], {other.name: other for other in others}
+    for step in recipe.steps:
+        if all(key in keys for key in step.makes):
+            name = recipe.names.get(step.makes[0], step.makes[0])
+            notes.append(f'The table already has a column "{name}", which is used as it is.')
+            continue
+        moved = _moved(step, keys)
+        if isinstance(moved, LookUp) and moved.table in tables:
+            dataset, name = with_other(dataset, tables[moved.table])
+            moved = structs.replace(moved, table=name)
+        keys |= dict(zip(step.makes, moved.makes, strict=True))
+        steps.append(moved)
+    wanted = _translated(treatment, keys, dataset)
+    parts = parts_of(structs.replace(wanted, steps=tuple(steps)))
+    dataset = replace(dataset, notes=(*notes, *dataset.notes))
+    return _fitted(dataset, [part for part in parts if not _is_settled(part, dataset.edits)])
+
+
+def with_fitting_edits(dataset: Dataset, edits: Edits) -> Dataset:
+    """For a file that was read anew: an edit that no longer applies is dropped, with a note."""
+    return _fitted(replace(_without_absent_options(dataset), edits=Edits()), parts_of(edits))
+
+
+def _fitted(dataset: Dataset, parts: Sequence[Edits]) -> Dataset:
+    def with_parts(base: Dataset, added: Sequence[Edits]) -> Dataset:
+        edits = base.edits
+        for part in added:
+            edits = appended(edits, part)
+        edited = unchecked(replace(base, others=dataset.others), edits)
+        _ = edited.table
+        return edited
+
+    with suppress(InputError):
+        return with_parts(dataset, parts)
+    fitted, waiting = with_parts(dataset, []), list(parts)
+    while True:
+        refused = []
+        for part in waiting:
+            try:
+                fitted = with_parts(fitted, [part])
+            except UnclearFile:
+                raise
+            except InputError as error:
+                refused.append((part, f"A step was not applied. {error}"))
+        # One part can need a later one, as the type of a computed column needs its formula.
+        if len(refused) == len(waiting):
+            notes = dict.fromkeys(note for _, note in refused)
+            return replace(fitted, notes=(*notes, *fitted.notes))
+        waiting = [part for part, _ in refused]
+
+
+def _matched_keys(dataset: Dataset, treatment: Treatment) -> dict[str, str]:
+    """For each key of the first table, that of the same column here, where there is one."""
+    names = treatment.recipe.names
+    made = [key for step in treatment.recipe.steps for key in step.makes]
+    free = {key: dataset.shown_name(key) for key in dataset.full.by_name}
+    keys = {key: key for key in treatment.types_read if free.pop(key, None) is not None}
+    for alike in (str, loosely):
+        by_name = {alike(shown): key for key, shown in free.items()}
+        for key in [*treatment.types_read, *made]:
+            for name in (key, names.get(key, key)):
+                if key not in keys and by_name.get(alike(name)) in free:
+                    keys[key] = by_name[alike(name)]
+                    del free[keys[key]]
+    return keys
+
+
+def _moved(step: Step, keys: dict[str, str]) -> Step:
+    def key_for(key: str) -> str:
+        return keys.get(key, key)
+
+    if isinstance(step, Compute):
+        return structs.replace(step, formula=with_columns_renamed(step.formula, key_for))
+    if isinstance(step, LookUp):
+        return structs.replace(step, by=tuple((key_for(ours), theirs) for ours, theirs in step.by))
+    return structs.replace(step, column=key_for(step.column))
+
+
+def _translated(treatment: Treatment, keys: dict[str, str], dataset: Dataset) -> Edits:
+    """The recipe in this table's keys, without what only adjusts a column that is not here."""
+    recipe, here = treatment.recipe, dataset.preparation.untouched
+    types = {
+        key: type
+        for key, type in treatment.types_read.items()
+        if keys.get(key) in here
+        and here[keys[key]].type != type
+        # Numbers that are given words become categories by that alone.
+        and not (type == "numeric" and key in recipe.recodes)
+    }
+    names = {key: recipe.names.get(key, key) for key in keys}
+    first_keys = {shown: key for key, shown in recipe.names.items()}
+    design = treatment.design
+    unit, time = (
+        first_keys.get(name, name) if name else None for name in (design.unit, design.time)
+    )
+    choice = DesignChoice(
+        unit and keys.get(unit, unit),
+        time and keys.get(time, time),
+        design.in_order,
+        design.independent,
+    )
+    return Edits(
+        types={keys[k]: v for k, v in (types | recipe.types).items() if k in keys},
+        missing={keys[k]: v for k, v in recipe.missing.items() if k in keys},
+        left_out=tuple(keys[key] for key in recipe.left_out if key in keys),
+        filters=tuple(
+            structs.replace(kept, column=keys.get(kept.column, kept.column))
+            for kept in recipe.filters
+        ),
+        names={keys[k]: name for k, name in names.items() if name != keys[k]},
+        restored=tuple(keys[key] for key in recipe.restored if key in keys),
+        recodes={keys[k]: v for k, v in recipe.recodes.items() if k in keys},
+        orders={keys[k]: v for k, v in recipe.orders.items() if k in keys},
+        count=recipe.count and keys.get(recipe.count, recipe.count),
+        # That no unit or series showed in the first table says nothing about this one.
+        design=DesignChoice() if design.guessed and design.independent else choice,
+    )
+
+
+def _is_settled(part: Edits, own: Edits) -> bool:
+    """Whether the table's own edits already say what the part would."""
+    if part.filters:
+        return any(kept.column == part.filters[0].column for kept in own.filters)
+    key = column_of(part)
+    return bool(
+        (part.count is not None and own.count is not None)
+        or (part.design != DesignChoice() and own.design != DesignChoice())
+        or any(
+            key in getattr(part, field) and key in getattr(own, field)
+            for field in ("types", "names", "recodes", "orders")
+        )
+    )
