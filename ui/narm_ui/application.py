@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from narm_core.version import __version__
 from narm_ui.garbage import GarbageCollector
 from narm_ui.preferences import read_preferences
-from narm_ui.theme import keep_muted_text_legible, set_theme
+from narm_ui.theme import keep_legible, set_theme
 
 NAME = "NARM Desktop"
 _RESOURCES = files("narm_resources")
@@ -33,7 +33,7 @@ def create_application() -> QApplication:
     application.setStyle("Fusion")
     set_theme(read_preferences().theme)
     application.styleHints().colorSchemeChanged.connect(
-        keep_muted_text_legible, Qt.ConnectionType.QueuedConnection
+        keep_legible, Qt.ConnectionType.QueuedConnection
     )
     install_translations(application, QLocale(), str(_RESOURCES / "translations"))
     # A repaint takes the interpreter's lock hundreds of times, and waits this long for each.

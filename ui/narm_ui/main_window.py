@@ -34,6 +34,7 @@ from narm_ui.worker import shut_down_workers
 from narm_ui.workspace import Workspace
 
 _MESSAGE_MILLISECONDS = 12_000
+_GLANCE_SECONDS = 3
 
 
 class MainWindow(QMainWindow):
@@ -52,6 +53,8 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(self.commands)
         self.activity = Activity(workspace, runner)
         self._may_close = False
+        self._awaits_rules = False
+        """The Run page is only on screen because rules were asked for on another."""
         UndoKeys(self)
         self._lay_out()
         self._connect_commands()
@@ -61,6 +64,7 @@ class MainWindow(QMainWindow):
         restore_window(self)
 
     def show_page(self, name: str) -> QWidget:
+        self._awaits_rules = False
         page = self.pages.page(name)
         self.pages.setCurrentWidget(page)
         self.header.mark_page(name)
@@ -149,7 +153,7 @@ class MainWindow(QMainWindow):
         self.menus.recent_cleared.connect(self.start_page.list_recent_files)
         self.tables.opener.project_chosen.connect(self.open_path)
         self.workspace.page_requested.connect(self.show_page)
-        self.workspace.run_requested.connect(partial(self.show_page, "run"))
+        self.workspace.run_requested.connect(self._show_progress)
         self.workspace.announced.connect(self._announce)
         self.workspace.editor.refused.connect(partial(show_problem, self))
         # Last of the signals that follow a change of table, so that a new page misses none.
@@ -180,9 +184,19 @@ class MainWindow(QMainWindow):
         """Someone who has moved on to another page or table is not pulled away from it."""
         return self.pages.is_showing("run") and self.runner.is_on_current
 
+    def _show_progress(self) -> None:
+        if not self.pages.is_showing("run"):
+            self.show_page("run")
+            self._awaits_rules = True
+
     def _present_run(self, run: Run) -> None:
+        """Someone who chose the Run page, or has been following its charts, stays there."""
         self._announce(f"{run.dataset.name}: {RunWording().outcome(run.result)}")
-        if run.result.rules and self._is_watching_run():
+        result = run.result
+        was_followed = (
+            result.settings.algorithm != "auto" and result.search_seconds > _GLANCE_SECONDS
+        )
+        if result.rules and self._awaits_rules and self._is_watching_run() and not was_followed:
             self.show_page("rules")
 
     def _present_failure(self, error: InputError) -> None:

@@ -24,6 +24,7 @@ _COLOURS = {
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
     (_Role.Link, _Role.LinkVisited): ("#1565a5", "#6cb8f0"),
 }
+_OUTLINE = QColor("#b6b6b6")
 _MUTED_OPACITY = 0.66
 _BUTTON = ("#f2f3f5", "#2f3237")
 _DISABLED_TEXT = ("#a0a3a8", "#73777e")
@@ -32,16 +33,21 @@ _DISABLED_TEXT = ("#a0a3a8", "#73777e")
 def set_theme(theme: Theme) -> None:
     QApplication.styleHints().setColorScheme(_SCHEMES[theme])
     QApplication.setPalette(QPalette() if theme == "system" else _palette(theme == "dark"))
-    keep_muted_text_legible()
+    keep_legible()
 
 
-def keep_muted_text_legible() -> None:
-    """The system's own grey is meant for hints, and is too faint for whole sentences."""
+def keep_legible() -> None:
+    # The system's own grey is meant for hints, and is too faint for whole sentences.
     palette = QApplication.palette()
     muted = palette.color(QPalette.ColorGroup.Active, _Role.Text)
     muted.setAlphaF(_MUTED_OPACITY)
     palette.setColor(_Role.PlaceholderText, muted)
     QApplication.setPalette(palette)
+    # Fusion outlines a box in a darker shade of the window's colour, which a dark one hides.
+    if palette.color(_Role.Window).lightnessF() < 0.5:
+        palette.setColor(_Role.Window, _OUTLINE)
+    for kind in ("QCheckBox", "QRadioButton"):
+        QApplication.setPalette(palette, kind)
 
 
 def _palette(dark: bool) -> QPalette:

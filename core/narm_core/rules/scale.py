@@ -10,7 +10,7 @@ import numpy as np
 from narm_core.arrays import Bytes, Floats
 from narm_core.conditions.interval import clock_text
 from narm_core.conditions.kind import Bounds
-from narm_core.table.formatting import format_date, format_number
+from narm_core.table.formatting import brief_number, format_date, format_number
 from narm_core.table.table import Column
 
 _BARS = 40
@@ -86,9 +86,12 @@ class Scale:
     @property
     def end_labels(self) -> tuple[str, str]:
         return (
-            ("≤ " if self.start > self.least else "") + self.text(self.start),
-            ("≥ " if self.end < self.greatest else "") + self.text(self.end),
+            ("≤ " if self.start > self.least else "") + self._label(self.start, self.end),
+            ("≥ " if self.end < self.greatest else "") + self._label(self.end, self.start),
         )
+
+    def _label(self, value: float, beside: float) -> str:
+        return format_date(value) if self.is_date else brief_number(value, beside)
 
     def value_at(self, share: float) -> float:
         return self.origin + share * self.bar_width * self.bars

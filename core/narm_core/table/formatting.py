@@ -9,6 +9,15 @@ def format_number(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def brief_number(value: float, beside: float | None = None) -> str:
+    """For an axis: four digits, or the few more that tell it from the label `beside` it."""
+    for digits in range(4, 18):
+        text = f"{value + 0.0:.{digits}g}"
+        if beside is None or beside == value or text != f"{beside:.{digits}g}":
+            break
+    return f"{value:.0f}" if 1e4 <= abs(value) < 1e10 and digits == 4 else text
+
+
 def to_datetime(seconds: float) -> datetime:
     return _EPOCH + timedelta(seconds=float(seconds))
 

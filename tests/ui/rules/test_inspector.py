@@ -18,7 +18,6 @@ from narm_core.rules.text import percent, rule_sentence, rule_text
 from narm_ui.widgets.text import as_rich_text
 from tests.sample_run import DAY, FORMULA, MARKUP, NEW_YEAR
 from tests.support import naive_counts
-from tests.ui.driving import answer
 from tests.ui.rules.driving import (
     LEFT,
     add_condition,
@@ -141,8 +140,8 @@ def test_a_changed_rule_is_kept_judged_changed_again_and_deleted(qtbot, page, wo
     kept = keep(qtbot, page)
     assert rule_text(kept) == "age ≥ 75 => kind = yes"
     assert (workspace.study.own_rules, workspace.study.marks) == ((kept,), {kept.key: Mark(True)})
-    page.pane.rule_menu.delete.trigger()
-    answer(qtbot, page, "Delete")
+    assert page.inspector.delete.isVisible()
+    page.inspector.delete.click()
     assert (workspace.study.own_rules, workspace.study.marks) == ((), {})
 
 
@@ -175,7 +174,7 @@ def test_own_rules_are_recounted_on_the_shown_table(qtbot, page, workspace, run,
     qtbot.waitUntil(lambda: page.browser.rule.evidence is not None)
     (own,) = page.browser.listed
     assert tuple(own.counts) == naive_counts(table, own)
-    assert 'no column "day"' in page.pane.notes.toPlainText()
+    assert 'no column "day"' in page.banner.message.text()
     assert len(workspace.study.own_rules) == 2
 
 

@@ -33,7 +33,7 @@ def test_a_row_shows_the_rule_its_counts_and_its_verdict(page, rules):
     assert cell(page, 0, "confidence").endswith(f"{counts.both} of {counts.antecedent}")
     assert cell(page, 0, "verdict") == "Supported\nproved best"
     assert "Because chance" in cell(page, 4, "verdict", Qt.ItemDataRole.ToolTipRole)
-    assert page.pane.notes.toPlainText() == f"Left out: {MARKUP}."
+    assert page.notes.toPlainText() == f"Left out: {MARKUP}."
 
 
 def test_the_model_keeps_the_contract_of_qt(qtmodeltester, page):
@@ -149,7 +149,7 @@ def test_a_past_run_is_shown_with_its_own_table(page, workspace, run, rules):
     edited = replace(run.dataset, source=run.dataset.table.select(["age", "kind"]))
     workspace.set_dataset(edited)
     workspace.add_run(workspace.study, replace(with_result(run, rules=rules[:1]), dataset=edited))
-    assert page.runs.currentText() == "Run 2: Auto, 1 rule, seed 3, 2025-03-04 05:06"
+    assert page.runs.currentText() == "2. What goes together? (Auto, 1 rule, seed 3)"
     QTest.keyClick(page.runs, Qt.Key.Key_Down)
     assert page.browser.listed == list(rules)
     assert page.inspector.draft.table is run.dataset.table

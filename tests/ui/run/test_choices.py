@@ -8,7 +8,8 @@ def test_switching_keeps_what_the_user_changed_where_it_applies():
     assert switched(mine, "genetic") == Settings(
         "genetic", 7, "leverage", min_support=0.2, or_left=2
     )
-    assert switched(mine, "cvnar") == Settings("cvnar", 7, min_support=0.2)
+    assert switched(mine, "cvnar") == Settings("cvnar", 7, "leverage", min_support=0.2)
+    assert switched(mine, "gar") == Settings("gar", 7, min_support=0.2)
 
 
 def test_one_algorithms_defaults_never_become_anothers_settings():

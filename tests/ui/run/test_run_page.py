@@ -41,8 +41,19 @@ def test_a_run_is_shown_live_and_stop_keeps_its_rules(qtbot, searching, page):
     result = searching.workspace.study.shown_run.result
     assert result.stopped
     assert len(result.rules) == 1
-    assert searching.pages.is_showing("rules")
     assert "A note." in page.status.detail.text()
+    assert searching.pages.is_showing("run")
+    page.status.show_rules.click()
+    assert searching.pages.is_showing("rules")
+
+
+@pytest.mark.parametrize(("glance", "ends_on"), [(1000, "rules"), (0, "run")])
+def test_find_rules_leads_to_them_unless_the_charts_were_followed(
+    qtbot, working, monkeypatch, glance, ends_on
+):
+    monkeypatch.setattr("narm_ui.main_window._GLANCE_SECONDS", glance)
+    find_rules(qtbot, working)
+    assert working.pages.is_showing(ends_on)
 
 
 def test_a_second_start_neither_replaces_nor_adds_to_the_run(qtbot, searching):
@@ -114,7 +125,8 @@ def test_a_past_run_can_be_shown_reused_copied_and_deleted(qtbot, working, page)
     workspace.set_scheme(Scheme())
     workspace.set_settings(Settings("scripted"))
     second = find_rules(qtbot, working)
-    assert [history.model.index(row, 5).data() for row in (0, 1)] == [
+    assert history.model.index(1, 1).data() == "What goes with kind?"
+    assert [history.model.index(row, 6).data() for row in (0, 1)] == [
         "defaults",
         "support ≥ 7%, seed 3",
     ]

@@ -4,19 +4,34 @@ import math
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtGui import (
+    QAction,
+    QFont,
+    QPaintEvent,
+    QResizeEvent,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+)
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QHBoxLayout,
     QMenu,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QTextEdit,
     QToolButton,
     QWidget,
 )
 
+from narm_core.table.words import left_to_right
 from narm_ui.widgets.icons import icon
+from narm_ui.widgets.text import for_display
+
+_LEAST_LINES = 3
 
 Paragraph = str | tuple[str, ...]
 """The parts of a tuple are bold and plain by turns."""
@@ -83,6 +98,23 @@ class Choice(QComboBox):
     def offer_names(self, names: Iterable[str], chosen: str | None = None) -> None:
         self.offer(((name, name) for name in names), chosen)
 
+    def showPopup(self) -> None:
+        """The list is as wide as its entries, up to the window's width."""
+        wanted = self.view().sizeHintForColumn(0) + 2 * self.fontMetrics().height()
+        self.view().setMinimumWidth(min(wanted, self.window().width()))
+        super().showPopup()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own cuts a long entry in the middle of a letter."""
+        self.initStyleOption(option := QStyleOptionComboBox())
+        control, part = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(control, option, part, self).width() - 2
+        text = left_to_right(option.currentText or self.placeholderText())
+        option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(control, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
     def event(self, event: QEvent) -> bool:
         # Scrolling past must not change the choice.
         if event.type() == QEvent.Type.Wheel and not self.hasFocus():
@@ -92,19 +124,22 @@ class Choice(QComboBox):
 
 
 class Prose(QTextEdit):
-    """Plain paragraphs that take the height they need, and scroll past `most_lines`."""
+    """Plain paragraphs that take the height they need, and scroll past `most_lines`.
+
+    With less room it shows fewer lines, and never part of one.
+    """
 
     def __init__(self, name: str, most_lines: int) -> None:
         super().__init__()
-        self._most_lines = most_lines
+        self.most_lines = most_lines
         self.setAccessibleName(name)
         self.setReadOnly(True)
         self.setUndoRedoEnabled(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setAutoFillBackground(False)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.document().setDocumentMargin(2)
-        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
 
     def set_paragraphs(self, paragraphs: Sequence[Paragraph], lead: float = 1) -> None:
         """The first paragraph is scaled by `lead`."""
@@ -122,12 +157,31 @@ class Prose(QTextEdit):
             for place, words in enumerate(
                 ("", paragraph) if isinstance(paragraph, str) else paragraph
             ):
-                cursor.insertText(words, plain if place % 2 else bold)
+                cursor.insertText(for_display(words), plain if place % 2 else bold)
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def sizeHint(self) -> QSize:
         needed = math.ceil(self.document().size().height())
-        return QSize(200, min(needed, self._most_lines * self.fontMetrics().lineSpacing() + 8))
+        return QSize(200, min(needed, self.most_lines * self.fontMetrics().lineSpacing() + 8))
 
     def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
+        return self.sizeHint().boundedTo(QSize(120, _LEAST_LINES * self.fontMetrics().height() + 8))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._hide_cut_line()
+
+    def _fit(self) -> None:
+        self.updateGeometry()
+        self._hide_cut_line()
+
+    def _hide_cut_line(self) -> None:
+        room, spare, block = self.height(), 0, self.document().begin()
+        while block.isValid() and (layout := block.layout()).position().y() < room:
+            for number in range(layout.lineCount()):
+                line = layout.lineAt(number).rect().translated(layout.position())
+                if line.height() < line.top() < room < line.bottom() - 1:
+                    spare = room - math.floor(line.top())
+            block = block.next()
+        if spare != self.viewportMargins().bottom():
+            self.setViewportMargins(0, 0, 0, spare)

@@ -6,11 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
-    QHBoxLayout,
     QMenu,
-    QSplitter,
-    QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,7 +16,9 @@ from narm_ui.rules.cover_dialog import CoverDialog
 from narm_ui.rules.exporting import Exporter
 from narm_ui.rules.inspector.panel import Inspector
 from narm_ui.rules.listing.pane import ListPane
+from narm_ui.rules.notes import RunNotes
 from narm_ui.rules.overview.panel import Overview
+from narm_ui.rules.panes import Panes
 from narm_ui.rules.run_banner import RunBanner
 from narm_ui.rules.run_choice import RunChoice
 from narm_ui.rules.trial.dialog import TrialDialog
@@ -37,13 +35,17 @@ class RulesPage(QWidget):
         self.pane = ListPane(browser)
         self.inspector = Inspector(browser, self._exporter, self.pane.rule_menu)
         self.overview = Overview(browser)
-        self.tabs = QTabWidget()
+        self.notes, self._bar = RunNotes(browser), QWidget()
+        self._panes = Panes(self._bar, self.banner, self.pane)
+        self.tabs = self._panes.tabs
         self._make_buttons()
         self._lay_out()
         self.pane.list.inspect_requested.connect(self._inspect)
-        back = QShortcut(QKeySequence.StandardKey.Cancel, self.tabs, self.pane.focus_rules)
+        back = QShortcut(QKeySequence.StandardKey.Cancel, self.tabs, self._return_to_rules)
         back.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         browser.arranged.connect(self._enable)
+        self.notes.counted.connect(self._count_notes)
+        self._count_notes(0)
         workspace.is_working_on_rules = self._is_at_work
         browser.follow_workspace()
         self._enable()
@@ -54,17 +56,17 @@ class RulesPage(QWidget):
         for suffix, title in exporter.formats.items():
             self.export_menu.addAction(f"{title}…", partial(exporter.export_rules, suffix))
         self.new_button = tool_button(
-            "plus", self.tr("&New rule"), self.tr("Write and test your own rule")
+            "plus", self.tr("&New rule"), self.tr("New rule: write and test your own")
         )
         self.cover_button = tool_button(
             "set-all",
             self.tr("&Smallest set"),
-            self.tr("A few rules that cover most of a conclusion"),
+            self.tr("Smallest set: a few rules that cover most of a conclusion"),
         )
         self.trial_button = tool_button(
             "table-arrow-right",
             self.tr("&Try on other data"),
-            self.tr("Count these rules on another table"),
+            self.tr("Try on other data: count these rules on another table"),
         )
         self.export_button = tool_button(
             "export-variant",
@@ -77,23 +79,25 @@ class RulesPage(QWidget):
         self.trial_button.clicked.connect(lambda: TrialDialog(self.browser, exporter, self).open())
 
     def _lay_out(self) -> None:
-        left = QWidget()
-        column = QVBoxLayout(left)
-        column.setContentsMargins(0, 0, 4, 0)
         buttons = self.new_button, self.cover_button, self.trial_button, self.export_button
-        column.addLayout(row(self.runs, *buttons, stretch=self.runs))
-        column.addWidget(self.banner)
-        column.addWidget(self.pane, 1)
+        self._bar.setLayout(row(self.runs, *buttons, stretch=self.runs))
         self.tabs.addTab(self.inspector, self.tr("This r&ule"))
         self.tabs.addTab(self.overview, self.tr("&Overview"))
-        splitter = QSplitter(childrenCollapsible=False)
-        splitter.setObjectName("rules")
-        splitter.addWidget(left)
-        splitter.addWidget(self.tabs)
-        splitter.setStretchFactor(0, 3)
-        splitter.setStretchFactor(1, 2)
-        splitter.setSizes([820, 500])
-        QHBoxLayout(self).addWidget(splitter)
+        self.tabs.addTab(self.notes, "")
+        self.setLayout(row(self._panes))
+
+    def add_lead(self, widget: QWidget, title: str) -> None:
+        """It stands above the list where there is room, and else in the first tab."""
+        self._panes.add_lead(widget, title)
+
+    def _count_notes(self, count: int) -> None:
+        tab = self.tabs.indexOf(self.notes)
+        self.tabs.setTabText(tab, self.tr("Notes ({})").format(count))
+        self.tabs.setTabVisible(tab, count > 0)
+
+    def _return_to_rules(self) -> None:
+        self._panes.reveal_rules()
+        self.pane.focus_rules()
 
     def export_rules(self) -> None:
         """Ask for a file and write the listed rules to it."""

@@ -1,4 +1,4 @@
-"""The strip above the list that says when its rules are not the latest."""
+"""The strip above the list that says when its rules are not the latest, or not all."""
 
 from PySide6.QtWidgets import QPushButton
 
@@ -11,10 +11,12 @@ class RunBanner(Banner):
     def __init__(self, browser: Browser) -> None:
         self.button = QPushButton()
         super().__init__(self.button)
+        self._browser = browser
         self._workspace = workspace = browser.workspace
         self._unseen: Run | None = None
         """A run that ended while the user was at work on the rules of another."""
         self.button.clicked.connect(self._act)
+        browser.loaded.connect(self._follow)
         workspace.run_held_back.connect(self._hold)
         workspace.runs_changed.connect(self._follow)
         workspace.dataset_changed.connect(self._follow)
@@ -29,14 +31,18 @@ class RunBanner(Banner):
         run = study.shown_run if study else None
         if study is None or self._unseen not in study.runs or self._unseen is run:
             self._unseen = None
+        step, messages = "", []
         if self._unseen is not None:
-            self.button.setText(self.tr("Show them"))
-            self.say(self.tr("The search has ended, and its rules are ready."))
+            step = self.tr("Show them")
+            messages.append(self.tr("The search has ended, and its rules are ready."))
         elif study is not None and run is not None and study.is_outdated(run):
-            self.button.setText(self.tr("Find rules again"))
-            self.say(self.tr("These rules are from an earlier state of the table."))
-        else:
-            self.hide()
+            step = self.tr("Find rules again")
+            messages.append(self.tr("These rules are from an earlier state of the table."))
+        if problems := self._browser.own_problems:
+            messages.append(self.tr("A rule of yours is not listed. {}").format(problems[0]))
+        self.button.setText(step)
+        self.button.setVisible(bool(step))
+        self.say(" ".join(messages))
 
     def _act(self) -> None:
         if self._unseen is not None:

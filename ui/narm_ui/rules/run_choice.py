@@ -3,18 +3,21 @@
 from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.results import Run
 from narm_ui.rules.controls import Choice
+from narm_ui.run.wording import RunWording
 from narm_ui.widgets.rule_words import count_of_rules
+from narm_ui.widgets.text import as_rich_text
 from narm_ui.workspace import Workspace
 
 
 class RunChoice(Choice):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("")
+        super().__init__("", 22)
         self._workspace = workspace
         self.setAccessibleName(self.tr("Run shown"))
         self.setPlaceholderText(self.tr("No run yet"))
         self.activated.connect(self._show)
         workspace.runs_changed.connect(self._follow)
+        workspace.dataset_changed.connect(self._follow)
         self._follow()
 
     def _show(self) -> None:
@@ -28,6 +31,7 @@ class RunChoice(Choice):
         if shown is None:
             self.setCurrentIndex(-1)
         self.setEnabled(bool(runs))
+        self.setToolTip(as_rich_text(self.currentText()))
 
     def _title(self, number: int, run: Run) -> str:
         settings = run.result.settings
@@ -37,6 +41,6 @@ class RunChoice(Choice):
             count_of_rules(len(run.result.rules)),
             self.tr("stopped") if run.result.stopped else "",
             self.tr("seed {}").format(settings.seed) if settings.seed else "",
-            run.started[:16].replace("T", " "),
+            self.tr("earlier table") if self._workspace.study.is_outdated(run) else "",
         ]
-        return self.tr("Run {}: {}").format(number + 1, ", ".join(filter(None, parts)))
+        return f"{number + 1}. {RunWording().question(run)} ({', '.join(filter(None, parts))})"

@@ -1,11 +1,26 @@
 """A table whose rows are as tall as their text, however many there are."""
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QLocale,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    QTimer,
+)
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QStyledItemDelegate, QTableView
+
+from narm_ui.widgets.text import for_display
 
 _PADDING = 8
+_FIRST_CLAIM = 3
 _SAMPLED_ROWS = 40
+
+
+class _CellDelegate(QStyledItemDelegate):
+    def displayText(self, value: object, locale: QLocale | QLocale.Language) -> str:
+        return super().displayText(for_display(value) if isinstance(value, str) else value, locale)
 
 
 class WrappingTable(QTableView):
@@ -17,6 +32,7 @@ class WrappingTable(QTableView):
         self._natural: dict[int, int] = {}
         self.setAccessibleName(name)
         self.setModel(model)
+        self.setItemDelegate(_CellDelegate(self))
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
@@ -65,8 +81,17 @@ class WrappingTable(QTableView):
         floors = {column: min(width, least) for column, width in wordy.items()}
         spare = max(0, self.viewport().width() - others - sum(floors.values()))
         wants = {column: wordy[column] - floors[column] + _PADDING for column in wordy}
+        # The first holds the most lines, so it is the last to be wrapped.
+        first = next(iter(wants), None)
+        claims = {c: want * (_FIRST_CLAIM if c == first else 1) for c, want in wants.items()}
         for column, floor in floors.items():
-            self.setColumnWidth(column, floor + spare * wants[column] // sum(wants.values()))
+            extra = spare * claims[column] // sum(claims.values())
+            if len(claims) > 1:
+                fair = spare * wants[column] // sum(wants.values())
+                extra = min(extra, max(wants[column], fair))
+            self.setColumnWidth(column, floor + extra)
+            spare -= extra
+            del claims[column], wants[column]
 
     def fit_rows_soon(self) -> None:
         if self.isVisible():

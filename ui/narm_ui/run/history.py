@@ -7,10 +7,11 @@ from typing import Any
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
+    QSize,
     Qt,
 )
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QTreeView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolBar, QTreeView, QVBoxLayout, QWidget
 
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.results import Run
@@ -34,10 +35,11 @@ class RunsModel(QAbstractTableModel):
         self._words = RunWording(self)
         self._titles = (
             self.tr("Run"),
-            self.tr("Started"),
+            self.tr("Question"),
             self.tr("Algorithm"),
             self.tr("Rules"),
             self.tr("Took"),
+            self.tr("Started"),
             self.tr("Settings"),
         )
 
@@ -70,10 +72,11 @@ class RunsModel(QAbstractTableModel):
         took = self._words.duration(result.search_seconds)
         return (
             str(len(self.runs) - row),
-            run.started[:16].replace("T", " "),
+            self._words.question(run),
             algorithm_named(result.settings.algorithm).title,
             f"{len(result.rules):,}",
             self.tr("{0}, stopped").format(took) if result.stopped else took,
+            run.started[:16].replace("T", " "),
             self._words.changes(result.settings),
         )
 
@@ -89,9 +92,13 @@ class History(QWidget):
         self.view = self._build_view()
         title = heading(self.tr("&Past runs"), 1)
         title.setBuddy(self.view)
-        self._bar = QHBoxLayout()
-        self._bar.addWidget(title, 1)
+        self._bar = QToolBar(iconSize=QSize(16, 16))
+        self._bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        top = QHBoxLayout()
+        top.addWidget(title, 1)
+        top.addWidget(self._bar)
         self.show_rules = self._add(self.tr("Show rules"), "format-list-checks", self._show_rules)
+        self._bar.removeAction(self.show_rules)
         self.reuse = self._add(self.tr("Reuse settings"), "restore", self._reuse)
         self.reuse.setToolTip(self.tr("Go back to the template and the settings of this run"))
         self.copy = self._add(
@@ -105,7 +112,7 @@ class History(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(2)
         column.addWidget(self.view)
-        column.insertLayout(0, self._bar)
+        column.insertLayout(0, top)
         self.view.activated.connect(self.show_rules.trigger)
         self.view.selectionModel().selectionChanged.connect(self._select)
         workspace.runs_changed.connect(self._refresh)
@@ -117,8 +124,9 @@ class History(QWidget):
         view.setAccessibleName(self.tr("Past runs"))
         view.setModel(self.model)
         view.setAllColumnsShowFocus(True)
+        view.setMinimumHeight(4 * self.fontMetrics().height())
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for column, characters in enumerate((7, 21, 22, 10, 17)):
+        for column, characters in enumerate((6, 40, 14, 8, 12, 19)):
             view.setColumnWidth(column, characters * self.fontMetrics().averageCharWidth())
         return view
 
@@ -126,10 +134,7 @@ class History(QWidget):
         action = QAction(icon(icon_name), text, self)
         action.triggered.connect(lambda: act(run) if (run := self._shown()) else None)
         self.view.addAction(action)
-        button = QToolButton(autoRaise=True)
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        button.setDefaultAction(action)
-        self._bar.addWidget(button)
+        self._bar.addAction(action)
         return action
 
     def _shown(self) -> Run | None:

@@ -30,6 +30,7 @@ class RunPage(QWidget):
         self.history = History(workspace)
         self._lay_out()
         self.start_button.clicked.connect(workspace.run_requested)
+        self.status.show_rules.clicked.connect(lambda: workspace.page_requested.emit("rules"))
         self.stop_button.clicked.connect(runner.stop)
         # Progress that comes faster than it can be drawn is skipped, never queued.
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MILLISECONDS)

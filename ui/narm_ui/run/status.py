@@ -1,16 +1,25 @@
 """What the run is doing, or how it ended, in words."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.results import Result
 from narm_ui.run.runner import Runner, Stage
 from narm_ui.run.wording import RunWording
+from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import heading, named, plain_label
 
 _STEPS = 1000
-_NOTE_LINES = 3
+_NOTE_LINES = 2
 
 
 class Status(QWidget):
@@ -25,14 +34,17 @@ class Status(QWidget):
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = named(QProgressBar(), self.tr("Progress"))
         self.bar.setMaximumHeight(self.headline.sizeHint().height())
+        self.show_rules = QPushButton(icon("arrow-right"), self.tr("S&how the rules"))
         notes = named(QScrollArea(widgetResizable=True), self.tr("Notes on the run"))
         notes.setFrameShape(QFrame.Shape.NoFrame)
         notes.setWidget(self.detail)
-        notes.setFixedHeight(_NOTE_LINES * self.fontMetrics().lineSpacing() + 4)
+        notes.setFixedHeight(self.fontMetrics().size(0, "\n".join("x" * _NOTE_LINES)).height())
         top = QHBoxLayout()
         top.setSpacing(16)
         top.addWidget(self.headline)
         top.addWidget(self.bar, 1)
+        top.addWidget(self.show_rules, 0, Qt.AlignmentFlag.AlignRight)
+        top.addStrut(self.show_rules.sizeHint().height())
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
@@ -57,6 +69,7 @@ class Status(QWidget):
             self._say(self._words.outcome(result), self._words.effort(result), *notes)
         else:
             self._say(self._words.outcome(result), self._words.advice_without_rules(result), *notes)
+        self.show_rules.setVisible(bool(result.rules))
 
     def show_running(self, runner: Runner, elsewhere: str = "") -> None:
         """`elsewhere` names the run's table, if that is not the one on screen."""
@@ -81,3 +94,4 @@ class Status(QWidget):
         self.headline.setText(headline)
         self.detail.setText("\n".join(filter(None, lines)))
         self.bar.setVisible(running)
+        self.show_rules.hide()

@@ -1,17 +1,23 @@
 """Runs and their settings, in the user's words."""
 
+from weakref import WeakKeyDictionary
+
 from PySide6.QtCore import QObject
 
 from narm_core.algorithms.registry import algorithm_named
+from narm_core.answer.asking import question_text
 from narm_core.mining import Progress
-from narm_core.results import Result
+from narm_core.results import Result, Run
 from narm_core.settings import Settings
+from narm_core.table.words import left_to_right
 from narm_ui.run.choices import defaults_of
 from narm_ui.widgets.rule_words import count_of_rules
 
 # A guess at the time left is wild until this much of the work and of the time has gone by.
 _LEAST_DONE = 0.02
 _LEAST_SECONDS = 0.5
+
+_QUESTIONS: WeakKeyDictionary[Run, str] = WeakKeyDictionary()
 
 
 class RunWording(QObject):
@@ -80,6 +86,11 @@ class RunWording(QObject):
         if left and progress.done >= _LEAST_DONE and progress.seconds >= _LEAST_SECONDS:
             parts.append(self.tr("about {0} left").format(self.duration(left)))
         return " · ".join(parts)
+
+    def question(self, run: Run) -> str:
+        if run not in _QUESTIONS:
+            _QUESTIONS[run] = left_to_right(question_text(run.dataset.table, run.scheme))
+        return _QUESTIONS[run]
 
     def changes(self, settings: Settings) -> str:
         """Where resolved settings differ from their algorithm's defaults."""

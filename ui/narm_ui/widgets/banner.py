@@ -20,9 +20,10 @@ class Banner(QWidget):
             layout.addWidget(button)
 
     def say(self, message: str) -> None:
+        """An empty message hides it."""
         self.message.setText(message)
-        if self.parentWidget() is not None:
-            self.show()
+        if not message or self.parentWidget() is not None:
+            self.setVisible(bool(message))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

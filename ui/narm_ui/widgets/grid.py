@@ -14,7 +14,14 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPalette
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from narm_core.arrays import Ints
 from narm_core.table.table import Column, Table
@@ -27,6 +34,7 @@ ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_GAP = "\u00a0"
 _MISSING = "–"
 _STRAY_TINT = QColor(ORANGE.red(), ORANGE.green(), ORANGE.blue(), 90)
 _LONGEST_SHOWN = 300
@@ -120,11 +128,20 @@ def ignore_selection(header: QHeaderView) -> None:
     header.setSelectionModel(QItemSelectionModel(header.model(), header))
 
 
+class _PaddedCells(QStyledItemDelegate):
+    """Else a number at the right of its cell runs into the text at the left of the next."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = f"{_GAP}{option.text}{_GAP}"
+
+
 class TableGrid(QTableView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.cells = TableModel(self)
         self.setModel(self.cells)
+        self.setItemDelegate(_PaddedCells(self))
         self.setAccessibleName(self.tr("Rows of the table"))
         self.setAlternatingRowColors(True)
         self.setWordWrap(False)

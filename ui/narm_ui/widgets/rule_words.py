@@ -3,7 +3,7 @@
 from functools import cache
 
 from PySide6.QtCore import QCoreApplication, Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
 
 from narm_core.rules.rule import Counts, Side, Verdict
 from narm_core.rules.text import condition_text
@@ -25,10 +25,13 @@ def verdict_icon(verdict: Verdict) -> QIcon:
     dot.fill(Qt.GlobalColor.transparent)
     with QPainter(dot) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
+        # The rim sets it off from a selected row.
+        painter.setPen(QPen(Qt.GlobalColor.white, 5))
         painter.setBrush(VERDICT_COLOURS[verdict])
-        painter.drawEllipse(12, 12, 40, 40)
-    return QIcon(dot)
+        painter.drawEllipse(9, 9, 46, 46)
+    icon = QIcon(dot)
+    icon.addPixmap(dot, QIcon.Mode.Selected)
+    return icon
 
 
 def side_lines(side: Side) -> str:

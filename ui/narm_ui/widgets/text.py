@@ -1,5 +1,6 @@
 """Labels, tooltips and messages in which the user's text stays text, never markup."""
 
+import re
 from html import escape
 from typing import TypeVar
 
@@ -7,7 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
+from narm_core.table.words import left_to_right
+
 Widget = TypeVar("Widget", bound=QWidget)
+_OPERATOR = re.compile(r" ([≤≥=≠]|in(?= \[)) ")
 
 
 def named(widget: Widget, name: str) -> Widget:
@@ -37,7 +41,12 @@ def heading(text: str = "", scale: float = 1.15, *, wrap: bool = False) -> QLabe
 
 def as_rich_text(text: str) -> str:
     """For tooltips and pyqtgraph labels, which are always read as markup."""
-    return f"<span>{escape(text).replace(chr(10), '<br>')}</span>"
+    return f"<span>{escape(left_to_right(text)).replace(chr(10), '<br>')}</span>"
+
+
+def for_display(text: str) -> str:
+    """A rule's text as it should be drawn: in reading order, and never broken at an operator."""
+    return left_to_right(_OPERATOR.sub("\u00a0\\1\u00a0", text))
 
 
 def without_mnemonics(text: str) -> str:
@@ -51,6 +60,6 @@ def show_problem(parent: QWidget | None, message: str) -> None:
     box.setIcon(QMessageBox.Icon.Warning)
     box.setWindowTitle("NARM Desktop")
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(message)
+    box.setText(left_to_right(message))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

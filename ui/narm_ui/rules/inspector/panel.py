@@ -1,14 +1,14 @@
 """The inspector: the current rule in words, its four tabs, and the user's star and note."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
+    QGridLayout,
     QLineEdit,
-    QMenu,
     QPushButton,
+    QSizePolicy,
     QStackedWidget,
     QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -23,14 +23,16 @@ from narm_ui.rules.inspector.measures import MeasuresTab
 from narm_ui.rules.inspector.rows import RowsTab
 from narm_ui.rules.inspector.scatter import ScatterTab
 from narm_ui.rules.inspector.summary import Summary
+from narm_ui.rules.listing.menus import RuleMenu
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label
 
 _DRAG_PAUSE_MS = 120
+_SUMMARY_LINES = {False: 11, True: 40}
 
 
 class Inspector(QStackedWidget):
-    def __init__(self, browser: Browser, exporter: Exporter, rule_menu: QMenu) -> None:
+    def __init__(self, browser: Browser, exporter: Exporter, rule_menu: RuleMenu) -> None:
         super().__init__()
         self._browser = browser
         self.draft: Draft | None = None
@@ -42,7 +44,9 @@ class Inspector(QStackedWidget):
         self.measures, self.rows = MeasuresTab(), RowsTab(browser.workspace, exporter)
         self.star = tool_button("star-outline", self.tr("Star"), bare=True)
         self.note = QLineEdit(placeholderText=self.tr("Your note on this rule"))
-        self.more = tool_button("content-copy", self.tr("Copy"), menu=rule_menu)
+        self.more = tool_button("content-copy", self.tr("Copy"), menu=rule_menu.copy_menu)
+        self.delete = tool_button("delete-outline", self.tr("Delete my rule"), bare=True)
+        self.delete.clicked.connect(rule_menu.delete.trigger)
         self.keep, self.undo = QPushButton(), QPushButton(self.tr("&Discard changes"))
         self._footer = QStackedWidget()
         self._pause = QTimer(self, singleShot=True, interval=_DRAG_PAUSE_MS)
@@ -56,20 +60,42 @@ class Inspector(QStackedWidget):
         self.tabs.addTab(self.rows, self.tr("Rows"))
         self.star.setCheckable(True)
         self.note.setAccessibleName(self.tr("Note"))
-        for controls in (row(self.star, self.note, self.more), row(None, self.keep, self.undo)):
+        for controls in (
+            row(self.star, self.note, self.more, self.delete),
+            row(None, self.keep, self.undo),
+        ):
             footer = QWidget()
             footer.setLayout(controls)
             self._footer.addWidget(footer)
         hint = plain_label(self.tr("Select a rule to see it here."), wrap=True, muted=True)
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         body = QWidget()
-        layout = QVBoxLayout(body)
-        layout.setContentsMargins(6, 6, 6, 6)
-        layout.addWidget(self.summary)
-        layout.addWidget(self.tabs, 1)
-        layout.addWidget(self._footer)
+        self._footer.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._grid = QGridLayout(body)
+        self._grid.setContentsMargins(6, 6, 6, 6)
+        self._arrange(beside=False)
         self.addWidget(hint)
         self.addWidget(body)
+
+    def _arrange(self, *, beside: bool) -> None:
+        """In a wide and low pane, the words stand beside the tabs and not above them."""
+        self._is_beside, grid = beside, self._grid
+        for widget in (self.summary, self.tabs, self._footer):
+            grid.removeWidget(widget)
+        grid.addWidget(self.summary, 0, 0)
+        grid.addWidget(self.tabs, *((0, 1, 3, 1) if beside else (1, 0, 1, 1)))
+        grid.addWidget(self._footer, 2, 0)
+        grid.setRowStretch(1, 1)
+        grid.setColumnStretch(0, 2)
+        grid.setColumnStretch(1, 3 * beside)
+        self.summary.most_lines = _SUMMARY_LINES[beside]
+        self.summary.updateGeometry()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        beside = self.width() > max(1.3 * self.height(), 42 * self.fontMetrics().height())
+        if beside != self._is_beside:
+            self._arrange(beside=beside)
 
     def _wire(self) -> None:
         self._browser.current_changed.connect(self._follow_current)
@@ -130,6 +156,7 @@ class Inspector(QStackedWidget):
         self.keep.setText(
             self.tr("&Keep the changes") if self._is_own else self.tr("&Keep as my rule")
         )
+        self.delete.setVisible(self._is_own)
         self.keep.setEnabled(complete and draft.counts.both > 0)
         self._show_mark()
 

@@ -7,12 +7,10 @@ from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from narm_core.export.snippets import SNIPPETS
-from narm_core.rules.text import rule_text
 from narm_core.selection.catalogue import Origin
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import checkable
 from narm_ui.rules.listing.view import ALWAYS_SHOWN, RuleList
-from narm_ui.widgets.question import DESTROY, REJECT, Answer, ask
 
 
 class ViewMenu(QMenu):
@@ -86,8 +84,10 @@ class RuleMenu(QMenu):
             label: self.addAction(self.tr("Copy as {}").format(label), partial(self._copy, label))
             for label in SNIPPETS
         }
+        self.copy_menu = QMenu(rules)
+        self.copy_menu.addActions(list(self.copies.values()))
         self.addSeparator()
-        self.delete = self.addAction(self.tr("&Delete my rule…"), self._confirm_delete)
+        self.delete = self.addAction(self.tr("&Delete my rule"), self._delete)
         self._bind(next(iter(self.copies.values())), QKeySequence.StandardKey.Copy)
         self._bind(self.delete, QKeySequence.StandardKey.Delete)
         browser.current_changed.connect(self._follow)
@@ -111,13 +111,9 @@ class RuleMenu(QMenu):
             QGuiApplication.clipboard().setText(SNIPPETS[label](rule, dataset))
             self._browser.workspace.announced.emit(self.tr("Copied the rule as {}.").format(label))
 
-    def _confirm_delete(self) -> None:
-        if (rule := self._browser.rule) is None:
-            return
-        ask(
-            self._rules,
-            self.tr("Delete this rule of yours?"),
-            rule_text(rule),
-            Answer(self.tr("Delete"), DESTROY, lambda: self._browser.delete(rule.key)),
-            Answer(self.tr("Cancel"), REJECT),
-        )
+    def _delete(self) -> None:
+        if (rule := self._browser.rule) is not None:
+            self._browser.delete(rule.key)
+            self._browser.workspace.announced.emit(
+                self.tr("Deleted your rule. Undo brings it back.")
+            )

@@ -1,4 +1,4 @@
-"""The list with its search, its filters and the run's notes."""
+"""The list with its search and its filters."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QVBoxLayout,
 from narm_core.selection.catalogue import Origin
 from narm_core.selection.query import Filters
 from narm_ui.rules.browser import Browser
-from narm_ui.rules.controls import Prose, row, tool_button
+from narm_ui.rules.controls import row, tool_button
 from narm_ui.rules.listing.empty import EmptyList
 from narm_ui.rules.listing.filters import FilterPanel
 from narm_ui.rules.listing.menus import RuleMenu, ViewMenu
@@ -31,34 +31,38 @@ class ListPane(QWidget):
         self.filter_button = tool_button("filter-variant", self.tr("F&ilters"))
         self.view_button = tool_button("table-cog", self.tr("Vie&w"), menu=self.view_menu)
         self.count = plain_label()
-        self.clear_button = tool_button("filter-variant-remove", self.tr("Clear filters"))
+        self.clear_button = tool_button(
+            "filter-variant-remove", self.tr("Clear filters"), bare=True
+        )
         self.set_aside = QCheckBox()
-        self.notes_button = tool_button("information-outline", self.tr("Notes on this run"))
-        self.notes = Prose(self.tr("Notes on this run"), most_lines=5)
         self._stack = QStackedWidget()
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._lay_out()
         self._wire()
         self._follow()
-        self._show_notes()
 
     def _lay_out(self) -> None:
         self.search.setAccessibleName(self.tr("Search"))
         self.search.setClearButtonEnabled(True)
+        self.count.setContentsMargins(4, 0, 4, 0)
         self.filter_button.setCheckable(True)
-        self.notes_button.setCheckable(True)
-        self.notes_button.setChecked(True)
         self._stack.addWidget(self.list)
         self._stack.addWidget(self.empty)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row(self.search, self.filter_button, self.view_button))
+        layout.addLayout(
+            row(
+                self.search,
+                self.count,
+                self.clear_button,
+                self.set_aside,
+                self.filter_button,
+                self.view_button,
+                stretch=self.search,
+            )
+        )
         layout.addWidget(self.filters)
         layout.addWidget(self._stack, 1)
-        layout.addLayout(
-            row(self.count, self.clear_button, None, self.set_aside, self.notes_button)
-        )
-        layout.addWidget(self.notes)
         self.filters.hide()
 
     def _wire(self) -> None:
@@ -70,7 +74,6 @@ class ListPane(QWidget):
         self.filter_button.toggled.connect(self.filters.setVisible)
         self.clear_button.clicked.connect(browser.clear_filters)
         self.set_aside.clicked.connect(lambda on: browser.ask(set_aside=on))
-        self.notes_button.toggled.connect(self._show_notes)
         header = self.list.horizontalHeader()
         for widget in (self.list, header):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -80,7 +83,6 @@ class ListPane(QWidget):
         )
         QShortcut(QKeySequence.StandardKey.Find, self, self._begin_search)
         browser.arranged.connect(self._follow)
-        browser.loaded.connect(self._show_notes)
 
     def focus_rules(self) -> None:
         (self.list if len(self._browser.arrangement.lines) else self.empty).setFocus()
@@ -121,17 +123,3 @@ class ListPane(QWidget):
         if listed < offered:
             return self.tr("{:,} of {}").format(listed, count_of_rules(offered))
         return count_of_rules(listed) if listed else ""
-
-    def _show_notes(self) -> None:
-        notes = self._notes()
-        self.notes.set_paragraphs(notes)
-        self.notes_button.setVisible(bool(notes))
-        self.notes.setVisible(bool(notes) and self.notes_button.isChecked())
-
-    def _notes(self) -> list[str]:
-        browser, run, notes = self._browser, self._browser.run, []
-        if run is not None and run.result.stopped:
-            notes.append(self.tr("This run was stopped early, so rules may be missing."))
-        hidden = self.tr("A rule of yours is not listed. {}")
-        notes += map(hidden.format, browser.own_problems)
-        return [*notes, *(run.result.notes if run else ())]
