@@ -86,7 +86,7 @@ def _optimise(job: Job, problem: Problem, state: SearchState) -> None:
         np.empty(shape),
         np.empty(size),
         np.empty(shape, np.int32),
-        new_level_table(problem.axes, job.table.rows),
+        new_level_table(problem.axes),
     )
     _anneal(problem, state, walk)
 

@@ -152,7 +152,7 @@ def _playback(job: Job, problem: Problem, state: SearchState) -> Playback:
         np.empty(size, np.int32),
         np.empty(shape),
         np.empty(size),
-        new_level_table(problem.axes, job.table.rows),
+        new_level_table(problem.axes),
     )
     run_until = partial(_evolve, problem, state, population)
     return Playback(run_until, population.boxes, population.fitness, population.order)

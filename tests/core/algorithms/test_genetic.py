@@ -29,13 +29,14 @@ def test_starting_widths_fall_evenly_from_the_whole_column_to_the_minimum_suppor
     assert np.quantile(genes[3, :, 0], [0, 0.5, 1]) == pytest.approx([0, 0.45, 0.9], abs=0.02)
 
 
-def test_a_gene_is_a_position_in_the_sorted_column():
-    table = awkward_table()
+@pytest.mark.parametrize("rows", [200, 140_000])
+def test_a_gene_is_a_position_in_the_sorted_column(rows):
+    table = awkward_table(rows=rows)
     columns = table.columns[:3]
     ranks = [rank(column) for column in columns]
     genes = np.random.default_rng(0).uniform(-0.1, 1.1, (200, 3, 2)).clip(0, 1)
     axes, boxes = _axes(ranks), np.empty(genes.shape, np.int32)
-    decode(axes, new_level_table(axes, table.rows), genes, boxes)
+    decode(axes, new_level_table(axes), genes, boxes)
     for at, column in enumerate(columns):
         ascending = np.sort(column.values[column.known])
         expected = ascending.take((genes[:, at] * len(ascending)).astype(int), mode="clip")
