@@ -1,84 +1,87 @@
 """Auto: a short list of supported rules, with no template and no parameter to set.
 
-1. Draw a sample of the rows and turn its columns into ranks (`view.encoded`).
-2. List the conclusions: each class, and the halves, tails and middles of each numeric column.
-3. For each, grow rules from the best single columns and pairs (`explaining`).
-4. Fit their bounds to the whole table, shorten them and judge them (`finishing`).
-5. Fold the rules that repeat one another, and rank the rest (`shortlist`).
+1. Encode the table once: every way to ask about a column, in a few bins (`view`).
+2. List what to explain: each class, and each numeric column as a whole (`targets`).
+3. For each, search for the group that explains most of what is left (`subgroups`), give it a Then,
+   test it, and search again (`explaining`).
+4. Fold the rules that repeat one another, and rank the rest (`shortlist`).
 """
 
-from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
+from typing import NamedTuple
 
 from narm_core.algorithms.auto import plan
-from narm_core.algorithms.auto.beam import SearchSpace
-from narm_core.algorithms.auto.conclusions import conclusions_of
-from narm_core.algorithms.auto.explaining import Explainer, Findings, Task
-from narm_core.algorithms.auto.finishing import Finisher
+from narm_core.algorithms.auto.explaining import Explainer, Findings
 from narm_core.algorithms.auto.joining import joined
-from narm_core.algorithms.auto.limits import Limits
-from narm_core.algorithms.auto.pairs import cells_of
 from narm_core.algorithms.auto.shortlist import Shortlist
+from narm_core.algorithms.auto.subgroups import search_space
+from narm_core.algorithms.auto.targets import Target, targets_of
+from narm_core.algorithms.auto.verdicts import Verdicts
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.threads import in_order
-from narm_core.counting.ranks import RankCache
+from narm_core.answer.known import known_relations, relatives
 from narm_core.evidence.identifiers import is_row_number
 from narm_core.results import CurvePoint
 from narm_core.rules.rule import Rule
 from narm_core.templates.planning import rare_value_notes
 from narm_core.templates.space import Role, left_out_note
-from narm_core.view.encoded import View, sample_rows
 
-_MOST_TARGETS = 3
-_RARE_ROWS = 400
-_LISTINGS = 12
+_MOST_ASKED = 3
+_GLIMPSES = 12
+_ROUNDS_UNASKED = 4
+_ROUNDS_ON_A_DEFINITION = 3
+_CANDIDATES_PER_COLUMN = 250
+
+
+class _Task(NamedTuple):
+    target: Target
+    closed: frozenset[str]
+    """The columns that If may not use."""
+    rounds: int
+    restates: bool
+    """Whether If is to come from the columns that define the target."""
 
 
 def search(job: Job) -> Iterator[Step]:
     roles, notes = _without_row_numbers(job.space.roles)
     effort = plan.EFFORTS[job.choice("effort")]
     yield Step(0.0, 0, notes=(*notes, *rare_value_notes(job.space, job.min_support)))
-    sample = yield from _draw_sample(job, roles, effort)
+    thens = sum(role.can_right for role in roles)
+    is_asked = thens <= _MOST_ASKED and thens < len(roles)
+    targets = _affordable(targets_of(job, roles, is_asked), len(roles), job.settings.budget)
+    space = search_space(job, roles, len(targets), effort.rounds if is_asked else _ROUNDS_UNASKED)
+    yield Step(0.0, 0)
     if job.stop.requested:
         return
-    targets = sum(role.can_right for role in roles)
-    is_target = targets <= _MOST_TARGETS and targets < len(roles)
-    tasks, polishing = _tasks(job, sample, effort, is_target)
-    slices = plan.slices_for(tasks[0].allowance.candidates if tasks else 0, len(roles))
-    space = SearchSpace(sample.grid, *sample.coarsened(slices), Limits(job, roles))
-    finisher = Finisher(job, sample, polishing)
-    shortlist = Shortlist(finisher, sample, is_target)
+    tasks = list(_tasks(job, roles, targets, space.allowance.rounds))
+    verdicts = Verdicts(job)
+    shortlist = Shortlist(space.view, verdicts.sets, known_relations(job.table), is_asked)
 
-    def explain(task: Task) -> Findings:
-        return Explainer(job, space, task).findings()
+    def explain(task: _Task) -> Findings:
+        return Explainer(space, verdicts, task.target, task.closed, is_asked).findings(task.rounds)
 
     finished = searched = 0
-    every, tries = max(1, len(tasks) // _LISTINGS), plan.rules_to_judge(len(tasks))
+    every = max(1, len(tasks) // _GLIMPSES)
     for findings in in_order(job, explain, tasks):
-        if findings is not None and not job.stop.requested:
-            searched += findings.evaluations
-            for _ in shortlist.take(findings.fits, tasks[finished].conclusion.is_class, tries):
-                yield Step(finished / len(tasks), searched + finisher.evaluations)
-            finished += 1
-        step = Step(min(finished / len(tasks), 0.99), searched + finisher.evaluations)
-        if findings is not None and finished % every == 0 and not job.stop.requested:
-            step = _with_listing(step, shortlist.listing(effort.listed, None), shortlist)
+        if findings is not None:
+            shortlist.take(tasks[finished].target, findings, tasks[finished].restates)
+            finished, searched = finished + 1, searched + findings.evaluations
+        step = Step(min(finished / len(tasks), 0.99), searched)
+        if findings is not None and finished % every == 0 and finished < len(tasks):
+            step = _with_listing(step, shortlist.glimpse(effort.listed))
         yield step
 
-    listing = shortlist.listing(effort.listed, job.stop)
-    if job.stop.requested:
-        listing = shortlist.listing(effort.listed, None)
+    listing, set_aside, closing = shortlist.final(effort.listed, _how_to_list_more(job, is_asked))
     if job.settings.or_left or job.settings.or_right:
-        listing = joined(listing, job.settings, finisher)
-    closing = [*shortlist.notes(_how_to_list_more(job, is_target)), *finisher.judge.notes]
+        listing = joined(listing, job.settings, verdicts)
     if not listing and not job.stop.requested:
-        closing.insert(0, _advice(job, is_target))
+        closing.insert(0, _advice(job, is_asked))
     done = finished / len(tasks) if tasks else 1.0
-    last = Step(done, searched + finisher.evaluations, notes=tuple(closing))
-    yield _with_listing(last, listing, shortlist)
+    last = Step(done, searched, set_aside=set_aside, notes=(*closing, *verdicts.notes))
+    yield _with_listing(last, listing)
 
 
 def _without_row_numbers(roles: Sequence[Role]) -> tuple[list[Role], tuple[str, ...]]:
@@ -91,54 +94,41 @@ def _without_row_numbers(roles: Sequence[Role]) -> tuple[list[Role], tuple[str, 
     return rest, (left_out_note("a row number or an identifier", [r.name for r in numbers]),)
 
 
-def _draw_sample(job: Job, roles: list[Role], effort: plan.Effort) -> Generator[Step, None, View]:
-    size = plan.sample_size(effort, roles)
-    sample = View(roles, job.table, job.ranks)
-    if job.table.rows > 1.25 * size:
-        rows = sample_rows(roles, size, job.settings.seed, _RARE_ROWS)
-        table = job.table.select(role.name for role in roles).take(rows)
-        sample = View(roles, table, RankCache(table))
-    for role in roles:
-        if not job.stop.requested:
-            sample.width(role)
-            yield Step(0.0, 0)
-    return sample
+def _affordable(targets: list[Target], columns: int, budget: int | None) -> list[Target]:
+    """A small budget goes to a few targets, evenly spread, rather than to none."""
+    if budget is None or not targets:
+        return targets
+    most = max(1, budget // (columns * _CANDIDATES_PER_COLUMN))
+    return targets[:: -(-len(targets) // most)]
 
 
-def _tasks(job: Job, sample: View, effort: plan.Effort, is_target: bool) -> tuple[list[Task], int]:
-    """One for each conclusion; and the candidates that are left for fitting bounds to all rows."""
-    roles, budget = sample.roles, job.settings.budget
-    ranges = plan.ranges_to_try(effort, roles, sample.rows)
-    conclusions = plan.affordable(
-        conclusions_of(sample, job.space.max_left, ranges), len(roles), budget
-    )
-    candidates = budget or plan.UNLIMITED
-    polishing = candidates // 4 if sample.rows < job.table.rows else 0
-    each = (candidates - polishing) // max(len(conclusions), 1)
-    columns = sum(role.can_left for role in roles)
-    kinds = Counter(conclusion.is_class for conclusion in conclusions)
-    shares = {k: plan.allowance_of(effort, n, each, sample.rows, columns) for k, n in kinds.items()}
-    cells = {kind: cells_of(sample, allowance.pairing) for kind, allowance in shares.items()}
-    tasks = [
-        Task(c, shares[c.is_class], cells[c.is_class], is_target and c.is_class)
-        for c in conclusions
-    ]
-    return tasks, polishing
+def _tasks(job: Job, roles: Sequence[Role], targets: list[Target], rounds: int) -> Iterator[_Task]:
+    """The columns that define a target are searched apart, or they would hide all the others."""
+    relations = known_relations(job.table)
+    optional = frozenset(role.name for role in roles if role.can_left and not role.required)
+    for target in targets:
+        tied = frozenset().union(*(job.table.column(name).tied for name in target.columns))
+        defining = (optional & relatives(relations, target.columns)) - tied
+        yield _Task(target, defining | tied, rounds, False)
+        if defining:
+            yield _Task(
+                target, (optional - defining) | tied, min(rounds, _ROUNDS_ON_A_DEFINITION), True
+            )
 
 
-def _with_listing(step: Step, listing: tuple[Rule, ...], shortlist: Shortlist) -> Step:
+def _with_listing(step: Step, listing: tuple[Rule, ...]) -> Step:
     scores = [rule.fitness or 0.0 for rule in listing] or [0.0]
     point = CurvePoint(step.evaluations, max(scores), fmean(scores))
-    return replace(step, listing=listing, set_aside=shortlist.set_aside(), curve=(point,))
+    return replace(step, listing=listing, curve=(point,))
 
 
-def _how_to_list_more(job: Job, is_target: bool) -> str:
-    if not is_target:
+def _how_to_list_more(job: Job, is_asked: bool) -> str:
+    if not is_asked:
         return "To see more, choose one column to explain."
     return "" if job.choice("effort") == "thorough" else "A higher effort may list more."
 
 
-def _advice(job: Job, is_target: bool) -> str:
+def _advice(job: Job, is_asked: bool) -> str:
     settings = job.settings
     options = [
         ("lower the minimum support or confidence", job.min_support or job.min_confidence),
@@ -147,7 +137,7 @@ def _advice(job: Job, is_target: bool) -> str:
             settings.min_numeric or any(role.required for role in job.space.roles),
         ),
         ("raise the budget", settings.budget),
-        ("choose one column to explain, which makes the test less strict", not is_target),
+        ("choose one column to explain, which makes the test less strict", not is_asked),
         ("set the effort to thorough", job.choice("effort") != "thorough"),
     ]
     tries = [advice for advice, applies in options if applies]

@@ -1,178 +1,431 @@
-"""Growing the rules for one conclusion, a condition at a time."""
+"""The beam search, compiled whole so that threads never wait for one another.
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from math import log
+Rules grow a condition at a time. After each step all the conditions are fitted again, and idle
+ones are dropped. Every rule that was fitted stays in the pool, for the caller to choose from.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.auto import sweeps
-from narm_core.algorithms.auto.fitting import Fit, fit
-from narm_core.algorithms.auto.limits import Limits
-from narm_core.algorithms.auto.plan import Allowance
-from narm_core.algorithms.auto.sweeps import BROAD, NO_FIT, SHARP, WHOLE, Goal, Scratch
-from narm_core.arrays import Ints
-from narm_core.view.contingency import Contingency
-from narm_core.view.encoded import Grid, Span
+from narm_core.algorithms.auto.sweeps import (
+    NO_FIT,
+    Baseline,
+    Tally,
+    against,
+    baseline,
+    best_condition,
+    count_of,
+    integer,
+    log_choices,
+    nats,
+    value_of,
+)
+from narm_core.arrays import Bytes, Codes, Floats, Ints, Words
+from narm_core.compiling.kernel import inline_kernel, kernel
+from narm_core.compiling.primitives import is_set, lowest_bit
+from narm_core.view.encoded import Grid
+from narm_core.view.features import BLANK
 
-_PROMISING_NATS = 5.0
-_CONVINCING_NATS = 8.0
-_ROWS_PER_NAT = 150
-_LEAST_SHARE_OF_EVIDENCE = 0.03
-_SHARPER_ODDS = 2.5
-_CHILDREN = 3
+SPENT, ALLOWED = range(2)
 
-
-@dataclass(frozen=True, eq=False)
-class SearchSpace:
-    """What the searches for all conclusions share."""
-
-    fine: Grid
-    coarse: Grid
-    edges: list[Ints]
-    """For each column, the fine level that opens each coarse one."""
-    limits: Limits
-
-    @property
-    def bar(self) -> float:
-        """The evidence that makes a condition promising: about what the best noise column shows."""
-        return log(len(self.edges)) + _PROMISING_NATS
+_REFITS = 2
+_PROMISING = 0.5
+"""The part of the evidence it will need that a condition must show before it is fitted."""
+_CHOICE_WEIGHT = 0.8
+_TRIMMING = 0.03
+_CANDIDATES_PER_BIN = 3
 
 
-class Proposal(NamedTuple):
-    parent: Fit
-    span: Span
-    score: float
-    evidence: float
+class Aim(NamedTuple):
+    """What one search looks for."""
 
-    @property
-    def spans(self) -> tuple[Span, ...]:
-        return (*self.parent.spans, self.span)
+    entries: Ints
+    """For each row of the grid, with what is unexplained of its outcome."""
+    crude: Ints
+    """The same with the whole outcome, on which a rule must stand too; empty if no different."""
+    known: Words
+    opening: Bytes
+    """[place in If, feature]: whether the feature may take that place."""
+    numeric: Bytes
+    numeric_room: int
+    owed: int
+    """So many first places hold what the user requires, and are never dropped."""
+    bars: Floats
+    """By a rule's length, the evidence that each condition needs beyond the cost of its choice."""
+    favour: Floats
+    """The weight of lower groups and of higher ones; 0 for those that are not wanted."""
+    min_hits: float
+    min_confidence: float
+    singles: int
+    width: int
 
 
-class Beam:
-    def __init__(
-        self, space: SearchSpace, then: tuple[Span, ...], allowance: Allowance, scratch: Scratch
-    ) -> None:
-        self._space = space
-        self._allowance = allowance
-        self._scratch = scratch
-        self.root = Fit(
-            then, len(then), Contingency(0, 0, 0, 0), 0.0, (), Goal(WHOLE, 0, 0.0), False
-        )
+class Pool(NamedTuple):
+    """Rules, each in a slot. The first two slots hold the empty rules, for lower and higher;
+    the last is spare.
+    """
 
-    def fit(self, spans: tuple[Span, ...], goal: Goal, move_then: bool = False) -> Fit:
-        return fit(self._space.fine, self._scratch, spans, self.root.thens, goal, move_then)
+    features: Codes
+    """[slot, place]"""
+    members: Bytes
+    """[slot, place, bin]"""
+    lengths: Ints
+    signs: Floats
+    sums: Ints
+    scores: Floats
+    choices: Floats
+    """The log of the number of rules like it on the same features."""
+    margins: Floats
+    """By how much the weakest condition clears its bar, on the unexplained and the whole alike."""
+    rows: Words
 
-    def is_promising(self, found: Fit) -> bool:
-        """Whether each condition stands out from noise and does more than trim a few rows."""
-        trimming = 0 if found.kind == BROAD else _LEAST_SHARE_OF_EVIDENCE * found.score
-        return min(found.evidence) >= max(self._space.bar, trimming)
 
-    def is_convincing(self, found: Fit) -> bool:
-        """Many parents are tried, so where rows allow it a further condition must show more."""
-        extra = min(_CONVINCING_NATS, found.table.rows / _ROWS_PER_NAT) if found.length > 1 else 0
-        return self.is_promising(found) and min(found.evidence) >= self._space.bar + extra
+class Scratch(NamedTuple):
+    """One thread's working space."""
 
-    def proposals(self, parent: Fit, goal: Goal, depth: int) -> Iterator[Proposal]:
-        """The best further condition in each open column, the most significant first."""
-        space = self._space
-        columns = space.limits.open_columns(parent.spans, parent.thens, depth)
-        if not len(columns):
+    histogram: Ints
+    tally: Tally
+    listed: Codes
+    """The rows that were last gathered."""
+    bitmaps: Words
+    """For each place of the rule in hand; then one for the rows gathered."""
+    beam: Ints
+    offers: Floats
+    """[parent, feature]"""
+    offered: Bytes
+    """[parent, cell]"""
+    meter: Ints
+    """Candidates SPENT and ALLOWED."""
+    stop: Bytes
+
+
+def new_workspace(
+    grid: Grid, aim: Aim, seeds: int, allowed: int, stop: Bytes
+) -> tuple[Pool, Scratch]:
+    (rows, features), (cells, words) = grid.by_row.shape, grid.below.shape
+    bins, parents = int(np.diff(grid.first).max(initial=1)), max(aim.width, 2)
+    depth = max(len(aim.opening), 1)
+    slots = 2 + seeds + aim.singles + (depth - 1) * 2 * aim.width + 1
+    pool = Pool(
+        np.zeros((slots, depth), np.int32),
+        np.zeros((slots, depth, bins), np.uint8),
+        np.zeros(slots, np.int64),
+        np.zeros(slots),
+        np.zeros(slots, np.int64),
+        np.zeros(slots),
+        np.zeros(slots),
+        np.zeros(slots),
+        np.zeros((slots, words), np.uint64),
+    )
+    pool.signs[:2] = -1, 1
+    return pool, Scratch(
+        np.empty(cells, np.int64),
+        Tally(np.zeros(bins, np.int64), np.empty(bins, np.int32), np.empty(bins)),
+        np.empty(rows, np.int32),
+        np.empty((depth + 1, words), np.uint64),
+        np.empty(parents, np.int64),
+        np.empty((parents, features)),
+        np.empty((parents, cells), np.uint8),
+        np.array([0, allowed], np.int64),
+        stop,
+    )
+
+
+@inline_kernel
+def _width(grid: Grid, feature: int) -> int:
+    return integer(grid.first[feature + 1] - grid.first[feature] - 1)
+
+
+@kernel
+def _draw(below: Words, first: int, member: Bytes, bitmap: Words) -> None:
+    """A condition's rows, from the bitmaps at the bins where it starts and ends."""
+    for word in range(len(bitmap)):
+        bitmap[word] = 0
+    inside = 0
+    for place in range(len(member) + 1):
+        if (member[place] if place < len(member) else 0) != inside:
+            inside, edge = 1 - inside, below[first + place]
+            for word in range(len(bitmap)):
+                bitmap[word] ^= edge[word]
+
+
+@kernel
+def _draw_rule(grid: Grid, pool: Pool, slot: int, bitmaps: Words) -> None:
+    for place in range(pool.lengths[slot]):
+        feature = pool.features[slot, place]
+        member = pool.members[slot, place][: _width(grid, feature)]
+        _draw(grid.below, grid.first[feature], member, bitmaps[place])
+
+
+@kernel
+def _gather(bitmaps: Words, length: int, loose: int, within: Words, listed: Codes) -> int:
+    """List the rows `within` that meet all of the drawn conditions but the loose one."""
+    count, gathered = 0, bitmaps[len(bitmaps) - 1]
+    for word in range(len(within)):
+        gathered[word] = within[word]
+    for place in range(length):
+        if place != loose:
+            for word in range(len(within)):
+                gathered[word] &= bitmaps[place, word]
+    for word in range(len(within)):
+        bits = gathered[word]
+        while bits:
+            listed[np.uint64(count)] = 64 * word + lowest_bit(bits)
+            bits &= bits - np.uint64(1)
+            count += 1
+    return count
+
+
+@kernel
+def _moments(entries: Ints, rows: Codes) -> Baseline:
+    total, squares, cubes = integer(0), 0.0, 0.0
+    for row in rows:
+        entry = entries[np.uint32(row)]
+        value = float(value_of(entry))
+        total += entry
+        squares += value * value
+        cubes += value * value * value
+    return baseline(1.0, total, squares, cubes)
+
+
+@inline_kernel
+def _signed(base: Baseline, sign: float, min_hits: float, min_confidence: float) -> Baseline:
+    return Baseline(sign, base.total, base.variance, base.skew, min_hits, min_confidence)
+
+
+@kernel
+def _tally_all(grid: Grid, entries: Ints, rows: Codes, histogram: Ints) -> None:
+    first = grid.first
+    for cell in range(len(histogram)):
+        histogram[cell] = 0
+    for row in rows:
+        entry, bins = entries[np.uint32(row)], grid.by_row[np.uint32(row)]
+        for feature in range(len(bins)):
+            histogram[np.uint64(np.uint32(first[feature]) + bins[feature])] += entry
+
+
+@inline_kernel
+def _may_spend(scratch: Scratch, bins: int) -> bool:
+    if scratch.meter[SPENT] + _CANDIDATES_PER_BIN * bins > scratch.meter[ALLOWED]:
+        return False
+    scratch.meter[SPENT] += _CANDIDATES_PER_BIN * bins
+    return True
+
+
+@inline_kernel
+def _may_join(grid: Grid, aim: Aim, pool: Pool, slot: int, feature: int) -> bool:
+    """Parts of a date go together, but whether a column is blank goes with nothing else of it."""
+    is_open, numeric = aim.opening[pool.lengths[slot], feature] != 0, integer(aim.numeric[feature])
+    for place in range(pool.lengths[slot]):
+        other = pool.features[slot, place]
+        numeric += integer(aim.numeric[other])
+        if grid.columns[other] == grid.columns[feature]:
+            is_blank = grid.shapes[other] == BLANK or grid.shapes[feature] == BLANK
+            is_open &= other != feature and not is_blank and pool.lengths[slot] >= aim.owed
+    return is_open and numeric <= aim.numeric_room
+
+
+@kernel
+def _offer(
+    grid: Grid, aim: Aim, pool: Pool, scratch: Scratch, whole: Baseline, parents: int
+) -> None:
+    """For each rule of the beam, the best further condition on each feature."""
+    histogram, within = scratch.histogram, whole
+    for parent in range(parents):
+        slot = scratch.beam[parent]
+        length, sign = pool.lengths[slot], pool.signs[slot]
+        if length or not parent:
+            count = _gather(scratch.bitmaps, integer(0), length, pool.rows[slot], scratch.listed)
+            within = _moments(aim.entries, scratch.listed[:count])
+            _tally_all(grid, aim.entries, scratch.listed[:count], histogram)
+        base, inside = _signed(whole, sign, aim.min_hits, aim.min_confidence), within
+        needed = _PROMISING * aim.bars[length + 1] if length and length >= aim.owed else NO_FIT
+        for feature in range(len(grid.shapes)):
+            scratch.offers[parent, feature] = NO_FIT
+            start, end = integer(grid.first[feature]), integer(grid.first[feature + 1] - 1)
+            if _may_join(grid, aim, pool, slot, feature) and _may_spend(scratch, end - start):
+                score, group = best_condition(
+                    base,
+                    grid.shapes[feature],
+                    histogram[start : end + 1],
+                    grid.allowed[start:end],
+                    scratch.tally,
+                    scratch.offered[parent][start:end],
+                )
+                inside = against(
+                    _signed(within, sign, 0.0, 0.0), within.total - histogram[end], 0.0
+                )
+                if score > 0 and nats(inside, group) >= needed:
+                    scratch.offers[parent, feature] = score * aim.favour[int(sign > 0)]
+
+
+@kernel
+def _refit(grid: Grid, aim: Aim, pool: Pool, scratch: Scratch, base: Baseline, slot: int) -> None:
+    """Hold all the conditions but one still and sweep that one, until none moves."""
+    length, histogram, settled = pool.lengths[slot], scratch.histogram, 0
+    for step in range(_REFITS * length):
+        place = step % length
+        feature = pool.features[slot, place]
+        member = pool.members[slot, place][: _width(grid, feature)]
+        start, width, bins = grid.first[feature], len(member), grid.by_feature[feature]
+        if settled >= length or not _may_spend(scratch, width):
             return
-        found = np.full((len(columns), 4), NO_FIT)
-        spans = np.array(parent.spans, np.int32)
-        sweeps.propose(
-            space.fine, space.coarse, spans, parent.thens, columns, goal, self._scratch, found
+        for cell in range(width + 1):
+            histogram[cell] = 0
+        count = _gather(scratch.bitmaps, length, place, aim.known, scratch.listed)
+        for row in scratch.listed[:count]:
+            histogram[bins[np.uint32(row)]] += aim.entries[np.uint32(row)]
+        moved = pool.members[len(pool.lengths) - 1, 0][:width]
+        score, group = best_condition(
+            base,
+            grid.shapes[feature],
+            histogram[: width + 1],
+            grid.allowed[start : start + width],
+            scratch.tally,
+            moved,
         )
-        key = sweeps.SCORE if goal.kind == BROAD else sweeps.EVIDENCE
-        for index in np.lexsort((-found[:, key], ~space.limits.required[columns])):
-            score, evidence, low, high = found[index].tolist()
-            if evidence > 0:
-                column = int(columns[index])
-                edges = space.edges[column]
-                span = Span(column, int(edges[int(low)]), int(edges[int(high) + 1]) - 1)
-                yield Proposal(parent, span, score, evidence)
-
-    def grown(self, goal: Goal, singles: list[Proposal], pairs: Iterable[Fit] = ()) -> list[Fit]:
-        """Every rule that was in the beam. The first step takes weak conditions too."""
-        width = self._allowance.width
-        beam = [self.fit(proposal.spans, goal) for proposal in singles[:width]]
-        found = list(beam)
-        if width == 1:
-            beam = [single for single in beam if self.is_promising(single)]
-        for length in range(2, self._allowance.depth + 1):
-            children = [child for p in self._chosen(beam, goal) for child in self._fitted(p, goal)]
-            distinct = {frozenset(child.spans): child for child in (*children, *pairs)}
-            found.extend(distinct.values())
-            longer = [child for child in distinct.values() if child.length == length]
-            beam, pairs = sorted(longer, key=lambda child: -child.score)[:width], ()
-        return found
-
-    def _chosen(self, beam: list[Fit], goal: Goal) -> list[Proposal]:
-        """Those that make the best rules, and those that are the most significant themselves."""
-        offered: dict[frozenset[object], Proposal] = {}
-        for parent in beam:
-            proposals = self.proposals(parent, goal, self._allowance.depth)
-            for _, proposal in zip(range(_CHILDREN), proposals, strict=False):
-                if proposal.evidence >= self._space.bar:
-                    offered.setdefault(self.outline(proposal.spans), proposal)
-        width = self._allowance.width
-        chosen = sorted(offered.values(), key=lambda proposal: -proposal.score)
-        sharpest = sorted(chosen[width:], key=lambda proposal: -proposal.evidence)
-        return chosen[:width] + (sharpest[: (width + 1) // 2] if goal.kind != BROAD else [])
-
-    def outline(self, spans: Iterable[Span]) -> frozenset[object]:
-        """The same for rules that differ only in where their bounds lie."""
-        grid = self._space.fine
-        return frozenset(
-            span
-            if grid.first_item[span.column] >= 0
-            else (span.column, span.low == 0, span.high == grid.widths[span.column] - 1)
-            for span in spans
-        )
-
-    def _fitted(self, proposal: Proposal, goal: Goal) -> Iterator[Fit]:
-        """The longer rule; and, if that is hardly purer than its parent, one that is far purer."""
-        parent = proposal.parent
-        whole = self.pruned(self.fit(proposal.spans, goal), goal)
-        if self.is_promising(whole) and whole.spans != parent.spans:
-            yield whole
-        if goal.kind != BROAD and not _is_sharper(whole, parent):
-            purer = _purer_than(parent, goal)
-            sharp = self.pruned(self.fit(proposal.spans, purer), purer)
-            if self.is_promising(sharp) and _is_sharper(sharp, parent):
-                yield sharp
-
-    def pruned(self, found: Fit, goal: Goal) -> Fit:
-        """Without the conditions that fitting has made idle."""
-        while found.length > 1 and not self.is_promising(found):
-            idle = found.thens + int(np.argmin(found.evidence))
-            found = self.fit(found.spans[:idle] + found.spans[idle + 1 :], goal)
-        return found
-
-    def completed(self, found: Fit, goal: Goal) -> Fit | None:
-        """With the required and numeric columns that it lacks, whether or not they help."""
-        while not self._space.limits.is_complete(found.spans):
-            proposal = next(self.proposals(found, goal._replace(kind=WHOLE), 0), None)
-            if proposal is None:
-                return None
-            purer = _purer_than(found, goal)
-            found = self.fit(proposal.spans, goal)
-            if not self.is_promising(found) and goal.kind != BROAD:
-                found = self.fit(proposal.spans, purer)
-        return found
+        before = integer(0)
+        for cell in range(width):
+            before += histogram[cell] * member[cell]
+        settled += 1
+        if score > 0 and group != before:
+            settled = 1
+            for cell in range(width):
+                member[cell] = moved[cell]
+            _draw(grid.below, start, member, scratch.bitmaps[place])
 
 
-def _purer_than(parent: Fit, goal: Goal) -> Goal:
-    odds = _odds(parent.table)
-    return goal._replace(kind=SHARP, rate=odds / (1 + odds))
+@kernel
+def _weakest(
+    grid: Grid, aim: Aim, pool: Pool, scratch: Scratch, entries: Ints, slot: int
+) -> tuple[float, int, int]:
+    """The least margin of a condition given the others, its place, and the rule's sum."""
+    length, least, weakest = pool.lengths[slot], np.inf, integer(0)
+    count = _gather(scratch.bitmaps, length, length, aim.known, scratch.listed)
+    group = _moments(entries, scratch.listed[:count]).total
+    known = pool.rows[len(pool.lengths) - 1]
+    for place in range(length):
+        feature = pool.features[slot, place]
+        for word in range(len(known)):
+            known[word] = aim.known[word] & grid.below[grid.first[feature + 1] - 1, word]
+        count = _gather(scratch.bitmaps, length, place, known, scratch.listed)
+        within = _signed(_moments(entries, scratch.listed[:count]), pool.signs[slot], 0.0, 0.0)
+        member = pool.members[slot, place][: _width(grid, feature)]
+        choices = log_choices(grid.shapes[feature], member)
+        margin = nats(within, group) - aim.bars[length] - _CHOICE_WEIGHT * choices
+        if margin < least and (place >= aim.owed or length <= aim.owed):
+            least, weakest = margin, place
+    return least, weakest, group
 
 
-def _is_sharper(child: Fit, parent: Fit) -> bool:
-    return _odds(child.table) >= _SHARPER_ODDS * _odds(parent.table)
+@kernel
+def _copy_condition(pool: Pool, source: int, origin: int, slot: int, place: int) -> None:
+    pool.features[slot, place] = pool.features[source, origin]
+    for cell in range(pool.members.shape[2]):
+        pool.members[slot, place, cell] = pool.members[source, origin, cell]
 
 
-def _odds(table: Contingency) -> float:
-    return (table.both + 0.5) / (table.group - table.both + 0.5)
+@kernel
+def _settle(grid: Grid, aim: Aim, pool: Pool, scratch: Scratch, whole: Baseline, slot: int) -> bool:
+    """Fit, prune and score the rule in a slot. False if it is no good, or is in the pool."""
+    base = _signed(whole, pool.signs[slot], aim.min_hits, aim.min_confidence)
+    while True:
+        _draw_rule(grid, pool, slot, scratch.bitmaps)
+        length = pool.lengths[slot]
+        if length > 1:
+            _refit(grid, aim, pool, scratch, base, slot)
+        margin, weakest, group = _weakest(grid, aim, pool, scratch, aim.entries, slot)
+        score = nats(against(base, base.total, 0.0), group)
+        is_idle = margin < 0 or margin + aim.bars[length] < _TRIMMING * score
+        if not is_idle or length <= max(aim.owed, 1):
+            break
+        for place in range(weakest, length - 1):
+            _copy_condition(pool, slot, place + 1, slot, place)
+        pool.lengths[slot] -= 1
+    for other in range(2, slot):
+        is_twin = pool.sums[other] == group and pool.signs[other] == pool.signs[slot]
+        if is_twin and pool.lengths[other] <= length:
+            return False
+    if margin >= 0 and len(aim.crude):
+        margin = min(margin, _weakest(grid, aim, pool, scratch, aim.crude, slot)[0])
+    pool.sums[slot], pool.scores[slot], pool.choices[slot] = group, score, 0.0
+    for place in range(length):
+        feature = pool.features[slot, place]
+        member = pool.members[slot, place][: _width(grid, feature)]
+        pool.choices[slot] += log_choices(grid.shapes[feature], member)
+    pool.margins[slot] = margin if nats(base, group) > 0 else -np.inf
+    _gather(scratch.bitmaps, length, length, aim.known, scratch.listed)
+    for word in range(len(aim.known)):
+        pool.rows[slot, word] = scratch.bitmaps[len(scratch.bitmaps) - 1, word]
+    return count_of(group) > 0
+
+
+@kernel
+def _take_offer(grid: Grid, pool: Pool, scratch: Scratch, parents: int, slot: int) -> bool:
+    """Put the best offer that is left into a slot."""
+    best, parent, feature = 0.0, 0, 0
+    for one in range(parents):
+        for other in range(len(grid.shapes)):
+            if scratch.offers[one, other] > best:
+                best, parent, feature = scratch.offers[one, other], one, other
+    if best <= 0:
+        return False
+    scratch.offers[parent, feature] = NO_FIT
+    source = scratch.beam[parent]
+    length = pool.lengths[source]
+    for place in range(length):
+        _copy_condition(pool, source, place, slot, place)
+    pool.features[slot, length], pool.lengths[slot] = feature, length + 1
+    pool.signs[slot] = pool.signs[source]
+    for cell in range(_width(grid, feature)):
+        pool.members[slot, length, cell] = scratch.offered[parent, grid.first[feature] + cell]
+    return True
+
+
+@kernel
+def _next_beam(aim: Aim, pool: Pool, beam: Ints, start: int, end: int, length: int) -> int:
+    """The best rules of a length. A rule that cannot be listed itself counts for less."""
+    parents, last = 0, np.inf
+    while parents < aim.width:
+        best, chosen = 0.0, -1
+        for slot in range(start, end):
+            merit = pool.scores[slot] * aim.favour[int(pool.signs[slot] > 0)]
+            merit = (merit if pool.margins[slot] >= 0 else merit / 2) * (1 - 1e-9 * slot)
+            is_worth = aim.width > 1 or pool.margins[slot] >= 0 or length <= aim.owed
+            if pool.lengths[slot] == length and best < merit < last and is_worth:
+                best, chosen = merit, slot
+        if chosen < 0:
+            break
+        beam[parents], last = chosen, best
+        parents += 1
+    return parents
+
+
+@kernel
+def grow(grid: Grid, aim: Aim, pool: Pool, scratch: Scratch, seeded: int) -> int:
+    """Fill the pool, and give the number of its slots in use.
+
+    The `seeded` slots after the empty rules hold pairs of conditions to start from.
+    """
+    parents = integer(0)
+    for slot in range(2):
+        for word in range(len(aim.known)):
+            pool.rows[slot, word] = aim.known[word]
+        scratch.beam[parents] = slot
+        parents += int(aim.favour[slot] > 0)
+    count = _gather(scratch.bitmaps, integer(0), parents, aim.known, scratch.listed)
+    whole, used = _moments(aim.entries, scratch.listed[:count]), 2 + seeded
+    for slot in range(2, used):
+        if not _settle(grid, aim, pool, scratch, whole, slot):
+            pool.scores[slot], pool.margins[slot] = NO_FIT, -np.inf
+    for length in range(1, len(aim.opening) + 1):
+        _offer(grid, aim, pool, scratch, whole, parents)
+        for _ in range(aim.singles if length == 1 else 2 * aim.width):
+            if is_set(scratch.stop) or not _take_offer(grid, pool, scratch, parents, used):
+                break
+            used += _settle(grid, aim, pool, scratch, whole, used)
+        parents = _next_beam(aim, pool, scratch.beam, integer(2), used, length)
+        if not parents and (length > 1 or not seeded):
+            break
+    return used

@@ -1,120 +1,184 @@
-"""The shortest bounds that cover the same rows."""
+"""Bounds, fitted to exact values and then made as round as the data allow."""
 
 from calendar import monthrange
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import structs
 
-from narm_core.arrays import Codes, Mask
-from narm_core.conditions import Condition, Interval, Item
-from narm_core.counting.ranks import RankCache
-from narm_core.rules.rule import Alternative
-from narm_core.table.formatting import format_number, to_datetime, to_seconds
-from narm_core.table.table import Table
-from narm_core.templates.space import Space
+from narm_core.algorithms.auto.sweeps import (
+    Baseline,
+    baseline,
+    best_end,
+    best_open_range,
+    best_range,
+    best_start,
+    count_of,
+    integer,
+    mean_of,
+    nats,
+    value_of,
+)
+from narm_core.arrays import Bytes, Codes, Ints, Mask
+from narm_core.compiling.kernel import inline_kernel, kernel
+from narm_core.conditions import Condition, Interval
+from narm_core.counting.ranks import Ranks
+from narm_core.table.formatting import to_datetime, to_seconds
+from narm_core.table.table import Column
+from narm_core.view.features import between_levels
 
-_FIRST_LOOK = 64
+ANYWHERE = (-1, -1)
+"""In place of a range's levels: it may lie anywhere, and have one bound or two."""
+
+_NATS_TO_TELL_APART = 2.5
+_MOST_GIVEN_UP = 0.04
+"""Of a rule's evidence, for the sake of one round bound."""
+_CLEARLY_A_BAND = 1.3
+_FEW_LEVELS = 12
 
 
-def shortened(space: Space, ranks: RankCache, side: Alternative, other: Alternative) -> Alternative:
-    """A side with the same rows, among those where the other side's columns are known."""
-    conditions = list(side)
-    for index, condition in enumerate(conditions):
-        if isinstance(condition, Interval) and space.by_name[condition.column].is_searched:
-            rest = conditions[:index] + conditions[index + 1 :]
-            conditions[index] = _shortened(space.table, ranks, condition, rest, other)
-    return tuple(conditions)
+class Wanted(NamedTuple):
+    """What a group must offer."""
+
+    sign: float
+    min_hits: float
+    min_confidence: float
+    slack: float = 0.0
+    """The share of its evidence that it may give up for a round bound in any case."""
 
 
-def _shortened(
-    table: Table,
-    ranks: RankCache,
-    interval: Interval,
-    rest: Sequence[Condition],
-    other: Alternative,
-) -> Interval:
-    ranked, values = ranks[interval.column], table.column(interval.column).values
+def fitted_range(
+    column: Column, ranks: Ranks, levels: tuple[int, int], rows: Mask, entries: Ints, wanted: Wanted
+) -> Condition | None:
+    """The best range of a column among `rows`. An end that is open in `levels` stays so."""
+    width = len(ranks.values)
+    below, near = np.zeros(width + 1, np.int64), np.zeros((2, width + 1), np.uint8)
+    start, end = place_range(ranks.levels, rows, entries, wanted, levels, below, near)
+    return None if start < 0 else rounded_range(column, ranks, (start, end), near)
 
-    def nearest(rows: Codes) -> float | None:
-        """The value in the first of these rows that nothing but this interval decides."""
-        start, size = 0, _FIRST_LOOK
-        while start < len(rows):
-            part = rows[start : start + size]
-            if len(deciding := part[_meeting(table, part, rest, other)]):
-                return float(values[deciding[0]])
-            start, size = start + size, 8 * size
-        return None
 
-    low, high, order = interval.low, interval.high, ranked.order
-    start = 0 if low is None else ranked.starts[np.searchsorted(ranked.values, low)]
-    end = (
-        len(order) if high is None else ranked.starts[np.searchsorted(ranked.values, high, "right")]
+def rounded_range(column: Column, ranks: Ranks, levels: tuple[int, int], near: Bytes) -> Condition:
+    """`near` is [start or end, level]: whether that level would do as well as the one given."""
+    (start, end), values = levels, ranks.values
+    exact = between_levels(column, ranks, start, end)
+    if not isinstance(exact, Interval) or end - start == 1 or len(values) <= _FEW_LEVELS:
+        return exact
+    rounder = _round_dates if exact.is_date else _round_numbers
+    low, high = exact.low, exact.high
+    if low is not None:
+        low = next((b for b in rounder(low) if near[0, values.searchsorted(b)]), low)
+    if high is not None:
+        high = next((b for b in rounder(high) if near[1, values.searchsorted(b, "right")]), high)
+    if low is not None and high is not None and low >= high:
+        return exact
+    return Interval(column.name, low, high, exact.is_date)
+
+
+@kernel
+def _tally_levels(
+    levels: Codes, rows: Mask, entries: Ints, wanted: Wanted, below: Ints
+) -> tuple[Baseline, float]:
+    """Gives the baseline of all the rows, and the sum of squared values among `rows`."""
+    total, squares, cubes, squares_within = integer(0), 0.0, 0.0, 0.0
+    for row in range(len(levels)):
+        entry, within = entries[row], np.int64(rows[row])
+        value = float(value_of(entry))
+        total += entry
+        squares += value * value
+        cubes += value * value * value
+        squares_within += within * value * value
+        below[np.uint64(levels[row] + 1)] += within * entry
+    whole = baseline(wanted.sign, total, squares, cubes)
+    total, below[0] = total - below[0], 0
+    for level in range(1, len(below)):
+        below[level] += below[level - 1]
+    base = Baseline(
+        wanted.sign, total, whole.variance, whole.skew, wanted.min_hits, wanted.min_confidence
     )
-    below, above = nearest(order[:start][::-1]), nearest(order[end:])
-    least = None if below is None else nearest(order[start:end])
-    greatest = None if above is None else nearest(order[start:end][::-1])
-    if least is None and greatest is None:
-        return interval
-    first, last = values[order[[start, end - 1]]].tolist()
-    if first == last:
-        # `survived = 1` reads better than `survived ≥ 1`.
-        return structs.replace(interval, low=first, high=first)
-    if least != greatest:
-        shortest = shortest_date if interval.is_date else shortest_number
-        least = None if least is None or below is None else shortest(least, below)
-        greatest = None if greatest is None or above is None else shortest(greatest, above)
-    return structs.replace(interval, low=least, high=greatest)
+    return base, squares_within
 
 
-def _meeting(table: Table, rows: Codes, rest: Sequence[Condition], other: Alternative) -> Mask:
-    meets = np.ones(len(rows), bool)
-    for condition in other:
-        if (column := table.column(condition.column)).missing:
-            meets &= column.known[rows]
-    for condition in rest:
-        column = table.column(condition.column)
-        values = column.values[rows]
-        if isinstance(condition, Item):
-            meets &= values == column.code_of[condition.value]
-        else:
-            meets &= values >= (-np.inf if condition.low is None else condition.low)
-            meets &= values <= (np.inf if condition.high is None else condition.high)
-    return meets
+@inline_kernel
+def _explained(group: int, total: int) -> float:
+    """The sum of squares that lies between a group and the rest."""
+    rows = count_of(group)
+    excess = value_of(group) - rows * mean_of(total)
+    return excess * excess / max(rows * (1 - rows / count_of(total)), 0.5)
 
 
-def _parts(inside: float, outside: float, bound: float) -> bool:
-    return outside < bound <= inside or inside <= bound < outside
+@kernel
+def _best_anywhere(base: Baseline, below: Ints, member: Bytes) -> tuple[int, int]:
+    width = len(member)
+    best, start, end = best_open_range(base, below, width)
+    if best_range(base, below, member)[0] > _CLEARLY_A_BAND * best:
+        start, end = width, 0
+        for level in range(width):
+            if member[level]:
+                start, end = min(start, level), level + 1
+    return start, end
 
 
-def shortest_number(inside: float, outside: float) -> float:
-    """The number of fewest digits from `inside` up to, but not including, `outside`."""
-    if _parts(inside, outside, 0.0):
-        return 0.0
-    exact = Decimal(repr(inside))
-    rounding = ROUND_FLOOR if outside < inside else ROUND_CEILING
-    best, first = inside, exact.adjusted()
-    for exponent in range(first - len(exact.as_tuple().digits) + 1, first + 2):
-        rounded = float(exact.quantize(Decimal(1).scaleb(exponent), rounding))
-        if not _parts(inside, outside, rounded):
-            break
-        best = min(best, rounded, key=_length)
-    return best
+@kernel
+def place_range(
+    levels: Codes,
+    rows: Mask,
+    entries: Ints,
+    wanted: Wanted,
+    given: tuple[int, int],
+    below: Ints,
+    near: Bytes,
+) -> tuple[int, int]:
+    """The best first level and end, or -1; marks in `near` those the data cannot tell from them."""
+    base, squares = _tally_levels(levels, rows, entries, wanted, below)
+    width, (start, end) = len(below) - 1, given
+    if start < 0:
+        start, end = _best_anywhere(base, below, near[0, :width])
+    if start > 0:
+        score, moved = best_start(base, below, end)
+        start = moved if score > 0 else start
+    if end < width:
+        score, moved = best_end(base, below, start, width)
+        end = moved if score > 0 else end
+    group, within = below[end] - below[start], below[width]
+    best = nats(base, group)
+    if best <= 0:
+        return -1, -1
+    noise = squares - value_of(within) * mean_of(within) - _explained(group, within)
+    doubt = 2 * _NATS_TO_TELL_APART * max(noise, 0.0) / count_of(within)
+    least = best * (
+        1 - min(max(doubt / _explained(group, base.total), wanted.slack), _MOST_GIVEN_UP)
+    )
+    for level in range(width + 1):
+        near[0, level] = (
+            0 < level < end and start > 0 and nats(base, below[end] - below[level]) >= least
+        )
+        near[1, level] = (
+            start < level < width
+            and end < width
+            and nats(base, below[level] - below[start]) >= least
+        )
+    return start, end
 
 
-def _length(number: float) -> tuple[int, int]:
-    return len(Decimal(repr(number)).normalize().as_tuple().digits), len(format_number(number))
+def _round_numbers(value: float) -> Iterator[float]:
+    """Its neighbours among ever finer multiples: of 100, of 50, of 10, of 5, and so on."""
+    exact = Decimal(repr(value))
+    for exponent in range(
+        exact.adjusted() + 1, exact.adjusted() - len(exact.as_tuple().digits), -1
+    ):
+        for step in (Decimal(1).scaleb(exponent), Decimal(5).scaleb(exponent - 1)):
+            steps = exact / step
+            sides = [steps.to_integral_value(way) for way in (ROUND_FLOOR, ROUND_CEILING)]
+            for multiple in sides if steps - sides[0] <= sides[1] - steps else sides[::-1]:
+                yield float(multiple * step) + 0.0
 
 
-def shortest_date(inside: float, outside: float) -> float:
-    """The start of a year, or else of a month, a day, an hour, a minute or a second."""
-    for before, after in _periods(to_datetime(inside)):
-        for bound in (to_seconds(before), after):
-            if _parts(inside, outside, bound):
-                return bound
-    return inside
+def _round_dates(seconds: float) -> Iterator[float]:
+    """The starts of the years around it, then of the months, days, hours, minutes and seconds."""
+    for before, after in _periods(to_datetime(seconds)):
+        yield from sorted((to_seconds(before), after), key=lambda bound: abs(bound - seconds))
 
 
 def _periods(moment: datetime) -> Iterator[tuple[datetime, float]]:

@@ -1,212 +1,257 @@
-"""The search for one conclusion: single columns, pairs, growth, and again on the rows left over."""
+"""The rules for one target. Each is supported, and explains something that those before do not."""
 
-from collections.abc import Iterable
-from math import ceil, log
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from math import comb, log
 from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.auto.beam import Beam, Proposal, SearchSpace
-from narm_core.algorithms.auto.conclusions import Conclusion
-from narm_core.algorithms.auto.fitting import Fit
-from narm_core.algorithms.auto.pairs import Cells, best_pairs
-from narm_core.algorithms.auto.plan import Allowance
-from narm_core.algorithms.auto.sweeps import (
-    ALLOWED,
-    BROAD,
-    IGNORED,
-    SPENT,
-    VISITED,
-    WHOLE,
-    Goal,
-    new_scratch,
-)
-from narm_core.algorithms.job import Job
-from narm_core.arrays import Mask
-from narm_core.rules.thresholds import ROUNDING_SLACK, min_rows
-from narm_core.view.encoded import Span
+from narm_core.algorithms.auto.bounds import ANYWHERE, Wanted, fitted_range
+from narm_core.algorithms.auto.subgroups import Lead, Outcome, SearchSpace, Subgroup, SubgroupSearch
+from narm_core.algorithms.auto.sweeps import log_choices, pack
+from narm_core.algorithms.auto.targets import Classes, Scale, Target
+from narm_core.algorithms.auto.verdicts import Verdicts, verdict_of
+from narm_core.answer.estimates import log_normal_tail
+from narm_core.arrays import Floats
+from narm_core.conditions import Condition
+from narm_core.evidence.judge import LEVEL
+from narm_core.rules.rule import Alternative, Rule, RuleKey
+from narm_core.view.features import SET
 
-_FEWEST_HITS = 3
-_LEAST_SHARE_OF_CONCLUSION = 0.003
-_WORTH_ANOTHER_ROUND = 0.02
-_FITTED_CONCLUSIONS = 2
-_AS_PURE = 0.9
-_AS_STRONG = 0.8
-_SLOPE = 0.5
-
-
-class Task(NamedTuple):
-    conclusion: Conclusion
-    allowance: Allowance
-    cells: Cells
-    wants_broad: bool
+_SINGLES = 16
+_TRIES = 8
+_TRIES_UNASKED = 3
+_MOST_UNCERTAIN = 3
+_STAND_INS = 10
+_MOST_TARGETS_TO_SHOW_A_MISS = 400
+_LOG_DISTINCT_BOUNDS = log(8)
+"""About as many conditions on one ordered feature pick clearly different rows."""
+_THEN_SLACK = 0.03
+"""Where a scale is cut is our choice and no estimate, so it may cost this much to be round."""
+_STRONG_SLOPE = 0.1
+"""Where one group explains this share of the ranks, the middle values need no search."""
+_LEAST_ADDED = 0.001
+"""Of the outcome's variance. On a long table, far less than this can be beyond chance."""
+_LEAST_ADDED_UNASKED = 0.02
+"""Of what the first rule explains."""
 
 
-class Findings(NamedTuple):
-    fits: list[Fit]
-    """The best first; then the broadest first."""
-    evaluations: int
+class Finding(NamedTuple):
+    rule: Rule
+    added: float
+    """The share of the outcome's variance that it explains beyond the rules before it."""
+    alone: float
+    """The share that it would explain by itself."""
+    leads: bool
+    """Whether it concludes the rarer class, or high values."""
+
+
+@dataclass
+class Findings:
+    listed: list[Finding] = field(default_factory=list)
+    others: dict[RuleKey, Rule] = field(default_factory=dict)
+    """All else that was judged."""
+    evaluations: int = 0
+
+
+class _Choice(NamedTuple):
+    rule: Rule
+    group: Subgroup
+    contrast: Floats
 
 
 class Explainer:
-    def __init__(self, job: Job, space: SearchSpace, task: Task) -> None:
-        self._job, self._space, self._task = job, space, task
-        self._scratch = new_scratch(space.fine, task.allowance.candidates, job.stop.flag)
-        then = task.conclusion.spans
-        self._beam = Beam(space, then, task.allowance, self._scratch)
-        self._known = np.all([space.fine.levels[span.column] >= 0 for span in then], axis=0)
-        self._hits = self._rows_of(then)
-        fewest = max(
-            min_rows(job.min_support, len(self._hits)),
-            ceil(_LEAST_SHARE_OF_CONCLUSION * np.count_nonzero(self._hits)),
-            _FEWEST_HITS,
+    def __init__(
+        self,
+        space: SearchSpace,
+        verdicts: Verdicts,
+        target: Target,
+        closed: Collection[str],
+        is_asked: bool,
+    ) -> None:
+        view = space.view
+        self._space, self._verdicts, self._target = space, verdicts, target
+        self._closed, self._is_asked = closed, is_asked
+        self._findings = Findings()
+        self._tried: set[tuple[object, ...]] = set()
+        self._thens: tuple[Alternative | None, Alternative]
+        if isinstance(target, Scale):
+            lower, upper = target.halves(view.table, view.ranks)
+            self._thens = (lower,), (upper,)
+            self._outcome = target.outcome(view.table, view.ranks, upper)
+        else:
+            self._thens = target.opposite, target.then
+            self._outcome = target.outcome(view.table)
+        self._search = self._search_of(self._outcome, _SINGLES if is_asked else 1)
+
+    def _search_of(self, outcome: Outcome, singles: int) -> SubgroupSearch:
+        return SubgroupSearch(self._space, outcome, self._closed, singles)
+
+    def findings(self, rounds: int) -> Findings:
+        findings, search, stop = self._findings, self._search, self._space.job.stop
+        leads, uncertain = search.leads(), 0
+        choice = self._band(leads) or self._best(leads)
+        self._show_others(leads)
+        while choice is not None and not stop.requested:
+            self._take(choice)
+            uncertain += verdict_of(choice.rule) != "supported"
+            if len(findings.listed) >= rounds or uncertain >= _MOST_UNCERTAIN:
+                break
+            choice = self._best(search.leads())
+        findings.evaluations += search.evaluations
+        return findings
+
+    def _take(self, choice: _Choice) -> None:
+        residuals, findings = self._search.residuals, self._findings
+        before, alone = residuals.explained, residuals.explained_alone(choice.group.rows)
+        self._search.take(choice.group, choice.contrast)
+        if verdict_of(choice.rule) == "supported":
+            del findings.others[choice.rule.key]
+            leads = self._outcome.favour[choice.group.sign > 0] == max(self._outcome.favour)
+            findings.listed.append(Finding(choice.rule, residuals.explained - before, alone, leads))
+
+    def _best(self, leads: list[Lead]) -> _Choice | None:
+        """The first supported rule that adds something; or else the first uncertain one."""
+        residuals, fallback = self._search.residuals, None
+        tries = _TRIES if self._is_asked else _TRIES_UNASKED
+        for lead in leads:
+            if not tries or self._space.job.stop.requested:
+                break
+            outline = (lead.sign, *sorted(lead.features))
+            # The last tries are kept for single conditions, which no simpler rule can beat.
+            is_too_long = tries <= 1 + self._is_asked and len(lead.features) > 1
+            if not lead.is_promising or outline in self._tried or is_too_long:
+                continue
+            if residuals.groups and log_normal_tail((2 * lead.nats) ** 0.5) > self._bar(lead) + 2:
+                continue
+            tries -= 1
+            group = self._search.placed(lead)
+            contrast = residuals.contrast(group.rows)
+            rule = self._rule(group) if self._adds_something(lead, contrast) else None
+            if rule is not None and verdict_of(rule) == "supported":
+                return _Choice(rule, group, contrast)
+            self._tried.add(outline)
+            if rule is not None and verdict_of(rule) == "uncertain":
+                fallback = fallback or _Choice(rule, group, contrast)
+        return fallback
+
+    def _bar(self, lead: Lead) -> float:
+        """The log of the level, corrected for the clearly different Ifs of this shape."""
+        space, choices = self._space, 0.0
+        for number, member in zip(lead.features, lead.members, strict=False):
+            feature = space.view.features[number]
+            offered = log_choices(feature.shape, member[: feature.width].view(np.uint8))
+            choices += offered if feature.shape == SET else min(offered, _LOG_DISTINCT_BOUNDS)
+        ifs = comb(space.columns, min(len(lead.features), space.columns))
+        return log(LEVEL) - log(ifs) - choices
+
+    def _adds_something(self, lead: Lead, contrast: Floats) -> bool:
+        residuals, listed = self._search.residuals, self._findings.listed
+        if not residuals.groups:
+            return True
+        least = _LEAST_ADDED
+        if listed and not self._is_asked:
+            least = max(least, _LEAST_ADDED_UNASKED * listed[0].added)
+        z = lead.sign * residuals.z_score(contrast)
+        return residuals.added_by(contrast) >= least and log_normal_tail(z) <= self._bar(lead)
+
+    def _rule(self, group: Subgroup) -> Rule | None:
+        """With the first Then that makes it supported, or else with the first that was judged."""
+        first = None
+        for then in self._thens_for(group):
+            rule = self._judged(group.conditions, then)
+            if verdict_of(rule) == "supported":
+                if first is not None:
+                    del self._findings.others[first.key]
+                return rule
+            if first is not None and rule is not None and rule.key != first.key:
+                del self._findings.others[rule.key]
+            first = first or rule
+        return first
+
+    def _judged(self, conditions: Alternative, then: Alternative) -> Rule | None:
+        key, others = ((conditions,), (then,)), self._findings.others
+        if any(finding.rule.key == key for finding in self._findings.listed):
+            return None
+        if key not in others and (rule := self._verdicts.judged(key)) is not None:
+            others[key] = rule
+        return others.get(key)
+
+    def _thens_for(self, group: Subgroup) -> Iterator[Alternative]:
+        """A scale that was asked about keeps one cut, so that its rules can be compared."""
+        common = self._thens[group.sign > 0]
+        if common is not None and (self._is_asked or isinstance(self._target, Classes)):
+            yield common
+        if common is not None and isinstance(self._target, Scale):
+            levels = len(self._space.view.ranks[self._target.column].values)
+            then = self._fitted_then(group, (1, levels) if group.sign > 0 else (0, levels - 1))
+            if then is not None and ((then,) != common or not self._is_asked):
+                yield (then,)
+            if not self._is_asked and (then is None or self._space.job.min_confidence):
+                yield common
+
+    def _fitted_then(self, group: Subgroup, levels: tuple[int, int]) -> Condition | None:
+        """The range of the scale in which the group is most at home."""
+        view, known = self._space.view, self._search.residuals.known
+        (name,) = self._target.columns
+        entries = np.empty(len(known), np.int64)
+        inside = (group.rows - np.count_nonzero(group.rows) / np.count_nonzero(known)) * known
+        pack(inside, group.rows, known, entries)
+        wanted = Wanted(1.0, self._space.job.min_support * len(known), 0.0, _THEN_SLACK)
+        return fitted_range(
+            view.table.column(name), view.ranks[name], levels, known, entries, wanted
         )
-        # A rule below the minimum confidence may still grow into one that meets it.
-        self._free = Goal(WHOLE, fewest, 0.0)
-        self._strict = Goal(WHOLE, fewest, float(job.min_confidence))
 
-    def findings(self) -> Findings:
-        conclusion = self._task.conclusion
-        found = self._covering()
-        if not conclusion.is_class:
-            fitted = self._with_then_fitted(found)
-            found = fitted if conclusion.is_start_only else found + fitted
-        fits = self._admissible(found, self._strict)
-        if self._task.wants_broad:
-            fits += self._broad(fits)
-        return Findings(fits, int(self._scratch.meter[SPENT]))
+    def _band(self, leads: list[Lead]) -> _Choice | None:
+        """A rule whose rows crowd into the middle of a scale, where their mean shows little."""
+        outcome, view = self._outcome, self._space.view
+        if not isinstance(self._target, Scale) or not all(outcome.favour):
+            return None
+        search, lead = self._search, _first_promising(leads)
+        if lead is not None and 2 * lead.nats > 2 * _STRONG_SLOPE * len(view.sample):
+            return None
+        then = lead and self._band_of(search.placed(lead))
+        if not then and (lead is None or 2 * lead.nats < _STRONG_SLOPE * len(view.sample)):
+            central = -np.abs(outcome.amounts - 0.5)
+            then = self._band_of(
+                self._best_group(
+                    outcome._replace(amounts=central, hits=central > -0.25, favour=(0, 1))
+                )
+            )
+        group = then and self._best_group(Classes((then,)).outcome(view.table))
+        if not group or not (then := self._band_of(group)):
+            return None
+        rule = self._judged(group.conditions, (then,))
+        if rule is None or verdict_of(rule) != "supported":
+            return None
+        return _Choice(rule, group, search.residuals.contrast(group.rows))
 
-    def _rows_of(self, spans: Iterable[Span]) -> Mask:
-        levels = self._space.fine.levels
-        rows = np.ones(levels.shape[1], bool)
-        for column, low, high in spans:
-            rows &= (levels[column] >= low) & (levels[column] <= high)
-        return rows
+    def _best_group(self, outcome: Outcome) -> Subgroup | None:
+        search = self._search_of(outcome, 1)
+        lead = _first_promising(search.leads())
+        self._findings.evaluations += search.evaluations
+        return lead and search.placed(lead)
 
-    def _singles(self, goal: Goal) -> list[Proposal]:
-        """Enough of them for the beam, and for pairing where not all columns can be paired."""
-        allowance = self._task.allowance
-        wanted = max(allowance.width, self._task.cells.affordable_columns(allowance.pairing))
-        proposals = self._beam.proposals(self._beam.root, goal, allowance.depth)
-        return [proposal for _, proposal in zip(range(wanted), proposals, strict=False)]
+    def _band_of(self, group: Subgroup | None) -> Condition | None:
+        then = group and self._fitted_then(group, ANYWHERE)
+        if not then:
+            return None
+        column = self._space.view.table.column(then.column)
+        ends = column.extent if column.is_ordered else np.flatnonzero(column.label_counts)[[0, -1]]
+        return None if then.meets(column, np.array(ends)).any() else then
 
-    def _round(self) -> list[Fit]:
-        singles = self._singles(self._free)
-        return _best_first(self._beam.grown(self._free, singles, self._pairs(singles)))
-
-    def _covering(self) -> list[Fit]:
-        """Later rounds pass over the rows explained so far, but their rules are fitted to all."""
-        allowance, scratch, beam = self._task.allowance, self._scratch, self._beam
-        found = latest = self._round()
-        if not found or self._task.conclusion.is_start_only:
-            return found
-        needed = max(2 * self._space.bar, _WORTH_ANOTHER_ROUND * found[0].score)
-        explained, anchored = np.zeros_like(self._hits), self._free._replace(anchored=True)
-        for _ in range(allowance.rounds - 1):
-            if (
-                not latest
-                or latest[0].score < needed
-                or scratch.meter[VISITED] > allowance.work / 2
-            ):
-                break
-            # A mixed rule may hold a pure one that is still to be found, so the purest goes first.
-            strong = (rule for rule in latest if rule.merit >= _AS_STRONG * latest[0].merit)
-            purest = max(rule.table.confidence for rule in strong)
-            for rule in filter(beam.is_promising, latest):
-                if rule.table.confidence >= _AS_PURE * purest:
-                    explained |= self._rows_of(rule.spans[rule.thens :])
-            scratch.left_out[explained] = IGNORED
-            latest = [rule for rule in self._round() if beam.is_promising(rule)]
-            scratch.left_out[:] = 0
-            best = latest[: 1 + allowance.width // 2]
-            refitted = [beam.pruned(beam.fit(r.spans, anchored), anchored) for r in best]
-            before, found = len(found), _best_first(found + refitted)
-            if len(found) == before:
-                break
-        return found
-
-    def _pairs(self, singles: list[Proposal]) -> list[Fit]:
-        allowance, cells, meter = self._task.allowance, self._task.cells, self._scratch.meter
-        if cells.affordable_columns(allowance.pairing) < len(np.unique(cells.columns)):
-            cells = cells.of_columns(np.array([single.span.column for single in singles]))
-        cells = cells.of_columns(self._open_after(self._beam.root.spans))
-        if not cells.pairs or 2 * cells.pairs > meter[ALLOWED] - meter[SPENT]:
-            return []
-        meter[SPENT] += cells.pairs
-        meter[VISITED] += cells.pairs * cells.bitmaps.shape[1]
-        known = self._known & (self._scratch.left_out == 0)
-        starts: dict[frozenset[object], tuple[Span, ...]] = {}
-        for squared_z, one, other in best_pairs(cells, known, self._hits, self._scratch.stop):
-            if squared_z < log(cells.pairs) or len(starts) > allowance.width // 2:
-                break
-            spans = (*self._beam.root.spans, one, other)
-            if other.column in self._open_after(spans[:-1]):
-                starts.setdefault(self._beam.outline(spans), spans)
-        fits = (self._beam.fit(spans, self._free) for spans in starts.values())
-        return [pair for pair in fits if self._beam.is_promising(pair)]
-
-    def _open_after(self, spans: tuple[Span, ...]) -> np.ndarray:
-        return self._space.limits.open_columns(
-            spans, self._beam.root.thens, self._task.allowance.depth
-        )
-
-    def _with_then_fitted(self, found: list[Fit]) -> list[Fit]:
-        beam = self._beam
-        leaders = [rule for rule in found if rule.kind == WHOLE and beam.is_promising(rule)]
-        fits = [beam.fit(r.spans, self._free, True) for r in leaders[:_FITTED_CONCLUSIONS]]
-        pruned = (beam.pruned(rule, self._free) for rule in fits)
-        return [rule for rule in pruned if not self._is_part_of_a_slope(rule)]
-
-    def _is_part_of_a_slope(self, found: Fit) -> bool:
-        """Where two columns rise together, their ends tell it, and their middles add nothing."""
-        levels, widths = self._space.fine.levels, self._space.fine.widths
-
-        def is_band(span: Span) -> bool:
-            is_interval = self._space.fine.first_item[span.column] < 0
-            return bool(is_interval and span.low > 0 and span.high < widths[span.column] - 1)
-
-        def beside(span: Span) -> np.ndarray:
-            column = levels[span.column]
-            return np.select([column > span.high, (column < span.low) & (column >= 0)], [1, -1])
-
-        if not is_band(found.spans[0]):
-            return False
-        for span in filter(is_band, found.spans[found.thens :]):
-            agreement = beside(span) * beside(found.spans[0])
-            if abs(agreement.sum()) > _SLOPE * np.count_nonzero(agreement):
-                return True
-        return False
-
-    def _broad(self, fits: list[Fit]) -> list[Fit]:
-        """The rules of the greatest leverage, which catch more of a class, less purely."""
-        goal, beam = self._strict._replace(kind=BROAD), self._beam
-        starts = [beam.pruned(beam.fit(rule.spans, goal), goal) for rule in fits[:3]]
-        return self._admissible(starts + beam.grown(goal, self._singles(goal)), goal)
-
-    def _admissible(self, found: list[Fit], goal: Goal) -> list[Fit]:
-        """Those that can be made to meet the scheme and the thresholds.
-
-        If none convinces, the best single column goes on, so that the user can see its verdict.
-        """
-        admitted = []
-        ordered = _best_first(found)
-        convincing = [rule for rule in ordered if self._beam.is_convincing(rule)]
-        for rule in convincing or [rule for rule in ordered if rule.length == 1][:1]:
-            if not _meets(rule, goal):
-                rule = self._beam.fit(rule.spans, goal._replace(anchored=rule.goal.anchored))
-            complete = self._beam.completed(rule, goal)
-            if complete is not None and _meets(complete, goal):
-                admitted.append(complete)
-        return _best_first(admitted)
+    def _show_others(self, leads: list[Lead]) -> None:
+        """Judge the best single columns too, so that the user can see how each fares alone."""
+        singles = [lead for lead in leads if len(lead.features) == 1]
+        shown = [lead for lead in singles if lead.is_promising][: _STAND_INS * self._is_asked]
+        is_silent = not self._findings.others
+        if is_silent and self._space.outcomes <= _MOST_TARGETS_TO_SHOW_A_MISS:
+            shown = shown or singles[:1]
+        for lead in shown:
+            if not self._space.job.stop.requested:
+                self._rule(self._search.placed(lead))
 
 
-def _meets(found: Fit, goal: Goal) -> bool:
-    table = found.table
-    return table.both >= max(goal.min_hits, goal.min_confidence * table.group * ROUNDING_SLACK)
-
-
-def _best_first(fits: Iterable[Fit]) -> list[Fit]:
-    distinct: dict[frozenset[Span], Fit] = {}
-    for found in fits:
-        distinct.setdefault(frozenset(found.spans), found)
-    return sorted(distinct.values(), key=lambda found: -found.merit)
+def _first_promising(leads: list[Lead]) -> Lead | None:
+    return next((lead for lead in leads if lead.is_promising), None)

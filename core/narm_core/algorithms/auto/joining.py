@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from narm_core.algorithms.auto.finishing import Finisher
+from narm_core.algorithms.auto.verdicts import Verdicts, verdict_of
 from narm_core.rules.rule import Rule, RuleKey, columns_of
 from narm_core.rules.thresholds import min_rows
 from narm_core.settings import Settings
 
 
-def joined(listing: Sequence[Rule], settings: Settings, finisher: Finisher) -> tuple[Rule, ...]:
+def joined(listing: Sequence[Rule], settings: Settings, verdicts: Verdicts) -> tuple[Rule, ...]:
     """Each rule joins the first one above it that it can. The parts are folded under the whole."""
     rules: list[Rule] = []
     for rule in listing:
         for place, host in enumerate(rules):
             key = _union(host, rule, settings)
-            whole = None if key is None else finisher.judged(key)
+            whole = None if key is None else verdicts.judged(key)
             if whole is not None and _improves(whole, host, settings):
                 is_plain = len(host.antecedent) == len(host.consequent) == 1
                 parts = [structs.replace(r, folded=()) for r in (host, rule)[not is_plain :]]
@@ -41,5 +41,5 @@ def _union(host: Rule, rule: Rule, settings: Settings) -> RuleKey | None:
 
 def _improves(whole: Rule, host: Rule, settings: Settings) -> bool:
     gained = whole.counts.both - host.counts.both
-    is_supported = whole.evidence is not None and whole.evidence.verdict == "supported"
+    is_supported = verdict_of(whole) == "supported"
     return is_supported and gained >= min_rows(settings.or_support, host.counts.total)

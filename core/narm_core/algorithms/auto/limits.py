@@ -1,53 +1,52 @@
-"""Which columns may still join a rule, given the scheme and the limits on numeric columns."""
+"""Which features may take which place in If, given the scheme and the limits on numeric columns."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
 from narm_core.algorithms.job import Job
-from narm_core.arrays import Ints, Mask
-from narm_core.templates.space import Role
-from narm_core.view.encoded import Span
+from narm_core.arrays import Bytes
+from narm_core.view.encoded import View
+
+
+class Openings(NamedTuple):
+    opening: Bytes
+    """[place in If, feature]"""
+    numeric: Bytes
+    numeric_room: int
+    owed: int
+    """The first places are kept for the required columns, and then for the numeric ones."""
 
 
 class Limits:
-    def __init__(self, job: Job, roles: Sequence[Role]) -> None:
-        self._can_left = np.array([role.can_left for role in roles])
-        self._numeric = np.array([role.is_searched for role in roles])
-        self.required = np.array([role.required for role in roles])
-        self._max_left = job.space.max_left
-        self._min_numeric = job.settings.min_numeric or 0
-        most = job.settings.max_numeric
-        self._max_numeric = len(roles) if most is None else most
+    def __init__(self, job: Job, view: View) -> None:
+        self._job = job
+        self._places = {role.name: place for place, role in enumerate(view.roles)}
+        self._columns = view.grid.columns
+        self._required = np.array([role.required for role in view.roles])
+        self._numeric_roles = np.array([role.is_searched for role in view.roles])
+        self._numeric = np.array([feature.is_numeric for feature in view.features], bool)
 
-    def is_complete(self, spans: Sequence[Span]) -> bool:
-        if self._min_numeric == 0 and not self.required.any():
-            return True
-        return self._owed(self._used(spans))[1] == 0
+    def openings(self, thens: Collection[str], closed: Collection[str], depth: int) -> Openings:
+        """For a Then on those columns. `depth` yields to what the user requires."""
+        settings, most = self._job.settings, self._job.space.max_left
+        in_then, is_closed = self._marked(thens), self._marked([*thens, *closed])
+        required = self._required & ~in_then
+        numeric_so_far = int(np.count_nonzero(self._numeric_roles & (in_then | required)))
+        short = max((settings.min_numeric or 0) - numeric_so_far, 0)
+        needed = int(np.count_nonzero(required))
+        places = min(max(depth, needed + short), most) if needed + short <= most else 0
+        opening = np.tile(~is_closed[self._columns], (places, 1))
+        opening[:needed] = required[self._columns]
+        opening[needed : needed + short] &= self._numeric
+        room = places
+        if settings.max_numeric is not None:
+            room = settings.max_numeric - int(np.count_nonzero(self._numeric_roles & in_then))
+        numeric = self._numeric.view(np.uint8)
+        return Openings(opening.view(np.uint8), numeric, room, needed + short)
 
-    def open_columns(self, spans: Sequence[Span], thens: int, depth: int) -> Ints:
-        """The last places in If are kept for what the rule still owes. `depth` yields to that."""
-        used = self._used(spans)
-        wanted, owed = self._owed(used)
-        length = len(spans) - thens
-        if length + max(owed, 1) > self._max_left:
-            return np.zeros(0, np.int64)
-        is_open = self._can_left & ~used
-        if length + owed >= min(depth, self._max_left):
-            is_open &= wanted
-        numeric_room = self._max_numeric - np.count_nonzero(self._numeric & (used | self.required))
-        if numeric_room <= 0:
-            is_open &= ~self._numeric | self.required
-        return np.flatnonzero(is_open & (numeric_room >= 0))
-
-    def _used(self, spans: Sequence[Span]) -> Mask:
-        used = np.zeros(len(self.required), bool)
-        used[[span.column for span in spans]] = True
-        return used
-
-    def _owed(self, used: Mask) -> tuple[Mask, int]:
-        """The columns that would bring the rule nearer to complete, and how many it needs."""
-        missing = self.required & ~used
-        short = self._min_numeric - int(np.count_nonzero(self._numeric & (used | missing)))
-        wanted = missing | self._numeric if short > 0 else missing
-        return wanted, int(np.count_nonzero(missing)) + max(short, 0)
+    def _marked(self, names: Collection[str]) -> np.ndarray:
+        marked = np.zeros(len(self._places), bool)
+        marked[[self._places[name] for name in names if name in self._places]] = True
+        return marked

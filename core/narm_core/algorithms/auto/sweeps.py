@@ -1,6 +1,8 @@
-"""Auto's kernels. Each step holds all conditions but one still, and sweeps the bounds of that one.
+"""One sweep over a histogram finds the best condition of any shape, for any outcome.
 
-A rule is an array of spans, [condition, (column, low level, high level)], those of Then first.
+A row's entry is one integer with three fields: a count of 1, whether the row meets Then, and what
+is still unexplained of its outcome. One addition tallies all three, and sums are exact, so no
+order of work can change a result.
 """
 
 import math
@@ -8,348 +10,308 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.arrays import Bytes, Codes, Floats, Ints
+from narm_core.arrays import Bytes, Codes, Floats, Ints, Mask
 from narm_core.compiling.kernel import inline_kernel, kernel
-from narm_core.compiling.primitives import is_set
 from narm_core.rules.thresholds import ROUNDING_SLACK
-from narm_core.view.encoded import Grid
+from narm_core.view.features import CYCLE, RANGE
 
-WHOLE, SHARP, BROAD = range(3)
-"""Likelihood ratio against all other rows; likelihood ratio against a given rate; leverage."""
-MISSES, OUTSIDE, IGNORED = 1, 2, 4
-SPENT, ALLOWED, VISITED = range(3)
-SCORE, EVIDENCE, LOW, HIGH = range(4)
-NO_FIT = -1e18
+_FIELD_BITS = 18
+MOST_ROWS = 2**_FIELD_BITS - 1
+_VALUE_SHIFT = 2 * _FIELD_BITS
+_VALUE_RANGE = 2.0**26
+NO_FIT = -1.0
 
-_ALL_PAIRS_UP_TO = 40
-_ROUNDS = 4
-_SECOND_BOUND_NATS = 3.0
-_SECOND_BOUND_SHARE = 0.015
+_SECOND_BOUND_NATS = 5.0
+_SECOND_BOUND_SHARE = 0.03
+_NATS_FOR_A_VALUE = 0.5
+_LENGTH_COST = 0.06
+"""A set must explain this much more for each time that it grows e-fold, to be worth reading."""
+_PRIOR_ROWS = 5.0
 
 
-class Goal(NamedTuple):
-    kind: int
-    min_hits: int
+class Baseline(NamedTuple):
+    """The rows that a group is set against, and what the group must offer."""
+
+    sign: float
+    """1 for a group whose outcome is higher, -1 for a lower one."""
+    total: int
+    """The sum of the rows' entries."""
+    variance: float
+    skew: float
+    """The third moment over the variance."""
+    min_hits: float
     min_confidence: float
-    rate: float = 0.0
-    """The confidence that a SHARP rule must beat."""
-    anchored: bool = False
-    """Whether each condition keeps its middle row, and so cannot leap to a rival rule's place."""
 
 
-class Scratch(NamedTuple):
-    """One thread's working space."""
+class Tally(NamedTuple):
+    """Working space for the sweep of one feature."""
 
-    left_out: Bytes
-    """IGNORED for the rows that the search is to pass over."""
-    states: Bytes
-    rows: Codes
-    misses: Bytes
-    histogram: Codes
-    points: Codes
-    """The levels that occur among `rows`."""
-    rows_below: Codes
-    hits_below: Codes
-    meter: Ints
-    """Candidates SPENT and ALLOWED, and cells VISITED."""
-    stop: Bytes
-
-
-def new_scratch(grid: Grid, allowed: int, stop: Bytes) -> Scratch:
-    rows, width = grid.levels.shape[1], int(grid.widths.max()) + 1
-    return Scratch(
-        np.zeros(rows, np.uint8),
-        np.empty(rows, np.uint8),
-        np.empty(rows, np.int32),
-        np.empty(rows, np.uint8),
-        np.empty(2 * width, np.int32),
-        np.empty(width, np.int32),
-        np.zeros(width, np.int32),
-        np.zeros(width, np.int32),
-        np.array([0, allowed, 0], np.int64),
-        stop,
-    )
+    below: Ints
+    """The sum of the entries before each bin."""
+    order: Codes
+    keys: Floats
 
 
 @kernel
-def gather(
-    levels: Codes, spans: Codes, thens: int, loose: int, scratch: Scratch
-) -> tuple[int, int, int]:
-    """List the rows that meet the side of span `loose` without it, and whether they miss the other.
-
-    Gives their number, the rows known in all the columns, and those that meet the other side.
-    """
-    states, rows, misses, left_out = scratch.states, scratch.rows, scratch.misses, scratch.left_out
-    for row in range(len(states)):
-        states[row] = left_out[row]
-    for span in range(len(spans)):
-        column, low, high = levels[spans[span, 0]], spans[span, 1], spans[span, 2]
-        mark = np.uint8(OUTSIDE if (span < thens) == (loose < thens) else MISSES)
-        mark = np.uint8(0) if span == loose else mark
-        for row in range(len(states)):
-            level = column[row]
-            state = mark if (level < low) | (level > high) else np.uint8(0)
-            states[row] |= np.uint8(IGNORED) if level < 0 else state
-    known = outcomes = 0
-    for row in range(len(states)):
-        known += states[row] < IGNORED
-        outcomes += (states[row] & (IGNORED | MISSES)) == 0
-    count = 0
-    for row in range(len(states)):
-        rows[np.uint64(count)] = row
-        misses[np.uint64(count)] = states[row]
-        count += states[row] < OUTSIDE
-    scratch.meter[VISITED] += 2 * len(states)
-    return count, known, outcomes
-
-
-@kernel
-def tally(column: Codes, width: int, count: int, scratch: Scratch) -> int:
-    """Running totals of the gathered rows over a column's levels. Gives the number of points."""
-    histogram, rows, misses = scratch.histogram, scratch.rows, scratch.misses
-    for cell in range(2 * width + 2):
-        histogram[cell] = 0
-    for index in range(count):
-        histogram[np.uint64(2 * column[np.uint32(rows[index])] + 2 + misses[index])] += 1
-    points = rows_so_far = hits_so_far = 0
-    for level in range(width):
-        hits = histogram[np.uint64(2 * level + 2)]
-        here = hits + histogram[np.uint64(2 * level + 3)]
-        rows_so_far += here
-        hits_so_far += hits
-        scratch.points[np.uint64(points)] = level
-        scratch.rows_below[np.uint64(points + 1)] = rows_so_far
-        scratch.hits_below[np.uint64(points + 1)] = hits_so_far
-        points += here > 0
-    scratch.meter[VISITED] += count + width
-    return points
+def pack(values: Floats, hits: Mask, known: Mask, entries: Ints) -> None:
+    """Values are scaled so that no sum of them can overflow its field."""
+    size = 0.0
+    for row in range(len(values)):
+        size += abs(values[row])
+    scale = _VALUE_RANGE / size if size > 1e-9 else 0.0
+    for row in range(len(values)):
+        value = math.floor(values[row] * scale + 0.5)
+        entry = (np.int64(value) << _VALUE_SHIFT) + (np.int64(hits[row]) << _FIELD_BITS) + 1
+        entries[row] = entry if known[row] else 0
 
 
 @inline_kernel
-def _whole(number: int) -> int:
+def integer(number: int) -> int:
     """One type for constants and array items, so that a kernel that takes them compiles once."""
     return int(np.int64(number))
 
 
 @inline_kernel
-def _information(x_log_x: Floats, rows: int, hits: int) -> float:
-    return float(
-        x_log_x[np.uint64(rows)] - x_log_x[np.uint64(hits)] - x_log_x[np.uint64(rows - hits)]
-    )
+def count_of(entry: int) -> int:
+    return entry & MOST_ROWS
 
 
 @inline_kernel
-def _evidence(x_log_x: Floats, rows: int, hits: int, all_rows: int, all_hits: int) -> float:
-    """The log likelihood ratio of some rows having more hits than the rest."""
-    if hits * all_rows <= rows * all_hits:
-        return 0.0
-    return (
-        _information(x_log_x, all_rows, all_hits)
-        - _information(x_log_x, rows, hits)
-        - _information(x_log_x, all_rows - rows, all_hits - hits)
-    )
+def value_of(entry: int) -> int:
+    return entry >> _VALUE_SHIFT
 
 
 @inline_kernel
-def _score(goal: Goal, x_log_x: Floats, rows: int, hits: int, against: tuple[int, int]) -> float:
-    """Below the thresholds it is negative, and the higher the nearer they are."""
-    all_rows, all_hits = against
-    if hits * all_rows <= rows * all_hits or hits <= goal.rate * rows:
+def mean_of(entry: int) -> float:
+    return value_of(entry) / max(count_of(entry), 1)
+
+
+@inline_kernel
+def against(base: Baseline, total: int, min_confidence: float) -> Baseline:
+    return Baseline(base.sign, total, base.variance, base.skew, base.min_hits, min_confidence)
+
+
+@inline_kernel
+def baseline(sign: float, total: int, squares: float, cubes: float) -> Baseline:
+    """From the sums of the first three powers of the rows' values. It asks nothing of a group."""
+    rows, mean = max(count_of(total), 1), mean_of(total)
+    variance = max(squares / rows - mean * mean, 1.0)
+    third = cubes / rows - 3 * mean * squares / rows + 2 * mean * mean * mean
+    return Baseline(sign, total, variance, third / variance, 0.0, 0.0)
+
+
+@inline_kernel
+def nats(base: Baseline, group: int) -> float:
+    """About the log likelihood ratio of the group's mean being apart from that of the rest.
+
+    It is z²/2 with Bernstein's term for skew, so that a few cases of a rare outcome are no marvel,
+    and a large group without any is.
+    """
+    rows, all_rows = count_of(group), count_of(base.total)
+    share = rows * (1.0 / all_rows) if all_rows else 1.0
+    excess = base.sign * (value_of(group) - share * value_of(base.total))
+    hits = (group >> _FIELD_BITS) & MOST_ROWS
+    hits = hits if base.sign > 0 else rows - hits
+    if excess <= 0 or rows == 0 or rows >= all_rows:
         return NO_FIT
-    unconfident = goal.min_confidence * rows * ROUNDING_SLACK - hits
-    if hits < goal.min_hits or unconfident > 0:
-        return -max(unconfident, 0.0) - max(goal.min_hits - hits, 0)
-    if goal.kind == WHOLE:
-        return _evidence(x_log_x, rows, hits, all_rows, all_hits)
-    if goal.kind == BROAD:
-        return hits - rows * all_hits / all_rows
-    at_rate = hits * math.log(goal.rate) + (rows - hits) * math.log(1 - goal.rate)
-    return -at_rate - _information(x_log_x, rows, hits)
+    if hits < base.min_hits or hits < base.min_confidence * ROUNDING_SLACK * rows:
+        return NO_FIT
+    spread = base.variance * rows * (1 - share)
+    lean = 0.25 * base.sign * base.skew * (1 - 2 * share) * excess
+    return excess * excess / (2 * (spread + max(lean, -0.25 * spread)))
+
+
+@kernel
+def best_end(base: Baseline, below: Ints, start: int, width: int) -> tuple[float, int]:
+    best, chosen = NO_FIT, width
+    for end in range(start + 1, width):
+        score = nats(base, below[end] - below[start])
+        if score > best:
+            best, chosen = score, end
+    return best, chosen
+
+
+@kernel
+def best_start(base: Baseline, below: Ints, end: int) -> tuple[float, int]:
+    best, chosen = NO_FIT, 0
+    for start in range(1, end):
+        score = nats(base, below[end] - below[start])
+        if score > best:
+            best, chosen = score, start
+    return best, chosen
 
 
 @inline_kernel
-def _between(scratch: Scratch, start: int, end: int) -> tuple[int, int]:
-    """The rows and the hits from one point up to another, which is left out."""
-    first, last = np.uint64(start), np.uint64(end)
-    rows = scratch.rows_below[last] - scratch.rows_below[first]
-    return rows, scratch.hits_below[last] - scratch.hits_below[first]
+def _end_of_greatest_excess(sign: float, below: Ints, width: int) -> int:
+    mean = mean_of(below[width])
+    lowest, greatest, chosen = 0.0, 0.0, width
+    for end in range(1, width):
+        excess = sign * (value_of(below[end]) - mean * count_of(below[end]))
+        if excess - lowest > greatest:
+            greatest, chosen = excess - lowest, end
+        lowest = min(lowest, excess)
+    return chosen
 
 
 @kernel
-def best_stretch(
-    goal: Goal,
-    x_log_x: Floats,
-    scratch: Scratch,
-    against: tuple[int, int],
-    starts: tuple[int, int],
-    ends: tuple[int, int],
-) -> tuple[float, int, int]:
-    """The best score, start and end, with each of the two in its half-open range of points."""
-    best, best_start, best_end = NO_FIT, starts[0], ends[0]
-    for start in range(starts[0], starts[1]):
-        first_end = max(ends[0], start + 1)
-        candidates = max(ends[1] - first_end, 0)
-        if scratch.meter[SPENT] + candidates > scratch.meter[ALLOWED]:
-            break
-        scratch.meter[SPENT] += candidates
-        for end in range(first_end, ends[1]):
-            rows, hits = _between(scratch, start, end)
-            score = _score(goal, x_log_x, rows, hits, against)
+def best_open_range(base: Baseline, below: Ints, width: int) -> tuple[float, int, int]:
+    """The score, the first bin and the end of the best range that is open on one side."""
+    lower, end = best_end(base, below, integer(0), width)
+    upper, start = best_start(base, below, width)
+    return (upper, start, width) if upper > lower else (lower, 0, end)
+
+
+@kernel
+def best_range(base: Baseline, below: Ints, member: Bytes) -> tuple[float, int]:
+    """A range gets a second bound only if that is clearly better than an open end."""
+    width = len(member)
+    best, start, end = best_open_range(base, below, width)
+    band_end = _end_of_greatest_excess(base.sign, below, width)
+    if band_end < width:
+        band, band_start = best_start(base, below, band_end)
+        if band > 0.5 * best:
+            band, band_end = best_end(base, below, band_start, width)
+            band, band_start = best_start(base, below, band_end)
+            band -= max(_SECOND_BOUND_NATS, _SECOND_BOUND_SHARE * band)
+            if band > max(best, 0.0) and band_end < width:
+                best, start, end = band, band_start, band_end
+    for place in range(width):
+        member[place] = start <= place < end
+    return best, below[end] - below[start]
+
+
+@kernel
+def best_arc(base: Baseline, below: Ints, member: Bytes) -> tuple[float, int]:
+    """A range that may wrap round, as 22:00 to 04:00 does."""
+    width = len(member)
+    best, best_sum, arc_start, arc_end, wraps = NO_FIT, integer(0), 0, 0, False
+    for start in range(width):
+        for end in range(start + 1, width):
+            inside = below[end] - below[start]
+            for group in (inside, below[width] - inside):
+                score = nats(base, group)
+                if score > best:
+                    best, best_sum, arc_start, arc_end = score, group, start, end
+                    wraps = group != inside
+    for place in range(width):
+        member[place] = (arc_start <= place < arc_end) != wraps
+    return best, best_sum
+
+
+@kernel
+def _sort_descending(order: Codes, keys: Floats, size: int) -> None:
+    """Shell's sort, since a kernel cannot allocate."""
+    gap = size
+    while gap > 1:
+        gap = 1 if gap < 5 else gap * 5 // 11
+        for index in range(gap, size):
+            moved, place = order[index], index
+            while place >= gap and keys[order[place - gap]] < keys[moved]:
+                order[place] = order[place - gap]
+                place -= gap
+            order[place] = moved
+
+
+@kernel
+def _best_prefix(base: Baseline, tally: Tally, size: int, present: int) -> tuple[float, int, int]:
+    """The values in order. Each costs what it adds to the number of sets that were open."""
+    _sort_descending(tally.order, tally.keys, size)
+    best, best_sum, best_size = NO_FIT, integer(0), 0
+    group, sets = integer(0), -math.log(present)
+    for index in range(min(size, present - 1)):
+        group += tally.below[tally.order[index] + 1] - tally.below[tally.order[index]]
+        sets += math.log((present - index) / (index + 1))
+        further_values = min(index, present - index - 2)
+        score = nats(base, group) * (1 - _LENGTH_COST * math.log(1 + further_values))
+        score -= sets + _NATS_FOR_A_VALUE * further_values
+        if score > max(best, 0.0):
+            best, best_sum, best_size = score, group, index + 1
+    return best, best_sum, best_size
+
+
+@kernel
+def best_set(base: Baseline, tally: Tally, allowed: Bytes, member: Bytes) -> tuple[float, int]:
+    """Values are sorted by their means and swept like numbers; then once more, by the evidence
+    that each belongs inside and not outside, so that a rare value is not named by luck.
+    """
+    below, order, keys, width = tally.below, tally.order, tally.keys, len(member)
+    best, best_sum, single = NO_FIT, integer(0), 0
+    size = present = integer(0)
+    mean = mean_of(below[width])
+    for value in range(width):
+        entry, member[value] = below[value + 1] - below[value], 0
+        present += entry != 0
+        if entry != 0 and allowed[value]:
+            excess = base.sign * (value_of(entry) - mean * count_of(entry))
+            order[size], keys[value] = value, excess / (count_of(entry) + _PRIOR_ROWS)
+            size += 1
+            score = nats(base, entry)
             if score > best:
-                best, best_start, best_end = score, start, end
-    return best, best_start, best_end
+                best, best_sum, single = score, entry, value
+    if present < 2:
+        return NO_FIT, best_sum
+    score, group, chosen = NO_FIT, best_sum, 0
+    if present > 2:
+        score, group, chosen = _best_prefix(base, tally, size, present)
+    if chosen > 1 and present > 3:
+        midway = (mean_of(group) + mean_of(base.total - group)) / 2
+        for value in range(width):
+            entry = below[value + 1] - below[value]
+            keys[value] = base.sign * (value_of(entry) - midway * count_of(entry))
+        score, group, chosen = _best_prefix(base, tally, size, present)
+    if score <= best:
+        member[single] = 1
+        return best, best_sum
+    _mark_set(tally, allowed, member, chosen, 2 * chosen > present)
+    return score, group
 
 
-@kernel
-def stretch_evidence(
-    x_log_x: Floats, scratch: Scratch, inner: tuple[int, int], outer: tuple[int, int]
-) -> float:
-    rows, hits = _between(scratch, inner[0], inner[1])
-    all_rows, all_hits = _between(scratch, outer[0], outer[1])
-    return _evidence(x_log_x, rows, hits, all_rows, all_hits)
+@inline_kernel
+def _mark_set(tally: Tally, allowed: Bytes, member: Bytes, chosen: int, is_most: bool) -> None:
+    """A value that these rows lack goes with the many, and so is not named."""
+    for value in range(len(member)):
+        member[value] = is_most and allowed[value] and tally.below[value + 1] == tally.below[value]
+    for index in range(chosen):
+        member[tally.order[index]] = 1
 
 
 @kernel
 def best_condition(
-    grid: Grid,
-    column: int,
-    goal: Goal,
-    scratch: Scratch,
-    against: tuple[int, int],
-    now: tuple[int, int, int],
-) -> tuple[float, int, int]:
-    """The best value or interval of a tallied column. `now` is (start, end, points).
+    base: Baseline, shape: int, histogram: Ints, allowed: Bytes, tally: Tally, member: Bytes
+) -> tuple[float, int]:
+    """Marks the best bins of a feature in `member`. Gives their score, and their entries' sum.
 
-    An interval gets a second bound only if each bound cuts off significantly worse rows.
+    The rows where the feature is unknown count neither way. A group short of the minimum
+    confidence gets half its score, since a further condition may yet lift it there.
     """
-    table, (start, end, points) = grid.x_log_x, now
-    zero = _whole(0)
-    best = (NO_FIT, start, end)
-    is_anchored = goal.anchored and start < end
-    if grid.first_item[column] >= 0:
-        for point in range(start if is_anchored else zero, end if is_anchored else points):
-            if grid.item_allowed[grid.first_item[column] + scratch.points[point]]:
-                item = best_stretch(
-                    goal, table, scratch, against, (point, point + 1), (point + 1, point + 2)
-                )
-                best = item if item[0] > best[0] else best
-        return best
-    starts = ends = (zero + 1, points)
-    if is_anchored:
-        after_middle = (start + end + 1) // 2
-        starts, ends = (zero + 1, after_middle), (after_middle, points)
-    best = best_stretch(goal, table, scratch, against, (zero, zero + 1), ends)
-    upper = best_stretch(goal, table, scratch, against, starts, (points, points + 1))
-    best = upper if upper[0] > best[0] else best
-    if points <= _ALL_PAIRS_UP_TO:
-        band = best_stretch(goal, table, scratch, against, starts, ends)
-    elif start > 0:
-        band = best_stretch(goal, table, scratch, against, (start, start + 1), ends)
-        band = best_stretch(goal, table, scratch, against, starts, (band[2], band[2] + 1))
-    else:
-        band = best_stretch(goal, table, scratch, against, starts, (end, end + 1))
-        band = best_stretch(goal, table, scratch, against, (band[1], band[1] + 1), ends)
-    if band[0] <= best[0]:
-        return best
-    stretch = (band[1], band[2])
-    weaker_bound = min(
-        stretch_evidence(table, scratch, stretch, (zero, band[2])),
-        stretch_evidence(table, scratch, stretch, (band[1], points)),
-    )
-    needed = max(
-        math.log(scratch.rows_below[points]) + _SECOND_BOUND_NATS,
-        _SECOND_BOUND_SHARE * stretch_evidence(table, scratch, stretch, (zero, points)),
-    )
-    return band if weaker_bound >= needed or best[0] < 0 else best
+    below, width = tally.below, len(member)
+    for place in range(width):
+        below[place + 1] = below[place] + histogram[place]
+    best, group = NO_FIT, integer(0)
+    for attempt in range(2 if base.min_confidence > 0 else 1):
+        aim = against(base, base.total - histogram[width], 0.0 if attempt else base.min_confidence)
+        if shape == RANGE:
+            best, group = best_range(aim, below, member)
+        elif shape == CYCLE:
+            best, group = best_arc(aim, below, member)
+        else:
+            best, group = best_set(aim, tally, allowed, member)
+        if best > 0:
+            return best / (1 + attempt), group
+    return NO_FIT, group
 
 
 @kernel
-def propose(
-    fine: Grid,
-    coarse: Grid,
-    spans: Codes,
-    thens: int,
-    columns: Ints,
-    goal: Goal,
-    scratch: Scratch,
-    proposals: Floats,
-) -> None:
-    """For each column, the best condition to add to If, in the levels of the coarse grid.
-
-    Its SCORE is that of the longer rule; its EVIDENCE is within the rows of the shorter one.
-    """
-    zero = _whole(0)
-    count, known, outcomes = gather(fine.levels, spans, thens, len(spans), scratch)
-    for index in range(len(columns)):
-        if is_set(scratch.stop):
-            return
-        column = columns[index]
-        points = tally(coarse.levels[column], _whole(coarse.widths[column]), count, scratch)
-        parent = _between(scratch, zero, points)
-        whole = (known - count + parent[0], outcomes - scratch.histogram[0])
-        against = whole if goal.kind == BROAD else parent
-        score, start, end = best_condition(
-            coarse, column, goal, scratch, against, (zero, points, points)
-        )
-        if score > NO_FIT:
-            rows, hits = _between(scratch, start, end)
-            proposal = proposals[index]
-            proposal[SCORE] = _score(goal, fine.x_log_x, rows, hits, whole)
-            proposal[EVIDENCE] = stretch_evidence(
-                fine.x_log_x, scratch, (start, end), (zero, points)
-            )
-            proposal[LOW], proposal[HIGH] = _levels(coarse, column, scratch, start, end, points)
-
-
-@inline_kernel
-def _levels(
-    grid: Grid, column: int, scratch: Scratch, start: int, end: int, points: int
-) -> tuple[int, int]:
-    """A bound that cuts off none of the gathered rows is opened."""
-    takes_intervals = grid.first_item[column] < 0
-    low = 0 if takes_intervals and start == 0 else scratch.points[start]
-    high = grid.widths[column] - 1 if takes_intervals and end == points else scratch.points[end - 1]
-    return low, high
-
-
-@kernel
-def refit(
-    grid: Grid,
-    spans: Codes,
-    thens: int,
-    first: int,
-    goal: Goal,
-    scratch: Scratch,
-    evidence: Floats,
-) -> tuple[int, int, int, int]:
-    """Move the spans from `first` on, last first, until none can do better.
-
-    Gives rows, if, then and both, and fills in each span's evidence given the others.
-    """
-    zero = _whole(0)
-    counts = (zero, zero, zero, zero)
-    loose, settled = len(spans), 0
-    for _ in range(_ROUNDS * len(spans)):
-        loose = loose - 1 if loose > first else len(spans) - 1
-        column = _whole(spans[loose, 0])
-        count, known, outcomes = gather(grid.levels, spans, thens, loose, scratch)
-        points = tally(grid.levels[column], _whole(grid.widths[column]), count, scratch)
-        start = end = zero
-        for point in range(points):
-            start += scratch.points[point] < spans[loose, 1]
-            end += scratch.points[point] <= spans[loose, 2]
-        settled += 1
-        # Bounds of Then are fitted like those of If, where the confidence runs the other way.
-        confidence = goal.min_confidence if loose >= thens else 0.0
-        aim = Goal(goal.kind, goal.min_hits, confidence, goal.rate, goal.anchored)
-        best = best_condition(grid, column, aim, scratch, (known, outcomes), (start, end, points))
-        if best[0] > NO_FIT and (best[1] != start or best[2] != end):
-            start, end, settled = best[1], best[2], 1
-        if start < end:
-            spans[loose, 1], spans[loose, 2] = _levels(grid, column, scratch, start, end, points)
-        evidence[loose] = stretch_evidence(grid.x_log_x, scratch, (start, end), (zero, points))
-        rows, hits = _between(scratch, start, end)
-        counts = (known, rows, outcomes, hits) if loose >= thens else (known, outcomes, rows, hits)
-        if settled >= len(spans) - first or is_set(scratch.stop):
-            break
-    return counts
+def log_choices(shape: int, member: Bytes) -> float:
+    """About how many conditions like this one the feature offers."""
+    width, inside = len(member), 0
+    for place in range(width):
+        inside += integer(member[place])
+    if shape == CYCLE or (shape == RANGE and not member[0] and not member[width - 1]):
+        return 2 * math.log(width)
+    if shape == RANGE:
+        return math.log(2 * (width - 1))
+    choices = 0.0
+    for index in range(min(inside, width - inside)):
+        choices += math.log((width - index) / (index + 1))
+    return choices

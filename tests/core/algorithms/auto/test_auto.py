@@ -62,21 +62,23 @@ def test_an_idle_bound_is_open_and_the_others_are_short():
     x = rng.random(400)
     x = x[abs(x - 0.43) > 0.004]
     rules = mined(pd.DataFrame({"x": x, "y": np.where(x > 0.43, "yes", "no")}), "y").rules
-    assert {rule.antecedent[0][0] for rule in rules} == {
+    (rule,) = rules
+    assert {r.antecedent[0][0] for r in (rule, *rule.folded)} == {
         Interval("x", 0.43, None),
         Interval("x", None, 0.43),
     }
 
 
-def test_skew_and_outliers_change_no_rows():
+def test_skew_and_outliers_change_no_more_than_the_rounding():
     frame = planted().frame
     bent = frame.assign(a=np.exp(frame["a"] / 5), b=frame["b"].replace(frame["b"].max(), 1e12))
     plain, other = (
-        [rule_rows(from_frame(f), *rule.key).antecedent.tolist() for rule in mined(f, "y").rules]
+        [rule_rows(from_frame(f), *rule.key).antecedent for rule in mined(f, "y").rules]
         for f in (frame, bent)
     )
     assert plain
-    assert plain == other
+    assert len(plain) == len(other)
+    assert all(np.mean(one != two) < 0.01 for one, two in zip(plain, other, strict=True))
 
 
 def test_identifiers_constants_and_free_text_are_left_out_with_a_note():
@@ -147,7 +149,8 @@ def test_basketball_links_height_and_assists():
 
 
 def test_the_women_of_the_upper_classes_survive():
-    rule = shared_rules("real/titanic", "survived")[0]
+    first, rule, *_ = shared_rules("real/titanic", "survived")
+    assert side_text(first.antecedent) == "sex = female"
     assert side_text(rule.antecedent) == "pclass ≤ 2 and sex = female"
     assert (rule.counts.both, rule.counts.antecedent) == (161, 170)
 

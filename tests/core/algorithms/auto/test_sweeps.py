@@ -1,111 +1,185 @@
 """Auto's kernels against plain numpy."""
 
+from itertools import combinations, pairwise
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from narm_core.algorithms.auto import sweeps
-from narm_core.algorithms.auto.fitting import fit
-from narm_core.algorithms.auto.pairs import best_pairs, cells_of
-from narm_core.algorithms.auto.sweeps import BROAD, NO_FIT, WHOLE, Goal, new_scratch
-from narm_core.counting.ranks import RankCache
-from narm_core.stopping import Stop
-from narm_core.templates.scheme import Scheme
-from narm_core.templates.space import build_space
-from narm_core.view.contingency import Contingency, likelihood_ratio
-from narm_core.view.encoded import Span, View
+from narm_core.algorithms.auto.bounds import Wanted, fitted_range
+from narm_core.algorithms.auto.pairs import best_pairs
+from narm_core.algorithms.auto.subgroups import SubgroupSearch, search_space
+from narm_core.algorithms.auto.targets import Classes
+from narm_core.conditions import Interval, Item
+from narm_core.counting.ranks import rank
+from narm_core.mining import prepare
+from narm_core.settings import Settings
+from narm_core.templates.scheme import explaining
+from narm_core.view.features import CYCLE, RANGE, SET
 from tests.support import table_of
 
 SEEDS = st.integers(0, 10_000)
-THEN = Span(3, 1, 1)
+quick = settings(max_examples=15)
 
 
-def sample_of(seed, rows=400):
-    """Two tied numeric columns and a category, with gaps, and a class that follows a band."""
+def plain_nats(values, group, sign=1):
+    share, centred = group.mean(), values - values.mean()
+    excess = sign * centred[group].sum()
+    if excess <= 0 or group.all():
+        return -1
+    spread = centred.var() * group.sum() * (1 - share)
+    lean = sign * (centred**3).mean() / centred.var() * (1 - 2 * share) * excess / 4
+    return excess**2 / (2 * (spread + max(lean, -spread / 4)))
+
+
+def entries_of(hits):
+    entries = np.empty(len(hits), np.int64)
+    sweeps.pack(hits - hits.mean(), hits, np.ones(len(hits), bool), entries)
+    return entries
+
+
+def swept(shape, bins, hits, width, sign):
+    entries = entries_of(hits)
+    values = (entries >> 36).astype(float)
+    base = sweeps.baseline(float(sign), int(entries.sum()), (values**2).sum(), (values**3).sum())
+    histogram = np.zeros(width + 1, np.int64)
+    np.add.at(histogram, bins, entries)
+    tally = sweeps.Tally(np.zeros(width + 1, np.int64), np.zeros(width, np.int32), np.zeros(width))
+    member = np.zeros(width, np.uint8)
+    score, total = sweeps.best_condition(base, shape, histogram, member + 1, tally, member)
+    assert total == entries[member[bins] == 1].sum()
+    return score, member == 1
+
+
+def open_ranges(width):
+    return [set(part) for cut in range(1, width) for part in (range(cut), range(cut, width))]
+
+
+def bands(width):
+    return [set(range(*ends)) for ends in combinations(range(1, width), 2)]
+
+
+def arcs(width):
+    return [
+        {(s + n) % width for n in range(size)} for s in range(width) for size in range(1, width)
+    ]
+
+
+def subsets(width):
+    return [set(part) for size in range(1, width) for part in combinations(range(width), size)]
+
+
+@quick
+@pytest.mark.parametrize(
+    ("shape", "offered"), [(RANGE, open_ranges), (RANGE, bands), (CYCLE, arcs), (SET, subsets)]
+)
+@given(SEEDS, st.sampled_from([1, -1]))
+def test_the_sweep_finds_the_best_condition_of_each_shape(shape, offered, seed, sign):
+    rng, width = np.random.default_rng(seed), 8
+    choices = offered(width)
+    bins = rng.integers(0, width, 1500)
+    inside = np.isin(bins, list(choices[rng.integers(len(choices))]))
+    hits = rng.random(1500) < 0.5 + sign * np.where(inside, 0.3, -0.3)
+    scores = [plain_nats(hits * 1.0, np.isin(bins, list(c)), sign) for c in choices]
+    score, member = swept(shape, bins, hits, width, sign)
+    assert set(np.flatnonzero(member)) == choices[np.argmax(scores)]
+    assert 0.85 * max(scores) < score <= 1.001 * max(scores)
+
+
+def test_a_value_of_few_rows_is_not_named_by_luck():
+    bins = np.repeat(np.arange(12), [200] * 11 + [1])
+    hits = np.where(bins < 3, np.arange(len(bins)) % 2, np.arange(len(bins)) % 5) == 0
+    assert hits[-1]
+    assert np.flatnonzero(swept(SET, bins, hits, 12, 1)[1]).tolist() == [0, 1, 2]
+
+
+def searching(seed, rows=500):
+    """Two tied numeric columns and a category, with gaps, and a class that follows a box."""
     rng = np.random.default_rng(seed)
     a, b = rng.integers(0, 12, (2, rows)) + 0.5
-    kind = rng.choice(list("pqr"), rows)
-    inside = (a > rng.integers(0, 5)) & (a < rng.integers(7, 13)) & (b > 3) & (kind != "p")
+    kind = rng.choice(list("pqrs"), rows)
+    inside = (a > rng.integers(0, 5)) & (a < rng.integers(7, 13)) & (b > 3) & (kind > "p")
     hit = rng.random(rows) < np.where(inside, 0.9, 0.15)
     a[rng.random(rows) < 0.1] = np.nan
     table = table_of(a=a, b=b, kind=kind, y=np.where(hit, "yes", "no"))
-    return View(build_space(table, Scheme()).roles, table, RankCache(table))
+    job = prepare(table, explaining("y"), Settings())
+    space = search_space(job, job.space.roles, 1, 1)
+    return space, Classes((Item("y", "yes"),), (Item("y", "no"),)).outcome(table)
 
 
-def meeting(grid, spans):
-    return np.all([(grid.levels[c] >= lo) & (grid.levels[c] <= hi) for c, lo, hi in spans], axis=0)
+def rows_of(view, feature, member):
+    condition = view.features[feature].condition(member[: view.features[feature].width])
+    return condition.rows(view.table.column(condition.column))
 
 
-def table_for(grid, conditions, within=()):
-    known = (grid.levels[[span.column for span in (THEN, *conditions)]] >= 0).all(axis=0)
-    known &= meeting(grid, within) if within else True
-    left, right = meeting(grid, conditions) & known, meeting(grid, [THEN]) & known
-    return Contingency(*(int(rows.sum()) for rows in (known, left, right, left & right)))
-
-
-def score_of(kind, table):
-    return table.excess if kind == BROAD else likelihood_ratio(table)
-
-
-def simple_spans(grid, column):
-    """Each value of a category, or each interval with an open end."""
-    last = grid.widths[column] - 1
-    if grid.first_item[column] >= 0:
-        return [Span(column, level, level) for level in range(last + 1)]
-    return [Span(column, *pair) for cut in range(last) for pair in ((0, cut), (cut + 1, last))]
-
-
-@given(SEEDS, st.sampled_from([WHOLE, BROAD]))
-def test_a_fit_is_counted_rightly_and_no_simple_change_improves_it(seed, kind):
-    grid = sample_of(seed).grid
-    start = (THEN, Span(0, 2, 9), Span(1, 5, 11), Span(2, 1, 1))
-    found = fit(grid, new_scratch(grid, 10**9, Stop().flag), start, 1, Goal(kind, 3, 0.0))
-    conditions = found.spans[1:]
-    assert found.table == table_for(grid, conditions)
-    for place, condition in enumerate(conditions):
-        rest = conditions[:place] + conditions[place + 1 :]
-        given_the_rest = likelihood_ratio(table_for(grid, [condition], within=rest))
-        assert found.evidence[place] == pytest.approx(given_the_rest, abs=1e-6)
-        for other in simple_spans(grid, condition.column):
-            assert score_of(kind, table_for(grid, (*rest, other))) <= found.score + 1e-6
-
-
+@quick
 @given(SEEDS)
-def test_a_proposal_is_its_columns_most_significant_condition(seed):
-    grid, parent, columns = sample_of(seed).grid, Span(1, 3, 11), np.array([0, 2])
-    found, scratch = np.full((2, 4), NO_FIT), new_scratch(grid, 10**9, Stop().flag)
-    spans = np.array([THEN, parent], np.int32)
-    sweeps.propose(grid, grid, spans, 1, columns, Goal(WHOLE, 1, 0.0), scratch, found)
-    for column, (_, evidence, low, high) in zip(columns, found, strict=True):
-        chosen, *rivals = (
-            likelihood_ratio(table_for(grid, [span], within=[parent]))
-            for span in (Span(column, low, high), *simple_spans(grid, column))
-        )
-        assert evidence == pytest.approx(chosen, abs=1e-6)
-        assert chosen >= max(rivals) - 1e-6
+def test_every_rule_of_the_beam_is_scored_rightly_and_the_best_beats_any_single_cut(seed):
+    space, outcome = searching(seed)
+    leads = SubgroupSearch(space, outcome, (), 8).leads()
+    for lead in leads:
+        pairs = zip(lead.features, lead.members, strict=False)
+        group = np.all([rows_of(space.view, *pair) for pair in pairs], axis=0)
+        assert lead.nats == pytest.approx(plain_nats(outcome.amounts, group, lead.sign), rel=1e-3)
+    b = space.view.table.column("b").values
+    assert leads[0].nats >= 0.999 * max(
+        plain_nats(outcome.amounts, b > cut) for cut in range(1, 12)
+    )
 
 
-@given(SEEDS, st.integers(0, 60))
-def test_a_fit_scores_no_more_candidates_than_it_is_allowed(seed, allowed):
-    grid = sample_of(seed).grid
-    scratch = new_scratch(grid, allowed, Stop().flag)
-    found = fit(grid, scratch, (THEN, Span(0, 2, 9), Span(1, 5, 11)), 1, Goal(WHOLE, 3, 0.0))
-    assert scratch.meter[sweeps.SPENT] <= allowed
-    assert found.table == table_for(grid, found.spans[1:])
+def unpacked(words, rows):
+    return np.unpackbits(words.view(np.uint8), axis=-1, bitorder="little")[..., :rows] == 1
 
 
+@quick
 @given(SEEDS)
-def test_the_best_pair_of_cells_is_that_of_a_plain_scan(seed):
-    sample = sample_of(seed, rows=150)
-    grid, cells = sample.grid, cells_of(sample, 1e9).of_columns(np.arange(3))
-    known, hits = np.arange(sample.rows) % 7 > 0, meeting(grid, [THEN])
-    rows = np.array([meeting(grid, [span]) & known for span in cells.spans], float)
-    count, both = rows @ rows.T, (rows * hits) @ rows.T
-    rates = both.diagonal() / count.diagonal().clip(1)
-    rate = np.maximum.outer(rates, rates)
-    excess = (both - count * rate).clip(0) * np.not_equal.outer(cells.columns, cells.columns)
-    scores = excess**2 / (count * rate * (1 - rate) + excess / 3 + 0.25)
-    score, one, other = best_pairs(cells, known, hits, Stop().flag)[0]
-    assert score == pytest.approx(scores.max())
-    assert scores[cells.spans.index(one), cells.spans.index(other)] == pytest.approx(score)
+def test_the_bitmaps_hold_the_rows_of_the_earlier_bins(seed):
+    grid = searching(seed)[0].view.grid
+    for bins, (start, end) in zip(grid.by_feature, pairwise(grid.first), strict=True):
+        expected = bins < np.arange(end - start)[:, None]
+        assert (unpacked(grid.below[start:end], len(bins)) == expected).all()
+
+
+@quick
+@given(SEEDS)
+def test_each_slice_is_paired_with_its_best_partner(seed):
+    space, outcome = searching(seed)
+    view, slices, hits = space.view, space.slices, outcome.hits
+    is_open, stop = np.ones(len(view.features), np.uint8), np.zeros(1, np.uint8)
+    scores, _ = best_pairs(slices, view.bitmap(outcome.known), view.bitmap(hits), is_open, stop)
+    rows = unpacked(slices.bitmaps, len(hits))
+    last, expected = rows[-1], np.zeros(2)
+    for other in rows[slices.columns != slices.columns[-1]]:
+        for side, meets in enumerate((~hits, hits)):
+            rate = max(meets[last].mean(), meets[other].mean())
+            count = (last & other).sum()
+            excess = max((meets & last & other).sum() - count * rate, 0)
+            score = excess**2 / (count * rate * (1 - rate) + excess / 3 + 0.25)
+            expected[side] = max(expected[side], score)
+    assert scores[:, -1] == pytest.approx(expected)
+
+
+def fitted(x, hits):
+    column = table_of(x=x).column("x")
+    ranks, rows = rank(column), np.ones(len(x), bool)
+    levels = (1, len(ranks.values))
+    return fitted_range(column, ranks, levels, rows, entries_of(hits), Wanted(1.0, 3.0, 0.0))
+
+
+@quick
+@given(SEEDS)
+def test_a_round_bound_is_all_but_as_good_as_the_best(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 100, 400)
+    hits = rng.random(400) < np.where(x > rng.uniform(20, 80), 0.75, 0.25)
+    best = max(plain_nats(hits * 1.0, x >= cut) for cut in x)
+    assert plain_nats(hits * 1.0, x >= fitted(x, hits).low) >= 0.959 * best
+
+
+def test_a_bound_is_round_on_a_slope_and_exact_at_a_step():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 100, 20_000)
+    assert fitted(x[:1000], rng.random(1000) < x[:1000] / 100).low in (40, 50, 60)
+    assert fitted(x, x >= 47.3) == Interval("x", 47.3, None)
