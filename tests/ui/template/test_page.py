@@ -258,7 +258,7 @@ def test_a_bound_is_fixed_checked_and_freed_again(editor, qtbot):
     editor.page.commands.fix.trigger()
     dialog = shown(qtbot, editor.page, FixDialog)
     assert dialog.card.low.text() == "65"
-    assert dialog.outcome.text() == "age ≥ 65: true for 15 of 30 rows."
+    assert dialog.outcome.text() == "True for 15 of 30 rows."
     dialog.free.click()
     assert editor.scheme == Scheme()
 

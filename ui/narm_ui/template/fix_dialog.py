@@ -12,7 +12,6 @@ from narm_ui.rules.inspector.cards import Card, card_for
 from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.text import plain_label
 
-_VALUES_SPELT_OUT = 5
 
 
 class FixDialog(QDialog):
@@ -79,7 +78,7 @@ class FixDialog(QDialog):
         card.drop.hide()
         card.show_caption("")
         counted = self._condition.levels(self._column) >= 0
-        card.bars.show_split(split(card.bars.binning, counted, counted))
+        card.bars.show_split(split(card.bars.binning, counted, np.zeros_like(counted)))
         card.changed.connect(self._change)
         return card
 
@@ -104,9 +103,8 @@ class FixDialog(QDialog):
                 self.tr("Type a bound, or drag one in. Else the search finds them.")
             )
             return
-        text = self._condition.shown(self._column, _VALUES_SPELT_OUT)
-        message = self.tr("{0}: true for {1:,} of {2:,} rows.")
-        self.outcome.setText(message.format(text, self._rows, len(self._column.values)))
+        message = self.tr("True for {0:,} of {1:,} rows.")
+        self.outcome.setText(message.format(self._rows, len(self._column.values)))
 
     def _confirm(self) -> None:
         if not self.card.apply_typed():

@@ -22,6 +22,7 @@ from narm_ui.widgets.text import as_rich_text
 _MARGIN = 8
 _BARS_HEIGHT = 50
 _MOST_BARS = 60
+_FEWEST_FOR_A_SHARE = 10
 _LEAST_LETTERS = 5
 _OUTSIDE_OPACITY = 0.35
 
@@ -88,7 +89,9 @@ class _Bars(QWidget):
         if is_line:
             places, rates = rates_along(Split(rows, meeting))
         else:
-            places, rates = np.array([rows.nonzero()[0] + 0.5, meeting[rows > 0] / rows[rows > 0]])
+            # A handful of rows would set the scale with a share that is mostly luck.
+            sure = rows >= min(_FEWEST_FOR_A_SHARE, rows[meeting > 0].max())
+            places, rates = np.array([sure.nonzero()[0] + 0.5, meeting[sure] / rows[sure]])
         area = self.area.adjusted(0, self.fontMetrics().ascent() / 2, 0, -1)
         xs = area.left() + places * area.width() / len(bars)
         points = list(map(QPointF, xs, area.bottom() - rates / rates.max() * area.height()))
