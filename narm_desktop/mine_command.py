@@ -19,6 +19,7 @@ from narm_core.project.profile import read_profile
 from narm_core.results import Result, Run
 from narm_core.rules.measures import SORT_KEYS, sorted_by
 from narm_core.rules.rule import Rule
+from narm_core.selection.cover import USUAL_SHARE, Aim, covering_rules, parse_aim
 from narm_core.settings import Settings
 from narm_core.table.table import Table
 from narm_core.templates.adapting import adapt_scheme
@@ -49,6 +50,16 @@ def add_command(commands: output.Commands) -> None:
     parser.add_argument(
         "--all", action="store_true", help="also list the rules that were set aside"
     )
+    parser.add_argument(
+        "--smallest-set",
+        nargs="?",
+        const="",
+        metavar="ITEM",
+        help="list only a few rules that together cover this Then, or the first rule's",
+    )
+    parser.add_argument(
+        "--cover", type=float, metavar="FRACTION", help=f"the smallest set's aim ({USUAL_SHARE})"
+    )
     output.add_output_options(parser, RULE_SUFFIXES)
     add_reading_options(parser)
 
@@ -65,10 +76,14 @@ def _mine(options: argparse.Namespace) -> None:
     dataset = open_from_options(options.data, options)
     base = _adapted(profile.scheme, dataset.table) if profile else None
     scheme = scheme_from_options(dataset.table, options, base)
+    aim = _aim(options, dataset.table)
     result = _search(prepare(dataset.table, scheme, settings, threads=options.jobs))
     rules = [*result.rules, *(result.set_aside if options.all else ())]
     for note in result.notes:
         output.print_note(note)
+    if aim is not None:
+        rules, coverage = covering_rules(dataset.table, rules, aim)
+        output.print_note(coverage)
     _deliver(
         options,
         Run(dataset, scheme, result),
@@ -77,6 +92,13 @@ def _mine(options: argparse.Namespace) -> None:
     if result.stopped:
         output.print_note("Stopped early; these are the rules found so far.")
         raise KeyboardInterrupt
+
+
+def _aim(options: argparse.Namespace, table: Table) -> Aim | None:
+    if options.smallest_set is None and options.cover is None:
+        return None
+    share = USUAL_SHARE if options.cover is None else options.cover
+    return parse_aim(table, options.smallest_set, share)
 
 
 def _settings(options: argparse.Namespace, base: Settings) -> Settings:

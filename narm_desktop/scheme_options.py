@@ -13,7 +13,8 @@ from narm_core.templates.scheme import Scheme
 def add_scheme_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "shape of the rules",
-        "An ITEM is COLUMN, COLUMN=VALUE, or a fixed bound: COLUMN>=65, COLUMN<=30, COLUMN=30..65. "
+        "An ITEM is COLUMN, COLUMN=VALUE, or a fixed condition: age>=65, age=30..65, town!=Ulm, "
+        "'town in {Ulm, Kiel}', health>=Good, 'pay is missing', 'weekday of arrival=Sat,Sun'. "
         "With only one of --if and --then, the columns not named go to the other side.",
     )
     for option, name, purpose in (

@@ -1,6 +1,7 @@
 """Mining from Python: `narm_core.mine(frame)`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import overload
 
@@ -21,6 +22,7 @@ from narm_core.reading.frames import from_frame
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import rule_text
+from narm_core.selection.cover import USUAL_SHARE, covering_rules, parse_aim
 from narm_core.settings import ParameterValue, Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
@@ -62,6 +64,16 @@ class Rules(Sequence[Rule]):
     def notes(self) -> tuple[str, ...]:
         """What was left out or set aside, and why."""
         return (*self.run.dataset.remarks, *self.run.result.notes)
+
+    def smallest_set(self, then: str | None = None, cover: float = USUAL_SHARE) -> "Rules":
+        """A few rules that together cover that share of an item, or of the first rule's Then.
+
+        The last of its `notes` says how much they do cover.
+        """
+        table, result = self.run.dataset.table, self.run.result
+        rules, coverage = covering_rules(table, self._rules, parse_aim(table, then, cover))
+        chosen = structs.replace(result, rules=tuple(rules), notes=(*result.notes, coverage))
+        return Rules(replace(self.run, result=chosen))
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each rule, with the columns of the CSV export."""

@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec import structs
 
 from narm_core.algorithms.job import Job, Step
+from narm_core.algorithms.ordinals import steps_of
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.compiling.clock import COMPILE_CLOCK
 from narm_core.counting.ranks import RankCache
@@ -109,7 +110,7 @@ def mine_steps(job: Job) -> Generator[Progress, None, Result]:
     """Yield progress about ten times a second, and return the result. A stop keeps the rules."""
     began = reported = COMPILE_CLOCK.time_apart()
     findings = _Findings(Judge(job.space, job.ranks), list(job.space.notes))
-    for step in algorithm_named(job.settings.algorithm).search(job):
+    for step in steps_of(algorithm_named(job.settings.algorithm), job):
         findings.take(_without_circles(step, job.space))
         now = COMPILE_CLOCK.time_apart()
         if now - reported >= _REPORT_SECONDS or step.done >= 1:

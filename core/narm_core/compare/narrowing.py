@@ -2,20 +2,23 @@
 
 from msgspec import structs
 
+from narm_core.algorithms.ordinals import numbered_space
 from narm_core.conditions import Condition
 from narm_core.results import Result
 from narm_core.rules.rule import Rule, Side, conditions_of
 from narm_core.settings import Settings
 from narm_core.templates.scheme import ColumnScheme, Placement, Position, Scheme
+from narm_core.templates.space import Space
 from narm_core.templates.template import Template
 
 
-def template_of(rule: Rule, scheme: Scheme) -> Template:
+def template_of(rule: Rule, space: Space) -> Template:
     """The template of a rule without OR."""
+    roles = numbered_space(space).by_name
 
     def parts(side: Side) -> tuple[tuple[Condition, ...], tuple[str, ...]]:
         conditions = conditions_of(side)
-        items = tuple(c for c in conditions if not c.bounds or scheme.column(c.column).fixed)
+        items = tuple(c for c in conditions if not roles[c.column].is_searched)
         return items, tuple(c.column for c in conditions if c not in items)
 
     return Template(*parts(rule.antecedent), *parts(rule.consequent))
@@ -32,12 +35,12 @@ def narrowed(template: Template, settings: Settings) -> tuple[Scheme, Settings]:
     )
 
 
-def narrowed_to_best(result: Result, scheme: Scheme) -> tuple[Scheme, Settings]:
+def narrowed_to_best(result: Result, space: Space) -> tuple[Scheme, Settings]:
     """Repeats the search that gave a run's best rule, since each template has its own seed."""
     budget = result.settings.budget
     share = budget and max(1, budget // result.templates)
     settings = structs.replace(result.settings, budget=share)
-    return narrowed(template_of(result.rules[0], scheme), settings)
+    return narrowed(template_of(result.rules[0], space), settings)
 
 
 def _placed(

@@ -21,6 +21,7 @@ from narm_core.rules.rule import Rule
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from narm_core.templates.scheme import Scheme
+from narm_core.templates.space import build_space
 
 Purpose: TypeAlias = Literal["run", "curve", "proof"]
 """A search is a run of the plan, or traces that run's curve, or proves the optimum."""
@@ -104,7 +105,9 @@ class _Runner:
         has_templates = algorithm_named(result.settings.algorithm).uses_templates
         if not (has_templates and result.templates > 1 and result.rules):
             return result.curve
-        scheme, settings = narrowed_to_best(result, subject.scheme)
+        scheme, settings = narrowed_to_best(
+            result, build_space(subject.dataset.table, subject.scheme)
+        )
         single = yield from self._mine(subject, scheme, settings, "curve")
         factor = result.evaluations / max(single.evaluations, 1)
         return tuple(

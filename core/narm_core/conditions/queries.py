@@ -10,8 +10,10 @@ from datetime import time
 
 from narm_core.table.formatting import format_date, format_number, to_datetime
 from narm_core.table.table import Column
+from narm_core.table.words import quoted
 
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?")
+_PANDAS_BLANKS = frozenset({"NA", "None", "N/A", "n/a", "null", "NULL", "NaN", "nan"})
 _TRUTHS = {"true": "1", "false": "0"}
 
 
@@ -44,6 +46,17 @@ class Field:
     @property
     def words(self) -> list[str]:
         return [blank for blank in self.blanks if not _NUMBER.fullmatch(blank)]
+
+    @property
+    def cautions(self) -> list[str]:
+        """What the query takes for granted. Each is one line, whatever the name holds."""
+        column = self.column
+        if column.type == "date":
+            return ["Dates must be stored as dates, or as text such as 2024-12-31 23:59."]
+        if column.is_clock:
+            return ["Times of day must be stored as times, or as text such as 23:59."]
+        held = "codes, not labels" if column.is_ordered else "labels, not codes"
+        return [f"{quoted([self.name])} must hold {held}."] if column.value_labels else []
 
     def clock_bounds(self, low: float | None, high: float | None) -> list[str | None]:
         """As HH:MM:SS, which sorts like the times. Hours are held to within 0.2 seconds."""
@@ -185,7 +198,22 @@ class PandasField(Field):
         return self.known
 
     def among(self, labels: Iterable[str]) -> str:
-        return self._holding(self.cells(labels))
+        cells = self.cells(labels)
+        # What pandas has emptied can only be this word, if the file has no other like it.
+        is_emptied = len(self.emptied) == 1 and self.emptied[0] in cells and not self.column.missing
+        return self._holding([*cells, ""] if is_emptied else cells)
+
+    @property
+    def emptied(self) -> list[str]:
+        """The values that pandas, by default, reads as missing."""
+        return [cell for cell in self.cells(self.column.labels) if cell in _PANDAS_BLANKS]
+
+    @property
+    def cautions(self) -> list[str]:
+        if len(self.emptied) + bool(self.column.missing) < 2:
+            return super().cautions
+        advice = "Read the file with keep_default_na=False, na_values=[''], to keep"
+        return [*super().cautions, f"{advice} {quoted(self.emptied)} as a value."]
 
     def _holding(self, cells: Sequence[str]) -> str:
         tests = [f"{self._raw}.isna()"] if "" in cells else []

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from narm_core.arrays import Floats
 from narm_core.conditions.queries import Field
 from narm_core.table.cells import cells_of
 from narm_core.table.conversion import converted
@@ -20,8 +21,8 @@ F = TypeVar("F", bound=Field)
 
 def field_of(dataset: Dataset, key: str, language: type[F]) -> F | None:
     """None for a column that the file lacks, or whose values a query cannot work out from it."""
-    mined, read = dataset.full.column(key), dataset.source.by_name.get(key)
-    if read is None or len(read.values) != len(mined.values):
+    mined, read = dataset.full.column(key), dataset.preparation.stack.table.by_name.get(key)
+    if read is None or key == dataset.edits.file_column:
         return None
     field = language(key, mined, is_text=not read.is_ordered)
     if mined.is_ordered:
@@ -35,20 +36,25 @@ def _as_written(column: Column) -> Column:
     return cells_of(column).spelled_out(column.type).as_labels("categorical")
 
 
+def _plain_numbers(column: Column) -> Floats:
+    """What a database would make of the cells, missing codes included."""
+    cells = cells_of(column)
+    return cells.as_ordered("numeric", Numerals(cells.words).values(".", strict=True)).values
+
+
 def _of_numbers(field: F, read: Column) -> F | None:
     mined = field.column
-    if read.type == mined.type:
+    if mined.type == "numeric" and read.type != "date":
+        numbers = _plain_numbers(read)
+    elif read.type == mined.type:
         numbers = read.values
-    elif not read.is_ordered and mined.type == "numeric":
-        numbers = np.append(Numerals(list(read.labels)).values(".", strict=True), np.nan)
-        numbers = numbers[read.values]
     else:
         return None
     if not np.array_equal(numbers[mined.known], mined.values[mined.known]):
         return None
-    dropped = _as_written(read.take(~mined.known))
+    dropped = _as_written(replace(read.take(~mined.known), value_labels=()))
     blanks = [dropped.labels[code] for code in np.flatnonzero(dropped.label_counts)]
-    return replace(field, blanks=(*read.blank_words, *blanks))
+    return replace(field, blanks=tuple(dict.fromkeys([*read.blank_words, *blanks])))
 
 
 def _of_labels(field: F, read: Column) -> F | None:

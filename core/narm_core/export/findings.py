@@ -14,7 +14,7 @@ from narm_core.export.tabulating import Marks
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Evidence, Rule, Side
-from narm_core.rules.text import condition_text, p_value_text, percent, side_text
+from narm_core.rules.text import condition_text, p_value_text, percent, side_text, uncounted_label
 from narm_core.table.table import Table
 
 _RISK_RATIO = MEASURES["risk_ratio"]
@@ -47,7 +47,9 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
     for number, rule in enumerate(rules, start + 1):
         mark = marks.get(rule.key, Mark())
         effect = answer.effect(rule) if number <= RULES_IN_DEPTH else None
-        then, *figures = _effect_cells(effect) if effect else _counted_cells(rule, is_adjusted)
+        then, *figures = (
+            _effect_cells(effect) if effect else _counted_cells(rule, answer.table, is_adjusted)
+        )
         simpler = rule.evidence.simpler if rule.evidence else ""
         remarks = simpler and f"Simpler: {simpler}", mark.note and f"Note: {mark.note}"
         rows.append(
@@ -77,8 +79,8 @@ def _effect_cells(effect: Effect) -> Iterator[GridCell]:
         yield cell(value, interval and f"({interval})")
 
 
-def _counted_cells(rule: Rule, is_adjusted: bool) -> Iterator[GridCell]:
-    yield cell(side_text(rule.consequent))
+def _counted_cells(rule: Rule, table: Table, is_adjusted: bool) -> Iterator[GridCell]:
+    yield cell(side_text(rule.consequent, table))
     for name in ("confidence", "otherwise_confidence"):
         share = MEASURES[name].of(rule.counts)
         yield cell(percent(share) if share >= 0 else wording.UNKNOWN)
@@ -145,7 +147,7 @@ def _sheet_entry(number: int, rule: Rule, answer: Answer, mark: Mark) -> dict[st
     entry: dict[str, Cell] = {
         "Rule": number,
         "If": side_text(rule.antecedent, answer.table),
-        "Then": side_text(rule.consequent),
+        "Then": side_text(rule.consequent, answer.table),
         "Rows that meet If": rule.counts.antecedent,
         "Verdict": rule.evidence.verdict.capitalize() if rule.evidence else None,
         "Starred": "yes" if mark.starred else None,
@@ -190,6 +192,7 @@ def terminal_sheet(answer: Answer, rules: Sequence[Rule]) -> Sheet:
     rows = []
     for rule, (number, _, then, *figures, verdict) in zip(rules, grid.rows, strict=True):
         standing = [rule.evidence.verdict if rule.evidence else "", plain_text(verdict[2:])]
-        text = f"{side_text(rule.antecedent)} => {plain_text(then)}"
+        standing.append(uncounted_label(rule.counts))
+        text = f"{side_text(rule.antecedent, answer.table)} => {plain_text(then)}"
         rows.append([*map(plain_text, (number, *figures)), ", ".join(filter(None, standing)), text])
     return Sheet("Rules", [titles[0], *titles[3:], "rule"], rows)

@@ -86,23 +86,19 @@ class _Selection(Generic[F]):
         return self.write(condition, self.fields[key])
 
     def cautions(self) -> list[str]:
-        """After `tests`. Each is one line, whatever the names hold."""
-        columns = [found.column for found in self.fields.values()]
+        """After `tests`."""
         lines = []
         if self.unreplayed:
             lines.append(
                 f"This query does not work out {quoted(self.unreplayed, len(self.unreplayed))}. "
                 "Add the values of the prepared table first."
             )
-        if any(column.type == "date" for column in columns):
-            lines.append("Dates must be stored as dates, or as text such as 2024-12-31 23:59.")
-        if any(column.is_clock for column in columns):
-            lines.append("Times of day must be stored as times, or as text such as 23:59.")
-        for found in self.fields.values():
-            if found.column.value_labels:
-                held = "codes, not labels" if found.column.is_ordered else "labels, not codes"
-                lines.append(f"{quoted([found.name])} must hold {held}.")
-        return lines
+        if stacked := self.dataset.edits.stacked:
+            lines.append(f"The table must also hold the rows of {quoted(stacked)}.")
+        if count := self.dataset.preparation.count:
+            lines.append(f"Each row stands for {quoted([count])} cases: sum that to get the count.")
+        lines += [line for found in self.fields.values() for line in found.cautions]
+        return list(dict.fromkeys(lines))
 
 
 def sql_query(rule: Rule, dataset: Dataset) -> str:

@@ -8,7 +8,7 @@ from narm_core.export.sheets import Cell, Sheet
 from narm_core.results import Mark, Run
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule, RuleKey
-from narm_core.rules.text import rule_text, side_text
+from narm_core.rules.text import rule_text, side_text, uncounted_label
 from narm_core.table.formatting import to_datetime
 from narm_core.table.table import Column, Table
 from narm_core.version import __version__
@@ -56,9 +56,14 @@ def summary_sheet(rules: Sequence[Rule], before: Sequence[Rule] | None = None) -
         if before is not None:
             columns[f"({name} before)"] = list(map(measure.format, measure.over(cells_of(before))))
     columns["true for"] = [f"{rule.counts.both}/{rule.counts.antecedent}" for rule in rules]
-    columns["verdict"] = [rule.evidence.verdict if rule.evidence else None for rule in rules]
+    columns["verdict"] = list(map(_standing, rules))
     columns["rule"] = list(map(rule_text, rules))
     return Sheet("Rules", list(columns), zip(*columns.values(), strict=True))
+
+
+def _standing(rule: Rule) -> str:
+    words = rule.evidence and rule.evidence.verdict, uncounted_label(rule.counts)
+    return ", ".join(filter(None, words))
 
 
 def applied_sheet(before: Sequence[Rule], after: Sequence[Rule]) -> Sheet:

@@ -4,11 +4,16 @@ from collections.abc import Callable
 
 from narm_core.conditions import Condition
 from narm_core.conditions.kind import caption
-from narm_core.rules.rule import Rule, Side, known_columns
+from narm_core.rules.rule import Counts, Rule, Side, known_columns
 from narm_core.table.table import Table
 
 _BRIEF_VALUES = 5
 _MANY_UNCOUNTED = 0.1
+
+
+def name_in(table: Table | None, name: str) -> str:
+    """With its variable label, if the table has one for it."""
+    return caption(table.by_name[name]) if table and name in table.by_name else name
 
 
 def condition_text(condition: Condition, table: Table | None = None, *, brief: bool = False) -> str:
@@ -39,22 +44,26 @@ def side_phrase(side: Side, table: Table | None = None) -> str:
     """To follow "rows with" or "have": `pay missing and town not Ulm`."""
 
     def without_verb(condition: Condition) -> str:
-        column = table.by_name.get(condition.column) if table else None
-        name = condition.column if column is None else caption(column)
+        name = name_in(table, condition.column)
         text = condition_text(condition, table, brief=True)
         return name + text[len(name) + 3 :] if text.startswith(f"{name} is ") else text
 
     return _joined(side, without_verb)
 
 
-def uncounted_note(rule: Rule, table: Table | None = None) -> str:
-    """Says so where blanks keep a tenth of the rows or more out of a rule's counts."""
-    counts = rule.counts
-    uncounted = counts.total - counts.rows
-    if not uncounted or uncounted < _MANY_UNCOUNTED * counts.total:
+def uncounted_label(counts: Counts) -> str:
+    """Empty, unless blanks keep a tenth of the rows or more out of a rule's counts."""
+    share = (counts.total - counts.rows) / max(1, counts.total)
+    return f"{percent(share)} not counted" if share >= _MANY_UNCOUNTED else ""
+
+
+def uncounted_note(rule: Rule, table: Table) -> str:
+    """The same as a sentence, which names the columns."""
+    counts, uncounted = rule.counts, rule.counts.total - rule.counts.rows
+    if not uncounted_label(counts):
         return ""
     needed = known_columns(rule.antecedent + rule.consequent)
-    gappy = [n for n in needed if table and n in table.by_name and table.by_name[n].missing]
+    gappy = [n for n in needed if n in table.by_name and table.by_name[n].missing]
     return (
         f"{uncounted:,} of the {counts.total:,} rows ({percent(uncounted / counts.total)}) are not "
         f"counted, because {' or '.join(gappy) or 'one of its columns'} is missing there."

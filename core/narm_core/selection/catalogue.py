@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import get_args
 
 import numpy as np
@@ -14,7 +14,8 @@ from narm_core.arrays import Floats, Ints, Mask
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES, Cells, cells_of
 from narm_core.rules.rule import Rule, RuleKey, Side, Verdict, columns_of
-from narm_core.rules.text import condition_text, side_text
+from narm_core.rules.text import condition_text, name_in, side_text
+from narm_core.table.table import Table
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
@@ -44,7 +45,9 @@ class RuleIndex:
     costs no second pass over a long run.
     """
 
-    def __init__(self, listed: Mapping[Origin, Sequence[Rule]]) -> None:
+    def __init__(self, listed: Mapping[Origin, Sequence[Rule]], table: Table | None) -> None:
+        """The table lends its variable labels to the search and to the groups' titles."""
+        self.table = table
         self.rules: list[Rule] = []
         origins: list[int] = []
         for origin, rules in listed.items():
@@ -73,8 +76,8 @@ class RuleIndex:
     @cached_property
     def texts(self) -> list[str]:
         """Case folded; If and Then are on separate lines."""
-        sides = (rule.key for rule in self.rules)
-        return [f"{side_text(left)}\n{side_text(right)}".casefold() for left, right in sides]
+        text = partial(side_text, table=self.table)
+        return ["\n".join(map(text, rule.key)).casefold() for rule in self.rules]
 
     @cached_property
     def uses(self) -> list[dict[str, Ints]]:
@@ -82,15 +85,17 @@ class RuleIndex:
 
     @cached_property
     def conclusions(self) -> list[str]:
-        return [conclusion_title(rule.consequent) for rule in self.rules]
+        return [conclusion_title(rule.consequent, self.table) for rule in self.rules]
 
     @cached_property
     def hashes(self) -> Ints:
         return np.fromiter((hash(rule.key) for rule in self.rules), np.int64, len(self.rules))
 
 
-def run_index(found: Sequence[Rule] = (), set_aside: Sequence[Rule] = ()) -> RuleIndex:
-    return RuleIndex({Origin.FOUND: found, Origin.SET_ASIDE: set_aside})
+def run_index(
+    found: Sequence[Rule] = (), set_aside: Sequence[Rule] = (), table: Table | None = None
+) -> RuleIndex:
+    return RuleIndex({Origin.FOUND: found, Origin.SET_ASIDE: set_aside}, table)
 
 
 class Catalogue:
@@ -101,7 +106,7 @@ class Catalogue:
     ) -> None:
         """Without a comparer, effects cannot be sorted by."""
         self._comparer = comparer
-        self._own, self._run = RuleIndex({Origin.OWN: own}), run
+        self._own, self._run = RuleIndex({Origin.OWN: own}, run.table), run
         self.rules = self._own.rules + run.rules
         self.origins: Ints = np.concatenate([self._own.origins, run.origins])
         heads = np.where(self.origins == Origin.FOLDED, 0, np.arange(len(self.rules)))
@@ -171,10 +176,12 @@ class Catalogue:
         return chosen
 
 
-def conclusion_title(consequent: Side) -> str:
+def conclusion_title(consequent: Side, table: Table | None) -> str:
     """The group that a Then belongs to. Intervals seldom repeat, so they go by their column."""
     parts = (
-        condition.column if condition.bounds else condition_text(condition)
+        name_in(table, condition.column)
+        if condition.bounds
+        else condition_text(condition, table, brief=True)
         for alternative in consequent
         for condition in alternative
     )

@@ -1,18 +1,23 @@
 """A few rules that together cover most of a conclusion."""
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from narm_core.arrays import Mask
+from narm_core.conditions.parsing import parse_condition
+from narm_core.errors import InputError
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Rule, Side, columns_of
+from narm_core.rules.text import percent, side_phrase
 from narm_core.rules.thresholds import min_rows
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
+from narm_core.table.words import counted
 
+USUAL_SHARE = 0.9
 _LEAST_GAIN = 0.01
 
 
@@ -101,3 +106,34 @@ def _without_needless(chosen: dict[int, Mask], wanted: int) -> dict[int, Mask]:
 
 def _covered(chosen: dict[int, Mask]) -> int:
     return int(np.count_nonzero(np.any(list(chosen.values()), axis=0)))
+
+
+class Aim(NamedTuple):
+    conclusion: Side | None
+    """None for that of the first rule."""
+    share: float
+
+
+def parse_aim(table: Table, item: str | None, share: float) -> Aim:
+    if not 0 < share <= 1:
+        raise InputError(f"The share to cover is a fraction up to 1 (0.9 is 90%), not {share:g}.")
+    if item in table.by_name:
+        raise InputError(f'Name a value or a range of "{item}" to cover, as in {item}=VALUE.')
+    return Aim(((parse_condition(table, item),),) if item else None, share)
+
+
+def covering_rules(table: Table, rules: Sequence[Rule], aim: Aim) -> tuple[list[Rule], str]:
+    """The smallest set, and what it covers in words."""
+    if not rules:
+        return [], "There is no rule to cover anything with."
+    conclusion = aim.conclusion or rules[0].consequent
+    cover = smallest_set(table, dict(enumerate(rules)), conclusion, aim.share, Stop())
+    rows = f"the {counted(cover.conclusion_rows, 'row')} with {side_phrase(conclusion, table)}"
+    if not cover.picks:
+        return [], f"No rule covers 1% of {rows}. Trivial and chance rules are not used."
+    pointed = cover.covered + cover.exceptions
+    return [rules[pick.entry] for pick in cover.picks], (
+        f"{percent(cover.covered / cover.conclusion_rows)} of {rows} are covered by "
+        f"{counted(len(cover.picks), 'rule')}. Taken together, the set is right for "
+        f"{percent(cover.covered / pointed)} of the {counted(pointed, 'row')} that it points to."
+    )

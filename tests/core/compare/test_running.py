@@ -22,6 +22,7 @@ from narm_core.mining import finish, mine_table
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
+from narm_core.templates.space import build_space
 from tests.support import awkward_table, table_of
 
 MADE = generate(Recipe(rows=300, unrelated=0), "made")
@@ -71,7 +72,10 @@ def test_the_curve_is_the_search_that_gave_the_best_rule(algorithm):
     plan = Plan((subject,), (algorithm,), 1, Settings(max_numeric=1), prove_optimum=False)
     (trial,) = compare(plan).trials
     result = trial.run.result
-    single = mine_table(subject.dataset.table, *narrowed_to_best(result, subject.scheme))
+    single = mine_table(
+        subject.dataset.table,
+        *narrowed_to_best(result, build_space(subject.dataset.table, subject.scheme)),
+    )
     assert (single.templates, single.rules[0].key) == (1, result.rules[0].key)
     assert [point.best for point in trial.curve] == [point.best for point in single.curve]
     assert trial.curve[-1].evaluations == result.evaluations > single.evaluations

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from io import StringIO
 
 import numpy as np
@@ -12,7 +13,10 @@ from narm_core.reading.frames import from_frame
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Counts, Rule
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_type
+from narm_core.table.editing import changed, with_edits, with_type
+from narm_core.table.options import Edits
+from narm_core.table.preparing import with_computed, with_stacked
+from tests.core.reading.opening import read
 from tests.every_kind import messy_dataset, messy_text, random_rules
 
 NAMES = [
@@ -87,6 +91,34 @@ def test_dates_and_categories_that_pandas_reads_as_numbers():
     truth = from_frame(frame).column("ok")
     span = Interval("day", days[1].timestamp(), days[7].timestamp(), is_date=True)
     check(frame, ((span, Item("flag", "1")),), ((Item("ok", truth.format(truth.values[0])),),))
+
+
+def test_a_value_that_pandas_reads_as_missing_is_found_all_the_same():
+    text = "pool,k\n" + "None,a\nsmall,b\nlarge,a\n" * 5
+    rule = Rule(((Item("pool", "None"),),), ((Item("k", "a"),),), None)
+    query = pandas_query(rule, read(text.encode()))
+    assert list(eval(query, {"df": pd.read_csv(StringIO(text))}).index) == [0, 3, 6, 9, 12]
+    assert "keep_default_na=False" in pandas_query(rule, read(f"{text},a\n".encode()))
+
+
+def test_queries_follow_recoded_values_and_restored_codes():
+    text = "town,n,k\n" + "Ulm,-999,a\nULM,3,a\nKiel,4,b\n?,5,a\n" * 5
+    frame = pd.read_csv(StringIO(text))
+    edits = Edits(recodes={"town": {"ULM": "Ulm"}}, restored=("n",), types={"n": "numeric"})
+    dataset = with_edits(read(text.encode()), edits)
+    rule = Rule(((Item("town", "Ulm"), Interval("n", None, 3.0)),), ((Item("k", "a"),),), None)
+    expected = [row for row in range(20) if row % 4 < 2]
+    assert selected(frame, rule, dataset) == (expected, expected)
+    assert not sql_query(rule, dataset).startswith("--")
+
+
+def test_a_query_says_what_it_cannot_replay_of_a_recipe():
+    text = b"x,n,k\n1.5,2,a\n2.5,3,b\n3.5,1,a\n"
+    dataset = with_stacked(read(text), [replace(read(text), name="May")])
+    dataset = changed(with_computed(dataset, "twice", "2 * [x]"), count="n")
+    rule = Rule(((Interval("twice", 4.0, None),),), ((Item("k", "a"),),), None)
+    comments = [line for line in sql_query(rule, dataset).splitlines() if line.startswith("--")]
+    assert [line.split('"')[1] for line in comments] == ["twice", "May", "n"]
 
 
 def test_latex_cannot_be_steered_by_a_name():

@@ -37,8 +37,8 @@ class Browser(QObject):
         self.workspace = workspace
         self.run: Run | None = None
         self.dataset: Dataset | None = None
-        self._shelf = run_index()
-        self.catalogue = Catalogue(self._shelf)
+        self._run_index = run_index()
+        self.catalogue = Catalogue(self._run_index)
         self.figures = Figures(self)
         self.query = Query()
         self.marks: dict[int, Mark] = {}
@@ -145,7 +145,8 @@ class Browser(QObject):
             self.figures.follow(answer_to(reported) if reported else None, summarise=bool(run))
             self.query = study.query if study else Query()
             self.current, self.drafting = None, False
-            self._shelf = run_index(run.result.rules, run.result.set_aside) if run else run_index()
+            listed = (run.result.rules, run.result.set_aside) if run else ((), ())
+            self._run_index = run_index(*listed, self.table)
             self._load_own()
             if selected in self.arrangement.entries:
                 self.select(selected)
@@ -189,7 +190,7 @@ class Browser(QObject):
         old, rule = self.catalogue, self.rule
         answer = self.figures.answer
         comparer = answer.comparer if answer else None
-        self.catalogue = catalogue = Catalogue(self._shelf, own, comparer)
+        self.catalogue = catalogue = Catalogue(self._run_index, own, comparer)
         self.marks = catalogue.marks_by_entry(self._study.marks if self._study else {})
         shift = len(catalogue) - len(old)
         self.query = replace(

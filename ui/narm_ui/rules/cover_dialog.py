@@ -41,7 +41,8 @@ class CoverDialog(QDialog):
         )
         self.cover = Cover((), 0, 0, 0)
         self.conclusion = Choice(self.tr("Conclusion"), 30)
-        self.conclusion.offer((side_text(side), n) for n, side in enumerate(self._conclusions))
+        texts = (side_text(side, browser.table, brief=True) for side in self._conclusions)
+        self.conclusion.offer((text, number) for number, text in enumerate(texts))
         self.share = QSpinBox(minimum=10, maximum=100, singleStep=5, value=90, suffix="%")
         self.summary, self.bar = Prose(self.tr("Coverage"), most_lines=6), QProgressBar()
         self.model = QStandardItemModel(self)
@@ -98,7 +99,11 @@ class CoverDialog(QDialog):
         )
         for entry, added in cover.picks:
             rule, covered = self._rules[entry], covered + added
-            texts = side_lines(rule.antecedent), true_for(rule.counts), f"{added:,}"
+            texts = (
+                side_lines(rule.antecedent, self._browser.table),
+                true_for(rule.counts),
+                f"{added:,}",
+            )
             so_far = percent(covered / cover.conclusion_rows)
             self.model.appendRow([QStandardItem(text) for text in (*texts, so_far)])
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from narm_core.algorithms.declaration import Algorithm
 from narm_core.algorithms.estimate import estimated_seconds
+from narm_core.algorithms.ordinals import numbered_job
 from narm_core.algorithms.registry import ALGORITHMS, algorithm_named
 from narm_core.errors import InputError
 from narm_core.mining import prepare
@@ -36,7 +37,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(table: Table, scheme: Scheme, settings: Settings, stop: Stop) -> Estimate:
-    job = prepare(table, scheme, settings, stop=stop)
+    job = numbered_job(prepare(table, scheme, settings, stop=stop))
     algorithm, space = algorithm_named(settings.algorithm), job.space
     if algorithm.uses_templates:
         count, notes = plan_templates(space, job.settings, stop)

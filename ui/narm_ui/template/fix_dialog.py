@@ -13,7 +13,6 @@ from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.text import plain_label
 
 
-
 class FixDialog(QDialog):
     """Counts the rows as the user edits, and accepts only a condition that some rows meet."""
 

@@ -31,6 +31,11 @@ class ShapeSentence(QLabel):
         if either := [role for role in space.roles if role.required and _on_either_side(role)]:
             held = self._listed(either, None)
             parts.append(self.tr("<b>always with</b>, on either side, {0}").format(held))
+        if adjusted := scheme.question.adjust:
+            names = escape(", ".join(map(_short, adjusted)))
+            parts.append(self.tr("<b>among rows alike in</b> {0}").format(names))
+        if (compared := scheme.question.compare) is not None:
+            parts.append(self.tr("<b>for the effect of</b> {0}").format(escape(_short(compared))))
         self.setText("".join(f'<div style="margin-bottom: 2px">{part}</div>' for part in parts))
 
     def _side(self, space: Space, left: bool, limit: int | None) -> str:

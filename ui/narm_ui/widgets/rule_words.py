@@ -1,12 +1,13 @@
 """Words and signs for rules, which several pages use."""
 
-from functools import cache
+from functools import cache, partial
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
 
 from narm_core.rules.rule import Counts, Side, Verdict
 from narm_core.rules.text import condition_text
+from narm_core.table.table import Table
 from narm_ui.widgets.colours import VERDICT_COLOURS
 
 
@@ -34,13 +35,14 @@ def verdict_icon(verdict: Verdict) -> QIcon:
     return icon
 
 
-def side_lines(side: Side) -> str:
+def side_lines(side: Side, table: Table) -> str:
     """One condition to a line."""
+    text = partial(condition_text, table=table, brief=True)
     opening, closing = ("(", ")") if len(side) > 1 else ("", "")
     return "\nor ".join(
-        opening + "\nand ".join(map(condition_text, alternative)) + closing
+        opening + "\nand ".join(map(text, alternative)) + closing
         if len(alternative) > 1
-        else "".join(map(condition_text, alternative))
+        else "".join(map(text, alternative))
         for alternative in side
     )
 

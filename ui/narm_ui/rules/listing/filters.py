@@ -4,6 +4,7 @@ from PySide6.QtCore import QLocale, Signal
 from PySide6.QtGui import QDoubleValidator
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QVBoxLayout, QWidget
 
+from narm_core.conditions.kind import caption
 from narm_core.rules.measures import MEASURES
 from narm_core.selection.catalogue import VERDICTS
 from narm_core.selection.query import ColumnFilter, RangeFilter
@@ -23,10 +24,10 @@ class _Clause(QWidget):
 
 
 class ColumnClause(_Clause):
-    def __init__(self, names: list[str], value: ColumnFilter) -> None:
+    def __init__(self, names: dict[str, str], value: ColumnFilter) -> None:
         super().__init__()
         self.column, self.where = Choice(self.tr("Column"), 22), Choice(self.tr("Side"), 16)
-        self.column.offer_names(names, value.column)
+        self.column.offer(((shown, name) for name, shown in names.items()), value.column)
         places = {
             "either": self.tr("is on either side"),
             "if": self.tr("is in If"),
@@ -118,11 +119,13 @@ class FilterPanel(QWidget):
         self._follow()
 
     @property
-    def _names(self) -> list[str]:
-        return [column.name for column in self._browser.table.columns]
+    def _names(self) -> dict[str, str]:
+        return {column.name: caption(column) for column in self._browser.table.columns}
 
     def _add_column(self) -> None:
-        self._add_by_hand(ColumnClause(self._names, ColumnFilter(self._names[0], "either")))
+        self._add_by_hand(
+            ColumnClause(self._names, ColumnFilter(next(iter(self._names)), "either"))
+        )
 
     def _add_range(self) -> None:
         self._add_by_hand(RangeClause(self._fields, RangeFilter("confidence", None, None)))

@@ -11,7 +11,13 @@ from narm_core.answer.effects import SORTED_FIGURES
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule
-from narm_core.rules.text import p_value_text, percent, rule_sentence
+from narm_core.rules.text import (
+    p_value_text,
+    percent,
+    rule_sentence,
+    uncounted_label,
+    uncounted_note,
+)
 from narm_core.selection.catalogue import Origin
 from narm_core.table.words import left_to_right
 from narm_ui.rules.axes import shortened
@@ -191,7 +197,7 @@ class RuleModel(QAbstractTableModel):
             case "covered":
                 return f"{rule.counts.antecedent:,}"
             case "if":
-                return side_lines(rule.antecedent)
+                return side_lines(rule.antecedent, self._browser.table)
             case "then":
                 return self._then_text(rule)
             case "verdict":
@@ -214,7 +220,7 @@ class RuleModel(QAbstractTableModel):
             return left_to_right(wording.then_text(effect)) if effect else ""
         if answer is not None and answer.outcomes and answer.effect(rule).outcome.is_mean:
             return left_to_right(wording.then_text(answer.effect(rule)))
-        return side_lines(rule.consequent)
+        return side_lines(rule.consequent, self._browser.table)
 
     def _effect_text(self, rule: Rule, name: str) -> str:
         if (effect := self._browser.figures.effect(rule)) is None:
@@ -245,6 +251,8 @@ class RuleModel(QAbstractTableModel):
         if (effect := self._browser.figures.effect(rule)) is not None and effect.confounder:
             label = wording.confounder_label(effect.confounder)
             lines.append(left_to_right(shortened(label, _LONGEST_CAUTION)))
+        if uncounted := uncounted_label(rule.counts):
+            lines.append(uncounted)
         if rule.optimal:
             lines.append(self.tr("proved best"))
         if self._catalogue.origins[entry] == Origin.OWN:
@@ -274,7 +282,9 @@ class RuleModel(QAbstractTableModel):
         effect = self._browser.figures.effect(rule)
         match field.name:
             case "if" | "then":
-                return wording.sentence(effect) if effect else rule_sentence(rule)
+                table = self._browser.table
+                sentence = wording.sentence(effect) if effect else rule_sentence(rule, table)
+                return f"{sentence}\n{uncounted_note(rule, table)}".strip()
             case "verdict" | "why" if rule.evidence:
                 cautions = map(" ".join, wording.cautions(effect) if effect else ())
                 return "\n".join([rule.evidence.explanation, *cautions])

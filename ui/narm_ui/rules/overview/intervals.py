@@ -95,7 +95,9 @@ class IntervalPlot(OverviewPlot):
         for low, high in filter(None, (span(part, column) for part in rule.key[side])):
             self.bars.append(self._add_patch(low, high, line + 0.64, 0.24, _COLOURS[side]))
         words = self.tr("then {}") if side == IF else self.tr("if {}")
-        text = shortened(words.format(side_text(rule.key[1 - side])), 70)
+        text = shortened(
+            words.format(side_text(rule.key[1 - side], self.browser.table, brief=True)), 70
+        )
         label = pg.TextItem(text, self.ink, anchor=(0, 0.5))
         label.setPos(start, line + 0.32)
         self.addItem(label)
@@ -117,7 +119,8 @@ class IntervalPlot(OverviewPlot):
 
     def describe(self, point: QPointF) -> str:
         entry = self._entry(point)
-        return "" if entry is None else rule_sentence(self.browser.catalogue.rules[entry])
+        rules, table = self.browser.catalogue.rules, self.browser.table
+        return "" if entry is None else rule_sentence(rules[entry], table)
 
     def choose(self, point: QPointF) -> None:
         if (entry := self._entry(point)) is not None:

@@ -40,7 +40,10 @@ class TrialDialog(QDialog):
         """The one on which the rules were last counted, after the first table's recipe."""
         self.tables = Choice(self.tr("Other table"), 30)
         self.open_button = QPushButton(icon("folder-open"), self.tr("&Open a file…"))
-        self.summary, self.model = Prose(self.tr("Outcome"), most_lines=7), TrialModel(self)
+        self.summary, self.model = (
+            Prose(self.tr("Outcome"), most_lines=7),
+            TrialModel(self, browser.table),
+        )
         self.table = WrappingTable(self.tr("Old and new measures"), self.model, [0, 1])
         self.buttons = dialog_buttons(QDialogButtonBox.StandardButton.Close)
         role = QDialogButtonBox.ButtonRole.ActionRole

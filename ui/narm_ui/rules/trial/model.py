@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule
+from narm_core.table.table import Table
 from narm_ui.widgets.grid import ROOT, Index
 from narm_ui.widgets.rule_words import side_lines, true_for, verdict_icon, verdict_name
 from narm_ui.widgets.text import as_rich_text
@@ -22,8 +23,10 @@ _COLUMNS = (
 
 
 class TrialModel(QAbstractTableModel):
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, table: Table) -> None:
+        """`table` lends its variable labels."""
         super().__init__(parent)
+        self._table = table
         self.before: Sequence[Rule] = ()
         self.after: Sequence[Rule] = ()
 
@@ -63,7 +66,7 @@ class TrialModel(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         if name not in MEASURES:
-            return side_lines(rule.antecedent if name == "if" else rule.consequent)
+            return side_lines(rule.antecedent if name == "if" else rule.consequent, self._table)
         text = MEASURES[name].format(MEASURES[name].of(rule.counts))
         return f"{text}\n{true_for(rule.counts)}" if name == "confidence" else text
 
