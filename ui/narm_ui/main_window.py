@@ -129,6 +129,7 @@ class MainWindow(QMainWindow):
             (commands.generate, self._generate),
             (commands.save, self.project.save),
             (commands.save_as, self.project.save_as),
+            (commands.share, self.project.save_for_sharing),
             (commands.load_profile, self.profiles.ask_to_load),
             (commands.save_profile, self.profiles.ask_to_save),
             (commands.export, self._export),

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.project.renaming import renamed_run, renamed_study
+from narm_core.project.sharing import for_sharing
 from narm_core.project.study import Project, Study, is_same_search
 from narm_core.results import Mark, Run
 from narm_core.rules.rule import Rule, RuleKey
@@ -99,6 +100,14 @@ def merge_project(other: Project) -> Command:
         )
 
     return Command("restoring the work", apply)
+
+
+def keep_left_out() -> Command:
+    return Command("keeping what is left out", lambda p: replace(p, keeps_left_out=True))
+
+
+def remove_left_out() -> Command:
+    return Command("removing what is left out", for_sharing)
 
 
 def set_dataset(study: Study, dataset: Dataset, title: str = "") -> Command:

@@ -1,6 +1,5 @@
 """Carries a new name of a column through all the work, so that nothing else changes."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeAlias
@@ -8,10 +7,10 @@ from typing import TypeAlias
 from msgspec import structs
 
 from narm_core.errors import InputError
+from narm_core.project.rewriting import Rewriter
 from narm_core.project.study import Study, same_state
 from narm_core.results import Result, Run
-from narm_core.rules.rule import Rule, RuleKey, Side
-from narm_core.rules.text import condition_text
+from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.query import Query
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_edits
@@ -55,11 +54,11 @@ def renamed_run(run: Run, dataset: Dataset) -> Run:
 
 
 def renamed_key(key: RuleKey, names: Names) -> RuleKey:
-    return _renamed_side(key[0], names), _renamed_side(key[1], names)
+    return _renamer(names).key(key) or key
 
 
 def renamed_rules(rules: tuple[Rule, ...], names: Names) -> tuple[Rule, ...]:
-    return tuple(_renamed_rule(rule, names) for rule in rules)
+    return _renamer(names).rules(rules)
 
 
 def _renamed_query(query: Query, names: Names) -> Query:
@@ -88,43 +87,14 @@ def _moved(run: Run, dataset: Dataset) -> Run:
 
 
 def _renamed_result(result: Result, names: Names) -> Result:
-    quoted = {f'"{old}"': f'"{new}"' for old, new in names.items()}
+    renamer = _renamer(names)
     return structs.replace(
         result,
-        rules=renamed_rules(result.rules, names),
-        set_aside=renamed_rules(result.set_aside, names),
-        notes=tuple(_reworded(note, quoted) for note in result.notes),
+        rules=renamer.rules(result.rules),
+        set_aside=renamer.rules(result.set_aside),
+        notes=tuple(map(renamer.text, result.notes)),
     )
 
 
-def _renamed_side(side: Side, names: Names) -> Side:
-    return tuple(
-        tuple(c.renamed(names[c.column]) if c.column in names else c for c in part) for part in side
-    )
-
-
-def _renamed_rule(rule: Rule, names: Names) -> Rule:
-    if rule.folded:
-        rule = structs.replace(rule, folded=renamed_rules(rule.folded, names))
-    if not any(condition.column in names for condition in rule.conditions):
-        return rule
-    left, right = renamed_key(rule.key, names)
-    renamed = structs.replace(rule, antecedent=left, consequent=right)
-    if (evidence := rule.evidence) is None:
-        return renamed
-    pairs = zip(rule.conditions, renamed.conditions, strict=True)
-    texts = {condition_text(old): condition_text(new) for old, new in pairs}
-    evidence = structs.replace(
-        evidence,
-        explanation=_reworded(evidence.explanation, texts),
-        simpler=_reworded(evidence.simpler, texts),
-    )
-    return structs.replace(renamed, evidence=evidence)
-
-
-def _reworded(text: str, phrases: Mapping[str, str]) -> str:
-    """In one pass and the longest first, so that no phrase is replaced twice or in part."""
-    found = sorted((phrase for phrase in phrases if phrase in text), key=len, reverse=True)
-    if not found:
-        return text
-    return re.sub("|".join(map(re.escape, found)), lambda match: phrases[match[0]], text)
+def _renamer(names: Names) -> Rewriter:
+    return Rewriter(lambda c: c.renamed(names.get(c.column, c.column)), names)

@@ -95,6 +95,11 @@ class Project:
             found += [trial.run.dataset for trial in comparison.trials if trial.run]
         return tuple(dict.fromkeys(part for whole in found for part in (*whole.others, whole)))
 
+    @property
+    def paths(self) -> list[str]:
+        """The files that its tables came from, which nothing may overwrite."""
+        return [path for dataset in self.datasets for path in dataset.paths]
+
     def position(self, study: Study) -> int | None:
         """Of any state of that study; None if it is closed."""
         return next((n for n, other in enumerate(self.studies) if other.key is study.key), None)
@@ -114,6 +119,7 @@ def same_state(one: Dataset, other: Dataset) -> bool:
     return one is other or all(
         getattr(one, part.name) == getattr(other, part.name)
         for part in fields(Dataset)
+        if part.compare
         if part.compare
     )
 

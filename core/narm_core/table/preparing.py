@@ -4,12 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
 from msgspec import structs
 
 from narm_core.errors import InputError, suggest
 from narm_core.table.dataset import Dataset
-from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import changed, keeping_filter, with_edits, with_entry
 from narm_core.table.formulas.syntax import FormulaError, with_columns_renamed
 from narm_core.table.options import Edits
@@ -17,7 +15,6 @@ from narm_core.table.recipe.looking_up import check_match
 from narm_core.table.recipe.parts import without
 from narm_core.table.recipe.stacking import loosely
 from narm_core.table.recipe.steps import Compute, LookUp, Split, Step
-from narm_core.table.table import Column, Table
 from narm_core.table.ticks import list_items
 
 
@@ -163,25 +160,3 @@ def _need_of(dataset: Dataset, edits: Edits, key: str) -> str:
 def free_name(name: str, taken: Collection[str]) -> str:
     numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
     return next(free for free in (name, *numbered) if free not in taken)
-
-
-def as_prepared(dataset: Dataset) -> Dataset:
-    """Only the cells that are mined, with no recipe and no path, yet judged as before.
-
-    Of a unit or a time that is left out, it keeps a mere numbering, which is left out too.
-    """
-    table, design = dataset.table, dataset.design
-    columns = {c.name: replace(c, is_weight=False) for c in table.columns}
-    numberings = []
-    for column, numbers in ((design.unit, design.unit_of_row), (design.time, design.time_of_row)):
-        if column is not None and column.name not in columns:
-            places = np.unique(numbers, return_inverse=True)[1] + 1.0
-            numberings.append(
-                Column(column.name, "numeric", np.where(column.known, places, np.nan))
-            )
-    edits = Edits(
-        left_out=tuple(column.name for column in numberings),
-        design=design.choice if design.originals is None else DesignChoice(),
-    )
-    source = Table((*columns.values(), *numberings))
-    return Dataset(dataset.name, source, edits=edits, credit=dataset.credit, notes=table.notes)

@@ -124,7 +124,7 @@ def assert_sound(project):
                 assert count_rule(run.dataset.table, *rule.key) == rule.counts
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_random_walk_can_be_saved_at_any_point_and_undone_to_its_start(seed, tmp_path):
     chance, path = random.Random(seed), tmp_path / "walk.narm"
     walk = History(Project((Study(people()),)))

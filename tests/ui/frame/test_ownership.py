@@ -49,7 +49,9 @@ def slow_rename(working):
 def rules_page(qtbot, working):
     find_rules(qtbot, working)
     activate(qtbot, working)
-    return working.show_page("rules")
+    page = working.show_page("rules")
+    page.tabs.setCurrentWidget(page.inspector)
+    return page
 
 
 def start_comparing(window, seeds=2):
@@ -233,3 +235,37 @@ def test_a_failure_that_nobody_listens_for_is_still_shown(qtbot, main_window):
 
     Worker(main_window.workspace).start(refuse)
     assert shown(qtbot, main_window).text() == "Not like that."
+
+
+def test_saving_asks_once_whether_to_keep_what_is_left_out(qtbot, working, make_window, tmp_path):
+    edit(qtbot, working, with_left_out, name="y")
+    working.commands.save.trigger()
+    assert 'Columns: "y"' in answer(qtbot, working, "Keep them")
+    choose_file(qtbot, working, path := tmp_path / "work.narm")
+    qtbot.waitUntil(lambda: not working.project.may_lose_work)
+    other = make_window()
+    assert "y" in open_table(qtbot, other, path).dataset.source.by_name
+    edit(qtbot, other, with_filter, row_filter=RowFilter("x", low=17.0))
+    other.commands.save.trigger()
+    qtbot.waitUntil(lambda: not other.project.may_lose_work)
+
+
+def test_what_is_left_out_can_be_removed_on_saving_and_that_undone(qtbot, working, tmp_path):
+    path = save(qtbot, working, tmp_path / "work.narm")
+    edit(qtbot, working, with_filter, row_filter=RowFilter("x", low=17.0))
+    working.commands.save.trigger()
+    assert "17 rows that the filters hide" in answer(qtbot, working, "Remove them")
+    qtbot.waitUntil(lambda: not working.project.may_lose_work)
+    assert read_project(path).studies[0].dataset.source.rows == 23
+    working.commands.undo.trigger()
+    assert working.workspace.study.dataset.source.rows == 40
+
+
+def test_a_copy_for_sharing_leaves_the_project_and_its_file_alone(qtbot, working, tmp_path):
+    path = save(qtbot, working, tmp_path / "work.narm")
+    edit(qtbot, working, with_left_out, name="y")
+    working.commands.share.trigger()
+    choose_file(qtbot, working, copy := tmp_path / "copy.narm")
+    qtbot.waitUntil(copy.exists)
+    assert list(read_project(copy).studies[0].dataset.source.by_name) == ["x", "kind"]
+    assert (working.project.path, working.project.modified) == (path, True)

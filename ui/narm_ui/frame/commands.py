@@ -23,6 +23,7 @@ class Commands(QObject):
         self.generate = add(self.tr("&Make a table…"), "table-plus")
         self.save = add(self.tr("&Save project"), "content-save-outline", _Key.Save)
         self.save_as = add(self.tr("Save project &as…"), "", "Ctrl+Shift+S")
+        self.share = add(self.tr("Save a copy for s&haring…"), "share-variant-outline")
         self.load_profile = add(self.tr("&Use profile…"))
         self.save_profile = add(self.tr("Save pro&file…"))
         self.export = add(self.tr("&Export rules…"), "export-variant", "Ctrl+E")
@@ -79,6 +80,7 @@ class Commands(QObject):
         for action in (
             self.save,
             self.save_as,
+            self.share,
             self.load_profile,
             self.save_profile,
             self.close_table,

@@ -28,7 +28,7 @@ class Menus(QMenuBar):
             [commands.new],
             [commands.open, commands.open_with_options, self.recent, self._samples_menu()],
             [commands.paste, commands.generate],
-            [commands.save, commands.save_as, commands.export],
+            [commands.save, commands.save_as, commands.share, commands.export],
             [commands.load_profile, commands.save_profile],
             [commands.close_table, commands.quit],
         )

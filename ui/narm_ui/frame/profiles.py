@@ -30,7 +30,7 @@ class Profiles(QObject):
     def save(self, path: Path) -> None:
         study = self._workspace.study
         try:
-            refuse_source(path, [other.dataset.path for other in self._workspace.studies])
+            refuse_source(path, self._workspace.project.paths)
             write_profile(path, Profile(study.scheme, study.settings))
         except InputError as error:
             show_problem(self._window, str(error))

@@ -8,11 +8,14 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from narm_core.errors import InputError
+from narm_core.export.files import refuse_source
 from narm_core.project.reading import read_project
 from narm_core.project.records import PROJECT_SUFFIX
+from narm_core.project.sharing import for_sharing
 from narm_core.project.study import Project
 from narm_core.project.writing import write_project
 from narm_ui.editor import finish_typing
+from narm_ui.frame.left_out import LeftOutQuestion
 from narm_ui.preferences import remember_file
 from narm_ui.widgets.files import ask_save_path
 from narm_ui.widgets.question import ACCEPT, DESTROY, REJECT, Answer, ask
@@ -38,6 +41,7 @@ class ProjectFile(QObject):
         self._stamp: Stamp = None
         self._saved = workspace.history.revision
         self._waiting: list[Next] = []
+        self._left_out = LeftOutQuestion(window, workspace)
         self._worker = Worker(self)
         self._worker.succeeded.connect(self._conclude)
         self._worker.failed.connect(self._fail)
@@ -74,27 +78,39 @@ class ProjectFile(QObject):
         if self.path is None:
             self.save_as(then)
         elif _stamp_of(self.path) in (self._stamp, None):
-            self._write(then, self.path)
+            self._left_out.settle(partial(self._write, then, self.path))
         else:
             ask(
                 self._window,
                 self.tr('"{0}" has been changed by another program.').format(self.path.name),
                 self.tr("If you replace it, those changes are lost."),
                 Answer(self.tr("Save &as…"), ACCEPT, partial(self.save_as, then)),
-                Answer(self.tr("&Replace"), DESTROY, partial(self._write, then, self.path)),
+                Answer(
+                    self.tr("&Replace"),
+                    DESTROY,
+                    partial(self._left_out.settle, partial(self._write, then, self.path)),
+                ),
                 Answer(self.tr("Cancel"), REJECT),
             )
 
     def save_as(self, then: Next = lambda: None) -> None:
+        if not self._postponed(partial(self.save_as, then)):
+            self._left_out.settle(
+                partial(
+                    self._ask_for_path, self.tr("Save project"), "{0}", partial(self._write, then)
+                )
+            )
+
+    def save_for_sharing(self) -> None:
+        """The open project stays as it is, and keeps its own file."""
+        title, name = self.tr("Save a copy for sharing"), self.tr("{0} (for sharing)")
+        self._ask_for_path(title, name, self._write_for_sharing)
+
+    def _ask_for_path(self, title: str, name: str, write: Callable[[Path], None]) -> None:
         study = self._workspace.current
-        name = self.path.name if self.path else study.dataset.name if study else ""
-        ask_save_path(
-            self._window,
-            self.tr("Save project"),
-            name.removesuffix(PROJECT_SUFFIX) + PROJECT_SUFFIX,
-            self.tr("NARM project (*{0})").format(PROJECT_SUFFIX),
-            partial(self._write, then),
-        )
+        stem = self.path.stem if self.path else study.dataset.name if study else ""
+        filters = self.tr("NARM project (*{0})").format(PROJECT_SUFFIX)
+        ask_save_path(self._window, title, name.format(stem) + PROJECT_SUFFIX, filters, write)
 
     def confirm_leaving(self, then: Next) -> None:
         """Call `then` once the work is saved, or the user has given it up."""
@@ -141,6 +157,22 @@ class ProjectFile(QObject):
             return partial(self._note_saved, path, _stamp_of(path), revision, then)
 
         self._workspace.announced.emit(self.tr("Saving {0}…").format(path.name))
+        self._worker.start(write)
+
+    def _write_for_sharing(self, path: Path) -> None:
+        if self._postponed(partial(self._write_for_sharing, path)):
+            return
+        project, announce = self._workspace.project, self._workspace.announced.emit
+        sources = [*project.paths, str(self.path or "")]
+        message = self.tr("Saved {0}, with only the cells that are mined. Runs in it: {1} of {2}.")
+
+        def write(_: object) -> Next:
+            refuse_source(path, sources)
+            write_project(path, copy := for_sharing(project))
+            runs = (sum(len(study.runs) for study in p.studies) for p in (copy, project))
+            return partial(announce, message.format(path.name, *runs))
+
+        announce(self.tr("Saving {0}…").format(path.name))
         self._worker.start(write)
 
     def _note_saved(self, path: Path, stamp: Stamp, revision: object, then: Next) -> None:
