@@ -20,6 +20,7 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.notices import Notice
 from narm_core.table.options import ReadOptions
 from narm_core.table.preparing import with_files_below
+from narm_core.table.recipe.stacking import in_turn
 from narm_core.table.recipe_arguments import (
     LookUpOption,
     RecipeOptions,
@@ -27,7 +28,6 @@ from narm_core.table.recipe_arguments import (
     with_options,
 )
 from narm_core.table.replay import Treatment, read_like, replayed
-from narm_core.table.words import natural
 from narm_desktop.output import print_note
 from narm_desktop.recipe_options import add_recipe_options, recipe_options
 
@@ -115,7 +115,7 @@ def _expanded(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         is_pattern = any(sign in path.name for sign in "*?") and not path.exists()
         matches = path.parent.glob(path.name) if is_pattern else ()
-        expanded += sorted(matches, key=lambda match: natural(match.name)) or [path]
+        expanded += in_turn(matches) or [path]
     return expanded
 
 
@@ -180,6 +180,7 @@ def _remedy(notice: Notice, column: str) -> str:
         "strays": f'--categorical "{column}" keeps the words',
         "missing code": f'--missing-in "{column}={next(iter(notice.tokens), None)}"',
         "codes set aside": f'--restore "{column}" keeps them as values',
+        "lone values": f'--missing-in "{column}={next(iter(notice.tokens), None)}"',
         "lists": f'--split "{column}"',
         "spellings": f'--recode "{column}=OLD=>NEW"',
         "unclear dates": f"--dates {' or '.join(DATE_ORDERS)}",

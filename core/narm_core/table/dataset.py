@@ -101,9 +101,11 @@ class Dataset:
     def notices(self) -> tuple[Notice, ...]:
         """About `table`: they use its column names and row numbers."""
         edits = self.edits
-        formulas = [step.column for step in edits.steps if isinstance(step, Compute)]
-        chosen = [*edits.types, *edits.orders, *self.options.categorical, *formulas]
-        return notices_for(self.table, [self.shown_name(name) for name in chosen])
+        chosen = [*edits.types, *edits.orders, *self.options.categorical]
+        # What is odd in a computed column is better mended in its inputs.
+        formulas = {self.shown_name(s.column) for s in edits.steps if isinstance(s, Compute)}
+        table = self.table.select(name for name in self.table.by_name if name not in formulas)
+        return notices_for(table, [self.shown_name(name) for name in chosen])
 
     @cached_property
     def remarks(self) -> tuple[str, ...]:

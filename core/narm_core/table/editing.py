@@ -74,9 +74,14 @@ def with_missing(dataset: Dataset, name: str, tokens: Iterable[str]) -> Dataset:
 
 def without_missing(dataset: Dataset, name: str) -> Dataset:
     """Bring back the values that `with_missing` took out of a column, and its missing codes."""
-    edits, has_codes = dataset.edits, dataset.preparation.untouched[name].missing_codes
-    restored = tuple(dict.fromkeys([*edits.restored, name])) if has_codes else edits.restored
-    return changed(dataset, missing=with_entry(edits.missing, name, (), ()), restored=restored)
+    edited = changed(dataset, missing=with_entry(dataset.edits.missing, name, (), ()))
+    return with_codes_as_values(edited, [name])
+
+
+def with_codes_as_values(dataset: Dataset, names: Iterable[str]) -> Dataset:
+    """Numbers such as -999 that were taken for "not known" when the file was read."""
+    coded = [name for name in names if dataset.full.column(name).missing_codes]
+    return changed(dataset, restored=(*dataset.edits.restored, *coded)) if coded else dataset
 
 
 def with_recoding(dataset: Dataset, name: str, new_values: Mapping[str, str]) -> Dataset:

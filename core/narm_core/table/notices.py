@@ -1,7 +1,6 @@
 """What the user should know about a column before believing rules on it."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -11,9 +10,11 @@ import numpy as np
 
 from narm_core.arrays import Floats, Ints
 from narm_core.table.dates import Dates, looks_like_date
+from narm_core.table.figures import lone_rows
 from narm_core.table.formatting import format_number
 from narm_core.table.missing_codes import code_word
 from narm_core.table.numerals import is_number
+from narm_core.table.recipe.recoding import unified_spellings
 from narm_core.table.table import Column, ColumnType, Table
 from narm_core.table.ticks import holds_lists
 from narm_core.table.words import counted, listed, quoted, spread
@@ -39,6 +40,7 @@ class Notice:
         "date numbers",
         "lists",
         "spellings",
+        "lone values",
     ]
     column: str
     message: str
@@ -72,6 +74,8 @@ def notices_for(table: Table, chosen_types: Collection[str] = ()) -> tuple[Notic
                 _date_numbers(column),
             ]
         notices += [_lists(column), _spellings(column)]
+    noticed = {notice.column for notice in notices if notice and notice.kind == "missing code"}
+    notices += [_lone_values(column) for column in table.columns if column.name not in noticed]
     return tuple(filter(None, notices))
 
 
@@ -234,18 +238,33 @@ def _lists(column: Column) -> Notice | None:
 def _spellings(column: Column) -> Notice | None:
     if column.type != "categorical" or len(column.labels) > _MOST_LABELS_COMPARED:
         return None
-    alike = defaultdict(list)
-    for label in _used_labels(column):
-        alike[unicodedata.normalize("NFKC", label).casefold().rstrip(".")].append(label)
-    twins = next((labels for key, labels in alike.items() if len(labels) > 1 < len(key)), None)
-    if twins is None:
+    if not (unified := unified_spellings(column)):
         return None
-    rarest = min((column.code_of[label] for label in twins), key=column.label_counts.__getitem__)
+    usual = next(iter(unified.values()))
+    twins = sorted(
+        [usual, *(label for label, same in unified.items() if same == usual)],
+        key=column.code_of.__getitem__,
+    )
     message = (
         f'Column "{column.name}" has values that differ only in spelling ({quoted(twins)}). '
-        "They count as different values; if they are one, correct the file."
+        "They count as different values until they are unified."
     )
-    return Notice("spellings", column.name, message, np.flatnonzero(column.values == rarest))
+    rows = np.flatnonzero(np.isin(column.values, [column.code_of[label] for label in unified]))
+    return Notice("spellings", column.name, message, rows)
+
+
+def _lone_values(column: Column) -> Notice | None:
+    if not len(rows := lone_rows(column)):
+        return None
+    tokens = tuple(map(column.format, np.unique(column.values[rows])))
+    others = np.delete(column.values, rows)
+    low, high = (column.format(end(others)) for end in (np.nanmin, np.nanmax))
+    message = (
+        f'Column "{column.name}" holds {listed(tokens[:_MOST_CODES], len(tokens))} in '
+        f"{counted(len(rows), 'row')}, though all the others lie from {low} to {high}. "
+        "If that cannot be right, treat it as missing."
+    )
+    return Notice("lone values", column.name, message, rows, tokens)
 
 
 def _used_labels(column: Column) -> list[str]:

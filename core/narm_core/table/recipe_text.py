@@ -20,7 +20,10 @@ class Line(NamedTuple):
 
 def recipe_lines(dataset: Dataset) -> list[Line]:
     """In the order in which the steps take effect."""
-    return [Line(part, _text(dataset, part)) for part in parts_of(dataset.edits)]
+    parts = [part for part in parts_of(dataset.edits) if not part.left_out]
+    if dataset.edits.left_out:
+        parts.append(Edits(left_out=dataset.edits.left_out))
+    return [Line(part, _text(dataset, part)) for part in parts]
 
 
 def filter_text(dataset: Dataset, row_filter: RowFilter) -> str:
@@ -55,11 +58,12 @@ def _text(dataset: Dataset, part: Edits) -> str:
         ),
         *(_step_text(dataset, step) for step in part.steps),
         *(f"Keep the rows with {filter_text(dataset, kept)}" for kept in part.filters),
-        *(f"Leave out {shown(key)}" for key in part.left_out),
         *(f"Rename {key} to {name}" for key, name in part.names.items()),
     ]
     if lines:
         return lines[0]
+    if part.left_out:
+        return f"Leave out {_some(list(map(shown, part.left_out)))}"
     if part.stacked:
         return f"Stack {counted(len(part.stacked), 'file')} below: {_some(part.stacked)}"
     if part.file_column:
@@ -76,7 +80,7 @@ def _recodes_text(pairs: dict[str, str]) -> str:
 def _step_text(dataset: Dataset, step: Step) -> str:
     shown = dataset.shown_name
     if isinstance(step, Compute):
-        return f"Compute {shown(step.column)} = {formula_of(dataset, step.column)}"
+        return f"{shown(step.column)} = {formula_of(dataset, step.column)}"
     if isinstance(step, LookUp):
         columns, keys = ([shown(key) for key in keys] for keys in (step.makes, step.uses))
         return f"Look up {_some(columns)} in {step.table}, by {' and '.join(keys)}"

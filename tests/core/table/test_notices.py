@@ -40,7 +40,6 @@ def test_a_lone_far_value_that_repeats_is_pointed_out(values, code):
 @pytest.mark.parametrize(
     "values",
     [
-        [*range(18, 90), -999],
         [*range(1, 100), 99, 99],
         [0] * 50 + [*range(150, 800, 50)],
         [*range(-5, 6)] * 3,

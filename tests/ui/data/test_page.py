@@ -217,7 +217,7 @@ def test_undoing_all_changes_asks_first(browser, qtbot):
     browser.toggle("kind")
     for reply, columns in (("Cancel", 4), ("Undo All", 5)):
         browser.settle()
-        browser.page.title.revert.click()
+        browser.page.recipe.revert.click()
         answer(qtbot, browser.page, reply)
         assert len(browser.table.columns) == columns
 

@@ -27,6 +27,9 @@ class NoticeBanner(QWidget):
     type_requested = Signal(object)
     """The Notice whose column to give its fitting type."""
 
+    step_requested = Signal(object)
+    """The Notice to settle by the step that suits its kind."""
+
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._entries: list[Notice | str] = []
@@ -38,6 +41,7 @@ class NoticeBanner(QWidget):
         self.treat = QPushButton(self.tr("Treat as &missing"))
         self.treat_all = QPushButton()
         self.retype = QPushButton()
+        self.step = QPushButton()
         self.counter = plain_label()
         self.previous = self._small_button("chevron-left", self.tr("Previous notice"))
         self.next = self._small_button("chevron-right", self.tr("Next notice"))
@@ -49,6 +53,7 @@ class NoticeBanner(QWidget):
         self.treat.clicked.connect(lambda: self.missing_requested.emit([self._current]))
         self.treat_all.clicked.connect(lambda: self.missing_requested.emit(self._alike()))
         self.retype.clicked.connect(lambda: self.type_requested.emit(self._current))
+        self.step.clicked.connect(lambda: self.step_requested.emit(self._current))
         self.dismiss.clicked.connect(self._dismiss)
         self.hide()
 
@@ -61,7 +66,7 @@ class NoticeBanner(QWidget):
 
     def _lay_out(self) -> None:
         remedies, paging = QHBoxLayout(), QHBoxLayout()
-        for button in (self.treat, self.treat_all, self.retype, self.show_cells):
+        for button in (self.treat, self.treat_all, self.retype, self.step, self.show_cells):
             remedies.addWidget(button)
         remedies.addStretch(1)
         paging.setSpacing(0)
@@ -120,6 +125,15 @@ class NoticeBanner(QWidget):
         self.retype.setText(
             self.tr("&Make it a date column") if fitting == "date" else self.tr("&Make it numeric")
         )
+        steps = {
+            "codes set aside": self.tr("Treat as &values"),
+            "strays": self.tr("Re&code…"),
+            "mixed": self.tr("Re&code…"),
+            "lists": self.tr("&Split it"),
+            "spellings": self.tr("&Unify spellings"),
+        }
+        self.step.setText(steps.get(entry.kind, "") if isinstance(entry, Notice) else "")
+        self.step.setVisible(bool(self.step.text()))
         self.treat.setVisible(alike > 0)
         self.treat_all.setVisible(alike > 1)
         self.treat_all.setText(self.tr("Do so in &all {0:,} columns").format(alike))

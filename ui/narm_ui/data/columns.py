@@ -43,15 +43,18 @@ class ColumnsModel(QAbstractListModel):
         survey.measured.connect(self._announce)
 
     def show(self, dataset: Dataset, search: str) -> None:
-        wanted = search.strip().casefold()
-        names = [n for n in dataset.source.by_name if wanted in dataset.shown_name(n).casefold()]
-        self._dataset = dataset
+        self._dataset, wanted = dataset, search.strip().casefold()
+        names = [n for n in dataset.full.by_name if wanted in self._caption(n).casefold()]
         if names == self.names:
             self._announce()
         else:
             self.beginResetModel()
             self.names = names
             self.endResetModel()
+
+    def _caption(self, key: str) -> str:
+        name, title = self._dataset.shown_name(key), self._dataset.full.column(key).title
+        return name if title in ("", name) else f"{name} ({' '.join(title.split())})"
 
     def flag(self, shown_names: Iterable[str]) -> None:
         """Mark the columns that have a notice."""
@@ -79,14 +82,14 @@ class ColumnsModel(QAbstractListModel):
         source = self.names[index.row()]
         name = self._dataset.shown_name(source)
         if role == _Role.DisplayRole:
-            return name
-        if role == _Role.CheckStateRole:
+            return self._caption(source)
+        if role == _Role.CheckStateRole and source not in self._dataset.replaced:
             return Qt.CheckState.Checked if self._mined(index) else Qt.CheckState.Unchecked
         if role == _Role.DecorationRole:
             flagged = name in self._flagged
             return icon("alert") if flagged else type_icon(self._dataset.full.column(source).type)
         if role == _Role.ToolTipRole:
-            return as_rich_text(f"{name}\n{self._detail(index)}")
+            return as_rich_text(f"{self._caption(source)}\n{self._detail(index)}")
         return self._detail(index) if role == _DETAIL else None
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
@@ -95,7 +98,15 @@ class ColumnsModel(QAbstractListModel):
 
     def _detail(self, index: Index) -> str:
         if (column := self._mined(index)) is None:
-            return self.tr("Left out")
+            key = self.names[index.row()]
+            if key == self._dataset.preparation.count:
+                is_whole = self._dataset.preparation.counting.cases is not None
+                return self.tr("Counts the rows") if is_whole else self.tr("A weight; not used")
+            return (
+                self.tr("Split into ticks")
+                if key in self._dataset.replaced
+                else self.tr("Left out")
+            )
         if column not in self._survey.distributions:
             return ""
         reason = unusable(column)

@@ -24,6 +24,8 @@ def distribution_of(column: Column) -> Distribution:
     if not column.is_ordered:
         counts = column.label_counts
         codes = np.argsort(-counts, kind="stable")[: min(BINS, np.count_nonzero(counts))]
+        if column.type == "ordinal":
+            codes.sort()
         return Distribution(counts[codes], codes.astype(np.float64))
     starts = _bin_starts(column)
     counts = np.zeros(len(starts), np.int64)

@@ -9,10 +9,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar, QWidget
 
 from narm_core.conditions import Interval
-from narm_core.rules.text import condition_text
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_filter, without_filter
 from narm_core.table.options import RowFilter
+from narm_core.table.recipe_text import filter_text
 from narm_ui.data.values_dialog import ValuesDialog
 from narm_ui.editor import DatasetEditor
 from narm_ui.widgets.icons import icon
@@ -20,7 +20,6 @@ from narm_ui.widgets.range_dialog import RangeDialog
 from narm_ui.widgets.text import as_rich_text, without_mnemonics
 from narm_ui.workspace import Workspace
 
-_VALUES_NAMED = 3
 _WIDEST_CHIP = 320
 
 
@@ -40,7 +39,8 @@ class FilterBar(QToolBar):
             action.deleteLater()
         for row_filter in dataset.edits.filters:
             edit = partial(without_filter, name=row_filter.column)
-            self.add_chip(self._text(dataset, row_filter), partial(self._editor.apply, edit, None))
+            text = self.tr("Mining only {0}").format(filter_text(dataset, row_filter))
+            self.add_chip(text, partial(self._editor.apply, edit, None))
         self.setVisible(bool(dataset.edits.filters))
 
     def add_chip(self, text: str, remove: Callable[[], None]) -> None:
@@ -54,18 +54,6 @@ class FilterBar(QToolBar):
             button.setProperty("autoRaise", False)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.show()
-
-    def _text(self, dataset: Dataset, row_filter: RowFilter) -> str:
-        name, values = dataset.shown_name(row_filter.column), row_filter.values
-        column = dataset.full.column(row_filter.column)
-        if column.is_ordered:
-            is_date = column.type == "date"
-            kept = condition_text(Interval(name, row_filter.low, row_filter.high, is_date))
-        elif len(values) > _VALUES_NAMED:
-            kept = self.tr("{0} = one of {1:,} values").format(name, len(values))
-        else:
-            kept = f"{name} = {self.tr(' or ').join(values)}"
-        return self.tr("Mining only {0}").format(kept)
 
     def ask(self, parent: QWidget, source_name: str) -> None:
         """Open the dialog for a column's filter."""
@@ -81,7 +69,9 @@ class FilterBar(QToolBar):
             ends = earlier.low, earlier.high
             dialog = RangeDialog(parent, self.tr("Filter rows"), advice, column, ends)
         else:
-            dialog = ValuesDialog(parent, column, earlier.values)
+            dialog = ValuesDialog(
+                parent, column, [v for v in earlier.values if v in column.code_of]
+            )
         dialog.chosen.connect(partial(self._set_filter, source_name))
         self._workspace.current_changed.connect(dialog.reject)
         dialog.open()

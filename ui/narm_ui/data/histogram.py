@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from narm_core.arrays import Ints
+from narm_core.table.formatting import brief_number
 from narm_core.table.table import Column
 from narm_ui.data.distribution import Distribution
 from narm_ui.widgets.colours import BLUE
@@ -12,7 +13,7 @@ from narm_ui.widgets.column_words import short_value
 from narm_ui.widgets.rule_words import count_of_rows
 from narm_ui.widgets.text import as_rich_text
 
-_LINES = 7
+_LINES, _BIN_LINES = 7, 4
 _LINE_GAP = 5
 _LABEL_TINT = 70
 _Align = Qt.AlignmentFlag
@@ -31,6 +32,10 @@ def paint_bars(painter: QPainter, area: QRect, counts: Ints, colour: QColor) -> 
             painter.fillRect(QRectF(area.left() + place * step, top, step - gap, height), colour)
 
 
+def _share(share: float) -> str:
+    return "<1%" if share < 0.005 else ">99%" if 0.995 < share < 1 else f"{share:.0%}"
+
+
 class Histogram(QWidget):
     """Bins for an ordered column; for any other, a bar for each of its commonest values."""
 
@@ -42,10 +47,13 @@ class Histogram(QWidget):
     def plot(self, column: Column, distribution: Distribution | None) -> None:
         has_bars = distribution is not None and len(distribution.counts)
         self._shown = (column, distribution) if distribution and has_bars else None
+        is_list = self._shown is not None and not column.is_ordered
+        lines = min(len(self._shown[1].counts), _LINES) if self._shown and is_list else _BIN_LINES
+        self.setFixedHeight(lines * self._line_height())
         self.update()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(120, _LINES * self._line_height())
+        return QSize(120, _BIN_LINES * self._line_height())
 
     def _line_height(self) -> int:
         return self.fontMetrics().height() + _LINE_GAP
@@ -63,6 +71,8 @@ class Histogram(QWidget):
         painter.setPen(self.palette().placeholderText().color())
         for end, side in zip(column.extent, (_Align.AlignLeft, _Align.AlignRight), strict=True):
             text = short_value(column, end).partition(" ")[0]
+            if column.type == "numeric" and not column.is_clock:
+                text = brief_number(end, sum(column.extent) - end)
             painter.drawText(self.rect(), side | _Align.AlignBottom, text)
 
     def _paint_values(self, painter: QPainter, column: Column, spread: Distribution) -> None:
@@ -71,18 +81,21 @@ class Histogram(QWidget):
         counts = spread.counts.tolist()
         named = len(counts) if len(counts) <= _LINES else _LINES - 1
         lines = [(column.format(spread.starts[place]), counts[place]) for place in range(named)]
-        if rest := len(column.values) - column.missing - sum(counts[:named]):
-            lines.append((self.tr("All other values"), rest))
+        known = len(column.values) - column.missing
+        if rest := known - sum(counts[:named]):
+            others = int((column.label_counts > 0).sum()) - named
+            lines.append((self.tr("{0:,} other values").format(others), rest))
         for place, (label, count) in enumerate(lines):
             line = QRect(0, place * self._line_height(), self.width(), self._line_height() - 2)
             if place < named:
-                width = max(1, line.width() * count // counts[0])
+                width = max(1, line.width() * count // max(counts))
                 painter.fillRect(QRect(line.topLeft(), QSize(width, line.height())), tint)
             line.adjust(4, 0, -4, 0)
-            room = line.width() - metrics.horizontalAdvance(f"{count:,}  ")
+            figures = f"{count:,} · {_share(count / known)}"
+            room = line.width() - metrics.horizontalAdvance(f"{figures}  ")
             label = metrics.elidedText(" ".join(label.split()), Qt.TextElideMode.ElideRight, room)
             painter.drawText(line, _Align.AlignVCenter, label)
-            painter.drawText(line, _Align.AlignVCenter | _Align.AlignRight, f"{count:,}")
+            painter.drawText(line, _Align.AlignVCenter | _Align.AlignRight, figures)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self._shown and self._shown[0].is_ordered:

@@ -8,15 +8,24 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_edits, with_missing, with_type
+from narm_core.table.editing import (
+    with_codes_as_values,
+    with_edits,
+    with_missing,
+    with_spellings_unified,
+    with_type,
+)
 from narm_core.table.notices import Notice
 from narm_core.table.options import Edits
+from narm_core.table.preparing import without_part
 from narm_core.table.table import Table
 from narm_ui.data.banner import NoticeBanner
 from narm_ui.data.columns import ColumnList
 from narm_ui.data.filters import FilterBar
 from narm_ui.data.inspector import ColumnInspector
+from narm_ui.data.recipe_list import RecipeList
 from narm_ui.data.rows import SortingGrid
+from narm_ui.data.steps.menu import StepMenu
 from narm_ui.data.survey import Survey
 from narm_ui.data.title import TableTitle
 from narm_ui.opening.opener import Opener
@@ -41,9 +50,11 @@ class DataPage(QWidget):
         self.editor = workspace.editor
         self.survey = Survey(self)
         self.opener = Opener(self)
-        self.title = TableTitle()
         self.search = QLineEdit(placeholderText=self.tr("Search columns"), clearButtonEnabled=True)
         self.list = ColumnList(self.survey)
+        self.steps = StepMenu(workspace, self)
+        self.title = TableTitle(self.steps)
+        self.recipe = RecipeList()
         self.banner = NoticeBanner()
         self.filters = FilterBar(workspace, self.editor)
         self.grid = SortingGrid()
@@ -57,12 +68,15 @@ class DataPage(QWidget):
         self.search.addAction(icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         splitter.setObjectName("data")
-        for widgets in ((self.search, self.list), (self.banner, self.filters, self.grid)):
+        for widgets in (
+            (self.search, self.list, self.recipe),
+            (self.banner, self.filters, self.grid),
+        ):
             pane = QWidget(splitter)
             stack = QVBoxLayout(pane)
             stack.setContentsMargins(0, 0, 0, 0)
             for widget in widgets:
-                stack.addWidget(widget, int(widget is widgets[-1]))
+                stack.addWidget(widget, int(widget in (self.list, self.grid)))
         splitter.addWidget(self.inspector)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes(_PANE_WIDTHS)
@@ -83,14 +97,21 @@ class DataPage(QWidget):
         self.grid.customContextMenuRequested.connect(self._open_menu)
         self.inspector.explain_requested.connect(lambda: self.editor.when_done(self._explain))
         self.inspector.filter_requested.connect(self._ask_for_filter)
+        self.inspector.recode_requested.connect(lambda: self.steps.recode(self._source))
+        self.inspector.order_requested.connect(lambda: self.steps.order(self._source))
+        self.inspector.formula_requested.connect(lambda: self.steps.change_formula(self._source))
+        self.recipe.change_requested.connect(self._change_step)
+        self.recipe.removal_requested.connect(self._remove_step)
+        self.title.change_rows.clicked.connect(self.steps.ask_row_meaning)
+        self.banner.step_requested.connect(self._settle)
         self.banner.cells_requested.connect(self._show_cells)
         self.banner.missing_requested.connect(self._treat_as_missing)
         self.banner.type_requested.connect(self._give_fitting_type)
-        self.title.revert.clicked.connect(self._ask_to_revert)
+        self.recipe.revert.clicked.connect(self._ask_to_revert)
         self.title.reopen.clicked.connect(lambda: self.opener.reopen(self._dataset))
         self.opener.reopened.connect(self._replace)
         self.survey.noticed.connect(self._show_notices)
-        self.editor.refused.connect(self._put_back)
+        self.editor.refused.connect(self._inspect)
         self.editor.worker.busy_changed.connect(self._show_waiting)
         self._workspace.dataset_changed.connect(self._refresh)
 
@@ -101,17 +122,28 @@ class DataPage(QWidget):
         self.setEnabled(study is not None)
         self.survey.start(dataset)
         self.title.describe(dataset)
+        self.recipe.list_steps(dataset)
         # The notices name rows and columns of the earlier table until the survey has new ones.
         self.banner.setEnabled(False)
         if dataset.source is not earlier.source:
-            self._source = next(iter(dataset.source.by_name), "")
+            self._source = ""
             self.banner.hide()
             self.grid.browse(_NO_DATASET.table)
             self.search.clear()
+        keys = dataset.full.by_name
+        if self._source not in keys:
+            self._source = next(iter(keys), "")
         self._show_all_rows()
         self._list_columns()
+        self._inspect()
+        if dataset.source is earlier.source and len(keys) > len(earlier.full.columns):
+            self.search.clear()
+            self.select(next(key for key in keys if key not in earlier.full.by_name))
+
+    def _inspect(self) -> None:
+        self.steps.key = self._source
         if self._source:
-            self.inspector.inspect(dataset, self._source)
+            self.inspector.inspect(self._dataset, self._source)
 
     def _list_columns(self) -> None:
         self.list.columns.show(self._dataset, self.search.text())
@@ -127,7 +159,7 @@ class DataPage(QWidget):
             return
         self._source, name = source_name, self._dataset.shown_name(source_name)
         self.list.go_to(source_name)
-        self.inspector.inspect(self._dataset, source_name)
+        self._inspect()
         self.banner.turn_to_column(name)
         if name in self._dataset.table.by_name:
             self.grid.reveal(name)
@@ -135,12 +167,12 @@ class DataPage(QWidget):
     def _show_waiting(self, busy: bool) -> None:
         self.setCursor(Qt.CursorShape.BusyCursor if busy else Qt.CursorShape.ArrowCursor)
 
-    def _put_back(self) -> None:
-        if self._source:
-            self.inspector.inspect(self._dataset, self._source)
+    def _notes(self) -> list[str]:
+        dataset = self._dataset
+        return [*dataset.table.notes, *dataset.remarks, *dataset.notes]
 
     def _show_notices(self, notices: list[Notice]) -> None:
-        self.banner.present(notices, self._dataset.notes)
+        self.banner.present(notices, self._notes())
         self.banner.setEnabled(True)
         self.list.columns.flag(notice.column for notice in notices)
 
@@ -164,6 +196,28 @@ class DataPage(QWidget):
         name = self._dataset.source_name(notice.column)
         self.editor.apply(partial(with_type, name=name, type=notice.fitting_type))
 
+    def _settle(self, notice: Notice) -> None:
+        key, *others = map(self._dataset.source_name, (notice.column, *notice.others))
+        if notice.kind == "codes set aside":
+            edit = partial(with_codes_as_values, names=[key, *others])
+            self.editor.apply(edit, title=self.tr("restoring the codes"))
+        elif notice.kind == "lists":
+            self.steps.split(key)
+        elif notice.kind == "spellings":
+            edit = partial(with_spellings_unified, name=key)
+            self.editor.apply(edit, title=self.tr("unifying the spellings"))
+        else:
+            self.steps.recode(key)
+
+    def _change_step(self, part: Edits) -> None:
+        if part.filters:
+            self.filters.ask(self, part.filters[0].column)
+        else:
+            self.steps.change(part)
+
+    def _remove_step(self, part: Edits) -> None:
+        self.editor.apply(partial(without_part, part=part), title=self.tr("removing the step"))
+
     def _use_columns(self, ticked: str, used: bool) -> None:
         selected = self.list.selected_names()
         names = selected if ticked in selected else [ticked]
@@ -184,7 +238,7 @@ class DataPage(QWidget):
         ask(
             self,
             self.tr("Undo all changes to this table?"),
-            self.tr("Its names, types, missing values, filters and columns will be as read."),
+            self.tr("Every step of its recipe is removed, and it will be as it was read."),
             Answer(self.tr("Cancel"), REJECT),
             Answer(self.tr("&Undo All"), DESTROY, revert),
         )
@@ -209,6 +263,7 @@ class DataPage(QWidget):
         ):
             menu.addAction(text, partial(self.grid.sort_by, name, order))
         menu.addAction(self.tr("&Filter rows…"), self._ask_for_filter)
+        menu.addAction(self.tr("&Recode values…"), lambda: self.steps.recode(source))
         menu.addAction(self.tr("&Leave this column out"), lambda: self._use_columns(source, False))
         if value := self.grid.cells.text(cell.row(), cell.column()):
             quoted = without_mnemonics(value[:_LONGEST_IN_A_MENU])

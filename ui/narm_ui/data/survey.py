@@ -54,4 +54,5 @@ def _findings(
             yield found
             found, reported = {}, time.monotonic()
     yield found
+    _ = dataset.remarks  # worked out here, so that the window need not wait for them
     yield list(dataset.notices)

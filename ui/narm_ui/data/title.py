@@ -1,56 +1,96 @@
-"""The top of the Data page: which table this is, how large, and where it came from."""
+"""The top of the Data page: which table this is, where it came from, and what its rows are."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from narm_core.table.dataset import Dataset
-from narm_core.table.options import Edits
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows
 from narm_ui.widgets.text import as_rich_text, heading, plain_label
 
-_WIDEST_NAME = 360
+_WIDEST_NAME = 300
+
+
+class _Line(QLabel):
+    """Plain text that gives way where there is no room for it. Its tooltip has all of it."""
+
+    def __init__(self, role: QPalette.ColorRole = QPalette.ColorRole.WindowText) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setForegroundRole(role)
+
+    def say(self, text: str) -> None:
+        self.setText(" ".join(text.split()))
+        self.setToolTip(as_rich_text(text) if text else "")
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.text()
+        if self.width() < self.sizeHint().width():
+            text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class TableTitle(QWidget):
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self, steps: QMenu, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.name = heading(scale=1.3)
         self.shape = plain_label()
-        self.origin = plain_label(muted=True)
-        self.origin.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.revert = QPushButton(icon("restore"), self.tr("Undo all changes"))
-        self.revert.setToolTip(self.tr("Bring back the table as it was read"))
+        self.origin = _Line(QPalette.ColorRole.PlaceholderText)
+        self.rows = _Line()
+        self.change_rows = QToolButton(text=self.tr("Change…"))
+        self.change_rows.setAccessibleName(self.tr("Change what the rows are"))
+        self.change_rows.setToolTip(
+            self.tr("Say whether rows are about the same unit, follow in time, or count cases")
+        )
+        self.prepare = QPushButton(icon("table-edit"), self.tr("&Prepare"))
+        self.prepare.setMenu(steps)
+        self.prepare.setToolTip(self.tr("Compute, recode, stack, look up or export"))
         self.reopen = QPushButton(icon("tune"), self.tr("Reading &options…"))
         self.reopen.setToolTip(self.tr("Read the file again with another sheet, header or format"))
-        layout = QGridLayout(self)
+
+        first, second, lines = QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
+        first.setSpacing(10)
+        first.addWidget(self.name)
+        first.addWidget(self.shape)
+        first.addWidget(self.origin, 1)
+        second.setSpacing(6)
+        second.addWidget(self.rows)
+        second.addWidget(self.change_rows)
+        second.addStretch(1)
+        lines.setSpacing(0)
+        lines.addLayout(first)
+        lines.addLayout(second)
+        layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.setVerticalSpacing(0)
-        layout.setHorizontalSpacing(10)
-        layout.addWidget(self.name, 0, 0)
-        layout.addWidget(self.shape, 0, 1)
-        layout.addWidget(self.origin, 1, 0, 1, 2)
-        layout.addWidget(self.revert, 0, 2, 2, 1)
-        layout.addWidget(self.reopen, 0, 3, 2, 1)
-        layout.setColumnStretch(1, 1)
+        layout.addLayout(lines, 1)
+        layout.addWidget(self.prepare)
+        layout.addWidget(self.reopen)
 
     def describe(self, dataset: Dataset) -> None:
-        table, source = dataset.table, dataset.source
-        middle = Qt.TextElideMode.ElideMiddle
+        full, middle = dataset.full, Qt.TextElideMode.ElideMiddle
         self.name.setText(self.name.fontMetrics().elidedText(dataset.name, middle, _WIDEST_NAME))
-        rows = count_of_rows(source.rows)
-        count = len(source.columns)
+        count = len(full.columns)
         columns = self.tr("1 column") if count == 1 else self.tr("{0:,} columns").format(count)
         self.shape.setText(
             self.tr("{0}, {1}").format(
-                self._part(table.rows, source.rows, rows),
-                self._part(len(table.columns), count, columns),
+                self._part(int(dataset.kept_rows.sum()), full.rows, count_of_rows(full.rows)),
+                self._part(len(dataset.table.columns), count, columns),
             )
         )
-        origin = dataset.credit or dataset.path
-        self.origin.setText(origin)
-        self.origin.setToolTip(as_rich_text(origin) if origin else "")
-        self.revert.setVisible(dataset.edits != Edits())
+        self.rows.say(dataset.design.line)
+        self.origin.say(dataset.credit or dataset.path)
         self.reopen.setVisible(bool(dataset.path) and not dataset.credit)
 
     def _part(self, used: int, total: int, whole: str) -> str:

@@ -37,7 +37,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _GAP = "\u00a0"
 _MISSING = "–"
 _STRAY_TINT = QColor(ORANGE.red(), ORANGE.green(), ORANGE.blue(), 90)
-_LONGEST_SHOWN = 300
+_LONGEST_SHOWN, _LONGEST_NUMBER = 300, 14
 _ROWS_MEASURED, _CELLS_MEASURED = 50, 4000
 _WIDEST, _PADDING = 260, 28
 _MOST_ANNOUNCED = 1000
@@ -70,6 +70,14 @@ class TableModel(QAbstractTableModel):
         shown = self.table.columns[column]
         return shown.cell(self.table_row(row))
 
+    def brief(self, row: int, column: int) -> str:
+        """Without the endless decimals of a quotient. The tooltip and a copy have them all."""
+        text, shown = self.text(row, column), self.table.columns[column]
+        value = shown.values[self.table_row(row)]
+        if shown.type == "numeric" and len(text) > _LONGEST_NUMBER and abs(value) < 1e7:
+            return f"{value:.7g}"
+        return text[:_LONGEST_SHOWN]
+
     def rowCount(self, parent: Index = ROOT) -> int:
         if parent.isValid():
             return 0
@@ -80,7 +88,7 @@ class TableModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
-            return self.text(index.row(), index.column())[:_LONGEST_SHOWN] or _MISSING
+            return self.brief(index.row(), index.column()) or _MISSING
         if role == _Role.TextAlignmentRole:
             return _alignment(self.table.columns[index.column()])
         if role == _Role.ForegroundRole and not self.text(index.row(), index.column()):
@@ -168,8 +176,8 @@ class TableGrid(QTableView):
         measured = min(_ROWS_MEASURED, 1 + _CELLS_MEASURED // (1 + len(columns)))
         rows = range(0, count, 1 + count // measured)
         for place, column in enumerate(columns):
-            longest = max((self.cells.text(row, place) for row in rows), key=len, default="")
-            widest = max(width(longest[:_LONGEST_SHOWN]), width(column.name)) + _PADDING
+            longest = max((self.cells.brief(row, place) for row in rows), key=len, default="")
+            widest = max(width(longest), width(column.name)) + _PADDING
             self.setColumnWidth(place, min(widest, _WIDEST))
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:

@@ -64,7 +64,7 @@ def overlaid(edits: Edits, later: Edits) -> Edits:
 def without(edits: Edits, part: Edits) -> Edits:
     """Also without what adjusts the columns that the part adds."""
     gone = {key for step in part.steps for key in step.makes}
-    unwanted = [part]
+    unwanted = parts_of(part)
     if edits.file_column and (part.stacked or part.file_column):
         gone.add(edits.file_column)
         unwanted.append(Edits(file_column=edits.file_column))

@@ -15,6 +15,7 @@ from narm_core.table.missing_codes import code_word, with_codes_missing, with_co
 from narm_core.table.numerals import Numerals
 from narm_core.table.table import MISSING_CODE, Column
 
+_MOST_NUMBERS_LISTED = 2_000
 _NUMBER_IN_A_WORD = re.compile(r"(?<![\w.,])-?\d+(?:[.,]\d+)?(?![.,]?\d)")
 
 
@@ -27,8 +28,11 @@ def recoded(column: Column, new_values: Mapping[str, str]) -> Column:
 
 
 def values_to_recode(column: Column) -> list[tuple[str, int]]:
-    """Each value with its number of rows. Words among numbers come first, as they need it most."""
-    cells = replace(cells_of(column), value_labels=()).spelled_out(column.type)
+    """Each value with its number of rows. Stray words come first; measures are not listed."""
+    cells = replace(cells_of(column), value_labels=())
+    if column.is_ordered and len(np.unique(column.values)) > _MOST_NUMBERS_LISTED:
+        cells = replace(cells, numbers=None)
+    cells = cells.spelled_out(column.type)
     values = zip(cells.words, cells.word_counts.tolist(), strict=True)
     strays = column.strays.code_of if column.strays and column.is_ordered else {}
     return sorted((entry for entry in values if entry[1]), key=lambda entry: entry[0] not in strays)

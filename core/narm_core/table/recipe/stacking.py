@@ -1,9 +1,11 @@
 """Tables one below the other, matched by column name."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -144,3 +146,12 @@ def _in_their_order(labels: tuple[str, ...], columns: Sequence[Column]) -> tuple
     if columns[0].type == "ordinal":
         return tuple(band_order(labels) or labels)
     return tuple(sorted(labels, key=natural))
+
+
+def in_turn(paths: Iterable[Path]) -> list[Path]:
+    """By name, with sales-2 before sales-10."""
+
+    def padded(path: Path) -> str:
+        return re.sub(r"\d+", lambda number: number[0].zfill(20), path.name.casefold())
+
+    return sorted(paths, key=padded)
