@@ -3,7 +3,16 @@
 import argparse
 from pathlib import Path
 
-from narm_core.export.document import applied_document, json_bytes, read_rules, read_treatment
+from narm_core.answer.scoring import has_outcomes, ranked_rows, scored, surprising_rows
+from narm_core.errors import InputError
+from narm_core.export.document import (
+    applied_document,
+    json_bytes,
+    read_models,
+    read_rules,
+    read_treatment,
+    rows_document,
+)
 from narm_core.export.files import (
     SHEET_SUFFIXES,
     check_target,
@@ -12,15 +21,17 @@ from narm_core.export.files import (
     export_table,
     refuse_source,
 )
-from narm_core.export.tabulating import applied_sheet, summary_sheet
+from narm_core.export.tabulating import applied_sheet, summary_sheet, table_sheet
 from narm_core.mining import retested
-from narm_core.rules.applying import with_rule_columns
+from narm_core.rules.rule import Rule
 from narm_core.table.options import Edits
 from narm_core.table.recipe_text import recipe_lines
+from narm_core.table.table import Table
 from narm_desktop import output
 from narm_desktop.reading_options import DATA_HELP, Replay, add_reading_options, open_from_options
 
 _SUFFIXES = (*SHEET_SUFFIXES, ".json")
+_ROWS_PRINTED = 20
 
 
 def add_command(commands: output.Commands) -> None:
@@ -36,7 +47,10 @@ def add_command(commands: output.Commands) -> None:
         "--rows",
         type=Path,
         metavar="FILE",
-        help="also write the table, with the rules that each row meets (.csv, .xlsx)",
+        help="also write the table, with each row's expected value and rules (.csv, .xlsx)",
+    )
+    parser.add_argument(
+        "--surprises", type=int, metavar="N", help="list the N rows that most surprise the rules"
     )
     add_reading_options(parser)
 
@@ -58,9 +72,12 @@ def _apply(options: argparse.Namespace) -> None:
         output.print_note(note)
     if options.output:
         refuse_source(options.output, sources)
-    after = retested(before, table)
     if options.rows:
-        export_table(options.rows, with_rule_columns(table, after), sources)
+        export_table(options.rows, scored(table, before, read_models(options.rules)), sources)
+    if options.surprises is not None or not has_outcomes(table, before):
+        _deliver_rows(options, table, before, sources)
+        return
+    after = retested(before, table)
     if options.output and options.output.suffix.lower() == ".json":
         export_bytes(options.output, json_bytes(applied_document(table, before, after)))
     elif options.output:
@@ -71,3 +88,29 @@ def _apply(options: argparse.Namespace) -> None:
         output.print_csv(applied_sheet(before, after))
     else:
         output.print_sheet(summary_sheet(after, before))
+
+
+def _deliver_rows(
+    options: argparse.Namespace, table: Table, rules: list[Rule], sources: list[str]
+) -> None:
+    """Rows in the place of rules: the surprising ones, or those whose outcome is not known."""
+    models = read_models(options.rules)
+    if options.surprises is None:
+        is_glance = options.format == "table" and not options.output
+        rows = ranked_rows(table, rules, models, _ROWS_PRINTED if is_glance else table.rows)
+        order = ", the highest expected first" if models else ""
+        output.print_note(f"The outcome is not known here, so these are rows{order}.")
+        if rows.rows < table.rows and not options.rows:
+            output.print_note(f"--rows FILE writes all {table.rows:,}.")
+    elif options.surprises < 1:
+        raise InputError(f"--surprises takes a number of at least 1, not {options.surprises}.")
+    else:
+        rows = surprising_rows(table, rules, models, options.surprises)
+    if options.output and options.output.suffix.lower() == ".json":
+        export_bytes(options.output, json_bytes(rows_document(table, rows)))
+    elif options.output:
+        export_table(options.output, rows, sources)
+    elif options.format == "json":
+        output.print_json(rows_document(table, rows))
+    else:
+        (output.print_csv if options.format == "csv" else output.print_sheet)(table_sheet(rows))

@@ -147,8 +147,8 @@ def _deliver(options: argparse.Namespace, run: Run, rules: list[Rule]) -> None:
 
 
 def _print_answer(answer: Answer, rules: list[Rule]) -> None:
-    is_question = bool(answer.outcomes or answer.scheme.question.adjust)
-    for line in answer.lines() if is_question else filter(None, [answer.summary.known_text]):
+    is_question = answer.is_to_a_question
+    for line in answer.lines() if is_question else filter(None, [answer.summary.known_text()]):
         output.print_note(line)
     if rules:
         output.print_sheet(terminal_sheet(answer, rules) if is_question else summary_sheet(rules))

@@ -31,7 +31,7 @@ from narm_core.templates.question import arms_of
 from narm_core.templates.space import Space, build_space
 
 _MOST_CLASSES = 6
-_RELATIONS_SHOWN = 6
+_RELATIONS_SHOWN = 12
 _GIVEAWAYS_SHOWN = 3
 
 
@@ -64,20 +64,19 @@ class Summary:
     def giveaway_text(self) -> str:
         if not self.giveaways or self.outcome is None:
             return ""
-        verb = "gives" if len(self.giveaways) == 1 else "each give"
+        verb = "all but gives" if len(self.giveaways) == 1 else "each all but give"
         return (
-            f"{wording.joined(self.giveaways)} all but {verb} {self.outcome.column} away. That may "
+            f"{wording.joined(self.giveaways)} {verb} {self.outcome.column} away. That may "
             "be the finding, or only the same thing measured twice, or a result of it."
         )
 
-    @property
-    def known_text(self) -> str:
+    def known_text(self, most: int = _RELATIONS_SHOWN) -> str:
         if not self.known:
             return ""
-        more = len(self.known) - _RELATIONS_SHOWN
-        texts = [relation.text for relation in self.known[:_RELATIONS_SHOWN]]
+        more = len(self.known) - most
+        texts = [relation.text for relation in self.known[:most]]
         texts += [f"and {more:,} more"] if more > 0 else []
-        return f"Known from the values: {'; '.join(texts)}."
+        return f"Columns that repeat others: {'; '.join(texts)}."
 
 
 class Answer:
@@ -115,6 +114,10 @@ class Answer:
             return (first,)
         others = (Outcome(rule.consequent) for rule in self._believed)
         return tuple(dict.fromkeys([first, *others]))[:_MOST_CLASSES]
+
+    @property
+    def is_to_a_question(self) -> bool:
+        return bool(self.outcomes or self.scheme.question.adjust)
 
     @cached_property
     def summary(self) -> Summary:
@@ -221,7 +224,7 @@ class Answer:
         lines += (
             [f"{summary.measure}, along the columns that matter:", *findings] if findings else []
         )
-        return [line for line in (*lines, summary.giveaway_text, summary.known_text) if line]
+        return [line for line in (*lines, summary.giveaway_text, summary.known_text()) if line]
 
 
 _NO_RULE = "No rule about it stands out from chance."

@@ -5,12 +5,13 @@ and the rules that it finds are tried on the rest.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from narm_core.answer.comparing import Comparer
-from narm_core.answer.levels import scaled, spaced_rows
+from narm_core.answer.levels import quantile_levels, scaled, spaced_rows
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.prediction import fit_model, is_supported
 from narm_core.arrays import Floats, Ints
@@ -18,10 +19,13 @@ from narm_core.errors import InputError
 from narm_core.mining import finish, mine_steps, prepare
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
-from narm_core.table.table import Table
+from narm_core.table.design.guess import design_of
+from narm_core.table.design.model import Design
 from narm_core.templates.adapting import adapt_scheme
 
 _PARTS = 3
+_FEWEST_UNITS = 15
+_STRETCHES = 12
 _FEWEST_HELD_OUT = 20
 _MOST_ROWS = 60_000
 
@@ -38,11 +42,15 @@ def explained_on_held_out_rows(
     """None where the rows are too few to be split."""
     targets = [_target(comparer, outcome) for outcome in outcomes]
     known = ~np.isnan(targets[0])
-    is_held = _parts(comparer.table) == 0
+    design = design_of(comparer.table)
+    is_held = parts_of(design) == 1
+    if design.originals is not None:
+        known &= design.originals
     searched, held = (spaced_rows(known & rows, _MOST_ROWS) for rows in (~is_held, is_held))
     if min(len(held), len(searched)) < _FEWEST_HELD_OUT:
         return None
-    first, second = comparer.table.take(searched), comparer.table.take(held)
+    table = replace(comparer.table, design=design)
+    first, second = table.take(searched), table.take(held)
     try:
         job = prepare(first, adapt_scheme(comparer.scheme, first)[0], settings, stop=stop)
     except InputError:
@@ -69,5 +77,11 @@ def _target(comparer: Comparer, outcome: Outcome) -> Floats:
     return target
 
 
-def _parts(table: Table) -> Ints:
-    return np.random.default_rng(0).permutation(table.rows) % _PARTS
+def parts_of(design: Design) -> Ints:
+    """Rows of one unit, or close in time, give each other away, so they stay together."""
+    random = np.random.default_rng(0)
+    if design.units >= _FEWEST_UNITS:
+        return (random.permutation(design.units) % _PARTS)[design.unit_of_row]
+    if design.is_series:
+        return quantile_levels(design.time_of_row, _STRETCHES) % _PARTS
+    return random.permutation(design.rows) % _PARTS

@@ -146,9 +146,10 @@ def test_apply_counts_the_same_rules_on_other_data(narm, data, tmp_path):
 
 def test_apply_names_a_missing_column(narm, data, tmp_path):
     narm("mine", data, "--then", "kind", "--output", tmp_path / "r.json")
-    done = narm("apply", tmp_path / "r.json", data, "--leave-out", "kind")
+    needed = read_rules(tmp_path / "r.json")[0].conditions[0].column
+    done = narm("apply", tmp_path / "r.json", data, "--leave-out", needed)
     assert done.status == 2
-    assert '"kind"' in done.err
+    assert f'"{needed}"' in done.err
 
 
 def test_algorithms_lists_each_parameter(narm):

@@ -34,6 +34,11 @@ class Model(Struct, frozen=True):
     rules: tuple[int, ...]
     weights: tuple[float, ...]
 
+    def fits(self, count: int) -> bool:
+        """Whether it can go with a list of so many rules."""
+        named = (self.outcome, *self.rules)
+        return len(self.rules) == len(self.weights) and all(0 <= at < count for at in named)
+
     def outcome_among(self, rules: Sequence[Rule]) -> Outcome:
         return Outcome(rules[self.outcome].consequent, self.is_mean)
 

@@ -34,7 +34,7 @@ def _has_outcome(table: Table, rule: Rule) -> bool:
 
 
 def scored(table: Table, rules: Sequence[Rule], models: Sequence[Model] = ()) -> Table:
-    """The table, with what is expected of each row and how it stands to each rule.
+    """The table, with how each row stands to each rule, and what is expected of it.
 
     The table need not have the columns of Then.
     """
@@ -44,12 +44,13 @@ def scored(table: Table, rules: Sequence[Rule], models: Sequence[Model] = ()) ->
             f"{len(rules):,} rules on {table.rows:,} rows would add more than "
             f"{_MOST_ADDED_CELLS:,} cells. Keep fewer rules, then export again."
         )
-    added = _expected(table, rules, models)
+    added = [
+        Column(f"Rule {n}: {rule_text(rule)}", "categorical", _standings(table, rule), _STANDINGS)
+        for n, rule in enumerate(rules, 1)
+    ]
+    added += _expected(table, rules, models)
     if models and has_outcomes(table, rules):
         added.append(Column("Surprise", "numeric", _rounded(_surprises(table, rules, models))))
-    for number, rule in enumerate(rules, 1):
-        name = f"Rule {number}: {rule_text(rule)}"
-        added.append(Column(name, "categorical", _standings(table, rule), _STANDINGS))
     return Table((*table.columns, *_apart(added, table)))
 
 

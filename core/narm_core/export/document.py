@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 import msgspec
 
-from narm_core.answer.prediction import models_for
+from narm_core.answer.prediction import Model, models_for
 from narm_core.answering import Answer, answer_to
 from narm_core.conditions.parsing import condition_from_entry
 from narm_core.errors import InputError
 from narm_core.export.effects import RULES_IN_DEPTH, effect_entry, summary_entry
-from narm_core.export.tabulating import Marks, measure_rows
+from narm_core.export.tabulating import Marks, measure_rows, table_sheet
 from narm_core.results import Run
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Rule, Side
@@ -63,6 +63,12 @@ def _add_effects(entries: list[Document], rules: Sequence[Rule], answer: Answer)
 
 def rules_document(table: Table, rules: Sequence[Rule]) -> Document:
     return table_document(table) | {"rules": _rule_entries(rules)}
+
+
+def rows_document(table: Table, rows: Table) -> Document:
+    sheet = table_sheet(rows)
+    entries = [dict(zip(sheet.header, row, strict=True)) for row in sheet.rows]
+    return table_document(table) | {"rows": entries}
 
 
 def applied_document(table: Table, before: Sequence[Rule], after: Sequence[Rule]) -> Document:
@@ -130,6 +136,20 @@ def read_rules(path: Path) -> list[Rule]:
     with _reading(path) as text:
         stored = msgspec.json.decode(text, type=_StoredDocument)
         return [rule.restored(stored.table.rows) for rule in stored.rules]
+
+
+class _StoredModels(msgspec.Struct):
+    rules: list[msgspec.Raw]
+    models: list[Model] = []
+
+
+def read_models(path: Path) -> list[Model]:
+    """What a JSON export's rules lead one to expect. Format 1 does not say."""
+    with _reading(path) as text:
+        stored = msgspec.json.decode(text, type=_StoredModels)
+        if not all(model.fits(len(stored.rules)) for model in stored.models):
+            raise ValueError('"models" names rules that are not there; delete it or export again')
+        return stored.models
 
 
 def read_treatment(path: Path) -> Treatment:

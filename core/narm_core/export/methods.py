@@ -10,6 +10,8 @@ from narm_core.answering import Answer
 from narm_core.export.blocks import Field, Grid, cell
 from narm_core.results import Run
 from narm_core.rules.text import percent
+from narm_core.table.design.guess import design_of
+from narm_core.table.recipe_text import recipe_lines
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
 from narm_core.templates.question import arms_of
@@ -22,14 +24,14 @@ _LABELS_SHOWN = 6
 def rows_used(run: Run, answer: Answer) -> str:
     """Which rows the rules speak of, and what was assumed of them."""
     dataset, table = run.dataset, run.dataset.table
-    sentences = [
-        f"The table “{dataset.name}” has {counted(table.rows, 'row')}, taken to be independent."
-    ]
+    sentences = [f"The table “{dataset.name}” was taken to be {design_of(table).line}."]
+    if steps := [line.text for line in recipe_lines(dataset)]:
+        sentences.append(f"It was prepared in these steps: {'; '.join(steps)}.")
     needed = [outcome.column for outcome in answer.outcomes[:1]]
     for name in (*needed, *run.scheme.question.columns):
         if missing := table.column(name).missing:
             sentences.append(
-                f"{name} is not known for {missing:,} of them, which count in no test."
+                f"{name} is not known for {counted(missing, 'row')}; they count in no test."
             )
     return " ".join(sentences)
 
@@ -92,8 +94,8 @@ _ADJUSTING = (
     "strata, with linear splines for what the strata leave of numeric columns."
 )
 _HELD_OUT = (
-    "Explained variation (R²) was measured on a third of the rows, after repeating the search on "
-    "the other two thirds."
+    "Explained variation (R²) was measured on about a third of the rows, after repeating the "
+    "search on the others."
 )
 _SELECTION = (
     "The intervals do not allow for the choice of the subgroups, so the sizes of effects may be "

@@ -55,7 +55,7 @@ def report_sections(run: Run, rules: Sequence[Rule], marks: Marks) -> Iterator[S
 def _opening(run: Run, answer: Answer) -> Section:
     summary = answer.summary
     stopped = " The search was stopped early." if run.result.stopped else ""
-    texts = (" ".join(answer.lead(answer.explained())), summary.giveaway_text, summary.known_text)
+    texts = (" ".join(answer.lead(answer.explained())), summary.giveaway_text, summary.known_text())
     return [
         Heading(1, answer.question),
         paragraph(Span(rows_used(run, answer) + stopped, muted=True)),

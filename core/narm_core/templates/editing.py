@@ -29,7 +29,18 @@ def all_required(scheme: Scheme, targets: Targets) -> bool:
 
 
 def with_position(scheme: Scheme, targets: Targets, position: Position) -> Scheme:
+    """A column that is put in Then is no longer adjusted for or compared."""
+    if position == "right":
+        scheme = structs.replace(scheme, question=_without(scheme.question, targets))
     return _changed(scheme, targets, lambda placed: _placement(position, placed.required))
+
+
+def _without(question: Question, targets: Targets) -> Question:
+    names = {column.name for column in targets}
+    adjust = tuple(name for name in question.adjust if name not in names)
+    if question.compare in names:
+        return Question(adjust, toward=question.toward)
+    return structs.replace(question, adjust=adjust)
 
 
 def with_required(scheme: Scheme, targets: Targets, required: bool) -> Scheme:
@@ -65,9 +76,7 @@ def with_explained(scheme: Scheme, table: Table, targets: Targets) -> Scheme:
         )
         for name in table.by_name
     }
-    is_asked_of = any(column.name in scheme.question.columns for column in targets)
-    question = Question() if is_asked_of else scheme.question
-    cleared = _with_entries(structs.replace(scheme, others="left", question=question), entries)
+    cleared = _with_entries(structs.replace(scheme, others="left"), entries)
     unplaced = with_position(cleared, dict.fromkeys(targets), "nowhere")
     return with_position(unplaced, targets, "right")
 

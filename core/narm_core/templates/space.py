@@ -129,7 +129,7 @@ def build_space(table: Table, scheme: Scheme) -> Space:
         role = _role(column, scheme.column(column.name))
         reason = unusable(column, role and role.fixed)
         if column.name in scheme.question.columns:
-            _check_is_free(role)
+            _check_is_free(role, scheme)
         elif role is not None and reason is None:
             roles.append(role)
         elif role is not None and reason is not None:
@@ -178,7 +178,11 @@ def _without_circles(roles: list[Role]) -> tuple[list[Role], list[str]]:
     return kept, dropped
 
 
-def _check_is_free(role: Role | None) -> None:
+def _check_is_free(role: Role | None, scheme: Scheme) -> None:
+    if role is not None and role.name in scheme.columns and not role.can_left:
+        raise InputError(
+            f'Column "{role.name}" is explained, so it cannot also be adjusted for or compared.'
+        )
     if role is not None and role.required:
         raise InputError(
             f'Column "{role.name}" is adjusted for or compared, so it cannot be required in a rule.'

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from narm_ui.rules.answer.panel import AnswerPanel
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import row, tool_button
 from narm_ui.rules.cover_dialog import CoverDialog
@@ -33,6 +34,7 @@ class RulesPage(QWidget):
         self.runs = RunChoice(workspace)
         self.banner = RunBanner(browser)
         self.pane = ListPane(browser)
+        self.answer = AnswerPanel(browser, self._exporter, self)
         self.inspector = Inspector(browser, self._exporter, self.pane.rule_menu)
         self.overview = Overview(browser)
         self.notes, self._bar = RunNotes(browser), QWidget()
@@ -55,6 +57,14 @@ class RulesPage(QWidget):
         self.export_menu = QMenu(self)
         for suffix, title in exporter.formats.items():
             self.export_menu.addAction(f"{title}…", partial(exporter.export_rules, suffix))
+        self.export_menu.addSeparator()
+        self.copy_table = self.export_menu.addAction(
+            self.tr("Copy as table"), exporter.copy_as_table
+        )
+        self.pane.rule_menu.copy_menu.addSeparator()
+        self.pane.rule_menu.copy_menu.addAction(
+            self.tr("Copy the list as table"), exporter.copy_as_table
+        )
         self.new_button = tool_button(
             "plus", self.tr("&New rule"), self.tr("New rule: write and test your own")
         )
@@ -84,11 +94,8 @@ class RulesPage(QWidget):
         self.tabs.addTab(self.inspector, self.tr("This r&ule"))
         self.tabs.addTab(self.overview, self.tr("&Overview"))
         self.tabs.addTab(self.notes, "")
+        self._panes.add_lead(self.answer, self.tr("Summary"))
         self.setLayout(row(self._panes))
-
-    def add_lead(self, widget: QWidget, title: str) -> None:
-        """It stands above the list where there is room, and else in the first tab."""
-        self._panes.add_lead(widget, title)
 
     def _count_notes(self, count: int) -> None:
         tab = self.tabs.indexOf(self.notes)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -13,8 +13,7 @@ from narm_ui.widgets.colours import BLUE, VERMILION
 from narm_ui.widgets.text import as_rich_text
 
 _SMALLER = 0.88
-_LETTERS = 30
-_LABEL_SHARE = 0.44
+_BAR_LETTERS, _MOST_LABEL_LETTERS, _MOST_TITLE_LETTERS = 7, 15, 30
 _GAP = 4
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -40,28 +39,35 @@ class FindingChart(QWidget):
         self._subtitle = finding.driver.outcome.text if has_classes else ""
         self._small = QFont(self.font())
         self._small.setPointSizeF(self._small.pointSizeF() * _SMALLER)
-        self._step = QFontMetrics(self._small).height() - 2
+        small = QFontMetrics(self._small)
+        self._step, letter = small.height() - 2, self.fontMetrics().averageCharWidth()
+        self._texts = [text.removesuffix(" points") for text in finding.values]
+        labels = [point.label for point in finding.driver.points]
+        self._label_width = min(_widest(small, labels), _MOST_LABEL_LETTERS * letter)
+        self._bar_width = _BAR_LETTERS * letter
+        self._bold = QFont(self.font())
+        self._bold.setBold(True)
+        titles = max(
+            _widest(QFontMetrics(self._bold), [title]),
+            _widest(small, [self._subtitle, finding.caution]),
+        )
+        bars = self._label_width + self._bar_width + _widest(small, self._texts) + 2 * _GAP
+        lines = len(labels) + bool(self._subtitle) + bool(finding.caution)
+        self.setFixedSize(
+            max(bars, min(titles, _MOST_TITLE_LETTERS * letter)),
+            self.fontMetrics().height() + lines * self._step + 4,
+        )
         words = "; ".join(filter(None, (finding.span, finding.caution)))
-        lines = [
+        levels = [
             self.tr("{}: {}, in {:,} rows").format(point.label, value, point.rows)
             for point, value in zip(finding.driver.points, finding.values, strict=True)
         ]
         self.setAccessibleName(f"{title}: {words}")
-        self.setToolTip(as_rich_text("\n".join([f"{finding.driver.column}: {words}", *lines])))
-        self.setFixedSize(self.sizeHint())
-
-    def sizeHint(self) -> QSize:
-        metrics = self.fontMetrics()
-        lines = len(self.finding.values) + bool(self._subtitle) + bool(self.finding.caution)
-        return QSize(
-            _LETTERS * metrics.averageCharWidth(), metrics.height() + lines * self._step + 4
-        )
+        self.setToolTip(as_rich_text("\n".join([f"{finding.driver.column}: {words}", *levels])))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            bold = QFont(self.font())
-            bold.setBold(True)
-            painter.setFont(bold)
+            painter.setFont(self._bold)
             line = QRectF(0, 0, self.width(), self.fontMetrics().height())
             _write(painter, line, self.title, _LEFT)
             painter.setFont(self._small)
@@ -76,18 +82,20 @@ class FindingChart(QWidget):
             self._draw_bars(painter, line.translated(0, 2))
 
     def _draw_bars(self, painter: QPainter, line: QRectF) -> None:
-        texts = [text.removesuffix(" points") for text in self.finding.values]
-        left, (low, high) = line.width() * _LABEL_SHARE, self._ends
-        widest = max(map(painter.fontMetrics().horizontalAdvance, texts), default=0)
-        unit = max(8, line.width() - left - widest - 2 * _GAP) / ((high - low) or 1)
+        left, (low, high) = self._label_width, self._ends
+        unit = self._bar_width / ((high - low) or 1)
         zero = left + _GAP - low * unit
-        for point, text in zip(self.finding.driver.points, texts, strict=True):
+        for point, text in zip(self.finding.driver.points, self._texts, strict=True):
             end = zero + (point.value / 2 * unit if math.isfinite(point.value) else 0)
             _write(painter, QRectF(0, line.top(), left, line.height()), point.label, _RIGHT)
             bar = QRectF(min(zero, end), line.top() + 2, max(1, abs(end - zero)), self._step - 3)
             painter.fillRect(bar, BLUE)
             _write(painter, line.adjusted(bar.right() + _GAP, 0, _GAP, 0), text, _LEFT)
             line.translate(0, self._step)
+
+
+def _widest(metrics: QFontMetrics, texts: Sequence[str]) -> int:
+    return max(map(metrics.horizontalAdvance, texts), default=0) + 2
 
 
 def _write(painter: QPainter, room: QRectF, text: str, alignment: Qt.AlignmentFlag) -> None:

@@ -1,12 +1,13 @@
 """The summary above the list: the question, how much is explained, and the columns that matter."""
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
-    QHBoxLayout,
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -23,15 +24,15 @@ from narm_ui.rules.controls import row, tool_button
 from narm_ui.rules.exporting import Exporter
 from narm_ui.widgets.banner import Banner
 from narm_ui.widgets.icons import icon
-from narm_ui.widgets.text import heading, plain_label
+from narm_ui.widgets.text import as_rich_text, heading, plain_label
 
-_ROOMY_LINES = 32
-"""On a page of fewer lines of text, the summary starts folded and leaves the list its room."""
 _MOST_OF_PAGE = 0.42
+_SPACING = 14
+_RELATIONS_SHOWN = 3
 
 
-class _Strip(QScrollArea):
-    """Scrolls sideways, and is as tall as its charts."""
+class _Charts(QScrollArea):
+    """One row that scrolls sideways; or, in a tab, as many rows as it takes."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,21 +40,36 @@ class _Strip(QScrollArea):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName(self.tr("The columns that matter"))
+        self.setWidget(QWidget())
         self.charts: list[FindingChart] = []
+        self.wraps = False
         self._findings: tuple[Finding, ...] = ()
 
     def show_findings(self, findings: tuple[Finding, ...]) -> None:
         self.setVisible(bool(findings))
-        if findings is self._findings:
-            return
-        self._findings, self.charts, sheet = findings, charts_of(findings), QWidget()
-        layout = QHBoxLayout(sheet)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(10)
+        if findings is not self._findings:
+            self._findings, self.charts, sheet = findings, charts_of(findings), QWidget()
+            for chart in self.charts:
+                chart.setParent(sheet)
+            self.setWidget(sheet)
+        self._place()
+
+    def _place(self) -> None:
+        left = top = bottom = right = 0
         for chart in self.charts:
-            layout.addWidget(chart, 0, Qt.AlignmentFlag.AlignTop)
-        self.setWidget(sheet)
-        self.setFixedHeight(sheet.height() + self.horizontalScrollBar().sizeHint().height())
+            if self.wraps and left and left + chart.width() > self.width():
+                left, top = 0, bottom + _SPACING
+            chart.move(left, top)
+            bottom, right = max(bottom, top + chart.height()), max(right, left + chart.width())
+            left += chart.width() + _SPACING
+        if (sheet := self.widget()) is not None:
+            sheet.resize(right, bottom)
+        bar = self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(bottom + bar * (right > self.width()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place()
 
 
 class _Body(QScrollArea):
@@ -89,8 +105,6 @@ class AnswerPanel(QWidget):
     def __init__(self, browser: Browser, exporter: Exporter, page: QWidget) -> None:
         super().__init__()
         self._browser, self._exporter, self._page = browser, exporter, page
-        self._is_chosen = False
-        """Whether the user has folded or opened it, so that it stays so."""
         self.fold = tool_button("chevron-down", self.tr("Show the summary"), bare=True)
         self.question = heading(wrap=True)
         self.ask_button = tool_button(
@@ -104,17 +118,15 @@ class AnswerPanel(QWidget):
         self.leave_out = QPushButton(self.tr("Leave out and run again"))
         self.giveaway = Banner(self.leave_out)
         self.lead, self.known = plain_label(wrap=True), plain_label(wrap=True, muted=True)
-        self.strip = _Strip()
-        self.body = _Body(self.lead, self.giveaway, self.strip, self.known)
+        self.charts = _Charts()
+        self.body = _Body(self.giveaway, self.lead, self.charts, self.known)
         self._lay_out()
-        self.fold.toggled.connect(self._show)
-        self.fold.clicked.connect(lambda: setattr(self, "_is_chosen", True))
+        self.fold.toggled.connect(self._fit)
         self.ask_button.clicked.connect(self._ask)
         self.use_button.clicked.connect(lambda: UseDialog(browser, exporter, self).open())
         self.leave_out.clicked.connect(self._leave_out)
         browser.figures.summary_changed.connect(self._show)
         browser.arranged.connect(self._enable)
-        page.installEventFilter(self)
         self._show()
 
     def _lay_out(self) -> None:
@@ -129,50 +141,57 @@ class AnswerPanel(QWidget):
         header = self.question, self.ask_button, self.use_button, self.fold
         layout.addLayout(row(*header, stretch=self.question))
         layout.addWidget(self.body)
+        layout.addStretch(0)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            height = self._page.height()
-            self.body.setMaximumHeight(int(height * _MOST_OF_PAGE))
-            if not self._is_chosen:
-                self.fold.setChecked(height >= _ROOMY_LINES * self.fontMetrics().height())
-        return False
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Above the list it can be folded, and leaves the list most of the page."""
+        self.charts.wraps = is_tab = isinstance(self.parentWidget(), QStackedWidget)
+        has_body = any(not part.isHidden() for part in (self.lead, self.known))
+        self.fold.setVisible(has_body and not is_tab)
+        self.fold.setIcon(icon("chevron-up" if self.fold.isChecked() else "chevron-down"))
+        self.body.setVisible(has_body and (is_tab or self.fold.isChecked()))
+        self.body.setMaximumHeight(int(self._page.height() * (1 if is_tab else _MOST_OF_PAGE)))
+        self.body.updateGeometry()
+        self.setContentsMargins(*[4 * is_tab] * 4)
 
     def _show(self) -> None:
         figures = self._browser.figures
         answer, summary = figures.answer, figures.summary
-        self.setHidden(answer is None or self._browser.run is None)
-        self._enable()
-        if answer is None:
-            return
-        lead = answer.lead(figures.explained) if summary else []
+        lead = answer.lead(figures.explained) if answer and summary else []
         if summary and summary.findings:
             lead.append(self.tr("{}, along the columns that matter:").format(summary.measure))
-        texts = {
-            self.question: answer.question,
-            self.lead: " ".join(lead),
-            self.giveaway.message: summary.giveaway_text if summary else "",
-            self.known: summary.known_text if summary else "",
-        }
-        for label, text in texts.items():
+        unasked = self.tr("What do you want to know?")
+        self.question.setText(
+            left_to_right(answer.question) if answer and self._browser.run else unasked
+        )
+        for part, label, text in (
+            (self.lead, self.lead, " ".join(lead)),
+            (self.giveaway, self.giveaway.message, summary.giveaway_text if summary else ""),
+            (self.known, self.known, summary.known_text(_RELATIONS_SHOWN) if summary else ""),
+        ):
             label.setText(left_to_right(text))
-            (self.giveaway if label is self.giveaway.message else label).setVisible(bool(text))
-        self.strip.show_findings(summary.findings if summary else ())
-        has_body = any(list(texts.values())[1:])
-        self.fold.setVisible(has_body)
-        self.fold.setIcon(icon("chevron-up" if self.fold.isChecked() else "chevron-down"))
-        self.body.setVisible(has_body and self.fold.isChecked())
-        self.body.updateGeometry()
+            part.setVisible(bool(text))
+        self.known.setToolTip(
+            as_rich_text(summary.known_text(len(summary.known))) if summary else ""
+        )
+        self.charts.show_findings(summary.findings if summary else ())
+        self._enable()
+        self._fit()
 
     def _enable(self) -> None:
         summary, scheme = self._browser.figures.summary, self._browser.shown_scheme
         predicts = bool(summary and summary.outcome) and scheme.question.compare is None
+        self.ask_button.setEnabled(self._browser.dataset is not None)
         self.use_button.setVisible(predicts)
         self.use_button.setEnabled(len(self._browser.arrangement.lines) > 0)
 
     def _ask(self) -> None:
         workspace = self._browser.workspace
-        scheme = self._browser.shown_scheme
+        scheme = self._browser.shown_scheme if self._browser.run else workspace.study.scheme
         workspace.editor.when_done(lambda: QuestionDialog(workspace, scheme, None, self).open())
 
     def _leave_out(self) -> None:

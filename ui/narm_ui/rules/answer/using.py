@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
 
 from narm_core.answer.prediction import Model, models_for
 from narm_core.answer.scoring import has_outcomes, ranked_rows, scored, surprising_rows
-from narm_core.inspecting.carrying import read_alike
 from narm_core.rules.rule import Rule
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
+from narm_core.table.replay import treated_like
 from narm_core.table.table import Table
 from narm_core.templates.scheme import Scheme
 from narm_ui.opening.opener import Opener
@@ -44,7 +44,7 @@ class _Use(NamedTuple):
 
 
 def _use(own: Dataset, scheme: Scheme, rules: list[Rule], dataset: Dataset, _: Stop) -> _Use:
-    dataset = dataset if dataset is own else read_alike(dataset, own)
+    dataset = dataset if dataset is own else treated_like(dataset, own)
     table, models = dataset.table, models_for(own.table, scheme, rules)
     ranked = ranked_rows(table, rules, models, _ROWS_SHOWN)
     if not models or not has_outcomes(table, rules):

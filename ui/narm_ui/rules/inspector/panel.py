@@ -1,4 +1,4 @@
-"""The inspector: the current rule in words, its four tabs, and the user's star and note."""
+"""The inspector: the current rule in words, its tabs, and the user's star and note."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -22,6 +22,7 @@ from narm_ui.rules.inspector.conditions import ConditionsTab
 from narm_ui.rules.inspector.measures import MeasuresTab
 from narm_ui.rules.inspector.rows import RowsTab
 from narm_ui.rules.inspector.scatter import ScatterTab
+from narm_ui.rules.inspector.strata import StrataTab
 from narm_ui.rules.inspector.summary import Summary
 from narm_ui.rules.listing.menus import RuleMenu
 from narm_ui.widgets.icons import icon
@@ -42,6 +43,7 @@ class Inspector(QStackedWidget):
         self.summary, self.tabs = Summary(), QTabWidget(documentMode=True)
         self.conditions, self.scatter = ConditionsTab(), ScatterTab()
         self.measures, self.rows = MeasuresTab(), RowsTab(browser.workspace, exporter)
+        self.strata = StrataTab(browser.figures)
         self.star = tool_button("star-outline", self.tr("Star"), bare=True)
         self.note = QLineEdit(placeholderText=self.tr("Your note on this rule"))
         self.more = tool_button("content-copy", self.tr("Copy"), menu=rule_menu.copy_menu)
@@ -58,6 +60,7 @@ class Inspector(QStackedWidget):
         self.tabs.addTab(self.scatter, self.tr("Scatter &plot"))
         self.tabs.addTab(self.measures, self.tr("&Measures"))
         self.tabs.addTab(self.rows, self.tr("Rows"))
+        self.tabs.addTab(self.strata, self.tr("Like for like"))
         self.star.setCheckable(True)
         self.note.setAccessibleName(self.tr("Note"))
         for controls in (
@@ -100,6 +103,7 @@ class Inspector(QStackedWidget):
     def _wire(self) -> None:
         self._browser.current_changed.connect(self._follow_current)
         self._browser.marks_changed.connect(self._show_mark)
+        self._browser.figures.effects_changed.connect(self._describe_in_words)
         self.conditions.edited.connect(self._follow_edit)
         self.tabs.currentChanged.connect(self._present)
         self._pause.timeout.connect(self._present)
@@ -147,7 +151,9 @@ class Inspector(QStackedWidget):
         self._browser.drafting = self._is_changed
         if (draft := self.draft) is None:
             return
-        self.summary.describe(draft, None if self._is_changed else self._rule)
+        self._describe_in_words()
+        is_comparison = self._browser.shown_scheme.question.compare is not None
+        self.tabs.setTabVisible(self.tabs.indexOf(self.strata), not is_comparison)
         if not (complete := is_complete(draft.key)):
             self.tabs.setCurrentWidget(self.conditions)
         for tab in range(1, self.tabs.count()):
@@ -160,8 +166,14 @@ class Inspector(QStackedWidget):
         self.keep.setEnabled(complete and draft.counts.both > 0)
         self._show_mark()
 
+    def _describe_in_words(self) -> None:
+        if self.draft is not None:
+            listed = None if self._is_changed else self._rule
+            effect = None if listed is None else self._browser.figures.effect(listed)
+            self.summary.describe(self.draft, listed, effect)
+
     def _present(self) -> None:
-        tabs = self.conditions, self.scatter, self.measures, self.rows
+        tabs = self.conditions, self.scatter, self.measures, self.rows, self.strata
         if self.draft is not None and self.isVisible():
             tabs[self.tabs.currentIndex()].present(self.draft)
 

@@ -1,5 +1,7 @@
 """A rule and its verdict in words."""
 
+from narm_core.answer import wording
+from narm_core.answer.effects import Effect
 from narm_core.inspecting.editing import Draft, is_complete
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Evidence, Rule
@@ -13,7 +15,7 @@ class Summary(Prose):
         super().__init__("", most_lines=11)
         self.setAccessibleName(self.tr("The rule in words"))
 
-    def describe(self, draft: Draft, listed: Rule | None) -> None:
+    def describe(self, draft: Draft, listed: Rule | None, effect: Effect | None) -> None:
         """`listed` is the rule in the list, as long as the draft has not moved away from it."""
         if not is_complete(draft.key):
             hint = self.tr("Give If and Then at least one condition each.")
@@ -21,9 +23,15 @@ class Summary(Prose):
             return
         rule = Rule(*draft.key, draft.counts)
         sentence = rule_sentence(rule, draft.table) + self._contrast(draft.counts)
+        figures: list[Paragraph] = []
+        if effect is not None:
+            sentence = wording.sentence(effect)
+            figures = [*(led_by(*caution) for caution in wording.cautions(effect))]
+            figures.append(wording.figures_sentence(effect))
         uncounted = filter(None, [uncounted_note(rule, draft.table)])
+        standing = self._standing(draft, listed, effect)
         self.set_paragraphs(
-            [_with_bold_sides(sentence, draft), *uncounted, *self._standing(draft, listed)], 1.1
+            [_with_bold_sides(sentence, draft), *figures, *uncounted, *standing], 1.1
         )
 
     def _contrast(self, counts: Counts) -> str:
@@ -31,7 +39,9 @@ class Summary(Prose):
         times = self.tr("That is {:,.1f} times as often.").format(ratio)
         return f" {times}" if 1.05 <= ratio < 1e6 else ""
 
-    def _standing(self, draft: Draft, listed: Rule | None) -> list[Paragraph]:
+    def _standing(
+        self, draft: Draft, listed: Rule | None, effect: Effect | None
+    ) -> list[Paragraph]:
         if listed is None and not draft.counts.both:
             return [
                 led_by(
@@ -45,24 +55,21 @@ class Summary(Prose):
             return [led_by(self.tr("Not judged yet."), hint)]
         if listed.evidence is None:
             return [self.tr("No verdict yet.")]
-        paragraphs = self._verdict(listed.evidence)
+        paragraphs = self._verdict(listed.evidence, effect)
         if listed.optimal:
             paragraphs.append(
                 led_by(self.tr("Proved best:"), self.tr("no other bounds score higher."))
             )
         return paragraphs
 
-    def _verdict(self, evidence: Evidence) -> list[Paragraph]:
+    def _verdict(self, evidence: Evidence, effect: Effect | None) -> list[Paragraph]:
         reason = evidence.explanation
         if evidence.simpler not in reason:
             reason += " " + self.tr("The simpler rule: {}.").format(evidence.simpler)
-        figures = self.tr(
-            "On more rows like these, expect {} to {}. Corrected p-value: {}."
-        ).format(
-            percent(evidence.confidence_low),
-            percent(evidence.confidence_high),
-            p_value_text(evidence.p_value),
-        )
+        figures = self.tr("Corrected p-value: {}.").format(p_value_text(evidence.p_value))
+        if effect is None or not (effect.outcome.is_mean or effect.contrast):
+            ends = map(percent, (evidence.confidence_low, evidence.confidence_high))
+            figures = self.tr("On more rows like these, expect {} to {}. {}").format(*ends, figures)
         return [led_by(f"{verdict_name(evidence.verdict)}.", reason), figures]
 
 

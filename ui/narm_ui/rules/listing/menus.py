@@ -66,9 +66,10 @@ class ViewMenu(QMenu):
         has_folded = self._browser.catalogue.count(Origin.FOLDED) > 0
         self.unfold.setEnabled(has_folded)
         self.unfold.setChecked(bool(query.unfolded))
-        self.columns["similar"].setEnabled(has_folded)
         for name, action in self.columns.items():
             action.setChecked(name in self._rules.chosen_fields)
+            for entry in filter(None, (action, self.sorts.get(name))):
+                entry.setEnabled(name not in self._rules.empty_fields)
 
 
 class RuleMenu(QMenu):

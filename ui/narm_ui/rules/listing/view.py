@@ -3,6 +3,7 @@
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
+from narm_core.answer.effects import SORTED_FIGURES
 from narm_core.results import Mark
 from narm_core.selection.catalogue import Origin
 from narm_ui.preferences import read_preferences, update_preferences
@@ -11,7 +12,10 @@ from narm_ui.rules.listing.model import Field, RuleModel
 from narm_ui.rules.wrapping import WrappingTable
 
 ALWAYS_SHOWN = ("star", "if", "then")
-_SHOWN_AT_FIRST = ("support", "confidence", "lift", "verdict", "similar")
+_SHOWN_AT_FIRST = {
+    "rule_columns": ("support", "confidence", "lift", "verdict", "similar"),
+    "answer_columns": ("covered", "level", "size", "adjusted", "verdict", "similar"),
+}
 _SMALLEST_FIRST = ("if", "then", "verdict", "note", "p_value")
 
 
@@ -24,7 +28,11 @@ class RuleList(WrappingTable):
         super().__init__("", model, wordy)
         self.setAccessibleName(self.tr("Rules"))
         self._browser, self._model = browser, model
-        self.chosen_fields = {*ALWAYS_SHOWN, *(read_preferences().rule_columns or _SHOWN_AT_FIRST)}
+        preferences = read_preferences()
+        self._chosen = {
+            kind: {*ALWAYS_SHOWN, *(getattr(preferences, kind) or at_first)}
+            for kind, at_first in _SHOWN_AT_FIRST.items()
+        }
         self.horizontalHeader().setSortIndicatorShown(True)
         self.horizontalHeader().sectionClicked.connect(self._sort_by_column)
         self.selectionModel().selectionChanged.connect(self._take_selection)
@@ -32,6 +40,7 @@ class RuleList(WrappingTable):
         self.activated.connect(self.inspect_requested)
         browser.arranged.connect(self._follow_order)
         browser.loaded.connect(self._show_fields)
+        browser.figures.effects_changed.connect(self._widen)
         browser.current_changed.connect(self._follow_current)
         self._show_fields()
 
@@ -39,16 +48,43 @@ class RuleList(WrappingTable):
     def fields(self) -> list[Field]:
         return self._model.fields
 
+    @property
+    def _kind(self) -> str:
+        """An answer to a question has other columns than a list of rules about anything."""
+        answer = self._browser.figures.answer
+        return "answer_columns" if answer and answer.is_to_a_question else "rule_columns"
+
+    @property
+    def chosen_fields(self) -> set[str]:
+        return self._chosen[self._kind]
+
+    @property
+    def empty_fields(self) -> set[str]:
+        question = self._browser.shown_scheme.question
+        filled = {
+            "similar": self._browser.catalogue.count(Origin.FOLDED),
+            "adjusted": question.adjust and question.compare is None,
+        }
+        return {name for name, is_filled in filled.items() if not is_filled}
+
     def show_field(self, name: str, shown: bool) -> None:
-        self.chosen_fields = self.chosen_fields | {name} if shown else self.chosen_fields - {name}
-        update_preferences(rule_columns=tuple(sorted(self.chosen_fields)))
+        chosen = self.chosen_fields | {name} if shown else self.chosen_fields - {name}
+        self._chosen[self._kind] = chosen
+        update_preferences(**{self._kind: tuple(sorted(chosen))})
         self._show_fields()
 
     def _show_fields(self) -> None:
-        empty = set() if self._browser.catalogue.count(Origin.FOLDED) else {"similar"}
+        shown = self.chosen_fields - self.empty_fields
         for column, field in enumerate(self.fields):
-            self.setColumnHidden(column, field.name not in self.chosen_fields - empty)
+            self.setColumnHidden(column, field.name not in shown)
         self.fit_columns()
+
+    def _widen(self) -> None:
+        """Figures come after the rules. Widths that the user has set stay, where they suffice."""
+        late = (self._model.column_of[name] for name in (*SORTED_FIGURES, "verdict"))
+        shown = [column for column in late if not self.isColumnHidden(column)]
+        if any(self._natural_width(column) > self.columnWidth(column) for column in shown):
+            self.fit_columns()
 
     def sort_by(self, name: str | None) -> None:
         """The best values come first. None is the run's own order."""

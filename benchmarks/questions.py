@@ -1,0 +1,123 @@
+"""The promise on noise under a question, and how well a treatment's group is recovered.
+
+python -m benchmarks.questions [--tables N]
+"""
+
+import argparse
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import narm_core
+from narm_core.rules.matching import side_rows
+
+Random = np.random.Generator
+Case = tuple[pd.DataFrame, dict[str, Any]]
+
+_ADJUSTED = {"then": "y", "adjust": "age"}
+_COMPARED = {"then": "y", "compare": "arm"}
+
+
+def _expit(values: Any) -> Any:
+    return 1 / (1 + np.exp(-values))
+
+
+def _yes_no(random: Random, chances: Any) -> np.ndarray:
+    return np.where(random.random(len(chances)) < chances, "yes", "no")
+
+
+def patients(random: Random, rows: int) -> pd.DataFrame:
+    """Age, three columns that go with it, and three that do not."""
+    age = random.uniform(20, 90, rows)
+    return pd.DataFrame(
+        {
+            "age": age.round(1),
+            "years": (age - 18 - random.exponential(4, rows)).round(1),
+            "glasses": _yes_no(random, _expit((age - 50) / 6)),
+            "savings": np.exp(age / 25 + random.normal(0, 0.5, rows)).round(2),
+            "weight": random.normal(75, 12, rows).round(1),
+            "dose": random.uniform(0, 10, rows).round(2),
+            "site": random.choice(list("ABCD"), rows),
+        }
+    )
+
+
+def null_cases(random: Random, rows: int) -> Iterator[tuple[str, Case]]:
+    """In none of them is there anything to find."""
+    frame = patients(random, rows)
+    age, noise = frame["age"].to_numpy(), random.normal(size=rows)
+    for name, outcome in (
+        ("a rate that rises with age", _yes_no(random, _expit((age - 70) / 8))),
+        ("a rare rate", _yes_no(random, _expit((age - 120) / 15))),
+        ("a mean that bends and spreads", np.exp(age / 30 + noise * age / 100)),
+        ("a mean that steps at 65", 3 * (age >= 65) + noise),
+    ):
+        yield f"Adjusted for age: {name}", (frame.assign(y=outcome), _ADJUSTED)
+    both = _yes_no(random, _expit((age - 60) / 10 * (frame["site"] == "A") - 1))
+    twice = {"then": "y", "adjust": ["age", "site"]}
+    yield "Adjusted for age and site, which interact", (frame.assign(y=both), twice)
+    coin, by_age = random.random(rows) < 0.5, random.random(rows) < _expit((age - 55) / 15)
+    base = _expit((age - 70) / 15)
+    for name, treated, outcome in (
+        ("the same difference of means", coin, age / 10 + 2 * coin + noise * age / 50),
+        ("the same ratio of means", coin, np.exp(age / 50 + 0.4 * coin + noise / 3)),
+        ("the same risk difference", coin, _yes_no(random, 0.7 * base + 0.2 * coin)),
+        ("the same risk ratio", coin, _yes_no(random, base * np.where(coin, 0.5, 1))),
+        ("the same odds ratio", coin, _yes_no(random, _expit((age - 70) / 10 + 1.2 * coin))),
+        ("the same difference, given more to the old", by_age, age / 10 + 2 * by_age + noise),
+    ):
+        arm = np.where(treated, "drug", "control")
+        yield f"Treatment: {name}", (frame.assign(arm=arm, y=outcome), _COMPARED)
+
+
+def planted(random: Random, rows: int, is_rate: bool) -> tuple[Case, np.ndarray]:
+    """The treatment works in one group, of about a quarter of the rows, and nowhere else."""
+    frame, treated = patients(random, rows), random.random(rows) < 0.5
+    group = ((frame["weight"] >= 75) & (frame["dose"] <= 5)).to_numpy()
+    age, works = frame["age"].to_numpy(), group & treated
+    outcome = (
+        _yes_no(random, 0.1 + age / 400 + 0.4 * works)
+        if is_rate
+        else age / 30 + works + random.normal(size=rows)
+    )
+    arm = np.where(treated, "drug", "control")
+    return (frame.assign(arm=arm, y=outcome), _COMPARED), group
+
+
+def has_rule(case: Case) -> bool:
+    rules = narm_core.mine(case[0], jobs=1, **case[1])
+    return any(rule.evidence and rule.evidence.verdict == "supported" for rule in rules)
+
+
+def overlap(case: Case, group: np.ndarray) -> float:
+    """Jaccard's, of the first rule's rows; 0 where there is no rule."""
+    rules = narm_core.mine(case[0], jobs=1, **case[1])
+    if not rules:
+        return 0.0
+    found = side_rows(rules.run.dataset.table, rules[0].antecedent)
+    return float((found & group).sum() / (found | group).sum())
+
+
+def run(tables: int, show: Callable[[str], None] = print) -> None:
+    alarms: dict[str, int] = {}
+    for seed in range(tables):
+        for name, case in null_cases(np.random.default_rng(seed), (300, 1000, 4000)[seed % 3]):
+            alarms[name] = alarms.get(name, 0) + has_rule(case)
+    show("| Nothing to find | Tables with a supported rule |\n|---|---:|")
+    for name, count in alarms.items():
+        show(f"| {name} | {count} of {tables} |")
+    show("\n| A planted group | Rows | Median overlap | At least 0.8 |\n|---|---:|---:|---:|")
+    for name, is_rate in (("A mean, up by one SD", False), ("A rate, up by 40 points", True)):
+        for rows in (2000, 4000):
+            seeds = map(np.random.default_rng, range(tables // 2))
+            found = np.array([overlap(*planted(random, rows, is_rate)) for random in seeds])
+            hits = f"{np.count_nonzero(found >= 0.8)} of {len(found)}"
+            show(f"| {name} | {rows:,} | {np.median(found):.2f} | {hits} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", type=int, default=60, help="of each kind")
+    run(parser.parse_args().tables)
