@@ -11,8 +11,11 @@ from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule
 from narm_core.stopping import Stop
+from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
+from narm_core.table.words import listed
 
+_NAMES_SHOWN = 6
 _RULES_AT_ONCE = 2_000
 
 
@@ -26,7 +29,26 @@ class Fit(NamedTuple):
 def fitting(rules: Sequence[Rule], table: Table) -> Fit:
     problems = misfits(rules, table)
     fit = [rule for rule in rules if not any(c in problems for c in rule.conditions)]
-    return Fit(fit, list(dict.fromkeys(problems.values())))
+    absent = list(dict.fromkeys(c.column for c in problems if c.column not in table.by_name))
+    if len(absent) < 2:
+        return Fit(fit, list(dict.fromkeys(problems.values())))
+    names = listed([f'"{name}"' for name in absent[:_NAMES_SHOWN]], len(absent))
+    others = dict.fromkeys(problem for c, problem in problems.items() if c.column in table.by_name)
+    return Fit(fit, [f"The table lacks the columns {names}.", *others])
+
+
+def most_alike(rules: Sequence[Rule], own: Dataset, others: Sequence[Dataset]) -> Dataset | None:
+    """The table that has the most of the rules' columns, if that is more than half of them."""
+    names = {condition.column for rule in rules for condition in rule.conditions}
+    # A column that the recipe makes will be made on the other table too.
+    keys = {key for name in names if (key := own.source_name(name)) in own.source.by_name}
+
+    def shared(other: Dataset) -> int:
+        held = {*other.full.by_name, *other.table.by_name}
+        return sum(key in held or own.shown_name(key) in held for key in keys)
+
+    best = max(others, key=shared, default=None)
+    return best if best and 2 * shared(best) > len(keys) else None
 
 
 def recounted(rule: Rule, table: Table) -> Rule:

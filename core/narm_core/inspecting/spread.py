@@ -1,16 +1,14 @@
 """How a rule's rows are spread over its columns: what the inspector draws."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from narm_core.arrays import Floats, Ints, Mask
-from narm_core.conditions import Interval, Item
+from narm_core.arrays import Ints, Mask
 from narm_core.inspecting.editing import IF, Place, counts_without, is_complete, without_condition
 from narm_core.rules.matching import RuleRows, rule_rows
-from narm_core.rules.rule import Alternative, Counts, RuleKey
+from narm_core.rules.rule import Counts, RuleKey
 from narm_core.rules.scale import Scale, scale_of
 from narm_core.stopping import Stop
 from narm_core.table.table import Column, Table
@@ -19,8 +17,6 @@ Part: TypeAlias = Literal["covered", "holds", "exceptions", "missed", "neither"]
 _POINTS = 2_000
 _FEW_VALUES = 8
 _HANDFUL = 30
-_JITTER = 0.3
-_HALF_SLOT = 0.45
 
 
 def part_rows(rows: RuleRows, part: Part) -> Mask:
@@ -124,34 +120,3 @@ def telling_first(left: list[Column], right: list[Column]) -> list[Column]:
     """The rule's columns, best axes first: If's own before Then's, unless they have few values."""
     first, *others = sorted(left, key=is_stepped)
     return [first, *sorted([*others, *right], key=is_stepped)]
-
-
-def positions(column: Column, rows: Ints, seed: int) -> Floats:
-    """Where rows lie along an axis. Those on one step are spread out a little."""
-    values: Floats = column.values[rows].astype(np.float64)
-    if not is_stepped(column):
-        return values
-    return values + np.random.default_rng(seed).uniform(-_JITTER, _JITTER, len(rows))
-
-
-def axis_range(column: Column, ends: tuple[float, float] | None = None) -> tuple[float, float]:
-    least, greatest = ends or (column.extent if column.is_ordered else (0, len(column.labels) - 1))
-    margin = 0.6 if is_stepped(column) else (greatest - least) * 0.03 or 1.0
-    return least - margin, greatest + margin
-
-
-def span(alternative: Alternative, column: Column) -> tuple[float, float] | None:
-    """The stretch of a column's axis that an alternative asks for, if it names the column."""
-    start, end = axis_range(column)
-    for condition in (c for c in alternative if c.column == column.name):
-        match condition:
-            case Interval(low=low, high=high) if is_stepped(column):
-                return (
-                    start if low is None else math.ceil(low) - _HALF_SLOT,
-                    end if high is None else math.floor(high) + _HALF_SLOT,
-                )
-            case Interval(low=low, high=high):
-                return start if low is None else low, end if high is None else high
-            case Item(value=value) if value in column.code_of:
-                return column.code_of[value] - _HALF_SLOT, column.code_of[value] + _HALF_SLOT
-    return None

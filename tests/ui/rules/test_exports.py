@@ -106,6 +106,17 @@ def test_missing_and_retyped_columns_are_named_and_the_rest_is_tried(qtbot, page
     assert dialog.model.before == [rules[0]]
 
 
+def test_an_unrelated_table_is_not_tried_unasked_and_is_refused_once(qtbot, page, workspace):
+    open_beside(workspace, Dataset("unrelated", table_of(u=[1.0, 2.0], v=[3.0, 5.0])))
+    page.trial_button.click()
+    dialog = shown(qtbot, page, TrialDialog)
+    assert dialog.summary.toPlainText().startswith("Open a file with the same columns")
+    dialog.tables.setCurrentIndex(1)
+    dialog.tables.activated.emit(1)
+    qtbot.waitUntil(lambda: "could not be tried" in dialog.summary.toPlainText())
+    assert dialog.summary.toPlainText().count("The table") == 1
+
+
 def test_rules_are_tried_on_a_file(qtbot, page, tmp_path):
     lines = (f"{age},{'yes' if age >= 70 else 'no'}\n" for age in range(40, 80))
     (tmp_path / "new.csv").write_text("age,kind\n" + "".join(lines))

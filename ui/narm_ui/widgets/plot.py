@@ -1,8 +1,8 @@
 """The pyqtgraph plot that every page builds on."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor, QPalette, QResizeEvent
 from PySide6.QtWidgets import QApplication, QGraphicsScene
 
 from narm_ui.widgets.text import as_rich_text
@@ -31,8 +31,22 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         return QApplication.palette().color(QPalette.ColorRole.Text)
 
     def set_axis_titles(self, bottom: str, left: str) -> None:
-        for side, title in (("bottom", bottom), ("left", left)):
-            self.getAxis(side).setLabel(as_rich_text(title) if title else None)
+        self._titles = bottom, left
+        self._fit_titles()
+
+    def _fit_titles(self) -> None:
+        metrics = self.fontMetrics()
+        lengths = self.width(), self.height()
+        for side, title, length in zip(("bottom", "left"), self._titles, lengths, strict=True):
+            room = max(length - 5 * metrics.height(), 6 * metrics.height())
+            shown = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, room)
+            if self.getAxis(side).labelText != (markup := shown and as_rich_text(shown)):
+                self.getAxis(side).setLabel(markup or None)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if "_titles" in vars(self):
+            self._fit_titles()
 
     def apply_palette(self) -> None:
         """Extend this to recolour what a plot draws in `ink`."""

@@ -1,18 +1,21 @@
 """The rows on two columns, with the rule's box and its exceptions."""
 
+from itertools import islice, product
+
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QGraphicsRectItem, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtWidgets import QGraphicsRectItem, QToolButton, QVBoxLayout, QWidget
 
 from narm_core.inspecting import spread
 from narm_core.inspecting.editing import IF, THEN, Draft
+from narm_core.inspecting.ruler import Ruler, is_skewed, takes_log
 from narm_core.inspecting.spread import Part
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import RuleKey, columns_of, conditions_of
-from narm_core.table.table import Column
 from narm_core.templates.space import unusable
-from narm_ui.rules.axes import set_column_ticks
+from narm_ui.rules.axes import set_ticks
 from narm_ui.rules.controls import Choice, row, tool_button
 from narm_ui.widgets.colours import BLUE, GREEN, GREY, VERMILION
 from narm_ui.widgets.legend import add_legend
@@ -20,6 +23,7 @@ from narm_ui.widgets.pictures import ask_to_save_picture
 from narm_ui.widgets.plot import Plot
 from narm_ui.widgets.text import plain_label
 
+_MOST_BOXES = 40
 _LOOKS: dict[Part, tuple[str, QColor, int, int]] = {
     "neither": ("o", GREY, 90, 4),
     "missed": ("t1", GREEN, 170, 6),
@@ -50,38 +54,41 @@ class RowsPlot(Plot):
         for part in reversed(_LOOKS):
             legend.addItem(self.points[part], names[part])
 
-    def draw(self, draft: Draft, x: Column, y: Column) -> bool:
+    def draw(self, draft: Draft, x: Ruler, y: Ruler) -> bool:
         """Whether every row was drawn."""
         rows, is_whole = rule_rows(draft.table, *draft.key), True
         for part, points in self.points.items():
-            members = spread.part_rows(rows, part) & x.known & y.known
+            members = spread.part_rows(rows, part) & x.column.known & y.column.known
             drawn = spread.sample_rows(members, spread.drawn_share(draft.counts, part))
             is_whole &= len(drawn) == members.sum()
-            points.setData(spread.positions(x, drawn, 1), spread.positions(y, drawn, 2))
-        conditions = conditions_of(draft.key[IF] + draft.key[THEN])
-        for side, column in (("bottom", x), ("left", y)):
-            values = [label for c in conditions if c.column == column.name for label in c.labels]
-            set_column_ticks(self.getAxis(side), column, values)
-        self.set_axis_titles(x.name, y.name)
-        (left, right), (bottom, top) = spread.axis_range(x), spread.axis_range(y)
+            points.setData(x.of_rows(drawn, 1), y.of_rows(drawn, 2))
+        logged = self.tr("{} (log)")
+        self.set_axis_titles(
+            *((logged if r.is_log else "{}").format(r.column.name) for r in (x, y))
+        )
+        (left, right), (bottom, top) = x.ends, y.ends
         wider, taller = (right - left) / 100, (top - bottom) / 100
         self.setLimits(
-            xMin=left - wider, xMax=right + wider, yMin=bottom - taller, yMax=top + taller
+            xMin=left - wider,
+            xMax=right + wider,
+            yMin=bottom - taller,
+            yMax=top + taller,
+            minXRange=wider,
+            minYRange=taller,
         )
-        self.setRange(xRange=(left, right), yRange=(bottom, top), padding=0.01)
+        self.setRange(xRange=x.ends, yRange=y.ends, padding=0.01)
         self._draw_boxes(draft.key, x, y)
         return is_whole
 
-    def _draw_boxes(self, key: RuleKey, x: Column, y: Column) -> None:
+    def _draw_boxes(self, key: RuleKey, x: Ruler, y: Ruler) -> None:
         for box in self.boxes:
             self.removeItem(box)
         self.boxes = []
         for side, style in ((IF, Qt.PenStyle.SolidLine), (THEN, Qt.PenStyle.DashLine)):
             for alternative in key[side]:
-                across, up = spread.span(alternative, x), spread.span(alternative, y)
-                if across or up:
-                    left, right = across or spread.axis_range(x)
-                    bottom, top = up or spread.axis_range(y)
+                across, up = ([s for c in alternative for s in r.stretches(c)] for r in (x, y))
+                boxes = product(across or [x.ends], up or [y.ends]) if across or up else ()
+                for (left, right), (bottom, top) in islice(boxes, _MOST_BOXES):
                     box = QGraphicsRectItem(QRectF(left, bottom, right - left, top - bottom))
                     box.setPen(pg.mkPen(self.ink, width=1.4, style=style))
                     self.addItem(box)
@@ -97,13 +104,19 @@ class ScatterTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._draft: Draft | None = None
+        self._rulers: list[Ruler] = []
+        self._is_whole = True
         self._offered_for: tuple[object, ...] = ()
-        self.across, self.up = Choice(self.tr("Across"), 8), Choice(self.tr("Up"), 8)
+        self.across, self.up = Choice(self.tr("Across"), 4), Choice(self.tr("Up"), 4)
         self.save = tool_button("image-outline", self.tr("Save as a picture"), bare=True)
         self.plot, self.caption = RowsPlot(), plain_label(wrap=True)
-        controls = row(plain_label(self.tr("Across")), self.across, plain_label(self.tr("Up")))
-        controls.setStretch(1, 1)
+        self.logs = [self._log_button() for _ in range(2)]
+        controls = row(
+            plain_label(self.tr("Across")), self.across, self.logs[0], stretch=self.across
+        )
+        controls.addWidget(plain_label(self.tr("Up")))
         controls.addWidget(self.up, 1)
+        controls.addWidget(self.logs[1])
         controls.addWidget(self.save)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 6, 6, 2)
@@ -123,14 +136,44 @@ class ScatterTab(QWidget):
             others = (c.name for c in draft.table.columns if unusable(c) is None)
             names = list(dict.fromkeys([*used, *others]))
             self.across.offer_names(names, used[0])
-            self.up.offer_names(names, used[1])
+            self.up.offer_names(names, used[min(1, len(used) - 1)])
         self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._label()
+
+    def _log_button(self) -> QToolButton:
+        button = QToolButton(text=self.tr("Log"), checkable=True, autoRaise=True)
+        button.setToolTip(self.tr("A logarithmic axis, which spreads out the small values"))
+        button.clicked.connect(self._draw)
+        return button
 
     def _draw(self) -> None:
         if self._draft is None:
             return
-        x, y = (self._draft.table.column(axis.currentData()) for axis in (self.across, self.up))
-        is_whole = self.plot.draw(self._draft, x, y)
-        sampled = self.tr("A sample is drawn.")
-        boxes = self.tr("Solid box: If. Dashed: Then. Scroll to zoom.")
-        self.caption.setText(boxes if is_whole else f"{boxes} {sampled}")
+        columns = [self._draft.table.column(axis.currentData()) for axis in (self.across, self.up)]
+        for number, (column, log) in enumerate(zip(columns, self.logs, strict=True)):
+            if not self._rulers or column is not self._rulers[number].column:
+                log.setVisible(takes_log(column))
+                log.setChecked(is_skewed(column))
+        self._rulers = [
+            Ruler(c, log=log.isChecked()) for c, log in zip(columns, self.logs, strict=True)
+        ]
+        self._is_whole = self.plot.draw(self._draft, *self._rulers)
+        self._label()
+
+    def _label(self) -> None:
+        if self._draft is None or not self._rulers:
+            return
+        remarks = [self.tr("Solid box: If. Dashed: Then. Scroll to zoom.")]
+        if not self._is_whole:
+            remarks.append(self.tr("A sample is drawn."))
+        conditions = conditions_of(self._draft.key[IF] + self._draft.key[THEN])
+        for side, ruler in zip(("bottom", "left"), self._rulers, strict=True):
+            column = ruler.column
+            wanted = [label for c in conditions if c.column == column.name for label in c.labels]
+            named = set_ticks(self.plot, side, ruler, wanted)
+            if column.labels and named < (held := np.count_nonzero(column.label_counts)):
+                remarks.append(self.tr("{} of {:,} values are named.").format(named, held))
+        self.caption.setText(" ".join(remarks))

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from narm_core.inspecting.editing import IF, THEN
 from narm_core.inspecting.overview import interval_entries
-from narm_core.inspecting.spread import axis_range, span
-from narm_core.rules.rule import columns_of
+from narm_core.inspecting.ruler import Ruler
+from narm_core.rules.rule import columns_of, conditions_of
 from narm_core.rules.scale import scale_of
 from narm_core.rules.text import rule_sentence, side_text
 from narm_core.table.table import Column
-from narm_ui.rules.axes import set_column_ticks, shortened
+from narm_ui.rules.axes import set_ticks, shortened
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice
 from narm_ui.rules.overview.base import OverviewPlot
@@ -59,14 +59,15 @@ class IntervalPlot(OverviewPlot):
         column = browser.table.column(self.column.currentData())
         entries = using[column.name]
         at = np.flatnonzero(entries == browser.current)
-        start = int(at[0]) // _MOST_RULES * _MOST_RULES if len(at) else 0
-        self.entries = entries[start : start + _MOST_RULES].tolist()
-        ends = self._axis_ends(column)
+        most = min(_MOST_RULES, max(3, self.height() // (2 * self.fontMetrics().height()) - 2))
+        start = int(at[0]) // most * most if len(at) else 0
+        self.entries = entries[start : start + most].tolist()
+        ruler = self._ruler(column)
         for line, entry in enumerate(self.entries):
-            self._draw_rule(line, entry, column, ends)
-        set_column_ticks(self.getAxis("bottom"), column, [])
+            self._draw_rule(line, entry, ruler)
+        set_ticks(self, "bottom", ruler, [])
         self.set_axis_titles(column.name, "")
-        self.setRange(xRange=ends, yRange=(0, _MOST_RULES), padding=0.01)
+        self.setRange(xRange=ruler.ends, yRange=(0, most), padding=0.01)
         self.caption = self.tr(
             "Rules {:,} to {:,} of the {:,} with this column, in list order."
         ).format(start + 1, start + len(self.entries), len(entries))
@@ -80,19 +81,19 @@ class IntervalPlot(OverviewPlot):
                 self.column.setCurrentIndex(offered[0])
         self.draw()
 
-    def _axis_ends(self, column: Column) -> tuple[float, float]:
+    def _ruler(self, column: Column) -> Ruler:
         rules = (self.browser.catalogue.rules[entry] for entry in self.entries)
         conditions = (c for r in rules for c in r.conditions if c.column == column.name)
         bounds = (bound for condition in conditions for bound in condition.bounds or ())
         scale = scale_of(column, bounds)
-        return axis_range(column, (scale.start, scale.end))
+        return Ruler(column, view=(scale.start, scale.end))
 
-    def _draw_rule(self, line: int, entry: int, column: Column, ends: tuple[float, float]) -> None:
-        rule, (start, end) = self.browser.catalogue.rules[entry], ends
+    def _draw_rule(self, line: int, entry: int, ruler: Ruler) -> None:
+        rule, (start, end) = self.browser.catalogue.rules[entry], ruler.ends
         if entry == self.browser.current:
             self._add_patch(start, end, line, 1, QColor(128, 128, 128, 60))
-        side = IF if column.name in columns_of(rule.antecedent) else THEN
-        for low, high in filter(None, (span(part, column) for part in rule.key[side])):
+        side = IF if ruler.column.name in columns_of(rule.antecedent) else THEN
+        for low, high in (s for c in conditions_of(rule.key[side]) for s in ruler.stretches(c)):
             self.bars.append(self._add_patch(low, high, line + 0.64, 0.24, _COLOURS[side]))
         words = self.tr("then {}") if side == IF else self.tr("if {}")
         text = shortened(

@@ -89,7 +89,11 @@ class MeasurePlot(OverviewPlot):
 
     def describe(self, point: QPointF) -> str:
         entry = self._nearest(point)
-        return "" if entry is None else rule_sentence(self.browser.catalogue.rules[entry])
+        return (
+            ""
+            if entry is None
+            else rule_sentence(self.browser.catalogue.rules[entry], self.browser.table)
+        )
 
     def choose(self, point: QPointF) -> None:
         if (entry := self._nearest(point)) is not None:

@@ -1,6 +1,7 @@
 """The overview: one of three plots of the listed rules."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from narm_ui.rules.browser import Browser
@@ -10,6 +11,8 @@ from narm_ui.rules.overview.intervals import IntervalPlot
 from narm_ui.rules.overview.links import LinkPlot
 from narm_ui.rules.overview.measures import MeasurePlot
 from narm_ui.widgets.pictures import ask_to_save_picture
+
+_RESIZE_PAUSE_MS = 100
 
 
 class Overview(QWidget):
@@ -40,6 +43,8 @@ class Overview(QWidget):
         self.save.clicked.connect(
             lambda: ask_to_save_picture(self.plot, self.plot.accessibleName())
         )
+        self._resized = QTimer(self, singleShot=True, interval=_RESIZE_PAUSE_MS)
+        self._resized.timeout.connect(self._draw)
         browser.arranged.connect(self._draw)
         browser.current_changed.connect(self._mark_current)
 
@@ -63,6 +68,10 @@ class Overview(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._open()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._resized.start()
 
     def _open(self) -> None:
         self._draw()

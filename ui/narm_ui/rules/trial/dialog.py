@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayou
 
 from narm_core.export.files import export_sheets
 from narm_core.export.tabulating import applied_sheet
-from narm_core.inspecting.carrying import Retest, try_rules
+from narm_core.inspecting.carrying import Retest, most_alike, try_rules
 from narm_core.rules.applying import with_rule_columns
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
@@ -56,7 +56,7 @@ class TrialDialog(QDialog):
         self._lay_out()
         self._wire()
         own = browser.workspace.study.dataset
-        self._offer(next((dataset for dataset in self._datasets if dataset is not own), None))
+        self._offer(most_alike(self._rules, own, [d for d in self._datasets if d is not own]))
 
     def _lay_out(self) -> None:
         self.tables.setPlaceholderText(self.tr("Choose a table"))
