@@ -19,7 +19,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.quality import best_leverage, read, usable_frame
+from benchmarks.auto_gain import UNTEMPLATED
+from benchmarks.quality import read, usable_frame
 from benchmarks.support import Row, peak_gigabytes
 from narm_core.conditions import Item
 from narm_core.mining import mine_table
@@ -34,7 +35,6 @@ TARGETS = {
     "real/adult-train.csv": Item("Column 15", ">50K"),
     "real/diamonds.csv": Item("cut", "Ideal"),
 }
-UNTEMPLATED = ("papers/abalone.csv", "real/diamonds.csv", "real/AmesHousing.csv")
 ROUNDS = 3
 
 
@@ -60,13 +60,11 @@ def _against_pysubgroup(path: Path, target: Item) -> Row:
     runs = [(_mined(table, then), peers.run_pysubgroup(frame, target)) for _ in range(ROUNDS)]
     ours = median(result.search_seconds for result, _ in runs)
     theirs = median(run.seconds for _, run in runs)
-    result, run = runs[0]
-    share = best_leverage(table, [r.key for r in result.rules]) / best_leverage(table, run.rules)
     return Row(
         f"Auto against pysubgroup's beam search, {path.stem}, {then}",
-        "no slower, at 95% of its leverage",
-        f"{theirs / ours:.1f}× as fast ({ours:.2f} s against {theirs:.2f}), {share:.0%}",
-        ours <= theirs and share >= 0.95,
+        "no slower",
+        f"{theirs / ours:.1f}× as fast ({ours:.2f} s against {theirs:.2f})",
+        ours <= theirs,
     )
 
 

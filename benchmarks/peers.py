@@ -1,4 +1,4 @@
-"""Thin wrappers that run NiaARM, Desbordante and pysubgroup. None of them is ever bundled."""
+"""Thin wrappers that run NiaARM, Desbordante, pysubgroup and SubDisc. None is ever bundled."""
 
 import time
 from typing import NamedTuple
@@ -173,3 +173,17 @@ def run_pysubgroup(
         if subgroup.selectors
     ]
     return PeerRun(rules, quality.evaluations, seconds)
+
+
+def subdisc_seconds(frame: pd.DataFrame, target: Item | str) -> float:
+    """Its beam search with the best numeric splits, on one thread. A name is a numeric target."""
+    import pysubdisc
+
+    if isinstance(target, str):
+        search = pysubdisc.singleNumericTarget(_filled(frame), target)
+    else:
+        search = pysubdisc.singleNominalTarget(_filled(frame), target.column, target.value)
+    search.searchDepth, search.numericStrategy, search.nrThreads = DEPTH, "NUMERIC_BEST", 1
+    began = time.perf_counter()
+    search.run(verbose=False)
+    return time.perf_counter() - began
