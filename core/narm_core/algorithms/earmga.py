@@ -70,12 +70,24 @@ def relative_confidence(counts: Ints) -> float:
     return float((counts[BOTH] * counts[ROWS] - expected) / (counts[IF] * counts[ROWS] - expected))
 
 
+@inline_kernel
+def _faces_a_tie(layout: Layout, chromosome: Codes) -> bool:
+    for pair in layout.ties:
+        sides = 0
+        for at in range(chromosome.shape[1]):
+            if chromosome[GENE, at] == pair[0] or chromosome[GENE, at] == pair[1]:
+                sides += chromosome[SIDE, at]
+        if sides == LEFT + RIGHT:
+            return True
+    return False
+
+
 @kernel
 def score(search: Search, bins: Bins, work: Population, member: int) -> float:
     """Returns the relative confidence. A member is UNFIT unless that is positive."""
-    counts = work.counts[member]
-    if spend(search, counts):
-        count_sets(search, bins, work.boxes[member], counts)
+    chromosome, counts = work.boxes[member], work.counts[member]
+    if spend(search, counts, _faces_a_tie(search.layout, chromosome)):
+        count_sets(search, bins, chromosome, counts)
     fitness = relative_confidence(counts)
     work.fitness[member] = within_thresholds(search, counts, fitness) if fitness > 0 else UNFIT
     return fitness

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.population.layout import LOWER, SIDE, UPPER, Layout
+from narm_core.algorithms.population.layout import LOWER, SIDE, UPPER, Layout, faces_a_tie
 from narm_core.algorithms.randomness import scramble
 from narm_core.arrays import Bytes, Codes, Floats, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
@@ -73,13 +73,17 @@ def is_over(search: Search) -> bool:
 
 
 @inline_kernel
-def spend(search: Search, counts: Ints) -> bool:
-    """Take one evaluation from the budget. With none left, `counts` reads as matching no row."""
-    if is_over(search):
-        counts[ROWS] = counts[IF] = counts[THEN] = counts[BOTH] = 0
-        return False
-    search.evaluations[SPENT] += 1
-    return True
+def spend(search: Search, counts: Ints, restates_formula: bool) -> bool:
+    """Take one evaluation from the budget, and say whether the box is to be counted.
+
+    With none left, or for a rule that only restates a formula, `counts` reads as matching no row.
+    """
+    has_budget = not is_over(search)
+    search.evaluations[SPENT] += has_budget
+    if has_budget and not restates_formula:
+        return True
+    counts[ROWS] = counts[IF] = counts[THEN] = counts[BOTH] = 0
+    return False
 
 
 @inline_kernel
@@ -100,7 +104,7 @@ def count_rows(search: Search, box: Codes, counts: Ints) -> None:
 @inline_kernel
 def count(search: Search, box: Codes, counts: Ints) -> bool:
     """One evaluation. Returns whether any row meets the box."""
-    if spend(search, counts):
+    if spend(search, counts, faces_a_tie(search.layout, box)):
         count_rows(search, box, counts)
     return bool(counts[BOTH] > 0)
 

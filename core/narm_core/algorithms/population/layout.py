@@ -16,7 +16,7 @@ from narm_core.arrays import Codes, Ints, Mask, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.counting.bitmaps import LEFT, RIGHT, UNUSED
 from narm_core.errors import InputError
-from narm_core.templates.space import Role
+from narm_core.templates.space import Role, Space
 
 SIDE, LOWER, UPPER = range(3)
 PANEL = 20
@@ -52,6 +52,8 @@ class Layout(NamedTuple):
     fallback: Codes
     """The sides of one rule that is known to fit."""
     limits: Limits
+    ties: Ints
+    """[pair] gives two genes that may not face each other: one is computed from the other."""
 
 
 def build_layout(job: Job) -> Layout:
@@ -68,6 +70,7 @@ def build_layout(job: Job) -> Layout:
         np.concatenate(labels),
         np.zeros(genes, np.int32),
         Limits(space.max_left, space.max_right, settings.min_numeric or 0, most_numeric, 2, genes),
+        _ties(space),
     )
     if (fitted := _with_fallback(layout)) is None:
         raise InputError(
@@ -75,6 +78,17 @@ def build_layout(job: Job) -> Layout:
             "numeric columns, so there is no template. Require less, or widen the limits."
         )
     return preferring(fitted, longest=PANEL)
+
+
+def _ties(space: Space) -> Ints:
+    gene_of = {role.name: gene for gene, role in enumerate(space.roles)}
+    pairs = [
+        (gene, gene_of[name])
+        for gene, role in enumerate(space.roles)
+        for name in role.column.tied
+        if gene_of.get(name, -1) > gene
+    ]
+    return np.array(pairs, np.int64).reshape(-1, 2)
 
 
 def _label_sides(role: Role) -> Mask:
@@ -142,6 +156,7 @@ def _select(layout: Layout, genes: Ints, fallback: Codes) -> Layout:
         permitted=layout.permitted[genes],
         label_spans=layout.label_spans[genes],
         fallback=fallback[genes],
+        ties=genes.searchsorted(layout.ties[np.isin(layout.ties, genes).all(axis=1)]),
     )
 
 
@@ -215,6 +230,14 @@ def obeys(layout: Layout, box: Codes) -> bool:
         allowed &= may_hold(layout, gene, box[SIDE, gene], box[LOWER, gene])
     left, right, numeric = _sizes(layout, box[SIDE])
     return allowed and excess(layout.limits, left, right, numeric) == 0
+
+
+@inline_kernel
+def faces_a_tie(layout: Layout, box: Codes) -> bool:
+    faces = False
+    for pair in layout.ties:
+        faces |= box[SIDE, pair[0]] + box[SIDE, pair[1]] == LEFT + RIGHT
+    return faces
 
 
 @kernel

@@ -1,5 +1,7 @@
 """What the seven algorithms that choose their own columns promise, beyond the common contract."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -10,6 +12,7 @@ from narm_core.errors import InputError
 from narm_core.mining import mine_table, prepare
 from narm_core.rules.rule import columns_of
 from narm_core.settings import Settings
+from narm_core.table.table import Table
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme, explaining
 from tests.core.algorithms.population.helpers import (
     FREE_SEARCHES,
@@ -114,3 +117,18 @@ def test_every_parameter_runs_at_its_limits_and_changes_the_search(name):
             for value in parameter.choices or (parameter.minimum, parameter.maximum)
         ]
         assert outcomes[0].listing != outcomes[1].listing, parameter.name
+
+
+@pytest.mark.parametrize("unrelated", [1, PANEL + 5])
+def test_no_search_is_spent_on_restating_a_formula(name, unrelated):
+    random = np.random.default_rng(0)
+    columns = {f"x{number}": random.normal(size=200) for number in range(unrelated)}
+    x = random.normal(size=200)
+    *others, source, double = table_of(**columns, x=x, double=2 * x).columns
+    tied = replace(source, tied=frozenset(["double"])), replace(double, tied=frozenset(["x"]))
+    _, last = searched(Table((*others, *tied)), Scheme(), Settings(name, budget=3000, **LOOSE))
+    # GENAR puts every column in each rule.
+    assert last.listing or (name, unrelated) == ("genar", 1)
+    for rule in last.listing:
+        sides = [set(columns_of(side)) & {"x", "double"} for side in rule.key]
+        assert not all(sides)
