@@ -39,6 +39,9 @@ def add_command(commands: output.Commands) -> None:
     search.add_argument("--algorithm", metavar="NAME", help=", ".join(ALGORITHMS))
     add_settings_options(search)
     search.add_argument(
+        "--fold", action="store_true", default=None, help="rank and fold the rules as auto does"
+    )
+    search.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="an algorithm's parameter"
     )
     search.add_argument(

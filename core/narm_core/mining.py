@@ -18,6 +18,7 @@ from narm_core.memory import check_memory
 from narm_core.results import CurvePoint, Result
 from narm_core.rules.applying import apply_rules
 from narm_core.rules.rule import Rule, columns_of
+from narm_core.selection.distinct import distinct
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
@@ -110,7 +111,8 @@ def mine_steps(job: Job) -> Generator[Progress, None, Result]:
     """Yield progress about ten times a second, and return the result. A stop keeps the rules."""
     began = reported = COMPILE_CLOCK.time_apart()
     findings = _Findings(Judge(job.space, job.ranks), list(job.space.notes))
-    for step in steps_of(algorithm_named(job.settings.algorithm), job):
+    algorithm = algorithm_named(job.settings.algorithm)
+    for step in steps_of(algorithm, job):
         findings.take(_without_circles(step, job.space))
         now = COMPILE_CLOCK.time_apart()
         if now - reported >= _REPORT_SECONDS or step.done >= 1:
@@ -118,6 +120,10 @@ def mine_steps(job: Job) -> Generator[Progress, None, Result]:
             rules = (*findings.listing, *findings.added)
             yield Progress(step.done, now - began, step.evaluations, rules, tuple(findings.curve))
     rules = findings.ranked()
+    if job.settings.fold and rules and algorithm.group != "auto":
+        rules, weaker, note = distinct(rules, job.table)
+        findings.set_aside += weaker
+        findings.notes.append(note)
     return Result(
         settings=job.settings,
         rules=rules,

@@ -25,4 +25,6 @@ class Settings(Struct, frozen=True):
     rules_per_template: int = 1
     budget: int | None = None
     """Candidate rules to score in the whole run, in place of the algorithm's own length."""
+    fold: bool = False
+    """Whether the rules are ranked and folded as Auto's always are."""
     parameters: dict[str, ParameterValue] = {}

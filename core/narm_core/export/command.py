@@ -32,7 +32,8 @@ def _settings_arguments(settings: Settings) -> list[str]:
     for name in Settings.__struct_fields__:
         value = getattr(settings, name)
         if name != "parameters" and (name in _ALWAYS_STATED or value != getattr(defaults, name)):
-            arguments += [f"--{name.replace('_', '-')}", cell_text(value)]
+            option = f"--{name.replace('_', '-')}"
+            arguments += [option] if value is True else [option, cell_text(value)]
     for name, value in settings.parameters.items():
         if value != defaults.parameters.get(name):
             arguments += ["--set", f"{name}={cell_text(value)}"]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.arrays import Floats, Ints
+from narm_core.conditions import kinds_for
+from narm_core.rules.rule import Rule
 from narm_core.selection.catalogue import Catalogue
 from narm_core.table.table import Table
 
@@ -67,10 +69,18 @@ def _strongest(side: dict[str, Ints], values: Floats, limit: int) -> list[str]:
 
 
 def interval_entries(catalogue: Catalogue, entries: Ints, table: Table) -> dict[str, Ints]:
-    """For each ordered column, those of `entries` that hold it; the most used column first."""
+    """For each ordered column, those of `entries` that bound it; the most used column first."""
     listed, using = catalogue.mask(entries), {}
     for column in table.columns:
         found = [uses[column.name] for uses in catalogue.uses if column.name in uses]
         if column.is_ordered and any(listed[part].any() for part in found):
-            using[column.name] = entries[catalogue.mask(np.concatenate(found))[entries]]
+            holding = entries[catalogue.mask(np.concatenate(found))[entries]]
+            if len(kinds_for(column)) > 1:
+                holding = holding[[_bounds(catalogue.rules[e], column.name) for e in holding]]
+            if len(holding):
+                using[column.name] = holding
     return dict(sorted(using.items(), key=lambda item: -len(item[1])))
+
+
+def _bounds(rule: Rule, name: str) -> bool:
+    return any(condition.bounds for condition in rule.conditions if condition.column == name)

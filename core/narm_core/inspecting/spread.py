@@ -1,11 +1,13 @@
 """How a rule's rows are spread over its columns: what the inspector draws."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from narm_core.arrays import Ints, Mask
+from narm_core.conditions import Condition, among
 from narm_core.inspecting.editing import IF, Place, counts_without, is_complete, without_condition
 from narm_core.rules.matching import RuleRows, rule_rows
 from narm_core.rules.rule import Counts, RuleKey
@@ -120,3 +122,15 @@ def telling_first(left: list[Column], right: list[Column]) -> list[Column]:
     """The rule's columns, best axes first: If's own before Then's, unless they have few values."""
     first, *others = sorted(left, key=is_stepped)
     return [first, *sorted([*others, *right], key=is_stepped)]
+
+
+def on_axis(table: Table, condition: Condition) -> tuple[Column, Condition]:
+    """The column along which a condition is drawn, and the condition in that column's terms.
+
+    That is its own column, unless it tests something else of it, such as the weekday.
+    """
+    column, subject = table.column(condition.column), condition.subject(condition.column)
+    if subject == column.name or (slots := condition.slots(column)) is None:
+        return column, condition
+    axis = replace(slots.column, name=subject)
+    return axis, among(axis, (axis.labels[slot] for slot in slots.chosen))

@@ -118,3 +118,12 @@ def test_the_template_fixes_each_kind(qtbot, workspace, name, subject, slots, fi
     assert workspace.study.scheme.columns[name].fixed == fixed
     assert page.tree.rows.index(row, CONDITION).data().startswith(text)
     assert page.tree.rows.rowCount(page.tree.rows.index(row, 0)) == 0
+
+
+def test_the_scatter_plot_draws_a_wrapping_range_along_its_own_axis(qtbot, page):
+    add(qtbot, page, FIRST, "month of at")
+    scatter = page.inspector.scatter
+    page.inspector.tabs.setCurrentWidget(scatter)
+    assert scatter.across.currentText() == "month of at"
+    *winter, _ = (box.rect() for box in scatter.plot.boxes)
+    assert [(round(box.left()), round(box.right())) for box in winter] == [(0, 1), (11, 11)]

@@ -38,6 +38,8 @@ def switched(settings: Settings, name: str) -> Settings:
     carried = [*_FOR_ANY_ALGORITHM]
     if algorithm.takes_alternatives:
         carried += _FOR_ALTERNATIVES
+    if algorithm.group != "auto":
+        carried.append("fold")
     if algorithm.uses_templates:
         carried.append("rules_per_template")
     if current.objective in algorithm.objectives:

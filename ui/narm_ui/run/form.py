@@ -13,7 +13,7 @@ from narm_core.algorithms.declaration import (
 from narm_core.settings import Settings
 from narm_core.table.limits import MAX_COLUMNS
 from narm_ui.run.choices import in_effect, with_field, with_parameter
-from narm_ui.run.fields import ChoiceField, Field, NumberField, ShareField, field_for
+from narm_ui.run.fields import ChoiceField, Field, NumberField, ShareField, SwitchField, field_for
 from narm_ui.run.wording import RunWording
 from narm_ui.widgets.text import as_rich_text, heading, without_mnemonics
 
@@ -83,6 +83,16 @@ class SettingsForm(QWidget):
             self.tr("Counted over both sides. More columns make longer rules and a longer search."),
             NumberField(0, MAX_COLUMNS, unset=unlimited),
         )
+        if self.algorithm.group != "auto":
+            self._add_field(
+                "fold",
+                self.tr("Fold similar rules"),
+                self.tr(
+                    "List the supported rules as Auto would: strong ones first, with near copies "
+                    "folded under them. The others are set aside."
+                ),
+                SwitchField(),
+            )
 
     def _add_alternatives(self) -> None:
         self._add_heading(self.tr("Alternatives"))

@@ -105,6 +105,7 @@ class RunWording(QObject):
             "or_support": self.tr("an OR adds ≥ {0}"),
             "rules_per_template": self.tr("{0} rules a template"),
             "objective": self.tr("objective {0}"),
+            "fold": self.tr("folded"),
             "seed": self.tr("seed {0}"),
             "budget": self.tr("{0:,} candidates"),
         }

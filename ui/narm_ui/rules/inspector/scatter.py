@@ -8,12 +8,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QGraphicsRectItem, QToolButton, QVBoxLayout, QWidget
 
+from narm_core.conditions.kind import caption
 from narm_core.inspecting import spread
 from narm_core.inspecting.editing import IF, THEN, Draft
 from narm_core.inspecting.ruler import Ruler, is_skewed, takes_log
 from narm_core.inspecting.spread import Part
 from narm_core.rules.matching import rule_rows
-from narm_core.rules.rule import RuleKey, columns_of, conditions_of
+from narm_core.rules.rule import conditions_of
+from narm_core.table.table import Column
 from narm_core.templates.space import unusable
 from narm_ui.rules.axes import set_ticks
 from narm_ui.rules.controls import Choice, row, tool_button
@@ -64,7 +66,7 @@ class RowsPlot(Plot):
             points.setData(x.of_rows(drawn, 1), y.of_rows(drawn, 2))
         logged = self.tr("{} (log)")
         self.set_axis_titles(
-            *((logged if r.is_log else "{}").format(r.column.name) for r in (x, y))
+            *((logged if r.is_log else "{}").format(caption(r.column)) for r in (x, y))
         )
         (left, right), (bottom, top) = x.ends, y.ends
         wider, taller = (right - left) / 100, (top - bottom) / 100
@@ -77,16 +79,17 @@ class RowsPlot(Plot):
             minYRange=taller,
         )
         self.setRange(xRange=x.ends, yRange=y.ends, padding=0.01)
-        self._draw_boxes(draft.key, x, y)
+        self._draw_boxes(draft, x, y)
         return is_whole
 
-    def _draw_boxes(self, key: RuleKey, x: Ruler, y: Ruler) -> None:
+    def _draw_boxes(self, draft: Draft, x: Ruler, y: Ruler) -> None:
         for box in self.boxes:
             self.removeItem(box)
         self.boxes = []
         for side, style in ((IF, Qt.PenStyle.SolidLine), (THEN, Qt.PenStyle.DashLine)):
-            for alternative in key[side]:
-                across, up = ([s for c in alternative for s in r.stretches(c)] for r in (x, y))
+            for alternative in draft.key[side]:
+                drawn = [spread.on_axis(draft.table, condition)[1] for condition in alternative]
+                across, up = ([s for c in drawn for s in r.stretches(c)] for r in (x, y))
                 boxes = product(across or [x.ends], up or [y.ends]) if across or up else ()
                 for (left, right), (bottom, top) in islice(boxes, _MOST_BOXES):
                     box = QGraphicsRectItem(QRectF(left, bottom, right - left, top - bottom))
@@ -107,6 +110,7 @@ class ScatterTab(QWidget):
         self._rulers: list[Ruler] = []
         self._is_whole = True
         self._offered_for: tuple[object, ...] = ()
+        self._axes: dict[str, Column] = {}
         self.across, self.up = Choice(self.tr("Across"), 4), Choice(self.tr("Up"), 4)
         self.save = tool_button("image-outline", self.tr("Save as a picture"), bare=True)
         self.plot, self.caption = RowsPlot(), plain_label(wrap=True)
@@ -129,14 +133,17 @@ class ScatterTab(QWidget):
 
     def present(self, draft: Draft) -> None:
         self._draft = draft
-        left, right = (list(map(draft.table.column, columns_of(side))) for side in draft.key)
-        if (*left, *right) != self._offered_for:
-            self._offered_for = (*left, *right)
-            used = [column.name for column in spread.telling_first(left, right)]
-            others = (c.name for c in draft.table.columns if unusable(c) is None)
-            names = list(dict.fromkeys([*used, *others]))
-            self.across.offer_names(names, used[0])
-            self.up.offer_names(names, used[min(1, len(used) - 1)])
+        table = draft.table
+        tested = [{c.subject(c.column): c for c in conditions_of(side)} for side in draft.key]
+        if (offer := (table, *map(list, tested))) != self._offered_for:
+            self._offered_for = offer
+            left, right = ([spread.on_axis(table, c)[0] for c in side.values()] for side in tested)
+            used = spread.telling_first(left, right)
+            others = (column for column in table.columns if unusable(column) is None)
+            self._axes = {column.name: column for column in (*used, *others)}
+            entries = [(caption(column), name) for name, column in self._axes.items()]
+            self.across.offer(entries, used[0].name)
+            self.up.offer(entries, used[min(1, len(used) - 1)].name)
         self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -152,7 +159,7 @@ class ScatterTab(QWidget):
     def _draw(self) -> None:
         if self._draft is None:
             return
-        columns = [self._draft.table.column(axis.currentData()) for axis in (self.across, self.up)]
+        columns = [self._axes[axis.currentData()] for axis in (self.across, self.up)]
         for number, (column, log) in enumerate(zip(columns, self.logs, strict=True)):
             if not self._rulers or column is not self._rulers[number].column:
                 log.setVisible(takes_log(column))
