@@ -18,6 +18,7 @@ from narm_core.algorithms.auto.joining import joined
 from narm_core.algorithms.auto.shortlist import Shortlist
 from narm_core.algorithms.auto.subgroups import search_space
 from narm_core.algorithms.auto.targets import Target, targets_of
+from narm_core.algorithms.auto.treatments import search_treatment
 from narm_core.algorithms.auto.verdicts import Verdicts
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.job import Job, Step
@@ -46,6 +47,9 @@ class _Task(NamedTuple):
 
 
 def search(job: Job) -> Iterator[Step]:
+    if job.space.question.compare is not None:
+        yield from search_treatment(job)
+        return
     roles, notes = _without_row_numbers(job.space.roles)
     effort = plan.EFFORTS[job.choice("effort")]
     yield Step(0.0, 0, notes=(*notes, *rare_value_notes(job.space, job.min_support)))

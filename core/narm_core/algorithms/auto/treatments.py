@@ -1,0 +1,96 @@
+"""Auto's search where a treatment is compared: the groups in which it works more, or less.
+
+Each row gets a noisy measure of what the treatment did there. The groups in which that is highest
+or lowest are tested on the rows themselves, and listed for what they add to those above them.
+"""
+
+from collections.abc import Iterator
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from narm_core.algorithms.auto.subgroups import best_subgroups
+from narm_core.algorithms.job import Job, Step
+from narm_core.answer.outcome import Outcome, explained_role, outcome_asked
+from narm_core.answer.prediction import is_supported
+from narm_core.answer.treatment import arms_in
+from narm_core.answer.verdicts import TreatmentJudge
+from narm_core.arrays import Mask
+from narm_core.evidence.judge import LEVEL
+from narm_core.rules.matching import count_rule, rule_rows
+from narm_core.rules.rule import Rule, Side
+from narm_core.rules.thresholds import meets
+
+_ROUNDS, _EACH_ROUND = 3, 10
+_MOST_SET_ASIDE = 5
+_AS_STRONG = 1.0
+"""In nats. Of a group and its mirror image, the one where the treatment does more is listed."""
+
+
+class _Group(NamedTuple):
+    rule: Rule
+    known: Mask
+    rows: Mask
+    merit: float
+
+
+def search_treatment(job: Job) -> Iterator[Step]:
+    role = explained_role(job.space)
+    assert role is not None
+    yield Step(0.0, 0)
+    judge, outcome = TreatmentJudge(job.space, job.ranks), outcome_asked(role)
+    groups: dict[Side, _Group] = {}
+    responses = judge.interaction(outcome).responses()
+    tried = 0
+    for tried, subgroup in enumerate(best_subgroups(job, responses, _ROUNDS, _EACH_ROUND), 1):
+        if job.stop.requested:
+            break
+        rule = _shortened(job, judge, outcome, (subgroup.conditions,))
+        is_allowed = job.space.allows(*rule.key)
+        if is_allowed and meets(rule.counts, job.min_support, job.min_confidence):
+            groups[rule.antecedent] = _weighed(judge, outcome, rule)
+        yield Step(tried / (_ROUNDS * _EACH_ROUND + 1), tried)
+    ranked = sorted(groups.values(), key=lambda group: -group.merit)
+    listing = _listed(judge, outcome, [group for group in ranked if is_supported(group.rule)])
+    doubtful = [group.rule for group in ranked if not is_supported(group.rule)]
+    yield Step(1.0, tried, listing=listing, set_aside=tuple(doubtful[:_MOST_SET_ASIDE]))
+
+
+def _shortened(job: Job, judge: TreatmentJudge, outcome: Outcome, side: Side) -> Rule:
+    """Without the conditions that earn no place, as far as the scheme allows."""
+    while True:
+        rule = Rule(side, outcome.then, count_rule(job.table, side, outcome.then))
+        simpler = judge.simpler(rule)
+        if simpler is None or not job.space.allows(simpler, outcome.then):
+            return rule
+        side = simpler
+
+
+def _weighed(judge: TreatmentJudge, outcome: Outcome, rule: Rule) -> _Group:
+    known, rows, _ = rule_rows(judge.comparer.table, *rule.key)
+    fitness = -judge.log_p(rule, outcome, known, rows) - judge.correction(rule)
+    inside, rest = (arms_in(judge.comparer, outcome, part) for part in (rows, known & ~rows))
+    does_more = abs(inside.difference.value) > abs(rest.difference.value)
+    judged = structs.replace(rule, fitness=max(0.0, fitness), evidence=judge.evidence(rule))
+    return _Group(judged, known, rows, fitness + _AS_STRONG * does_more)
+
+
+def _listed(judge: TreatmentJudge, outcome: Outcome, groups: list[_Group]) -> tuple[Rule, ...]:
+    """A group that adds nothing is folded under the listed one that it is most like."""
+    heads: list[_Group] = []
+    folded: list[list[Rule]] = []
+    for group in groups:
+        beside = [head.rows for head in heads]
+        log_p = judge.log_p(group.rule, outcome, group.known, group.rows, beside)
+        if not heads or log_p + judge.correction(group.rule) <= log(LEVEL):
+            heads.append(group)
+            folded.append([])
+        else:
+            likeness = [abs(np.corrcoef(rows, group.rows)[0, 1]) for rows in beside]
+            folded[int(np.argmax(likeness))].append(group.rule)
+    return tuple(
+        structs.replace(head.rule, folded=tuple(under))
+        for head, under in zip(heads, folded, strict=True)
+    )
