@@ -128,7 +128,8 @@ def _round_cut(values: Floats, share: float, bands: int, column: Column) -> floa
     if low <= 0 <= high:
         return 0.0
     largest = math.floor(math.log10(max(abs(low), abs(high))))
-    for digits in range(-largest, 6 - largest):
+    # Rounding up could pass the largest float.
+    for digits in range(-largest, 6 - largest) if largest < 308 else ():
         for cut in (round(middle, digits), round(round(middle / 5, digits + 1) * 5, digits + 1)):
             if low <= cut <= high:
                 return cut

@@ -138,7 +138,8 @@ def _score_test(design: Floats, term: Floats, values: Floats, link: Link) -> tup
 
 def _terms(table: Table, names: Sequence[str], rows: Mask) -> Floats:
     """[term, row] of an additive model; with many columns, fewer terms for each."""
-    size = int(np.count_nonzero(rows))
+    if not (size := int(np.count_nonzero(rows))):
+        return np.empty((0, 0))
     each = min(_MOST_TERMS, size // _ROWS_FOR_A_TERM) // max(1, len(names))
     terms = [t for name in names for t in _terms_of(table.column(name).take(rows), each)]
     design = np.array(terms[: 2 * _MOST_TERMS]).reshape(-1, size)
