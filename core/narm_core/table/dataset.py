@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,13 +13,20 @@ from narm_core.table.design.guess import design_of
 from narm_core.table.design.model import Design
 from narm_core.table.notices import Notice, notices_for
 from narm_core.table.options import Edits, ReadOptions, RowFilter
-from narm_core.table.recipe.counted_rows import rows_of_cases
+from narm_core.table.recipe.counted_rows import check_cases
 from narm_core.table.recipe.memo import Memo
 from narm_core.table.recipe.ordering import order_note
 from narm_core.table.recipe.preparation import Preparation
 from narm_core.table.recipe.steps import Compute, Split
 from narm_core.table.recipe.ties import ties
 from narm_core.table.table import Column, Table
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """The rows of `full` that are mined, each as often as it has cases. Known by its identity."""
+
+    places: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +92,12 @@ class Dataset:
             raise InputError("No row passes the filters. Widen or remove one of them.")
         self._check_shown_names()
         tied = ties({s.column: s.formula for s in self.edits.steps if isinstance(s, Compute)})
+        design, rows = self.preparation.design, self._mined_rows(len(columns))
+        if rows is not None:
+            columns = [self.memo.get((c, rows), partial(c.take, rows.places)) for c in columns]
+            design = self.memo.get((design, rows), partial(design.take, rows.places))
         shown = tuple(self._shown(column, tied.get(column.name, set())) for column in columns)
-        table = Table(
-            shown, self._as_shown(self.preparation.design), self.preparation.counting.notes
-        )
-        rows = self._mined_rows(len(columns))
-        return table if rows is None else table.take(rows)
+        return Table(shown, self._as_shown(design), self.preparation.counting.notes)
 
     @property
     def design(self) -> Design:
@@ -137,12 +144,22 @@ class Dataset:
         """Every file that it was made of."""
         return [dataset.path for dataset in (self, *self.others) if dataset.path]
 
-    def _mined_rows(self, columns: int) -> Mask | Ints | None:
+    def _mined_rows(self, columns: int) -> _Rows | None:
         """None for all of them."""
-        if self.preparation.counting.cases is None:
-            return self.kept_rows if self.edits.filters else None
-        name = self.shown_name(self.preparation.count)
-        return rows_of_cases(self.preparation.counting.cases * self.kept_rows, columns, name)
+        filters, key, cases = (
+            self.edits.filters,
+            self.preparation.count,
+            self.preparation.counting.cases,
+        )
+        if cases is not None:
+            check_cases(int(cases[self.kept_rows].sum()), columns, self.shown_name(key))
+        elif not filters:
+            return None
+        deciding = self.full.select(filter(None, [key, *(kept.column for kept in filters)]))
+        times = self.kept_rows if cases is None else cases * self.kept_rows
+        return self.memo.get(
+            (filters, key, deciding.columns), lambda: _Rows(np.repeat(np.arange(len(times)), times))
+        )
 
     def _shown(self, column: Column, tied: set[str]) -> Column:
         name = self.shown_name(column.name)

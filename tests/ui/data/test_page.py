@@ -1,5 +1,3 @@
-from functools import partial
-
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
@@ -10,12 +8,10 @@ from narm_core.reading.opening import open_dataset
 from narm_core.reading.samples import SAMPLES, open_sample
 from narm_core.table.options import Edits
 from narm_core.templates.items import scheme_arguments, scheme_from_items
-from narm_ui.data.page import DataPage
 from narm_ui.data.values_dialog import ValuesDialog
 from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.widgets.range_dialog import RangeDialog
-from narm_ui.widgets.text import show_problem
-from narm_ui.workspace import Workspace
+from tests.ui.data.browsing import Browser
 from tests.ui.driving import PATIENCE, answer, shown
 
 LEFT = Qt.MouseButton.LeftButton
@@ -24,52 +20,6 @@ CSV = "age,ozone,soot,dose,kind\n" + "".join(
     f"{'<5' if n == 9 else n},{'abc'[n % 3]}\n"
     for n in range(40)
 )
-
-
-class Browser:
-    def __init__(self, qtbot, dataset):
-        self.qtbot, self.workspace = qtbot, Workspace()
-        self.workspace.add(Study(dataset))
-        self.page = DataPage(self.workspace)
-        self.workspace.editor.refused.connect(partial(show_problem, self.page))
-        qtbot.addWidget(self.page)
-        self.page.resize(1340, 640)
-        self.page.show()
-        self.settle()
-
-    def settle(self):
-        page = self.page
-        workers = page.editor.worker, page.survey.worker, page.grid.sorter
-        self.qtbot.waitUntil(lambda: not any(w.busy for w in workers), timeout=PATIENCE)
-
-    @property
-    def table(self):
-        self.settle()
-        return self.workspace.study.dataset.table
-
-    def cells(self, name):
-        place, cells = list(self.table.by_name).index(name), self.page.grid.cells
-        return [cells.text(row, place) for row in range(cells.rowCount())]
-
-    def details(self):
-        self.settle()
-        columns, role = self.page.list.columns, Qt.ItemDataRole.AccessibleDescriptionRole
-        return [columns.index(row).data(role) for row in range(columns.rowCount())]
-
-    def toggle(self, name):
-        self.page.select(name)
-        self.qtbot.keyClick(self.page.list, Qt.Key.Key_Space)
-
-    def rename(self, name, new_name):
-        self.page.select(name)
-        self.page.inspector.name.selectAll()
-        self.qtbot.keyClicks(self.page.inspector.name, new_name)
-        self.qtbot.keyClick(self.page.inspector.name, Qt.Key.Key_Return)
-
-    def filter_dialog(self, name, kind):
-        self.page.select(name)
-        self.page.inspector.filter.click()
-        return shown(self.qtbot, self.page, kind)
 
 
 @pytest.fixture

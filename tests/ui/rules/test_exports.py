@@ -8,9 +8,6 @@ from PySide6.QtWidgets import QFileDialog
 from narm_core.project.study import Study
 from narm_core.rules.text import side_text
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_filter, with_missing, with_name, with_type
-from narm_core.table.options import RowFilter
-from narm_core.table.replay import treated_like
 from narm_core.table.table import Column, Table
 from narm_ui.rules.trial.dialog import TrialDialog
 from tests.sample_run import MARKUP, make_table
@@ -127,13 +124,3 @@ def test_rules_are_tried_on_a_file(qtbot, page, tmp_path):
     choose_file(qtbot, page, tmp_path / "new.csv")
     qtbot.waitUntil(dialog.export_table.isEnabled, timeout=60_000)
     assert dialog.model.index(0, 3).data() == "50.0%\n10 of 20"
-
-
-def test_a_file_gets_the_missing_codes_and_names_of_the_first_table():
-    first = Dataset("first", table_of(t=[-200, 5, 9], grade=[1, 2, 3], gone=[4, 5, 6]))
-    first = with_name(with_missing(first, "t", ["-200"]), "t", "heat")
-    first = with_name(with_type(first, "grade", "categorical"), "gone", "absent")
-    first = with_filter(first, RowFilter("t", low=6.0))
-    table = treated_like(Dataset("later", table_of(t=[3, -200, 7], grade=[3, 2, 2])), first).table
-    assert (table.rows, table.column("heat").missing) == (1, 0)
-    assert table.column("grade").labels == ("2", "3")

@@ -37,6 +37,7 @@ from narm_ui.workspace import Workspace
 
 _NO_DATASET = Dataset("", Table(()))
 _PANE_WIDTHS = [280, 790, 260]
+_NARROWEST_LIST = 215
 _LONGEST_IN_A_MENU = 40
 
 
@@ -78,7 +79,9 @@ class DataPage(QWidget):
             for widget in widgets:
                 stack.addWidget(widget, int(widget in (self.list, self.grid)))
         splitter.addWidget(self.inspector)
-        splitter.setStretchFactor(1, 1)
+        for place, stretch in enumerate((1, 2, 1)):
+            splitter.setStretchFactor(place, stretch)
+        self.list.setMinimumWidth(_NARROWEST_LIST)
         splitter.setSizes(_PANE_WIDTHS)
         layout = QVBoxLayout(self)
         layout.addWidget(self.title)

@@ -46,9 +46,8 @@ def counting(column: Column, name: str) -> Counting:
     return Counting(np.minimum(whole, MAX_ROWS + 1).astype(np.int64), (" ".join(notes),))
 
 
-def rows_of_cases(cases: Ints, columns: int, name: str) -> Ints:
-    """Each row as often as it has cases."""
-    total, most = int(cases.sum()), min(MAX_ROWS, MAX_CELLS // max(columns, 1))
+def check_cases(total: int, columns: int, name: str) -> None:
+    most = min(MAX_ROWS, MAX_CELLS // max(columns, 1))
     if not total:
         raise InputError(f'Column "{name}" counts no case at all. Choose another column.')
     if total > most:
@@ -56,4 +55,3 @@ def rows_of_cases(cases: Ints, columns: int, name: str) -> Ints:
             f'Column "{name}" adds up to more cases than the limit of {most:,}. '
             "Filter the rows, or count in thousands with a computed column."
         )
-    return np.repeat(np.arange(len(cases)), cases)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +18,8 @@ from narm_core.table.missing_codes import with_codes_missing, with_codes_restore
 from narm_core.table.options import ReadOptions
 from narm_core.table.table import MISSING_CODE, Column, ColumnType, Table
 from narm_core.table.words import counted, natural, quoted
+
+_MOST_STRAYS = 0.1
 
 
 class Stack(NamedTuple):
@@ -86,12 +87,22 @@ def _of_one_type(found: dict[str, Column], options: ReadOptions) -> dict[str, Co
     cells = Counter[ColumnType]()
     for column in filled.values():
         cells[column.type] += len(column.values) - column.missing
-    commonest = cells.most_common(1)[0][0]
+    commonest, most = cells.most_common(1)[0]
     # A number is not a date, though a change of type can make it one.
     if not {"numeric", "date"} <= cells.keys():
-        with suppress(InputError):
-            return {s: converted(column, commonest, options) for s, column in filled.items()}
+        alike = {source: _as_type(column, commonest, options) for source, column in filled.items()}
+        lost = sum(alike[source].missing - column.missing for source, column in filled.items())
+        if lost <= _MOST_STRAYS * most:
+            return alike
     return {s: converted(column, "categorical", options) for s, column in filled.items()}
+
+
+def _as_type(column: Column, type: ColumnType, options: ReadOptions) -> Column:
+    try:
+        return converted(column, type, options)
+    except InputError:
+        cells = cells_of(column)
+        return cells.as_ordered(type, np.full(len(cells.words), np.nan))
 
 
 def _type_note(column: Column, found: dict[str, Column]) -> list[str]:

@@ -44,7 +44,7 @@ class StepMenu(QMenu):
         self._workspace, self._page = workspace, page
         self.key = ""
         """The column that is selected on the page."""
-        self._in_time = QMenu(self)
+        self.in_time = QMenu(self)
         self.aboutToShow.connect(self.fill)
 
     def fill(self) -> None:
@@ -73,7 +73,7 @@ class StepMenu(QMenu):
         self.addAction(icon("export"), self.tr("&Export the prepared table…"), self.export)
 
     def _fill_in_time(self, name: str, *, is_number: bool) -> None:
-        menu = self._in_time
+        menu = self.in_time
         menu.clear()
         menu.setTitle(self.tr("&Previous, next or change of {0}").format(name))
         menu.setIcon(icon("clock-outline"))
