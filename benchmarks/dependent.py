@@ -127,7 +127,9 @@ def loose_units(rng: Generator) -> pd.DataFrame:
 def series_in_units(rng: Generator) -> pd.DataFrame:
     units = rng.choice([3, 12, 40, 150])
     length, process = 1500 // units, PROCESSES[rng.integers(1, 6)]
-    values = np.vstack([process(rng, length, 6) for _ in range(units)])
+    # Cut from one long series and dealt out column by column, so no visit spreads more widely.
+    pieces = process(rng, units * length, 6).T.reshape(6, units, length)
+    values = np.column_stack([rng.permutation(column).ravel() for column in pieces])
     unit = np.repeat(np.arange(units), length)
     values += rng.choice([0, 1]) * values.std() * white(rng, units, 6)[unit]
     frame = _with_outcome(rng, _frame(values))

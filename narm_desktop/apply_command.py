@@ -5,6 +5,7 @@ from pathlib import Path
 
 from narm_core.answer.scoring import has_outcomes, ranked_rows, scored, surprising_rows
 from narm_core.errors import InputError
+from narm_core.evidence.planned import retested
 from narm_core.export.document import (
     applied_document,
     json_bytes,
@@ -22,7 +23,6 @@ from narm_core.export.files import (
     refuse_source,
 )
 from narm_core.export.tabulating import applied_sheet, summary_sheet, table_sheet
-from narm_core.mining import retested
 from narm_core.rules.rule import Rule
 from narm_core.table.options import Edits
 from narm_core.table.recipe_text import recipe_lines
@@ -77,7 +77,7 @@ def _apply(options: argparse.Namespace) -> None:
     if options.surprises is not None or not has_outcomes(table, before):
         _deliver_rows(options, table, before, sources)
         return
-    after = retested(before, table)
+    after = list(retested(before, table))
     if options.output and options.output.suffix.lower() == ".json":
         export_bytes(options.output, json_bytes(applied_document(table, before, after)))
     elif options.output:

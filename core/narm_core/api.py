@@ -13,11 +13,12 @@ from narm_core.answer.prediction import Model, models_for
 from narm_core.answer.scoring import scored, surprising_rows
 from narm_core.answering import answer_to
 from narm_core.errors import InputError
+from narm_core.evidence.planned import retested
 from narm_core.export.effects import with_effects
 from narm_core.export.files import export_rules
 from narm_core.export.sheets import Sheet
 from narm_core.export.tabulating import applied_sheet, rules_sheet, table_sheet
-from narm_core.mining import mine_table, retested
+from narm_core.mining import mine_table
 from narm_core.reading.frames import from_frame
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
@@ -111,7 +112,7 @@ class Rules(Sequence[Rule]):
 
         It is treated as the first one was: the same types, missing codes, formulas and design.
         """
-        return _frame(applied_sheet(self._rules, retested(self._rules, self._treated(frame))))
+        return _frame(applied_sheet(self._rules, [*retested(self._rules, self._treated(frame))]))
 
     def _treated(self, frame: pd.DataFrame, *, every_row: bool = False) -> Table:
         dataset = treated_like(Dataset("table", from_frame(frame)), self.run.dataset)

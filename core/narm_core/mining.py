@@ -1,12 +1,13 @@
 """Runs an algorithm over a table and yields progress. The window, `narm` and tests all use this."""
 
 import os
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from msgspec import structs
 
+from narm_core.algorithms.emptiness import why_empty
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.ordinals import steps_of
 from narm_core.algorithms.registry import algorithm_named
@@ -16,11 +17,11 @@ from narm_core.errors import InputError
 from narm_core.evidence.judge import Judge
 from narm_core.memory import check_memory
 from narm_core.results import CurvePoint, Result
-from narm_core.rules.applying import apply_rules
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.selection.distinct import distinct
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
+from narm_core.table.design.guess import design_of
 from narm_core.table.table import Table
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import Space, build_space
@@ -110,7 +111,7 @@ class _Findings:
 def mine_steps(job: Job) -> Generator[Progress, None, Result]:
     """Yield progress about ten times a second, and return the result. A stop keeps the rules."""
     began = reported = COMPILE_CLOCK.time_apart()
-    findings = _Findings(Judge(job.space, job.ranks), list(job.space.notes))
+    findings = _Findings(Judge(job.space, job.ranks), [])
     algorithm = algorithm_named(job.settings.algorithm)
     for step in steps_of(algorithm, job):
         findings.take(_without_circles(step, job.space))
@@ -128,13 +129,21 @@ def mine_steps(job: Job) -> Generator[Progress, None, Result]:
         settings=job.settings,
         rules=rules,
         set_aside=findings.set_aside,
-        notes=tuple(dict.fromkeys([*findings.notes, *findings.judge.notes])),
+        notes=_notes(job, findings, is_empty=not rules and not job.stop.requested),
         templates=findings.last.templates,
         evaluations=findings.last.evaluations,
         search_seconds=COMPILE_CLOCK.time_apart() - began,
         stopped=job.stop.requested,
         curve=tuple(findings.curve),
     )
+
+
+def _notes(job: Job, findings: _Findings, is_empty: bool) -> tuple[str, ...]:
+    """An empty result starts with its cause, which the published algorithms mostly know best."""
+    about_rows, own = [f"{design_of(job.table).line}.", *job.space.notes], findings.notes
+    if is_empty and (job.settings.algorithm == "auto" or not own):
+        own = [why_empty(job, findings.set_aside), *own]
+    return tuple(dict.fromkeys([*own, *about_rows] if is_empty else [*about_rows, *own]))
 
 
 def _without_circles(step: Step, space: Space) -> Step:
@@ -169,13 +178,3 @@ def finish(
         except StopIteration as end:
             outcome: Outcome = end.value
             return outcome
-
-
-def strict_judge(table: Table) -> Judge:
-    """As strict as if the rules had been found in this table, with every column open."""
-    return Judge(build_space(table, Scheme()), RankCache(table))
-
-
-def retested(rules: Sequence[Rule], table: Table) -> list[Rule]:
-    """Rules counted and judged on a table."""
-    return strict_judge(table).judged(apply_rules(rules, table))

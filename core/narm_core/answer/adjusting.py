@@ -12,9 +12,10 @@ from math import log, nan, sqrt
 
 import numpy as np
 
-from narm_core.answer.estimates import Estimate, Risks, log_normal_tail
+from narm_core.answer.estimates import Estimate, Risks
 from narm_core.answer.levels import dense, is_measured, midranks, quantile_levels, scaled
 from narm_core.arrays import Floats, Ints, Mask
+from narm_core.evidence.statistics import log_normal_tail
 from narm_core.table.table import Column, Table
 
 _ROWS_IN_A_STRATUM = 15

@@ -12,8 +12,9 @@ from narm_core.answer.levels import scaled
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.screening import Screen
 from narm_core.arrays import Floats, Mask
-from narm_core.evidence.identifiers import is_row_number
-from narm_core.rules.rule import Side, columns_of
+from narm_core.evidence.dependence import Dependence
+from narm_core.rules.rule import Side, columns_of, conditions_of
+from narm_core.table.design.identifiers import numbering_columns
 from narm_core.table.table import Table
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import unusable
@@ -43,6 +44,7 @@ class Comparer:
     def __init__(self, table: Table, scheme: Scheme) -> None:
         self.table, self.scheme = table, scheme
         self.question = scheme.question
+        self.dependence = Dependence(table)
         remember = lru_cache(int(np.clip(_CACHED_ROWS // max(1, table.rows), 2, _MOST_CACHED)))
         self._adjustment = remember(self._adjustment_on)
         self.values = remember(lambda outcome: outcome.values(table))
@@ -57,7 +59,7 @@ class Comparer:
 
     def inflation(self, rows: Mask, group: Mask, values: Floats, antecedent: Side = ()) -> float:
         """How many rows are worth one independent row, for the link of a group with values."""
-        return 1.0
+        return self.dependence.inflation(rows, group, values, conditions_of(antecedent))
 
     def adjusted_inflation(
         self, adjustment: Adjustment, group: Mask, values: Floats, antecedent: Side = ()
@@ -78,14 +80,13 @@ class Comparer:
             and entry.placement.position == "nowhere"
             and not entry.values
         }
+        left_out.update(numbering_columns(self.table, self.dependence.design))
         return Screen(
             self.table,
             (
                 column.name
                 for column in self.table.columns
-                if column.name not in left_out
-                and unusable(column) is None
-                and not is_row_number(column)
+                if column.name not in left_out and unusable(column) is None
             ),
         )
 

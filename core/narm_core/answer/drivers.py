@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.answer.comparing import Comparer, Confounder
-from narm_core.answer.estimates import log_normal_tail, mean_of
+from narm_core.answer.estimates import mean_of
 from narm_core.answer.levels import bands_of, is_measured, level_means, scaled, spaced_rows
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.treatment import arms_in
 from narm_core.arrays import Floats, Mask
+from narm_core.evidence.statistics import log_normal_tail
 
 MOST_DRIVERS = 8
 _MOST_STAND_INS = 3

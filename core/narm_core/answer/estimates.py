@@ -1,6 +1,6 @@
 """Figures with their 95% intervals, for a group of rows against the other rows."""
 
-from math import erfc, exp, frexp, inf, isfinite, log, nan, pi, sqrt
+from math import exp, frexp, inf, isfinite, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -126,10 +126,3 @@ def _student_95(freedom: float) -> float:
     terms = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96
     third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
     return z + sum(term / freedom**power for power, term in enumerate((*terms, third), 1))
-
-
-def log_normal_tail(z: float) -> float:
-    """The log of the chance that a standard normal value exceeds z."""
-    if z < 30:
-        return log(erfc(z / sqrt(2)) / 2)
-    return -z * z / 2 - log(z * sqrt(2 * pi))

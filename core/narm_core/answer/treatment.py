@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.answer.comparing import Comparer
-from narm_core.answer.estimates import Estimate, log_normal_tail, mean_of
+from narm_core.answer.estimates import Estimate, mean_of
 from narm_core.answer.levels import is_measured, midranks, scaled
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.regression import Link, coefficients, expected_from, slopes_at
 from narm_core.arrays import Floats, Mask
+from narm_core.evidence.statistics import log_normal_tail
 from narm_core.rules.rule import Side
 from narm_core.table.table import Column, Table
 from narm_core.templates.question import arms_of

@@ -13,9 +13,10 @@ from narm_core.answer.treatment import Interaction
 from narm_core.answer.wording import joined
 from narm_core.arrays import Mask
 from narm_core.counting.ranks import RankCache
-from narm_core.evidence.judge import LEVEL, Judge
+from narm_core.evidence.judge import Judge
+from narm_core.evidence.links import LEVEL
 from narm_core.evidence.multiplicity import Multiplicity
-from narm_core.evidence.wording import redundant
+from narm_core.evidence.wording import too_close
 from narm_core.rules.matching import rule_rows, side_rows
 from narm_core.rules.rule import Evidence, Rule, Side, conditions_of
 from narm_core.rules.text import rule_text
@@ -87,7 +88,7 @@ class _QuestionJudge(Judge):
             return structs.replace(evidence, verdict="supported", explanation=self.supported)
         text = rule_text(Rule(simpler, rule.consequent, rule.counts))
         part = tuple(c for c in rule.antecedent[0] if c not in simpler[0])
-        explanation = redundant(part, text)
+        explanation = too_close(part, text)
         return structs.replace(evidence, verdict="redundant", explanation=explanation, simpler=text)
 
     def simpler(self, rule: Rule) -> Side | None:

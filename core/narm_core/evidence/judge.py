@@ -2,59 +2,28 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import exp, log
-from typing import NamedTuple
+from math import exp, log, sqrt
 
+import numpy as np
 from msgspec import structs
 
-from narm_core.arrays import Mask
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence import wording
-from narm_core.evidence.multiplicity import Multiplicity
-from narm_core.evidence.scales import in_series_order, inflation_of, log_p_among_neighbours
+from narm_core.evidence.links import LOG_LEVEL, Link, Links
 from narm_core.evidence.simpler import Part, parts_of
-from narm_core.evidence.statistics import log_fisher, wilson_interval
-from narm_core.evidence.witnesses import Witnesses
-from narm_core.rules.rule import Counts, Evidence, Rule, Side, Verdict, conditions_of
+from narm_core.evidence.statistics import Z_95, chi_squared_ratio, log_fisher, wilson_interval
+from narm_core.rules.rule import Counts, Evidence, Rule, RuleKey, Verdict
 from narm_core.rules.text import side_text
 from narm_core.templates.space import Space
 from narm_core.view.contingency import Contingency
-from narm_core.view.rowsets import Comparison, contingency, row_mask
+from narm_core.view.rowsets import contingency
 
-LEVEL = 0.05
 NEARLY_EVERY_ROW = 0.95
-LEAST_LIFT = 1.05
+LEAST_EFFECT = 0.05
 LEAST_IMPROVEMENT = 0.02
-"""Of the simpler rule's share of hits or of exceptions, whichever is the smaller."""
+"""Both are shares of the outcome's rate or of its absence's, whichever is the smaller."""
 
-_LOG_LEVEL = log(LEVEL)
 _LOG_SMALLEST_P = log(1e-300)
-_LOG_DISTINCT_BOUNDS = log(20)
-"""About as many conditions on one column pick clearly different rows."""
-_SLIGHT_INFLATION = 1.25
-_RUNS_MARGIN = 1.5
-"""Runs are measured on the same rows that made the rule stand out, so they may seem too short."""
-
-
-class _Link(NamedTuple):
-    """The test of If against Then. Both p-values are corrected, and are logs."""
-
-    log_p: float
-    log_p_at_face_value: float
-    """As if every row were independent."""
-    independent_rows: float
-    """What the rows that meet If are worth."""
-    drifts: bool
-
-
-class _Simpler(NamedTuple):
-    antecedent: Side
-    consequent: Side
-    part: Part
-
-    @property
-    def text(self) -> str:
-        return f"{side_text(self.antecedent)} => {side_text(self.consequent)}"
 
 
 class Judge:
@@ -64,131 +33,112 @@ class Judge:
     """
 
     def __init__(self, space: Space, ranks: RankCache) -> None:
-        self._table = space.table
-        self._multiplicity = Multiplicity(space, ranks)
-        self._ranks = ranks
-        self._has_judged = False
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What the user should know about the rows behind the verdicts so far."""
-        return self._witnesses.notes if self._has_judged else ()
+        self._space, self._ranks = space, ranks
 
     @cached_property
-    def _witnesses(self) -> Witnesses:
-        self._has_judged = True
-        return Witnesses(self._table, self._ranks)
+    def links(self) -> Links:
+        return Links(self._space, self._ranks)
 
     def judged(self, rules: Sequence[Rule]) -> list[Rule]:
         """The same rules in the same order, each with its evidence."""
         return [structs.replace(rule, evidence=self.evidence(rule)) for rule in rules]
 
     def evidence(self, rule: Rule) -> Evidence:
-        counts = rule.counts
-        if not counts.antecedent:
+        if not rule.counts.antecedent:
             return Evidence("chance", wording.NO_ROWS, 1.0, 0.0, 1.0)
-        link = self._link(rule.antecedent, rule.consequent, Contingency(*counts[:4]))
-        verdict, explanation, simpler = self._verdict(rule, link)
-        low, high = wilson_interval(counts.both / counts.antecedent, link.independent_rows)
-        p_value = exp(min(0.0, max(link.log_p, _LOG_SMALLEST_P)))
-        return Evidence(verdict, explanation, p_value, low, high, simpler)
+        link, units = self._link(rule.key), self.units(rule)
+        verdict, explanation, simpler = self._verdict(rule, link, units)
+        fitted = sum(map(self.links.multiplicity.fitted_figures, rule.conditions))
+        low, high = self.confidence_range(rule, fitted)
+        return Evidence(verdict, explanation, p_value(link.log_p), low, high, simpler, units)
 
-    def _verdict(self, rule: Rule, link: _Link) -> tuple[Verdict, str, str]:
-        if reason := _why_trivial(rule.counts):
-            return "trivial", reason, ""
-        is_real = link.log_p <= _LOG_LEVEL
-        simpler = self._simpler(rule)
-        if simpler is not None and (is_real or self._is_real(simpler)):
-            text = simpler.text
-            return "redundant", wording.redundant(simpler.part.conditions, text), text
-        if is_real:
-            return "supported", wording.supported(rule.counts), ""
-        if link.log_p_at_face_value > _LOG_LEVEL:
-            return "chance", wording.chance(rule.counts), ""
-        return "chance", wording.DRIFT if link.drifts else wording.COPIES, ""
-
-    def _comparison(self, antecedent: Side, consequent: Side) -> Comparison:
-        rows, group, outcome = self._witnesses.sets.comparison(antecedent, consequent)
-        return Comparison(rows & self._witnesses.rows, group, outcome)
-
-    def _link(self, antecedent: Side, consequent: Side, table: Contingency) -> _Link:
-        correction = self._multiplicity.of_rule(antecedent, consequent)
-        at_face_value = log_fisher(table) + correction
-        copies, drift = self._witnesses.copies, self._witnesses.drift
-        factor, _, cycle = drift.inflation(conditions_of(antecedent), conditions_of(consequent))
-        if not copies and factor == 1:
-            return _Link(at_face_value, at_face_value, table.group, False)
-        comparison = self._comparison(antecedent, consequent)
-        originals = contingency(*comparison)
-        if factor > _SLIGHT_INFLATION and log_fisher(originals) + correction <= _LOG_LEVEL:
-            factor = min(factor, _RUNS_MARGIN * inflation_of(*_series(comparison, cycle)))
-        worth = originals.shrunk(factor)
-        log_p = max(at_face_value, log_fisher(worth) + correction)
-        drifts = factor * originals.rows >= table.rows
-        return _Link(log_p, at_face_value, worth.group, drifts)
-
-    def _is_real(self, simpler: _Simpler) -> bool:
-        antecedent, consequent, _ = simpler
-        table = contingency(*self._comparison(antecedent, consequent))
-        return self._link(antecedent, consequent, table).log_p <= _LOG_LEVEL
-
-    def _simpler(self, rule: Rule) -> _Simpler | None:
+    def simplified(self, rule: Rule) -> RuleKey | None:
         """The rule without the part that adds least, unless every part earns its place."""
-        left, right = rule.key
-        if len(rule.conditions) <= 2:
+        idle = self._idle_part(rule.key, at_face_value=False)
+        return idle[0].simpler if idle else None
+
+    def units(self, rule: Rule) -> int | None:
+        """The units that have a row which meets If."""
+        design = self.links.dependence.design
+        if design.unit is None:
             return None
-        sets = self._witnesses.sets
-        rows = self._witnesses.rows & sets.known(left, right)
-        shape = self._multiplicity.of_shape(left, right)
-        weighed = [
-            (contingency(*part.comparison), part, other)
-            for side, other in ((left, right), (right, left))
-            for part in parts_of(side, other, rows, sets)
-        ]
-        for table, part, other in sorted(weighed, key=lambda entry: entry[0].excess):
-            if not self._earns_its_place(part, table, other, shape):
-                on_left = other is right
-                return (
-                    _Simpler(part.rest, right, part) if on_left else _Simpler(left, part.rest, part)
-                )
+        rows, group, _ = self.links.sets.comparison(*rule.key)
+        return int(np.count_nonzero(np.bincount(design.unit_of_row[self.links.mask(rows & group)])))
+
+    def confidence_range(self, rule: Rule, fitted: float) -> tuple[float, float]:
+        """Wilson's interval, on what the rows are worth.
+
+        Bounds were moved to where the confidence looked best, so the lower end holds for all
+        `fitted` figures at once, as in Scheffé's method.
+        """
+        counts = rule.counts
+        share, rows = counts.both / counts.antecedent, counts.antecedent
+        worth = rows / self.links.inflation(*rule.key)
+        z = sqrt((fitted + 1) * chi_squared_ratio(fitted + 1, 1.645)) if fitted else Z_95
+        return wilson_interval(share, worth, max(z, Z_95))[0], wilson_interval(share, worth)[1]
+
+    def _verdict(self, rule: Rule, link: Link, units: int | None) -> tuple[Verdict, str, str]:
+        counts, design = rule.counts, self.links.dependence.design
+        if reason := why_trivial(counts):
+            return "trivial", reason, ""
+        if self.links.restates_units(*rule.key):
+            return "trivial", wording.restates_units(design), ""
+        # The ranks may be far apart though this very cut of them shows nothing.
+        shows = log_fisher(Contingency(*counts[:4])) <= LOG_LEVEL
+        is_strong, is_real = shows and link.at_face_value <= LOG_LEVEL, link.log_p <= LOG_LEVEL
+        if idle := self._idle_part(rule.key, at_face_value=not is_real):
+            part, is_better = idle
+            if is_strong or self._link(part.simpler).at_face_value <= LOG_LEVEL:
+                text = " => ".join(map(side_text, part.simpler))
+                return "redundant", wording.redundant(part, text, is_better), text
+        if not is_strong:
+            return "chance", wording.chance(counts), ""
+        if is_real:
+            return "supported", wording.supported(counts, units), ""
+        return "uncertain", wording.uncertain(counts, design, units), ""
+
+    def _link(self, key: RuleKey) -> Link:
+        links = self.links
+        return links.test(links.sets.known(*key), *key, links.multiplicity.of_shape(*key))
+
+    def _idle_part(self, key: RuleKey, at_face_value: bool) -> tuple[Part, bool] | None:
+        """The weakest part that fails its test, and whether the rule looks better for it."""
+        links = self.links
+        parts = [(contingency(*part.comparison), part) for part in parts_of(key, links.sets)]
+        shape = links.multiplicity.of_shape(*key) if parts else 0.0
+        for table, part in sorted(parts, key=lambda entry: entry[0].excess):
+            is_better = is_sizeable(table, LEAST_IMPROVEMENT)
+            if not is_better and not self._raises_the_outcome(part, table):
+                return part, False
+            link = links.test(part.comparison.rows, (part.conditions,), part.other, shape, True)
+            if (link.at_face_value if at_face_value else link.log_p) > LOG_LEVEL:
+                return part, is_better
         return None
 
-    def _earns_its_place(self, part: Part, table: Contingency, other: Side, shape: float) -> bool:
-        """The test is corrected for the rule's shape and for the part's own bounds.
-
-        Where both columns drift, a second test follows, corrected only for the conditions that
-        could take its place: on what the rows are worth, or among neighbouring rows.
-        """
-        if table.excess <= 0:
+    def _raises_the_outcome(self, part: Part, table: Contingency) -> bool:
+        """Where a number is explained, nearly all of the wider group may pass its cut already."""
+        links, ((condition, *further), *others) = self.links, part.other
+        is_explained = condition.column == links.multiplicity.explained and not further + others
+        if not is_explained or table.excess < 0 or (scores := links.leaning(condition)) is None:
             return False
-        if table.confidence - table.rate < LEAST_IMPROVEMENT * min(table.rate, 1 - table.rate):
-            return False
-        bounds = sum(self._multiplicity.of_condition(c, table.rows) for c in part.conditions)
-
-        if log_fisher(table) + shape + bounds > _LOG_LEVEL:
-            return False
-        needed = _LOG_LEVEL - log(len(self._table.columns)) - min(bounds, _LOG_DISTINCT_BOUNDS)
-        drift = self._witnesses.drift.inflation(part.conditions, conditions_of(other))
-        if log_fisher(table.shrunk(min(drift.ceiling, table.rows))) <= needed:
-            return True
-        series = _series(part.comparison, drift.cycle)
-        worth = table.shrunk(inflation_of(*series))
-        return min(log_fisher(worth), log_p_among_neighbours(*series)) <= needed
+        rows, group, _ = map(links.mask, part.comparison)
+        inside = scores[rows & group]
+        return len(inside) > 0 and inside.mean() - scores[rows].mean() >= LEAST_IMPROVEMENT / 2
 
 
-def _series(comparison: Comparison, cycle: int) -> tuple[Mask, Mask]:
-    """The group and the outcome over the compared rows alone, where `cycle` series take turns."""
-    size = comparison.rows.bit_length()
-    rows, group, outcome = (
-        in_series_order(row_mask(s & comparison.rows, size), cycle) for s in comparison
-    )
-    return group[rows], outcome[rows]
+def p_value(log_p: float) -> float:
+    return exp(min(0.0, max(log_p, _LOG_SMALLEST_P)))
 
 
-def _why_trivial(counts: Counts) -> str:
-    for name, meeting in (("conclusion", counts.consequent), ("condition", counts.antecedent)):
-        if meeting >= NEARLY_EVERY_ROW * counts.rows:
-            return wording.nearly_every_row(name, meeting / counts.rows)
-    if counts.both * counts.rows <= LEAST_LIFT * counts.antecedent * counts.consequent:
-        return wording.no_lift(counts)
-    return ""
+def is_sizeable(table: Contingency, least: float) -> bool:
+    """A fall from 7% to 0.5% of exceptions counts as much as a rise from 0.5% to 7% of hits."""
+    rise = table.confidence - table.rate
+    return table.excess > 0 and rise > least * min(table.rate, 1 - table.rate)
+
+
+def why_trivial(counts: Counts) -> str:
+    if counts.consequent == counts.rows:
+        return wording.nearly_every_row("conclusion", 1.0)
+    if counts.antecedent >= NEARLY_EVERY_ROW * counts.rows:
+        return wording.nearly_every_row("condition", counts.antecedent / counts.rows)
+    return "" if is_sizeable(Contingency(*counts[:4]), LEAST_EFFECT) else wording.no_lift(counts)

@@ -27,6 +27,13 @@ class Multiplicity:
         self._layers: dict[tuple[int, int], float] = {}
         self._choices: dict[str, int] = {}
         self._open_kinds: dict[str, int] = {}
+        targets = [role.name for role in space.roles if role.can_right]
+        self.explained = targets[0] if len(targets) == 1 else None
+        """The only column that may be in Then."""
+
+    def is_fixed(self, condition: Condition) -> bool:
+        role = self._space.by_name.get(condition.column)
+        return role is not None and role.fixed == condition
 
     def of_rule(self, antecedent: Side, consequent: Side) -> float:
         bounds = sum(map(self.of_condition, conditions_of(antecedent + consequent)))
@@ -41,14 +48,22 @@ class Multiplicity:
 
     def of_condition(self, condition: Condition, rows: float = np.inf) -> float:
         """For the choice of a kind, then of values or bounds that split at most that many rows."""
-        role = self._space.by_name.get(condition.column)
-        if role is not None and role.fixed == condition:
+        if self.is_fixed(condition):
             return 0.0
         column = self._space.table.column(condition.column)
-        if column.name not in self._open_kinds:
-            self._open_kinds[column.name] = max(1, len(kinds_for(column)))
         within_kind = condition.log_choices(column, self._choices_in(column.name), rows)
-        return log(self._open_kinds[column.name]) + within_kind
+        return self.of_kind(condition) + within_kind
+
+    def of_kind(self, condition: Condition) -> float:
+        if (name := condition.column) not in self._open_kinds:
+            self._open_kinds[name] = max(1, len(kinds_for(self._space.table.column(name))))
+        return log(self._open_kinds[name])
+
+    def fitted_figures(self, condition: Condition) -> float:
+        """One for each bound that was learned. A choice of values counts by how wide it was."""
+        if condition.bounds is None or self.is_fixed(condition):
+            return self.of_condition(condition) / 2
+        return sum(bound is not None for bound in condition.bounds)
 
     def _choices_in(self, name: str) -> int:
         """The values that a column's conditions are made from."""

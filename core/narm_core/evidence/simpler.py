@@ -5,7 +5,7 @@ from itertools import accumulate
 from operator import and_, or_
 from typing import NamedTuple
 
-from narm_core.rules.rule import Alternative, Side
+from narm_core.rules.rule import Alternative, RuleKey, Side
 from narm_core.view.rowsets import Comparison, RowSet, RowSets
 
 
@@ -13,38 +13,38 @@ class Part(NamedTuple):
     """A piece of a side that could be left out."""
 
     conditions: Alternative
+    other: Side
     comparison: Comparison
     """The piece against the other side, on the rows where leaving it out could matter."""
-    side: Side
-    alternative: int
-    position: int | None
-    """None for a whole alternative."""
-
-    @property
-    def rest(self) -> Side:
-        """The side without it."""
-        before, after = self.side[: self.alternative], self.side[self.alternative + 1 :]
-        if self.position is None:
-            return before + after
-        conditions = self.side[self.alternative]
-        return (*before, conditions[: self.position] + conditions[self.position + 1 :], *after)
+    simpler: RuleKey
+    narrows_if: bool
+    """Whether the simpler rule's confidence is the comparison's overall rate."""
 
 
-def parts_of(side: Side, other: Side, rows: RowSet, sets: RowSets) -> Iterator[Part]:
+def parts_of(key: RuleKey, sets: RowSets) -> Iterator[Part]:
     """Nothing for a side of one condition."""
-    if len(side) == 1 and len(side[0]) < 2:
-        return
-    outcome = sets.of_side(other)
+    for on_left, (side, other) in ((True, key), (False, key[::-1])):
+        if len(side) > 1 or len(side[0]) > 1:
+            for conditions, rows, group, rest in _pieces(side, sets.known(*key), sets):
+                comparison = Comparison(rows, group, sets.of_side(other))
+                simpler = (rest, other) if on_left else (other, rest)
+                yield Part(conditions, other, comparison, simpler, on_left and len(side) == 1)
+
+
+def _pieces(
+    side: Side, rows: RowSet, sets: RowSets
+) -> Iterator[tuple[Alternative, RowSet, RowSet, Side]]:
     boxes = [sets.of_alternative(alternative) for alternative in side]
     for index, elsewhere in enumerate(_leaving_each_out(boxes, or_, 0)):
-        alternative, uncovered = side[index], rows ^ (rows & elsewhere)
+        before, alternative, after = side[:index], side[index], side[index + 1 :]
+        uncovered = rows ^ (rows & elsewhere)
         if len(side) > 1:
-            yield Part(alternative, Comparison(uncovered, boxes[index], outcome), side, index, None)
+            yield alternative, uncovered, boxes[index], before + after
         if len(alternative) > 1:
             members = [sets.of_condition(condition) for condition in alternative]
-            for position, wider in enumerate(_leaving_each_out(members, and_, uncovered)):
-                comparison = Comparison(wider, boxes[index], outcome)
-                yield Part((alternative[position],), comparison, side, index, position)
+            for place, wider in enumerate(_leaving_each_out(members, and_, uncovered)):
+                rest = (*before, alternative[:place] + alternative[place + 1 :], *after)
+                yield (alternative[place],), wider, boxes[index], rest
 
 
 def _leaving_each_out(

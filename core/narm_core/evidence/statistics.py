@@ -1,12 +1,16 @@
-"""Tests and intervals for a two-by-two table. Counts may be fractional, as effective counts are."""
+"""Tails, tests and intervals. Counts may be fractional, as effective counts are."""
 
-from math import lgamma, log, sqrt
+from collections.abc import Callable
+from math import erfc, lgamma, log, log1p, pi, sqrt
 
+import numpy as np
+
+from narm_core.arrays import Floats, Mask
 from narm_core.view.contingency import Contingency
 
 _EXACT_TERMS = 40
 _NEGLIGIBLE = 1e-4
-_Z_95 = 1.959964
+Z_95 = 1.959964
 
 
 def log_choose(many: float, few: float) -> float:
@@ -40,11 +44,46 @@ def log_fisher(table: Contingency) -> float:
     return min(0.0, first + log(total + term * ratio / (1 - ratio)))
 
 
-def wilson_interval(share: float, rows: float) -> tuple[float, float]:
-    """Wilson's 95% interval for a share seen in that many independent rows."""
+def shift_test(group: Mask, scores: Floats) -> Callable[[float], float]:
+    """The log p-value of the group's scores being higher, given the rows that are worth one.
+
+    A small group and a lopsided column give the sum a long tail, so it is read as a gamma
+    variable of that skewness, through Wilson and Hilferty's cube root.
+    """
+    rows, share = len(group), np.count_nonzero(group) / max(1, len(group))
+    if not 0 < share < 1 or not (spread := scores.std()):
+        return lambda _: 0.0
+    scores, variance = (scores - scores.mean()) / spread, share * (1 - share)
+    squares = np.square(scores)
+    z = float(scores[group].sum()) / sqrt(rows * variance)
+    skewness = (1 - 2 * share) / sqrt(variance) * float((squares * scores).mean())
+    kurtosis = max(0.0, 1 / variance - 6) * max(0.0, float(np.square(squares).mean()) - 3)
+    bend = max(skewness, sqrt(kurtosis), 1e-3) / sqrt(rows) * max(z, 0.0) / 2
+    z *= 3 * ((1 + bend) ** (1 / 3) - 1) / bend if bend else 0
+    return lambda factor: log_normal_tail(z / sqrt(factor)) if z else 0.0
+
+
+def log_normal_tail(z: float) -> float:
+    return log(erfc(z / sqrt(2)) / 2) if z < 30 else -z * z / 2 - log(z * sqrt(2 * pi))
+
+
+def log_student_tail(t: float, freedom: float) -> float:
+    """For t ≥ 0, by Wallace's transformation (Annals of Mathematical Statistics 30, 1959)."""
+    z = sqrt(freedom * log1p(t * t / freedom))
+    return log_normal_tail(z * sqrt(max(0.0, 1 - 1 / (2 * freedom))))
+
+
+def chi_squared_ratio(freedom: float, z: float) -> float:
+    """The quantile of a mean square at the normal quantile `z` (Wilson and Hilferty)."""
+    spread = 2 / (9 * freedom)
+    return max(1 - spread + z * sqrt(spread), 0.15) ** 3
+
+
+def wilson_interval(share: float, rows: float, z: float = Z_95) -> tuple[float, float]:
+    """Wilson's interval for a share seen in that many independent rows."""
     if rows <= 0:
         return 0.0, 1.0
-    pull = _Z_95**2 / rows
+    pull = z**2 / rows
     centre = (share + pull / 2) / (1 + pull)
     reach = sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
     return min(share, max(0.0, centre - reach)), max(share, min(1.0, centre + reach))

@@ -1,29 +1,44 @@
 """The sentences that explain verdicts."""
 
-from narm_core.rules.rule import Alternative, Counts
+from narm_core.evidence.simpler import Part
+from narm_core.rules.rule import Alternative, Counts, Replication
 from narm_core.rules.text import percent, side_text
-from narm_core.table.words import listed
-
-_NAMES_IN_A_NOTE = 6
+from narm_core.table.design.model import Design
+from narm_core.table.words import counted
+from narm_core.view.rowsets import contingency
 
 NO_ROWS = "No row of this table meets the condition, so nothing speaks for the rule or against it."
-COPIES = "It could be luck: it looks strong only because the same rows are repeated."
-DRIFT = (
-    "It could be luck: both sides change slowly from row to row, "
-    "and such series often move together by accident."
-)
 
 
 def _rates(counts: Counts) -> str:
-    within, overall = counts.both / counts.antecedent, counts.consequent / counts.rows
-    return f"{percent(within)} against {percent(overall)} overall"
+    within, rest = counts.both / counts.antecedent, counts.rows - counts.antecedent
+    if not rest:
+        return f"{percent(within)}, with no other rows to compare"
+    elsewhere = (counts.consequent - counts.both) / rest
+    return f"{percent(within)} against {percent(elsewhere)} in the other rows"
 
 
-def supported(counts: Counts) -> str:
+def supported(counts: Counts, units: int | None) -> str:
     return (
         f"The conclusion is more common in these rows ({_rates(counts)}) than luck can explain, "
         "even allowing for all the rules that could have been tried."
-    )
+    ) + ("" if units is None else f" It rests on {counted(units, 'unit')}.")
+
+
+def uncertain(counts: Counts, design: Design, units: int | None) -> str:
+    if design.unit is not None and units is not None:
+        cause = (
+            f"rows with the same {design.unit.name} are alike, and it rests on "
+            f"{units:,} of {counted(design.units, 'unit')}, too few to rule out luck"
+        )
+    elif design.is_series:
+        cause = (
+            "neighbouring rows are alike, and it rests on too few stretches of "
+            f"{'time' if design.time else 'the file'} to rule out luck"
+        )
+    else:
+        cause = "many rows are copies, and it rests on too few different ones to rule out luck"
+    return f"The link is strong at face value ({_rates(counts)}), but {cause}."
 
 
 def chance(counts: Counts) -> str:
@@ -38,27 +53,44 @@ def nearly_every_row(side: str, share: float) -> str:
     return f"The {side} holds for {rows}, so the rule says next to nothing."
 
 
+def restates_units(design: Design) -> str:
+    name = design.unit.name if design.unit else "unit"
+    return f"The other side is fixed for each {name}, so the rule only lists those that have it."
+
+
 def no_lift(counts: Counts) -> str:
-    is_rarer = counts.both * counts.rows < 0.95 * counts.antecedent * counts.consequent
-    change = "less common" if is_rarer else "about as common"
-    than = "than" if is_rarer else "as"
-    return f"The conclusion is {change} in these rows {than} in the whole table ({_rates(counts)})."
+    if counts.both * counts.rows < counts.antecedent * counts.consequent:
+        return f"The conclusion is less common in these rows ({_rates(counts)})."
+    return f"The conclusion is about as common in these rows as overall ({_rates(counts)})."
 
 
-def redundant(part: Alternative, simpler: str) -> str:
-    return f"“{side_text((part,))}” adds nothing clear: the simpler rule “{simpler}” does as well."
+def redundant(part: Part, simpler: str, looks_better: bool) -> str:
+    name, table = side_text((part.conditions,)), contingency(*part.comparison)
+    figures = ""
+    if part.narrows_if:
+        figures = f" ({percent(table.confidence)} with it, {percent(table.rate)} without)"
+    if looks_better:
+        return too_close(part.conditions, simpler, figures)
+    how = "hardly" if table.excess > 0 else "no"
+    if part.narrows_if:
+        return f"It is {how} better than the simpler rule “{simpler}” for “{name}”{figures}."
+    link = "hardly any link" if table.excess > 0 else "no link"
+    return f"“{name}” adds {link} of its own to the simpler rule “{simpler}”."
 
 
-def copies_note(copies: int, rows: int) -> str:
+def too_close(part: Alternative, simpler: str, figures: str = "") -> str:
     return (
-        f"{copies:,} of the {rows:,} rows repeat another row. They are in every count, "
-        "but they add no evidence to a verdict."
+        f"It cannot be told apart from the simpler rule “{simpler}”: the evidence that "
+        f"“{side_text((part,))}” helps{figures} is too short."
     )
 
 
-def drift_note(names: list[str]) -> str:
-    columns = listed(names[:_NAMES_IN_A_NOTE], len(names))
-    return (
-        f"Neighbouring rows are alike in {columns}, as in batches or a series over time. "
-        "Verdicts on links between these columns count such rows as fewer."
-    )
+def replication(verdict: Replication, before: Counts, after: Counts) -> str:
+    finding = {
+        "held": "The link is here too, and not clearly weaker",
+        "weaker": "The link is here too, but clearly weaker",
+        "failed": "These rows show no link, and rule out one as strong as before",
+        "too few rows": "These rows are too few to confirm the link or to rule it out",
+    }[verdict]
+    earlier = f" Before: {_rates(before)}." if before.antecedent else ""
+    return f"{finding}: {_rates(after)}.{earlier}"

@@ -20,6 +20,7 @@ from narm_core.table.words import left_to_right
 
 VERDICT_COLOURS = {
     "supported": "#009e73",
+    "uncertain": "#56b4e9",
     "chance": "#e69f00",
     "trivial": "#8c8c8c",
     "redundant": "#cc79a7",

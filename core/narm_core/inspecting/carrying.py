@@ -1,12 +1,13 @@
 """Taking rules to a table other than the one they were found on."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.mining import strict_judge
-from narm_core.rules.applying import apply_rules, misfits
+from narm_core.evidence.planned import retested
+from narm_core.rules.applying import misfits
 from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule
@@ -16,7 +17,6 @@ from narm_core.table.table import Table
 from narm_core.table.words import listed
 
 _NAMES_SHOWN = 6
-_RULES_AT_ONCE = 2_000
 
 
 class Fit(NamedTuple):
@@ -78,9 +78,5 @@ class Retest(NamedTuple):
 def try_rules(rules: Sequence[Rule], table: Table, stop: Stop) -> Retest:
     """The rules that fit are tried, even where others do not."""
     before, problems = fitting(rules, table)
-    after: list[Rule] = []
-    judge = strict_judge(table)
-    while len(after) < len(before) and not stop.requested:
-        some = before[len(after) : len(after) + _RULES_AT_ONCE]
-        after += judge.judged(apply_rules(some, table))
+    after = list(takewhile(lambda _: not stop.requested, retested(before, table)))
     return Retest(before[: len(after)], after, problems)

@@ -11,7 +11,9 @@ Alternative: TypeAlias = tuple[Condition, ...]
 Side: TypeAlias = tuple[Alternative, ...]
 """An OR of alternatives."""
 RuleKey: TypeAlias = tuple[Side, Side]
-Verdict: TypeAlias = Literal["supported", "chance", "trivial", "redundant"]
+Verdict: TypeAlias = Literal["supported", "uncertain", "chance", "trivial", "redundant"]
+Replication: TypeAlias = Literal["held", "weaker", "failed", "too few rows"]
+"""The verdict on a rule that is tried on other data."""
 
 
 class Counts(NamedTuple):
@@ -27,7 +29,7 @@ class Counts(NamedTuple):
 class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     """How far a rule can be believed."""
 
-    verdict: Verdict
+    verdict: Verdict | Replication
     explanation: str
     """One plain sentence."""
     p_value: float
@@ -36,6 +38,10 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     confidence_high: float
     simpler: str = ""
     """The text of the rule that makes this one redundant."""
+    units: int | None = None
+    """Where rows are about units: those that have a row which meets If."""
+    plain_p_value: float | None = None
+    """Uncorrected, of a rule that was typed or tried on other data."""
 
 
 class Rule(Struct, frozen=True, gc=False, omit_defaults=True):

@@ -23,8 +23,9 @@ VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 class Origin(IntEnum):
     OWN = 0
     FOUND = 1
-    SET_ASIDE = 2
-    FOLDED = 3
+    UNCERTAIN = 2
+    SET_ASIDE = 3
+    FOLDED = 4
 
 
 _NUMBERS: dict[str, Callable[[Rule], float | None]] = {
@@ -95,7 +96,12 @@ class RuleIndex:
 def run_index(
     found: Sequence[Rule] = (), set_aside: Sequence[Rule] = (), table: Table | None = None
 ) -> RuleIndex:
-    return RuleIndex({Origin.FOUND: found, Origin.SET_ASIDE: set_aside}, table)
+    """Uncertain rules are never tucked away: they follow those that were found."""
+    listed = {Origin.FOUND: list(found), Origin.UNCERTAIN: [], Origin.SET_ASIDE: []}
+    for rule in set_aside:
+        is_uncertain = rule.evidence is not None and rule.evidence.verdict == "uncertain"
+        listed[Origin.UNCERTAIN if is_uncertain else Origin.SET_ASIDE].append(rule)
+    return RuleIndex(listed, table)
 
 
 class Catalogue:

@@ -80,7 +80,7 @@ def arrange(catalogue: Catalogue, query: Query, marks: Mapping[int, Mark]) -> Ar
 def on_offer(catalogue: Catalogue, query: Query, marks: Mapping[int, Mark]) -> Mask:
     """What is listed before any filter. A rule with a star or a note is never tucked away."""
     offered = catalogue.origins[catalogue.heads] <= (
-        Origin.SET_ASIDE if query.set_aside else Origin.FOUND
+        Origin.SET_ASIDE if query.set_aside else Origin.UNCERTAIN
     )
     unfolded = catalogue.mask(list(query.unfolded))[catalogue.heads]
     offered &= (catalogue.origins != Origin.FOLDED) | unfolded

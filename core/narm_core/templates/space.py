@@ -12,12 +12,15 @@ from narm_core.conditions import Condition, Item, Missing
 from narm_core.errors import InputError, suggest
 from narm_core.rules.matching import column_for
 from narm_core.rules.rule import Side, columns_of, conditions_of
+from narm_core.table.design.guess import design_of
+from narm_core.table.design.identifiers import numbering_columns
 from narm_core.table.table import Column, Table
 from narm_core.table.words import listed
 from narm_core.templates.question import check_question
 from narm_core.templates.scheme import ColumnScheme, Placement, Question, Scheme
 
 _NAMES_IN_A_NOTE = 8
+_NUMBERING = "it numbers the rows or the units; require it to use it"
 _TIED = "tied by a formula to the other side"
 
 
@@ -139,10 +142,21 @@ def build_space(table: Table, scheme: Scheme) -> Space:
                     "Stop requiring it, or change its type."
                 )
             left_out[reason].append(column.name)
+    roles, left_out[_NUMBERING] = _without_numbering(table, roles)
     roles, left_out[_TIED] = _without_circles(roles)
     notes = (*table.notes, *(left_out_note(why, names) for why, names in left_out.items() if names))
     most = scheme.max_left or len(roles), scheme.max_right or len(roles)
     return Space(table, tuple(roles), *most, notes, scheme.question)
+
+
+def _without_numbering(table: Table, roles: list[Role]) -> tuple[list[Role], list[str]]:
+    """Such columns stay where the user insists, or where no rule could be made without them."""
+    names = set(numbering_columns(table, design_of(table)))
+    numbers = [r for r in roles if r.name in names and not r.required and r.fixed is None]
+    rest = [role for role in roles if role not in numbers]
+    if len(rest) > 1 and any(r.can_left for r in rest) and any(r.can_right for r in rest):
+        return rest, [role.name for role in numbers]
+    return roles, []
 
 
 def _without_circles(roles: list[Role]) -> tuple[list[Role], list[str]]:

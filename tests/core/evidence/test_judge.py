@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from narm_core.conditions import Interval, Item
-from narm_core.mining import retested
+from narm_core.evidence.planned import judged_as_typed
 from narm_core.reading.frames import from_frame
 from narm_core.rules.rule import Counts, Rule
 
@@ -13,7 +13,7 @@ HIGH_A, HIGH_B = Interval("a", 0.0, None), Interval("b", 0.0, None)
 
 def evidence(frame, *alternatives, then=YES):
     rule = Rule(alternatives, (then,), Counts(0, 0, 0, 0, 0))
-    return retested([rule], from_frame(frame))[0].evidence
+    return judged_as_typed([rule], from_frame(frame))[0].evidence
 
 
 def frame_of(rows, within, elsewhere, seed=0):

@@ -6,7 +6,8 @@ import pytest
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.plan import Plan, Subject
 from narm_core.conditions import Interval, Item, among
-from narm_core.mining import mine_table, retested
+from narm_core.evidence.planned import judged_as_typed
+from narm_core.mining import mine_table
 from narm_core.project import commands
 from narm_core.project.history import History
 from narm_core.project.reading import read_project
@@ -120,8 +121,8 @@ def test_the_copy_keeps_the_work_on_the_mined_rows(project, tmp_path):
 def test_a_unit_that_is_left_out_stays_as_numbers_and_gives_the_same_verdicts(project):
     (copy,), (study,) = for_sharing(project).studies, project.studies
     assert copy.dataset.design.unit.values[::4].tolist() == list(range(1, 91))
-    before = retested(study.shown_run.result.rules, study.dataset.table)
-    after = retested(copy.shown_run.result.rules, copy.dataset.table)
+    before = judged_as_typed(study.shown_run.result.rules, study.dataset.table)
+    after = judged_as_typed(copy.shown_run.result.rules, copy.dataset.table)
     assert before
     for old, new in zip(before, after, strict=True):
         assert new.evidence.verdict == old.evidence.verdict

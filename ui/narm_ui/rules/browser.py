@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from narm_core.answering import answer_to
+from narm_core.evidence.planned import judged_as_typed
 from narm_core.inspecting.carrying import fitting, recounted
-from narm_core.mining import retested
 from narm_core.project import commands
 from narm_core.project.study import Study, is_same_search
 from narm_core.results import Mark, Result, Run
@@ -177,7 +177,7 @@ class Browser(QObject):
         self._load(own)
         self._judging.cancel()
         if unjudged := [rule for rule in own if rule.evidence is None]:
-            self._judging.start(lambda _: retested(unjudged, table))
+            self._judging.start(lambda _: judged_as_typed(unjudged, table))
 
     def _take_verdicts(self, judged: list[Rule]) -> None:
         by_key = {rule.key: rule for rule in judged}

@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QColor
 
-from narm_core.rules.rule import Verdict
+from narm_core.rules.rule import Replication, Verdict
 
 BLUE = QColor("#2a8ccc")
 ORANGE = QColor("#e69f00")
@@ -13,9 +13,14 @@ SKY = QColor("#56b4e9")
 GREY = QColor("#8c8c8c")
 
 SERIES = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
-VERDICT_COLOURS: dict[Verdict, QColor] = {
+VERDICT_COLOURS: dict[Verdict | Replication, QColor] = {
     "supported": GREEN,
+    "uncertain": SKY,
     "chance": ORANGE,
     "trivial": GREY,
     "redundant": PURPLE,
+    "held": GREEN,
+    "weaker": ORANGE,
+    "failed": VERMILION,
+    "too few rows": GREY,
 }

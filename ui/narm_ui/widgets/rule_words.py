@@ -5,23 +5,28 @@ from functools import cache, partial
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
 
-from narm_core.rules.rule import Counts, Side, Verdict
+from narm_core.rules.rule import Counts, Replication, Side, Verdict
 from narm_core.rules.text import condition_text
 from narm_core.table.table import Table
 from narm_ui.widgets.colours import VERDICT_COLOURS
 
 
-def verdict_name(verdict: Verdict) -> str:
+def verdict_name(verdict: Verdict | Replication) -> str:
     return {
         "supported": QCoreApplication.translate("rules", "Supported"),
+        "uncertain": QCoreApplication.translate("rules", "Uncertain"),
         "chance": QCoreApplication.translate("rules", "Chance"),
         "trivial": QCoreApplication.translate("rules", "Trivial"),
         "redundant": QCoreApplication.translate("rules", "Redundant"),
+        "held": QCoreApplication.translate("rules", "Held"),
+        "weaker": QCoreApplication.translate("rules", "Weaker"),
+        "failed": QCoreApplication.translate("rules", "Failed"),
+        "too few rows": QCoreApplication.translate("rules", "Too few rows"),
     }[verdict]
 
 
 @cache
-def verdict_icon(verdict: Verdict) -> QIcon:
+def verdict_icon(verdict: Verdict | Replication) -> QIcon:
     dot = QPixmap(64, 64)
     dot.fill(Qt.GlobalColor.transparent)
     with QPainter(dot) as painter:

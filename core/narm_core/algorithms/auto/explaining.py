@@ -12,10 +12,10 @@ from narm_core.algorithms.auto.subgroups import Lead, Outcome, SearchSpace, Subg
 from narm_core.algorithms.auto.sweeps import log_choices, pack
 from narm_core.algorithms.auto.targets import Classes, Scale, Target
 from narm_core.algorithms.auto.verdicts import Verdicts, verdict_of
-from narm_core.answer.estimates import log_normal_tail
 from narm_core.arrays import Floats
 from narm_core.conditions import Condition
-from narm_core.evidence.judge import LEVEL
+from narm_core.evidence.links import LEVEL
+from narm_core.evidence.statistics import log_normal_tail
 from narm_core.rules.rule import Alternative, Rule, RuleKey
 from narm_core.view.features import SET
 

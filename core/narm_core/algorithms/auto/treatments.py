@@ -18,7 +18,7 @@ from narm_core.answer.prediction import is_supported
 from narm_core.answer.treatment import arms_in
 from narm_core.answer.verdicts import TreatmentJudge
 from narm_core.arrays import Mask
-from narm_core.evidence.judge import LEVEL
+from narm_core.evidence.links import LEVEL
 from narm_core.rules.matching import count_rule, rule_rows
 from narm_core.rules.rule import Rule, Side
 from narm_core.rules.thresholds import meets

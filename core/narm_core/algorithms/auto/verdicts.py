@@ -12,15 +12,13 @@ from narm_core.view.rowsets import RowSets
 
 
 class Verdicts:
+    notes: tuple[str, ...] = ()
+
     def __init__(self, job: Job) -> None:
         self.sets = RowSets(job.table, job.ranks)
         self._job = job
         self._judge = judge_for(job.space, job.ranks)
         self._lock = Lock()
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self._judge.notes
 
     def judged(self, key: RuleKey) -> Rule | None:
         """None if the rule misses the thresholds or the scheme."""

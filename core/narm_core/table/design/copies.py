@@ -45,6 +45,6 @@ def _has_near_misses(patterns: list[Column], prints: Words, sizes: Ints) -> bool
     misses, repeated = 0, np.count_nonzero(sizes > 1)
     for place, column in enumerate(patterns):
         misses += len(prints) - len(np.unique(prints - column_prints(column, place)))
-        if misses > 2 * repeated:
-            break
-    return bool(misses > repeated)
+        if misses > repeated / 2:
+            return True
+    return False

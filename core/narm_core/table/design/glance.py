@@ -51,7 +51,7 @@ class Glance:
         prints = fingerprints([column.take(rows) for column in _some_columns(table)])
         order = np.argsort(prints)
         # Equal rows are told apart, or they would stand together and look like a run.
-        prints = _mixed(prints[order] + np.arange(len(rows), dtype=np.uint64))
+        prints = _mixed(np.add(prints[order], np.arange(len(rows), dtype=np.uint64)))
         return cls(table, rows[order[np.argsort(prints)]])
 
     @classmethod

@@ -42,7 +42,7 @@ def _next_key(listed: Glance, steps: Floats, tied: Mask) -> int | None:
 
 
 def _makes_batches(steps: Floats, tied: Mask) -> bool:
-    return len(steps) >= _SHORTEST_BATCHES * np.count_nonzero((steps != 0) | ~tied)
+    return len(steps) >= _SHORTEST_BATCHES * int(np.count_nonzero((steps != 0) | ~tied))
 
 
 def _is_in_blocks(values: Floats, tied: Mask) -> bool:

@@ -4,12 +4,13 @@ import numpy as np
 
 from narm_core.arrays import Floats
 from narm_core.table.design.glance import Glance
-from narm_core.table.design.scales import scales_of, slow_share
+from narm_core.table.design.scales import haar_of, slow_share
 from narm_core.table.design.sorting import unexplained_by_sorting
 from narm_core.table.table import Column
 
 _FEWEST_TIMES = 16
 _SLIGHTLY, _COMMONLY, _STRONGLY = 0.05, 0.2, 0.6
+_CLEAR_NATS = 7.0
 _STRETCHES = 8
 _MOST_WITNESSES = 16
 _EVEN = 0.9
@@ -82,7 +83,6 @@ def _is_a_trend(listed: Glance, number: Column) -> bool:
 
 def _wandering(series: Floats) -> Floats:
     """For each series along the last axis, its share of slow variance; 0 where that is slight."""
-    contrasts = [scale.contrasts for scale in scales_of(series)]
-    energies = np.array([np.square(each).sum(axis=-1) for each in contrasts])
-    shares = slow_share(energies, np.array([each.shape[-1] for each in contrasts], float))
+    haar = haar_of(series.shape[-1])
+    shares = slow_share(haar.energies(haar.contrasts(series)), haar.counts, _CLEAR_NATS)
     return np.where(shares >= _SLIGHTLY, shares, 0.0)

@@ -65,17 +65,17 @@ def _grouping(table: Table, glance: Glance, column: Column) -> Grouping | None:
     is_serial = rough.sum() >= _MOSTLY * between.sum() or (is_even and is_constant.any())
     is_numbered = (is_serial or bool(column.labels)) and is_numbering(table.column(column.name))
     is_named = is_numbered or column.type in ("categorical", "text")
-    has_attributes = rough[is_constant].sum() >= _MOSTLY
+    has_attributes = bool(rough[is_constant].sum() >= _MOSTLY)
     if not is_named:
         is_convincing = _typical(rough * is_constant) >= _MOSTLY
     elif is_many or (is_even and is_numbered):
-        is_alike = _typical(rough) >= _SLIGHTLY or np.sum(rough >= _CLEARLY) >= 2
+        is_alike = _typical(rough) >= _SLIGHTLY or int(np.sum(rough >= _CLEARLY)) >= 2
         is_convincing = has_attributes or is_alike
     else:
         # The kinds of a category differ too, so a few names must differ far more.
         is_convincing = (has_attributes and (is_even or is_numbered)) or _typical(rough) >= _MOSTLY
     likeness = float(between.sum())
-    return Grouping(column, len(sizes), likeness, is_named, is_convincing, is_constant.any())
+    return Grouping(column, len(sizes), likeness, is_named, is_convincing, any(is_constant))
 
 
 def _typical(amounts: Floats) -> float:

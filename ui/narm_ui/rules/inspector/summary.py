@@ -67,6 +67,12 @@ class Summary(Prose):
         if evidence.simpler not in reason:
             reason += " " + self.tr("The simpler rule: {}.").format(evidence.simpler)
         figures = self.tr("Corrected p-value: {}.").format(p_value_text(evidence.p_value))
+        if evidence.plain_p_value is not None:
+            plain = self.tr(
+                "Plain p-value, one-sided: {}. It is valid only if you planned this very rule "
+                "before you saw the data."
+            )
+            figures += " " + plain.format(p_value_text(evidence.plain_p_value))
         if effect is None or not (effect.outcome.is_mean or effect.contrast):
             ends = map(percent, (evidence.confidence_low, evidence.confidence_high))
             figures = self.tr("On more rows like these, expect {} to {}. {}").format(*ends, figures)

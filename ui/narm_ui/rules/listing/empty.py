@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
+from narm_core.results import Result
 from narm_core.selection.catalogue import Origin
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import row
@@ -68,9 +69,9 @@ class EmptyList(QWidget):
                 self.tr("Let the program search this table, or test an idea with New rule."),
                 {self.tr("Find rules"): workspace.run_requested.emit},
             )
-        return self._after_empty_run(browser.run.result.stopped)
+        return self._after_empty_run(browser.run.result)
 
-    def _after_empty_run(self, stopped: bool) -> _Advice:
+    def _after_empty_run(self, result: Result) -> _Advice:
         browser = self._browser
         show_page = browser.workspace.page_requested.emit
         steps: dict[str, Callable[[], object]] = {
@@ -79,11 +80,9 @@ class EmptyList(QWidget):
         }
         if browser.catalogue.count(Origin.SET_ASIDE):
             steps[self.tr("Show what was set aside")] = partial(browser.ask, set_aside=True)
-        if stopped:
+        if result.stopped:
             text = self.tr("Start it again, and let it run for longer.")
             return _Advice(self.tr("The run was stopped before it had a rule"), text, steps)
-        text = self.tr(
-            "The columns may be unrelated, or the table too small to tell. Try naming the one "
-            "column that you want explained, more effort, or lower thresholds."
+        return _Advice(
+            self.tr("This run found no rule to report"), "".join(result.notes[:1]), steps
         )
-        return _Advice(self.tr("This run found no rule to report"), text, steps)

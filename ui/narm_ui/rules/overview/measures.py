@@ -16,7 +16,7 @@ from narm_ui.widgets.legend import add_legend
 from narm_ui.widgets.rule_words import count_of_rules, verdict_name
 from narm_ui.widgets.text import plain_label
 
-_SYMBOLS = ("o", "t1", "s", "d")
+_SYMBOLS = ("o", "p", "t1", "s", "d")
 _GRID_CELLS = 90
 _REACH_PIXELS = 10
 

@@ -1,0 +1,106 @@
+"""One test for each design, for a link between a group of rows and any outcome."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from math import log
+
+import numpy as np
+
+from narm_core.arrays import Floats, Ints, Mask
+from narm_core.conditions import Condition
+from narm_core.evidence.series import Series
+from narm_core.evidence.units import Clustering, clustering
+from narm_core.table.design.guess import design_of
+from narm_core.table.table import Table
+
+
+class Dependence:
+    """Its methods take arrays over all the table's rows, and the `rows` that are compared."""
+
+    def __init__(self, table: Table) -> None:
+        self.design = design = design_of(table)
+        self.is_absent = design.unit is None and not design.is_series and design.originals is None
+        self._table = table
+        self._fixed: dict[str, bool] = {}
+
+    def inflation(
+        self, rows: Mask, group: Mask, outcome: Floats, conditions: Iterable[Condition] = ()
+    ) -> float:
+        """The rows that are worth one, for an interval on the difference between the groups."""
+        if self.is_absent or self.names_the_unit(conditions):
+            return 1.0
+        kept, factor = self._without_copies(rows), 1.0
+        if self.design.unit is not None:
+            factor = self._clustering(kept, group, outcome).design_effect
+        elif self.design.is_series and (series := self._series(kept, group, outcome)):
+            factor = series.inflation
+        return factor * max(1, np.count_nonzero(rows)) / max(1, np.count_nonzero(kept))
+
+    def log_p(
+        self,
+        rows: Mask,
+        group: Mask,
+        outcome: Floats,
+        plain: Callable[[float], float],
+        conditions: Iterable[Condition] = (),
+    ) -> float:
+        """For the outcome being higher in the group. `plain` is the test for independent rows,
+        as a function of the rows that are worth one."""
+        if self.is_absent or self.names_the_unit(conditions):
+            return plain(1.0)
+        kept = self._without_copies(rows)
+        copies = max(1, np.count_nonzero(rows)) / max(1, np.count_nonzero(kept))
+        series = self._series(kept, group, outcome) if self.design.is_series else None
+        in_time = series and max(plain(copies), series.log_p())
+        if self.design.unit is None:
+            return plain(copies) if in_time is None else in_time
+        design_effect, least_log_p = self._clustering(kept, group, outcome)
+        by_units = max(plain(design_effect), least_log_p)
+        # Many units make the one test the stronger, and long series the other.
+        return by_units if in_time is None else min(0.0, min(by_units, in_time) + log(2))
+
+    def names_the_unit(self, conditions: Iterable[Condition]) -> bool:
+        """A rule that names its towns is about those very towns, and rows are its evidence."""
+        unit = self.design.unit
+        return unit is not None and any(c.column == unit.name and c.labels for c in conditions)
+
+    def is_fixed(self, name: str) -> bool:
+        """Whether a column has one value for each unit."""
+        if name not in self._fixed:
+            column = self._table.column(name)
+            units, values = self.design.unit_of_row[column.known], column.values[column.known]
+            one_of_each = np.zeros(self.design.units, values.dtype)
+            one_of_each[units] = values
+            self._fixed[name] = bool((one_of_each[units] == values).all())
+        return self._fixed[name]
+
+    def _without_copies(self, rows: Mask) -> Mask:
+        return rows if self.design.originals is None else rows & self.design.originals
+
+    def _clustering(self, rows: Mask, group: Mask, outcome: Floats) -> Clustering:
+        at = np.flatnonzero(rows)
+        contrast, outcome = _centred(group[at]), _centred(outcome[at])
+        slope = (contrast * outcome).sum() / (np.square(contrast).sum() or 1.0)
+        return clustering(self.design.unit_of_row[at], contrast, outcome - slope * contrast)
+
+    def _series(self, rows: Mask, group: Mask, outcome: Floats) -> Series | None:
+        """None where the order of the rows makes no difference to this link."""
+        places = np.flatnonzero(rows[self.design.order])
+        if len(places) < 2:
+            return None
+        at = self.design.order[places]
+        values = _centred(outcome[at])
+        series = Series(self._points[places], _centred(group[at]), values / (values.std() or 1.0))
+        return series if series.is_slow else None
+
+    @cached_property
+    def _points(self) -> Ints:
+        """For the rows in order, a number that changes with the unit or the time."""
+        design = self.design
+        units, times = design.unit_of_row[design.order], design.time_of_row[design.order]
+        return np.append(0, np.cumsum((units[1:] != units[:-1]) | (times[1:] != times[:-1])))
+
+
+def _centred(values: Floats | Mask) -> Floats:
+    centred: Floats = values - values.sum() / max(1, len(values))
+    return centred

@@ -1,0 +1,164 @@
+"""The test of one side against another, corrected for the search and for the design."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from narm_core.arrays import Floats, Mask
+from narm_core.conditions import Condition
+from narm_core.counting.ranks import RankCache
+from narm_core.evidence.dependence import Dependence
+from narm_core.evidence.grid import FEWEST_LEVELS, on_the_grid
+from narm_core.evidence.multiplicity import Multiplicity
+from narm_core.evidence.statistics import log_fisher, shift_test
+from narm_core.rules.rule import Side, conditions_of
+from narm_core.templates.space import Space
+from narm_core.view.rowsets import RowSet, RowSets, contingency, row_mask
+
+LEVEL = 0.05
+LOG_LEVEL = log(LEVEL)
+
+_LOG_2 = log(2)
+_SHARE_AS_WRITTEN = 0.1
+_BEYOND_DOUBT = log(1e-4)
+
+
+class Link(NamedTuple):
+    """Both are logs of corrected p-values."""
+
+    log_p: float
+    at_face_value: float
+    """As if every row were independent."""
+
+
+class _Test(NamedTuple):
+    """One way of testing a link. It has its own share of the level."""
+
+    correction: float
+    plain: Callable[[float], float]
+    group: RowSet
+    outcome: Callable[[], Floats]
+
+
+class Links:
+    def __init__(self, space: Space, ranks: RankCache) -> None:
+        self.sets = RowSets(space.table, ranks)
+        self.multiplicity = Multiplicity(space, ranks)
+        self.dependence = Dependence(space.table)
+        self._space, self._ranks = space, ranks
+        self._gridded = lru_cache(4096)(lambda c: on_the_grid(c, ranks[c.column]))
+        self.leaning = lru_cache(2)(self._leaning)
+
+    def test(
+        self, rows: RowSet, tested: Side, other: Side, correction: float, is_part: bool = False
+    ) -> Link:
+        """`correction` is for the columns. A part is tested against the other side as it stands."""
+        named = self.named(tested, other)
+        link = Link(0.0, 0.0)
+        for test in self._tests(rows, tested, other, is_part):
+            log_p = at_face_value = test.plain(1.0) + test.correction + correction
+            if at_face_value <= LOG_LEVEL and not self.dependence.is_absent:
+                arrays = self.mask(rows), self.mask(test.group), test.outcome()
+                log_p = self.dependence.log_p(*arrays, test.plain, named)
+                log_p += test.correction + correction
+            link = Link(min(log_p, link.log_p), min(at_face_value, link.at_face_value))
+            if link.log_p <= (LOG_LEVEL if is_part else _BEYOND_DOUBT):
+                break
+        return link
+
+    def plain_log_p(self, antecedent: Side, consequent: Side) -> float:
+        """With no correction, for a rule that was fixed before the rows were seen."""
+        rows, group, outcome = self.sets.comparison(antecedent, consequent)
+        test = self._of_cut(0.0, rows, group, outcome)
+        arrays = self.mask(rows), self.mask(group), test.outcome()
+        return self.dependence.log_p(*arrays, test.plain, self.named(antecedent, consequent))
+
+    def inflation(self, antecedent: Side, consequent: Side) -> float:
+        if self.dependence.is_absent:
+            return 1.0
+        rows, group, outcome = map(self.mask, self.sets.comparison(antecedent, consequent))
+        named = self.named(antecedent, consequent)
+        return self.dependence.inflation(rows, group, outcome * 1.0, named)
+
+    def mask(self, rows: RowSet) -> Mask:
+        return row_mask(rows, self._space.table.rows)
+
+    def named(self, one: Side, other: Side) -> tuple[Condition, ...]:
+        """No rows speak for a link between the units' names and what is fixed for each of them."""
+        return () if self.restates_units(one, other) else conditions_of(one + other)
+
+    def restates_units(self, one: Side, other: Side) -> bool:
+        dependence = self.dependence
+        return any(
+            dependence.names_the_unit(conditions_of(naming))
+            and all(dependence.is_fixed(condition.column) for condition in conditions_of(rest))
+            for naming, rest in ((one, other), (other, one))
+        )
+
+    def _tests(self, rows: RowSet, tested: Side, other: Side, is_part: bool) -> Iterator[_Test]:
+        """As written, then on the grid; each against the other side's rows, then its ranks."""
+        size, sets = rows.bit_count() if is_part else np.inf, self.sets
+        (first, *further) = conditions_of(other)
+        has_ranks = not further and self._has_ranks(first) and self._may_use_ranks(first, is_part)
+        chosen = conditions_of(tested if is_part else tested + other)
+        has_grid = any(map(self._has_grid, chosen))
+        for on_grid in (False, True) if has_grid else (False,):
+            share = (1 - _SHARE_AS_WRITTEN if on_grid else _SHARE_AS_WRITTEN) if has_grid else 1
+            left, choices = self.version(tested, on_grid, size)
+            right, of_other = (other, 0.0) if is_part else self.version(other, on_grid, size)
+            choices += _LOG_2 * has_ranks - log(share)
+            group = sets.of_side(left)
+            yield self._of_cut(choices + of_other, rows, group, sets.of_side(right))
+            if has_ranks and (scores := self.leaning(first)) is not None:
+                known = self.mask(rows)
+                plain = shift_test(self.mask(group)[known], scores[known])
+                choices += 0 if is_part else _LOG_2 + self.multiplicity.of_kind(first)
+                yield _Test(choices, plain, group, partial(np.asarray, scores))
+
+    def _of_cut(self, correction: float, rows: RowSet, group: RowSet, outcome: RowSet) -> _Test:
+        table = contingency(rows, group, outcome)
+        return _Test(
+            correction,
+            lambda factor: log_fisher(table.shrunk(factor)),
+            group,
+            lambda: self.mask(outcome) * 1.0,
+        )
+
+    def version(self, side: Side, on_grid: bool, rows: float) -> tuple[Side, float]:
+        """The side to test, and the log of the choices of its values and bounds."""
+        moved, choices = {}, 0.0
+        for condition in conditions_of(side):
+            if on_grid and self._has_grid(condition):
+                moved[condition], among = self._gridded(condition)
+                choices += among + self.multiplicity.of_kind(condition)
+            else:
+                choices += self.multiplicity.of_condition(condition, rows)
+        return tuple(tuple(moved.get(c, c) for c in part) for part in side), choices
+
+    def _has_grid(self, condition: Condition) -> bool:
+        is_searched = condition.bounds is not None and not self.multiplicity.is_fixed(condition)
+        return is_searched and len(self._ranks[condition.column].values) >= FEWEST_LEVELS
+
+    def _has_ranks(self, condition: Condition) -> bool:
+        column = self._space.table.column(condition.column)
+        is_ordered = column.is_ordered or column.type == "ordinal"
+        is_searched = is_ordered and not self.multiplicity.is_fixed(condition)
+        return is_searched and len(self._ranks[column.name].values) > 2
+
+    def _may_use_ranks(self, condition: Condition, is_part: bool) -> bool:
+        """A condition may earn its place by raising the column only where that is the question."""
+        return not is_part or self.multiplicity.explained == condition.column
+
+    def _leaning(self, condition: Condition) -> Floats | None:
+        """The column's ranks, rising toward the condition; None unless that has one open end."""
+        column, ranks = self._space.table.column(condition.column), self._ranks[condition.column]
+        held = ranks.starts[:-1][np.diff(ranks.starts) > 0]
+        meets = condition.meets(column, column.values[ranks.order[held]])
+        if np.count_nonzero(meets[1:] != meets[:-1]) != 1:
+            return None
+        middles = np.append((ranks.starts[:-1] + ranks.starts[1:]) / 2 / ranks.starts[-1], 0.5)
+        scores: Floats = (middles if meets[-1] else -middles)[ranks.levels]
+        return scores

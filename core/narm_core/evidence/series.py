@@ -1,0 +1,86 @@
+"""A link between two series, with each time scale weighed by how quiet the outcome is at it.
+
+Unrelated series agree by luck at their slow scales, which have few independent pieces.
+"""
+
+from math import isqrt, sqrt
+
+import numpy as np
+
+from narm_core.arrays import Floats, Ints
+from narm_core.evidence.statistics import log_normal_tail, log_student_tail
+from narm_core.table.design.scales import haar_of, slow_share
+
+_ENOUGH_PAIRS = 16
+_FEWEST_STRETCHES = 32
+_A_HINT = 2.0
+"""In nats. Taking a series for slow costs little, and missing one costs much."""
+
+
+class Series:
+    """A contrast and an outcome, both with mean 0, over rows in order of time.
+
+    Rows at one point in time have no order, and their differences count as the fastest scale.
+    """
+
+    def __init__(self, points: Ints, contrast: Floats, outcome: Floats) -> None:
+        pair, starts = np.stack([contrast, outcome]), np.flatnonzero(np.diff(points, prepend=-1))
+        self._points = len(starts)
+        haar, has_ties = haar_of(max(2, len(starts))), len(starts) < len(points)
+        sizes = np.diff(starts, append=len(points))
+        sums = np.add.reduceat(pair, starts, axis=1) if has_ties else pair
+        if len(starts) < 2:
+            sums, sizes = np.zeros((2, 2)), np.ones(2, np.int64)
+        a, y = haar.contrasts(sums, sizes if has_ties else None)
+        self._products = np.stack([a * a, a * y, y * y])
+        self._places, self._pieces, self._counts = haar.middles, haar.counts, haar.counts
+        if has_ties:
+            a, y = pair - np.repeat(sums / sizes, sizes, axis=1)[:, : len(points)]
+            within = np.add.reduceat(np.stack([a * a, a * y, y * y]), starts, axis=1)
+            self._products = np.hstack([within, self._products])
+            self._places = np.append(np.arange(len(starts)), haar.middles)
+            self._pieces = np.append(len(starts), haar.counts)
+            self._counts = np.append(len(points) - len(starts), haar.counts)
+        firsts = np.cumsum(self._pieces) - self._pieces
+        self._aa, ay, self._yy = np.add.reduceat(self._products, firsts, axis=1)
+        slope = ay.sum() / (self._aa.sum() or 1.0)
+        self._residual = np.maximum(self._yy - 2 * slope * ay + slope**2 * self._aa, 0)
+
+    @property
+    def is_slow(self) -> bool:
+        """If either side is no series, the test for independent rows holds."""
+        slow = slow_share(np.stack([self._aa, self._yy]), self._counts, _A_HINT)
+        return self._points < _ENOUGH_PAIRS or bool(slow.all())
+
+    @property
+    def inflation(self) -> float:
+        """Bartlett's factor on the variance of the plain difference between the groups."""
+        plain = self._aa.sum() * self._residual.sum() / self._counts.sum()
+        return max(1.0, float(self._aa @ self._variances(self._residual) / (plain or 1.0)))
+
+    def log_p(self) -> float:
+        variances = self._variances(self._yy)
+        quiet = np.divide(1, variances, np.zeros_like(variances), where=variances > 1e-9)
+        terms = self._products[1] * np.repeat(quiet, self._pieces)
+        score, expected = float(terms.sum()), float(self._aa @ quiet)
+        if score <= 0 or not expected:
+            return 0.0
+        # The score must also stand out from its own terms, one by one and added up in stretches
+        # of time. Otherwise one step that two series happen to share would be enough.
+        count = min(self._points, max(_FEWEST_STRETCHES, isqrt(self._points)))
+        stretches = np.bincount(self._places * count // self._points, terms, count)
+        spread = float(stretches.std(ddof=1)) if count > 1 else np.inf
+        return max(
+            log_normal_tail(score / sqrt(max(expected, float(np.square(terms).sum())))),
+            log_student_tail(score / (sqrt(count) * spread + 1e-9), max(1, count - 1)),
+        )
+
+    def _variances(self, energies: Floats) -> Floats:
+        """Scales with few pairs of blocks carry on the last rate of growth."""
+        variances: Floats = energies / self._counts
+        sure = max(2, int(np.flatnonzero(np.append(True, self._counts >= _ENOUGH_PAIRS))[-1]))
+        if sure < len(variances):
+            growth = min(max(variances[sure - 1] / (variances[sure - 2] or np.inf), 1), 8)
+            beyond = variances[sure - 1] * growth ** np.arange(1, len(variances) - sure + 1)
+            variances[sure:] = np.maximum(variances[sure:], beyond)
+        return variances
