@@ -72,7 +72,7 @@ def finding_figures(findings: Sequence[Finding]) -> list[Figure]:
     left, reach, step, width = 86, 62, 15, 200
     values = [p.value / 2 for found in findings for p in found.driver.points]
     low, high = np.nanmin([0, *values]), np.nanmax([0, *values])
-    zero = left + reach * -low / ((high - low) or 1)
+    zero = left + reach * (-low / ((high - low) or 1))
     has_classes = len({found.driver.outcome for found in findings}) > 1
     figures = []
     for number, (driver, texts, span, _) in enumerate(findings):
@@ -82,7 +82,7 @@ def finding_figures(findings: Sequence[Finding]) -> list[Figure]:
         for row, (point, text) in enumerate(zip(driver.points, texts, strict=True)):
             top, length = (
                 20 + row * step,
-                reach * np.nan_to_num(point.value / 2) / (high - low or 1),
+                reach * np.nan_to_num(point.value / 2 / (high - low or 1)),
             )
             shapes += [
                 _words(left - 4, top + 10, _fitted(point.label, 14), "end"),
