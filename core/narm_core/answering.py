@@ -205,7 +205,8 @@ class Answer:
             sentences.append(_NO_GROUP if is_comparison else _NO_RULE)
         if explained is not None:
             adjust = self.scheme.question.adjust
-            what = f"the variation in {self.outcomes[0].column}"
+            concluded = self.outcomes[0].then[0][0]
+            what = f"the variation in {concluded.subject(concluded.column)}"
             what += f" that is left after {wording.joined(adjust)}" if adjust else ""
             sentences.append(
                 f"Rules like these explain {explained.share:.0%} of {what}, on "

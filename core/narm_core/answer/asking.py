@@ -6,7 +6,7 @@ from msgspec import structs
 
 from narm_core.answer.outcome import explained_role
 from narm_core.answer.wording import joined
-from narm_core.conditions import Interval
+from narm_core.conditions import Condition
 from narm_core.errors import InputError
 from narm_core.rules.text import side_text
 from narm_core.table.table import Table
@@ -59,7 +59,7 @@ class Asking(NamedTuple):
     column: str | None = None
     """The one to explain; None for any."""
     value: str | None = None
-    limit: Interval | None = None
+    limit: Condition | None = None
     question: Question = Question()
     left_out: tuple[str, ...] = ()
 
@@ -76,8 +76,7 @@ def asked_in(table: Table, scheme: Scheme) -> Asking:
         return Asking(question=scheme.question, left_out=left_out)
     is_one_value = role.fixed is None and role.column.labels and role.right.sum() == 1
     value = role.column.labels[int(role.right.argmax())] if is_one_value else None
-    limit = role.fixed if isinstance(role.fixed, Interval) else None
-    return Asking(role.name, value, limit, scheme.question, left_out)
+    return Asking(role.name, value, role.fixed, scheme.question, left_out)
 
 
 def scheme_asking(table: Table, base: Scheme, asking: Asking) -> Scheme:

@@ -47,9 +47,8 @@ class Outcome(NamedTuple):
 def numeric_conclusion(then: Side) -> Interval | None:
     """The range, where Then is about one numeric column and nothing else."""
     first, *others = conditions_of(then)
-    is_numeric = isinstance(first, Interval) and not first.is_date
-    same_column = all(other.column == first.column for other in others)
-    return first if isinstance(first, Interval) and is_numeric and same_column else None
+    is_numeric = first.wanted_type == "numeric" and all(c.column == first.column for c in others)
+    return Interval(first.column, *first.bounds) if first.bounds and is_numeric else None
 
 
 def outcome_of(then: Side, scheme: Scheme) -> Outcome:

@@ -161,8 +161,8 @@ class Kind(Struct, frozen=True, gc=False):
         return self.wording(name or self.column, most)
 
     def shown(self, column: Column, most: int | None = None) -> str:
-        """For a reader: with the column's variable label."""
-        return self.wording(caption(column), most)
+        """For a reader: with the column's variable label, and true to its present values."""
+        return self.worded_for(column).wording(caption(column), most)
 
     def renamed(self, name: str) -> Self:
         return structs.replace(self, column=name)

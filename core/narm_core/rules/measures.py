@@ -10,7 +10,7 @@ from narm_core.arrays import Floats
 from narm_core.rules.rule import Counts, Rule
 
 
-class Cells(NamedTuple):
+class FourCounts(NamedTuple):
     """The counts of many rules, one array each."""
 
     rows: Floats
@@ -20,7 +20,7 @@ class Cells(NamedTuple):
     total: Floats
 
     @classmethod
-    def of(cls, counts: Sequence[Counts]) -> "Cells":
+    def of(cls, counts: Sequence[Counts]) -> "FourCounts":
         return cls(*np.array(counts, np.float64).reshape(-1, len(cls._fields)).T)
 
     @property
@@ -54,16 +54,16 @@ class Measure:
     name: str
     label: str
     help: str
-    formula: Callable[[Cells], Floats]
+    formula: Callable[[FourCounts], Floats]
     is_share: bool = True
     """Whether it is shown as a percentage."""
 
-    def over(self, cells: Cells) -> Floats:
+    def over(self, cells: FourCounts) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.formula(cells)
 
     def of(self, counts: Counts) -> float:
-        return float(self.over(Cells.of([counts]))[0])
+        return float(self.over(FourCounts.of([counts]))[0])
 
     def format(self, value: float) -> str:
         if np.isnan(value):
@@ -75,7 +75,7 @@ class Measure:
         return f"{value:.3f}" if abs(value) < 1 else f"{value:.2f}"
 
 
-def _certainty_factor(cells: Cells) -> Floats:
+def _certainty_factor(cells: FourCounts) -> Floats:
     gain = cells.confidence - cells.base_rate
     room = np.where(gain > 0, 1 - cells.base_rate, cells.base_rate)
     return np.where(gain == 0, 0.0, gain / room)
@@ -235,8 +235,8 @@ MEASURES = {
 }
 
 
-def cells_of(rules: Sequence[Rule]) -> Cells:
-    return Cells.of([rule.counts for rule in rules])
+def cells_of(rules: Sequence[Rule]) -> FourCounts:
+    return FourCounts.of([rule.counts for rule in rules])
 
 
 SORT_KEYS = (*MEASURES, "fitness", "p_value")

@@ -12,7 +12,7 @@ from narm_core.answer.comparing import Comparer
 from narm_core.answer.effects import SORTED_FIGURES, Effect
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.results import Mark
-from narm_core.rules.measures import MEASURES, Cells, cells_of
+from narm_core.rules.measures import MEASURES, FourCounts, cells_of
 from narm_core.rules.rule import Rule, RuleKey, Side, Verdict, columns_of
 from narm_core.rules.text import condition_text, name_in, side_text
 from narm_core.table.table import Table
@@ -71,7 +71,7 @@ class RuleIndex:
         return self._numbers[field]
 
     @cached_property
-    def _cells(self) -> Cells:
+    def _cells(self) -> FourCounts:
         return cells_of(self.rules)
 
     @cached_property

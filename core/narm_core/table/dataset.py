@@ -9,6 +9,7 @@ import numpy as np
 
 from narm_core.arrays import Ints, Mask
 from narm_core.errors import InputError, suggest
+from narm_core.table.calendar_ties import calendar_ties
 from narm_core.table.design.guess import design_of
 from narm_core.table.design.model import Design
 from narm_core.table.notices import Notice, notices_for
@@ -96,6 +97,8 @@ class Dataset:
         if rows is not None:
             columns = [self.memo.get((c, rows), partial(c.take, rows.places)) for c in columns]
             design = self.memo.get((design, rows), partial(design.take, rows.places))
+        for key, family in calendar_ties(Table(tuple(columns))).items():
+            tied[key] = tied.get(key, set()) | family
         shown = tuple(self._shown(column, tied.get(column.name, set())) for column in columns)
         return Table(shown, self._as_shown(design), self.preparation.counting.notes)
 

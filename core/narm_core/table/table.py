@@ -52,7 +52,7 @@ class Column:
     is_weight: bool = False
     """Whether the file declares that each row stands for this many cases."""
     tied: frozenset[str] = frozenset()
-    """Columns that may not face it in a rule, since one is computed from the other."""
+    """Columns that may not face it in a rule, as one is computed from, or a part of, the other."""
 
     @property
     def is_ordered(self) -> bool:

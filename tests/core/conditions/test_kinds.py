@@ -25,6 +25,7 @@ from narm_core.rules.applying import apply_rules
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import condition_text, rule_sentence, uncounted_note
+from narm_core.table.conversion import reordered
 from narm_core.table.table import Column, Table
 from narm_core.view.rowsets import RowSets
 from tests.every_kind import messy_dataset, random_rules
@@ -219,3 +220,10 @@ def test_a_rule_says_when_blanks_leave_many_rows_uncounted():
     assert note == "1 of the 4 rows (25%) are not counted, because pay is missing there."
     assert uncounted_note(counted(Missing("pay")), table) == ""
     assert "with pay missing have k = b" in rule_sentence(counted(Missing("pay")))
+
+
+def test_a_range_is_shown_as_a_set_once_the_order_has_changed():
+    good = parse_condition(TABLE, "health>=1 to 2")
+    column = TABLE.column("health")
+    assert good.shown(column) == "health ≥ 1 to 2"
+    assert good.shown(reordered(column, column.labels[::-1])) == "health in {1 to 2, Excellent}"

@@ -80,8 +80,8 @@ class FilterBar(QToolBar):
         if not choice:
             self._editor.apply(partial(without_filter, name=name))
             return
-        if isinstance(choice, Interval):
-            row_filter = RowFilter(name, choice.low, choice.high)
-        else:
+        if isinstance(choice, tuple):
             row_filter = RowFilter(name, values=choice)
+        else:
+            row_filter = RowFilter(name, *choice.bounds)
         self._editor.apply(partial(with_filter, row_filter=row_filter))

@@ -81,7 +81,7 @@ class RunsModel(QAbstractTableModel):
         )
 
 
-class History(QWidget):
+class RunHistory(QWidget):
     """The selected run is the one that the charts and the Rules page show."""
 
     def __init__(self, workspace: Workspace) -> None:

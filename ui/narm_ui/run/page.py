@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from narm_ui.run.charts import Charts
-from narm_ui.run.history import History
+from narm_ui.run.history import RunHistory
 from narm_ui.run.runner import Runner
 from narm_ui.run.setup import SetupPanel
 from narm_ui.run.status import Status
@@ -27,7 +27,7 @@ class RunPage(QWidget):
         self.stop_button.setToolTip(self.tr("End the search now, and keep the rules found so far"))
         self.status = Status()
         self.charts = Charts()
-        self.history = History(workspace)
+        self.history = RunHistory(workspace)
         self._lay_out()
         self.start_button.clicked.connect(workspace.run_requested)
         self.status.show_rules.clicked.connect(lambda: workspace.page_requested.emit("rules"))

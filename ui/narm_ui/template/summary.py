@@ -31,7 +31,7 @@ class SchemeSummary(QWidget):
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.setFixedWidth(_WIDTH_IN_LINES * self.fontMetrics().height())
+        self.setMaximumWidth(_WIDTH_IN_LINES * self.fontMetrics().height())
         self.sentence = ShapeSentence()
         self.describer = Worker(self)
         self.describer.succeeded.connect(lambda found: self.sentence.describe(*found))
@@ -43,6 +43,7 @@ class SchemeSummary(QWidget):
         self.next.clicked.connect(lambda: workspace.page_requested.emit("run"))
 
         limits = QFormLayout()
+        limits.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         limits.addRow(self.tr("In &If, at most"), self.max_left)
         limits.addRow(self.tr("In Th&en, at most"), self.max_right)
         content = QWidget()

@@ -45,13 +45,14 @@ class SchemeTree(QTreeView):
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(POSITION, self.positions.width(metrics))
         header.resizeSection(REQUIRED, header.sectionSizeHint(REQUIRED) + 8)
-        header.resizeSection(CONDITION, metrics.averageCharWidth() * 24)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a narrow window the information gives way, so that names stay readable."""
         super().resizeEvent(event)
+        letter = self.fontMetrics().averageCharWidth()
+        self.setColumnWidth(CONDITION, letter * (24 if self.width() > 120 * letter else 14))
         controls = sum(self.columnWidth(section) for section in (POSITION, REQUIRED, CONDITION))
-        needed = self.fontMetrics().averageCharWidth() * _LETTERS_FOR_TWO_SECTIONS
+        needed = letter * _LETTERS_FOR_TWO_SECTIONS
         self.setColumnHidden(INFORMATION, self.width() - controls < needed)
 
     def open_branches(self) -> None:

@@ -7,6 +7,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from narm_core.algorithms.auto.sweeps import (
     Baseline,
@@ -23,7 +24,7 @@ from narm_core.algorithms.auto.sweeps import (
 )
 from narm_core.arrays import Bytes, Codes, Ints, Mask
 from narm_core.compiling.kernel import inline_kernel, kernel
-from narm_core.conditions import Condition, Interval
+from narm_core.conditions import Condition
 from narm_core.counting.ranks import Ranks
 from narm_core.table.formatting import to_datetime, to_seconds
 from narm_core.table.table import Column
@@ -63,17 +64,17 @@ def rounded_range(column: Column, ranks: Ranks, levels: tuple[int, int], near: B
     """`near` is [start or end, level]: whether that level would do as well as the one given."""
     (start, end), values = levels, ranks.values
     exact = between_levels(column, ranks, start, end)
-    if not isinstance(exact, Interval) or end - start == 1 or len(values) <= _FEW_LEVELS:
+    if exact.bounds is None or end - start == 1 or len(values) <= _FEW_LEVELS:
         return exact
-    rounder = _round_dates if exact.is_date else _round_numbers
-    low, high = exact.low, exact.high
+    rounder = _round_dates if column.type == "date" else _round_numbers
+    low, high = exact.bounds
     if low is not None:
         low = next((b for b in rounder(low) if near[0, values.searchsorted(b)]), low)
     if high is not None:
         high = next((b for b in rounder(high) if near[1, values.searchsorted(b, "right")]), high)
     if low is not None and high is not None and low >= high:
         return exact
-    return Interval(column.name, low, high, exact.is_date)
+    return structs.replace(exact, low=low, high=high)
 
 
 @kernel

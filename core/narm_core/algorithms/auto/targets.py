@@ -7,11 +7,12 @@ from operator import and_
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from narm_core.algorithms.auto.bounds import rounded_range
 from narm_core.algorithms.auto.subgroups import Outcome
 from narm_core.algorithms.job import Job
-from narm_core.conditions import Condition, Interval, Item
+from narm_core.conditions import Condition, Item
 from narm_core.counting.ranks import RankCache, Ranks
 from narm_core.rules.rule import Alternative
 from narm_core.table.table import Column, Table
@@ -86,11 +87,11 @@ def halves(column: Column, ranks: Ranks) -> tuple[Condition, Condition]:
     cut = min(max(int(distance.argmin()), 1), levels - 1)
     near = np.tile(distance <= min(distance[cut] + _NEAR_THE_MEDIAN, 0.5), (2, 1)).view(np.uint8)
     upper = rounded_range(column, ranks, (cut, levels), near)
-    if not isinstance(upper, Interval) or upper.low is None:
+    if upper.bounds is None or (low := upper.bounds[0]) is None:
         return between_levels(column, ranks, 0, cut), upper
-    cut = int(ranks.values.searchsorted(upper.low))
-    if cut > 1 and ranks.values[cut] > upper.low:
-        return Interval(column.name, None, upper.low, upper.is_date), upper
+    cut = int(ranks.values.searchsorted(low))
+    if cut > 1 and ranks.values[cut] > low:
+        return structs.replace(upper, low=None, high=low), upper
     return between_levels(column, ranks, 0, cut), upper
 
 

@@ -16,8 +16,10 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.answer.asking import Asking, asked_in, question_text, scheme_asking
+from narm_core.conditions import Condition, Missing
 from narm_core.conditions.interval import parse_interval
 from narm_core.errors import InputError
+from narm_core.rules.text import condition_text
 from narm_core.table.table import Column
 from narm_core.table.words import left_to_right
 from narm_core.templates.adapting import adapt_scheme
@@ -92,6 +94,8 @@ class QuestionDialog(QDialog):
         if column not in (None, asked.column):
             asked = Asking(column, left_out=asked.left_out)
         self.column, self.which = Choice(self.tr("Explain"), 28), Choice(self.tr("Which values"))
+        self._fixed: dict[str, Condition] = {}
+        """The conclusions on offer that are no value and no limit, by their entry's data."""
         self.limit = named(QLineEdit(), self.tr("Limit"))
         alike = self.tr("List only what holds among rows alike in a column, such as age")
         self.adjust = ColumnList(self.tr("Adjust for"), alike, asked.question.adjust)
@@ -145,13 +149,24 @@ class QuestionDialog(QDialog):
     def _start(self, asked: Asking) -> None:
         column, question = self._explained, asked.question
         chosen: str | None = question.toward if asked.value is None else f"={asked.value}"
-        if column is not None and (bounds := asked.limit) is not None:
-            chosen, end = ("≤", bounds.high) if bounds.low is None else ("≥", bounds.low)
+        bounds = asked.limit.bounds if asked.limit else None
+        is_limit = bounds is not None and None in bounds
+        blank = Missing(column.name) if column is not None and Missing.suits(column) else None
+        given = filter(None, (blank, None if is_limit else asked.limit))
+        self._fixed = {f"fixed {condition}": condition for condition in given}
+        if asked.limit is not None and not is_limit:
+            chosen = f"fixed {asked.limit}"
+        if column is not None and bounds is not None and is_limit:
+            chosen, end = ("≤", bounds[1]) if bounds[0] is None else ("≥", bounds[0])
             self.limit.setText(column.format(end or 0))
         elif column is not None and not column.labels:
             self.limit.clear()
             self.limit.setPlaceholderText(" … ".join(map(column.format, column.extent)))
-        self.which.offer(self._kinds(column) if column else [], chosen)
+        fixed = [
+            (self.tr("Who leaves it blank") if c == blank else condition_text(c, brief=True), key)
+            for key, c in self._fixed.items()
+        ]
+        self.which.offer([*self._kinds(column), *fixed] if column else [], chosen)
         self._pairs = [
             (name, values[first], values[1 - first])
             for name, values in self._arms
@@ -191,7 +206,8 @@ class QuestionDialog(QDialog):
             self.limit.setFocus()
 
     def _asking(self) -> Asking:
-        column, kind, limit = self._explained, self.which.currentData() or "", None
+        column, kind = self._explained, self.which.currentData() or ""
+        limit = self._fixed.get(kind)
         if column is not None and kind in ("≥", "≤"):
             if not (text := self.limit.text().strip()):
                 raise InputError(self.tr("Type the limit."))
