@@ -62,7 +62,7 @@ def summary_sheet(rules: Sequence[Rule], before: Sequence[Rule] | None = None) -
 
 
 def _standing(rule: Rule) -> str:
-    words = rule.evidence and rule.evidence.verdict, uncounted_label(rule.counts)
+    words = rule.evidence.verdict if rule.evidence else "", uncounted_label(rule.counts)
     return ", ".join(filter(None, words))
 
 

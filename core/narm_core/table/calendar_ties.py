@@ -62,6 +62,9 @@ def _repeats(column: Column, rows: Ints, parts: dict[str, Ints]) -> bool:
     # A week may start on any day, and anything may be counted from 0 or from 1.
     if np.ptp(values) < 7 and np.ptp((values - parts["weekday"][known]) % 7) == 0:
         return True
+    # Some count 29 February in every year.
+    if np.ptp(values) > 31 and np.isin(values - parts["day of the year"][known], (1, 2)).all():
+        return True
     return any((values == part[known] + first).all() for part in parts.values() for first in (0, 1))
 
 

@@ -5,7 +5,7 @@ import narm_core
 from narm_core.reading.frames import from_frame
 from narm_core.table.calendar_ties import calendar_ties
 
-PARTS = {"year", "month", "named", "weekday", "yday", "hour"}
+PARTS = {"year", "month", "named", "weekday", "yday", "leap", "hour"}
 
 
 def log():
@@ -19,6 +19,7 @@ def log():
             "named": at.day_name(),
             "weekday": (at.day_of_week + 1) % 7 + 1,
             "yday": at.day_of_year,
+            "leap": at.day_of_year + (~at.is_leap_year & (at.month > 2)),
             "hour": at.hour,
             "weather": rng.integers(0, 30, 367)[at.day_of_year],
             "price": rng.integers(1, 13, 13)[at.month],
