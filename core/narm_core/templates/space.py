@@ -21,7 +21,7 @@ from narm_core.templates.scheme import ColumnScheme, Placement, Question, Scheme
 
 _NAMES_IN_A_NOTE = 8
 _NUMBERING = "it numbers the rows or the units; require it to use it"
-_TIED = "tied by a formula to the other side"
+_TIED = "tied to the other side by a formula or by the calendar"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,7 @@ class Space:
         return any(not role.column.tied.isdisjoint(self.by_name) for role in self.roles)
 
     def is_circular(self, left: Iterable[str], right: Collection[str]) -> bool:
-        """Whether one side has a computed column, and the other what it is computed from."""
+        """Whether the sides hold tied columns: a formula and its input, or a date and its part."""
         return any(not self.table.column(name).tied.isdisjoint(right) for name in left)
 
 
@@ -184,7 +184,7 @@ def _without_circles(roles: list[Role]) -> tuple[list[Role], list[str]]:
             kept.append(replace(role, left=left, right=right))
         elif role.required:
             raise InputError(
-                f'Column "{role.name}" is {_TIED}, so such a rule would only repeat the formula. '
+                f'Column "{role.name}" is {_TIED}, so such a rule would say nothing new. '
                 "Allow other columns."
             )
         else:
