@@ -4,7 +4,7 @@ python -m benchmarks.questions [--tables N]
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -72,6 +72,23 @@ def null_cases(random: Random, rows: int) -> Iterator[tuple[str, Case]]:
         yield f"Treatment: {name}", (frame.assign(arm=arm, y=outcome), _COMPARED)
 
 
+def repeated_cases(random: Random, rows: int) -> Iterator[tuple[str, Case]]:
+    """Eight visits of each patient, who has a level of their own and stays in one arm."""
+    frame = patients(random, count := rows // 8)
+    treated = random.random(count) < 0.5
+    level = frame["age"] / 10 + random.normal(0, 2, count)
+    frame = frame.assign(patient=[f"P{number}" for number in range(count)], y=level)
+    with_arms = frame.assign(arm=np.where(treated, "drug", "control"), y=level + 2 * treated)
+    for name, table, asked in (
+        ("Adjusted for age", frame, _ADJUSTED),
+        ("Treatment", with_arms, _COMPARED),
+    ):
+        visits = table.loc[table.index.repeat(8)].reset_index(drop=True)
+        visits["y"] += random.normal(size=len(visits))
+        others = [column for column in visits if column not in ("y", "patient")]
+        yield f"{name}: eight visits of each patient", (visits, asked | {"if_": others})
+
+
 def planted(random: Random, rows: int, is_rate: bool) -> tuple[Case, np.ndarray]:
     """The treatment works in one group, of about a quarter of the rows, and nowhere else."""
     frame, treated = patients(random, rows), random.random(rows) < 0.5
@@ -100,21 +117,22 @@ def overlap(case: Case, group: np.ndarray) -> float:
     return float((found & group).sum() / (found | group).sum())
 
 
-def run(tables: int, show: Callable[[str], None] = print) -> None:
+def run(tables: int) -> None:
     alarms: dict[str, int] = {}
     for seed in range(tables):
-        for name, case in null_cases(np.random.default_rng(seed), (300, 1000, 4000)[seed % 3]):
+        random, rows = np.random.default_rng(seed), (300, 1000, 4000)[seed % 3]
+        for name, case in (*null_cases(random, rows), *repeated_cases(random, rows)):
             alarms[name] = alarms.get(name, 0) + has_rule(case)
-    show("| Nothing to find | Tables with a supported rule |\n|---|---:|")
+    print("| Nothing to find | Tables with a supported rule |\n|---|---:|")
     for name, count in alarms.items():
-        show(f"| {name} | {count} of {tables} |")
-    show("\n| A planted group | Rows | Median overlap | At least 0.8 |\n|---|---:|---:|---:|")
+        print(f"| {name} | {count} of {tables} |")
+    print("\n| A planted group | Rows | Median overlap | At least 0.8 |\n|---|---:|---:|---:|")
     for name, is_rate in (("A mean, up by one SD", False), ("A rate, up by 40 points", True)):
         for rows in (2000, 4000):
             seeds = map(np.random.default_rng, range(tables // 2))
             found = np.array([overlap(*planted(random, rows, is_rate)) for random in seeds])
             hits = f"{np.count_nonzero(found >= 0.8)} of {len(found)}"
-            show(f"| {name} | {rows:,} | {np.median(found):.2f} | {hits} |")
+            print(f"| {name} | {rows:,} | {np.median(found):.2f} | {hits} |")
 
 
 if __name__ == "__main__":

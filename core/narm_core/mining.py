@@ -11,6 +11,8 @@ from narm_core.algorithms.emptiness import why_empty
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.ordinals import steps_of
 from narm_core.algorithms.registry import algorithm_named
+from narm_core.answer.outcome import explained_role
+from narm_core.answer.verdicts import failing_note, holding_apart, judge_for
 from narm_core.compiling.clock import COMPILE_CLOCK
 from narm_core.counting.ranks import RankCache
 from narm_core.errors import InputError
@@ -63,6 +65,7 @@ def prepare(
     resolved = algorithm.resolve(settings)
     space = build_space(table, scheme)
     _check_sides(space)
+    _check_comparison(space, algorithm.name)
     check_memory(table.rows, len(space.roles), with_index=algorithm.group != "auto")
     return Job(space, resolved, RankCache(table), stop or Stop(), threads or os.cpu_count() or 1)
 
@@ -78,6 +81,15 @@ def _check_sides(space: Space) -> None:
         cause = f"No usable column may go in {'Then' if left else 'If'}"
     advice = "Allow more columns, or check their types."
     raise InputError(" ".join([f"{cause}, so there is no template.", *space.notes, advice]))
+
+
+def _check_comparison(space: Space, algorithm: str) -> None:
+    if (treatment := space.question.compare) is None:
+        return
+    if explained_role(space) is None:
+        raise InputError(f'To compare "{treatment}", choose one column to explain.')
+    if algorithm != "auto":
+        raise InputError(f'Only Auto can compare "{treatment}". Choose Auto, or compare nothing.')
 
 
 @dataclass
@@ -111,7 +123,7 @@ class _Findings:
 def mine_steps(job: Job) -> Generator[Progress, None, Result]:
     """Yield progress about ten times a second, and return the result. A stop keeps the rules."""
     began = reported = COMPILE_CLOCK.time_apart()
-    findings = _Findings(Judge(job.space, job.ranks), [])
+    findings = _Findings(judge_for(job.space, job.ranks), [])
     algorithm = algorithm_named(job.settings.algorithm)
     for step in steps_of(algorithm, job):
         findings.take(_without_circles(step, job.space))
@@ -121,6 +133,10 @@ def mine_steps(job: Job) -> Generator[Progress, None, Result]:
             rules = (*findings.listing, *findings.added)
             yield Progress(step.done, now - began, step.evaluations, rules, tuple(findings.curve))
     rules = findings.ranked()
+    if adjust := job.space.question.adjust:
+        rules, failing = holding_apart(rules)
+        findings.set_aside += tuple(failing)
+        findings.notes += [failing_note(len(failing), adjust)] if failing else []
     if job.settings.fold and rules and algorithm.group != "auto":
         rules, weaker, note = distinct(rules, job.table)
         findings.set_aside += weaker

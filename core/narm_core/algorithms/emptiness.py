@@ -23,7 +23,9 @@ def why_empty(job: Job, set_aside: Sequence[Rule]) -> str:
     )
     is_auto, adjust = job.settings.algorithm == "auto", job.space.question.adjust
     meeting = f" that reaches a {limits}" if limits else ""
-    if not is_auto and not set_aside:
+    if (treatment := job.space.question.compare) is not None:
+        cause = f"In no group does {treatment} make clearly more, or less, difference."
+    elif not is_auto and not set_aside:
         cause = f"No rule was found{meeting}."
     elif job.table.rows < _FEW_ROWS:
         cause = f"No rule stands out from chance in only {counted(job.table.rows, 'row')}."

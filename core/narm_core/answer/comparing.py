@@ -59,12 +59,18 @@ class Comparer:
 
     def inflation(self, rows: Mask, group: Mask, values: Floats, antecedent: Side = ()) -> float:
         """How many rows are worth one independent row, for the link of a group with values."""
-        return self.dependence.inflation(rows, group, values, conditions_of(antecedent))
+        if self.dependence.is_absent:
+            return 1.0
+        tame = np.zeros(len(values))
+        tame[rows] = scaled(values[rows])
+        return self.dependence.inflation(rows, group, tame, conditions_of(antecedent))
 
     def adjusted_inflation(
         self, adjustment: Adjustment, group: Mask, values: Floats, antecedent: Side = ()
     ) -> float:
         """The same, for what the adjustment leaves of the values."""
+        if self.dependence.is_absent:
+            return 1.0
         left = np.zeros(self.table.rows)
         left[adjustment.rows] = adjustment.residuals(scaled(values[adjustment.rows]))
         return self.inflation(adjustment.rows, group, left, antecedent)

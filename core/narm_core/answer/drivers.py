@@ -12,12 +12,12 @@ from narm_core.answer.levels import bands_of, is_measured, level_means, scaled, 
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.treatment import arms_in
 from narm_core.arrays import Floats, Mask
+from narm_core.evidence.links import LOG_LEVEL
 from narm_core.evidence.statistics import log_normal_tail
 
 MOST_DRIVERS = 8
 _MOST_STAND_INS = 3
 _STAND_INS_TRIED = 12
-_LOG_LEVEL = log(0.05)
 _LEAST_SHARE = 0.003
 _GIVES_AWAY = 0.8
 _WORTH_A_CLOSER_LOOK = 0.35
@@ -144,11 +144,15 @@ class Drivers:
         at = self._screen.rows[known]
         rows[at], group[at], spread[at] = True, fitted[known] > 0, values[known]
         statistic = known.sum() * np.square(fitted).sum() / np.square(values[known]).sum()
-        statistic /= self._comparer.inflation(rows, group, spread)
-        # Wilson and Hilferty's normal approximation.
-        variance = 2 / (9 * freedom)
-        z = ((statistic / freedom) ** (1 / 3) - 1 + variance) / sqrt(variance)
-        return log_normal_tail(z) + log(self._open.sum() * len(lefts)) < _LOG_LEVEL
+
+        def plain(factor: float) -> float:
+            # Wilson and Hilferty's normal approximation.
+            variance = 2 / (9 * freedom)
+            cube_root = (statistic / factor / freedom) ** (1 / 3)
+            return log_normal_tail((cube_root - 1 + variance) / sqrt(variance))
+
+        log_p = self._comparer.dependence.log_p(rows, group, spread, plain)
+        return log_p + log(self._open.sum() * len(lefts)) < LOG_LEVEL
 
     def driver(self, name: str) -> Driver:
         comparer, names = self._comparer, self._screen.names

@@ -1,7 +1,7 @@
 """Where a treatment's link with the outcome differs from its link in the other rows."""
 
 from collections.abc import Iterator, Sequence
-from math import log, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,6 @@ from narm_core.answer.levels import is_measured, midranks, scaled
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.regression import Link, coefficients, expected_from, slopes_at
 from narm_core.arrays import Floats, Mask
-from narm_core.evidence.statistics import log_normal_tail
-from narm_core.rules.rule import Side
 from narm_core.table.table import Column, Table
 from narm_core.templates.question import arms_of
 
@@ -75,13 +73,11 @@ class Interaction:
     """
 
     def __init__(self, comparer: Comparer, outcome: Outcome, covariates: Sequence[str]) -> None:
-        self._comparer = comparer
         table, values = comparer.table, comparer.values(outcome)
         arms = arms_of(table, comparer.question)
         self.rows = arms.known & ~np.isnan(values)
         for name in comparer.question.adjust:
             self.rows &= table.column(name).known
-        self._all_treated = arms.rows
         self._treated, known = arms.rows[self.rows] * 1.0, values[self.rows]
         if outcome.is_mean and len(known):
             known = known.clip(*np.quantile(known, [_TAIL, 1 - _TAIL], method="nearest"))
@@ -100,12 +96,16 @@ class Interaction:
         responses[self.rows] = given * (left - given * (given @ left) / ((given @ given) or 1))
         return responses
 
-    def log_p(self, rows: Mask, group: Mask, beside: Sequence[Mask] = (), side: Side = ()) -> float:
-        """Two-sided and uncorrected, on `rows`. `beside` are groups already known to differ."""
+    def score(self, rows: Mask, group: Mask, beside: Sequence[Mask]) -> tuple[float, Floats]:
+        """The z of the scale that shows least, and each row's part in it.
+
+        It is taken on `rows`. `beside` are groups that are already known to differ.
+        """
+        responses = np.zeros(len(rows))
         used = rows[self.rows]
         inside, treated = group[self.rows][used] * 1.0, self._treated[used]
         if np.bincount((2 * inside + treated).astype(int), minlength=4).min() < _FEWEST_IN_AN_ARM:
-            return 0.0
+            return 0.0, responses
         scores = [scaled(score[used]) for score in (self._prognosis, self._propensity)]
         terms = [np.ones(len(inside)), treated, *scores, scores[0] * scores[1], scores[0] ** 2]
         terms += [inside, *(inside * score for score in scores)]
@@ -113,13 +113,9 @@ class Interaction:
             terms += [other[self.rows][used] * 1.0, other[self.rows][used] * treated]
         design, values = np.array(terms), self._values[used]
         found = [_score_test(design, inside * treated, values, link) for link in self._links]
-        signs = {np.sign(z) for z, _ in found}
-        if len(signs) > 1:
-            return 0.0
-        known, left = rows & self.rows, np.zeros(len(rows))
-        left[known] = found[0][1] * (treated - treated.mean())
-        inflation = self._comparer.inflation(known, group, left, side)
-        return log(2) + log_normal_tail(min(abs(z) for z, _ in found) / sqrt(inflation))
+        responses[rows & self.rows] = found[0][1] * (treated - treated.mean())
+        agree = len({np.sign(z) for z, _ in found}) == 1
+        return min((z for z, _ in found), key=abs) * agree, responses
 
 
 def _score_test(design: Floats, term: Floats, values: Floats, link: Link) -> tuple[float, Floats]:

@@ -40,6 +40,7 @@ def report_sections(run: Run, rules: Sequence[Rule], marks: Marks) -> Iterator[S
     for start in range(0, len(rules), _RULES_IN_A_SECTION):
         grid = findings_grid(answer, rules[start : start + _RULES_IN_A_SECTION], marks, start)
         yield [grid] if start else [Heading(2, "The rules"), _listing_note(run, rules), grid]
+    yield from _uncertain(run, answer, rules, marks)
     yield from _details(answer, rules, marks)
     if rules and not answer.outcomes:
         yield [Pictures([figures.overview(rules)])]
@@ -96,6 +97,20 @@ def _listing_note(run: Run, rules: Sequence[Rule]) -> Block:
     count = counted(len(rules), "rule") + (f"; the run listed {found:,}" * (found != len(rules)))
     words = f"{count}. A rule shows that things go together, not that one causes the other."
     return paragraph(Span(words, muted=True))
+
+
+def _uncertain(run: Run, answer: Answer, listed: Sequence[Rule], marks: Marks) -> Iterator[Section]:
+    """They are set aside, but a reader should know of links that the rows cannot settle."""
+    keys = {rule.key for rule in listed}
+    rules = [
+        rule
+        for rule in run.result.set_aside
+        if rule.evidence and rule.evidence.verdict == "uncertain" and rule.key not in keys
+    ]
+    # A list that the user has narrowed is reported as it is.
+    if rules and keys.issuperset(rule.key for rule in run.result.rules):
+        grid = findings_grid(answer, rules[:RULES_IN_DETAIL], marks, len(listed))
+        yield [Heading(2, "Strong at face value, but uncertain"), grid]
 
 
 def _details(answer: Answer, rules: Sequence[Rule], marks: Marks) -> Iterator[Section]:
@@ -159,7 +174,8 @@ _KEY = (
     (
         "Verdict. ",
         "Supported: too strong to be luck, even allowing for all the rules that were open to the "
-        "search, as its p-value does. Uncertain: it may be real, but the rows cannot show it. "
+        "search, as its p-value does. Uncertain: strong at face value, but it rests on too few "
+        "units or stretches of time. "
         "Chance: it could be luck. Trivial: it says next to nothing. Redundant: a simpler rule "
         "does as well.",
     ),

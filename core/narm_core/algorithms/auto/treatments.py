@@ -5,7 +5,6 @@ or lowest are tested on the rows themselves, and listed for what they add to tho
 """
 
 from collections.abc import Iterator
-from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from narm_core.answer.prediction import is_supported
 from narm_core.answer.treatment import arms_in
 from narm_core.answer.verdicts import TreatmentJudge
 from narm_core.arrays import Mask
-from narm_core.evidence.links import LEVEL
+from narm_core.evidence.links import LOG_LEVEL
 from narm_core.rules.matching import count_rule, rule_rows
 from narm_core.rules.rule import Rule, Side
 from narm_core.rules.thresholds import meets
@@ -31,7 +30,6 @@ _AS_STRONG = 1.0
 
 class _Group(NamedTuple):
     rule: Rule
-    known: Mask
     rows: Mask
     merit: float
 
@@ -53,7 +51,7 @@ def search_treatment(job: Job) -> Iterator[Step]:
             groups[rule.antecedent] = _weighed(judge, outcome, rule)
         yield Step(tried / (_ROUNDS * _EACH_ROUND + 1), tried)
     ranked = sorted(groups.values(), key=lambda group: -group.merit)
-    listing = _listed(judge, outcome, [group for group in ranked if is_supported(group.rule)])
+    listing = _listed(judge, [group for group in ranked if is_supported(group.rule)])
     doubtful = [group.rule for group in ranked if not is_supported(group.rule)]
     yield Step(1.0, tried, listing=listing, set_aside=tuple(doubtful[:_MOST_SET_ASIDE]))
 
@@ -62,29 +60,28 @@ def _shortened(job: Job, judge: TreatmentJudge, outcome: Outcome, side: Side) ->
     """Without the conditions that earn no place, as far as the scheme allows."""
     while True:
         rule = Rule(side, outcome.then, count_rule(job.table, side, outcome.then))
-        simpler = judge.simpler(rule)
-        if simpler is None or not job.space.allows(simpler, outcome.then):
+        simpler = judge.simplified(rule)
+        if simpler is None or not job.space.allows(*simpler):
             return rule
-        side = simpler
+        side = simpler[0]
 
 
 def _weighed(judge: TreatmentJudge, outcome: Outcome, rule: Rule) -> _Group:
     known, rows, _ = rule_rows(judge.comparer.table, *rule.key)
-    fitness = -judge.log_p(rule, outcome, known, rows) - judge.correction(rule)
+    fitness = -judge.link(rule.key).log_p
     inside, rest = (arms_in(judge.comparer, outcome, part) for part in (rows, known & ~rows))
     does_more = abs(inside.difference.value) > abs(rest.difference.value)
     judged = structs.replace(rule, fitness=max(0.0, fitness), evidence=judge.evidence(rule))
-    return _Group(judged, known, rows, fitness + _AS_STRONG * does_more)
+    return _Group(judged, rows, fitness + _AS_STRONG * does_more)
 
 
-def _listed(judge: TreatmentJudge, outcome: Outcome, groups: list[_Group]) -> tuple[Rule, ...]:
+def _listed(judge: TreatmentJudge, groups: list[_Group]) -> tuple[Rule, ...]:
     """A group that adds nothing is folded under the listed one that it is most like."""
     heads: list[_Group] = []
     folded: list[list[Rule]] = []
     for group in groups:
         beside = [head.rows for head in heads]
-        log_p = judge.log_p(group.rule, outcome, group.known, group.rows, beside)
-        if not heads or log_p + judge.correction(group.rule) <= log(LEVEL):
+        if not heads or judge.link(group.rule.key, beside).log_p <= LOG_LEVEL:
             heads.append(group)
             folded.append([])
         else:
