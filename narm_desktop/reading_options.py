@@ -14,6 +14,7 @@ from narm_core.reading.samples import SAMPLE_PREFIX, open_sample
 from narm_core.table.arguments import (
     DATE_ORDERS,
     DECIMAL_MARKS,
+    ROW_LAYOUTS,
     SEPARATORS,
 )
 from narm_core.table.dataset import Dataset
@@ -81,8 +82,19 @@ def _add_file_options(parser: ArgumentParser) -> None:
     )
     group.add_argument("--encoding", metavar="NAME", help="the code page, such as cp1250")
     group.add_argument("--dates", choices=DATE_ORDERS, help="how to read 03/04/2024")
+    group.add_argument(
+        "--rows-are", choices=ROW_LAYOUTS, help="cases in columns, or baskets that list their items"
+    )
+    group.add_argument(
+        "--hidden-rows", choices=("keep", "skip"), help="what to do with those that a sheet hides"
+    )
     for option, metavar, text in _REPEATABLE:
         group.add_argument(option, metavar=metavar, action="append", default=[], help=text)
+    for option, text in (
+        ("--skip-row", "a row that is no case, counted from 1 below the column names"),
+        ("--keep-row", "a row that is a case, though it looks like a total or a heading"),
+    ):
+        group.add_argument(option, metavar="N", type=int, action="append", default=[], help=text)
 
 
 def open_from_options(
@@ -131,6 +143,10 @@ def _read_options(namespace: Namespace) -> ReadOptions:
         missing=tuple(namespace.missing),
         not_missing=tuple(namespace.not_missing),
         categorical=tuple(namespace.categorical),
+        skip_rows=tuple(namespace.skip_row),
+        keep_rows=tuple(namespace.keep_row),
+        skip_hidden=namespace.hidden_rows == "skip",
+        baskets=ROW_LAYOUTS.get(namespace.rows_are),
     )
 
 

@@ -33,7 +33,7 @@ def find_codes(columns: Sequence[Column], real: Collection[float]) -> dict[str, 
             if _is_plain(end) and end not in real
         ]
         for column in columns
-        if column.type == "numeric"
+        if column.type == "numeric" and not column.is_weight
     }
 
     def codes(known: Collection[float]) -> dict[str, list[float]]:

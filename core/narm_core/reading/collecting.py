@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from narm_core.arrays import Floats
 from narm_core.table.cells import Cells, no_codes
 from narm_core.table.dates import seconds_of
-from narm_core.table.formatting import format_number
+from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND, format_number
 from narm_core.table.numerals import LARGEST_EXACT_INTEGER
 from narm_core.table.table import MISSING_CODE
 from narm_core.table.words import tidy_all
@@ -33,8 +34,9 @@ def as_text(value: object) -> str:
     if isinstance(value, datetime):
         return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        minutes, seconds = divmod(round(abs(value.total_seconds()), 3), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        return "-" * (value.days < 0) + clock
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
@@ -85,10 +87,46 @@ def from_array(name: str, array: NDArray[Any]) -> Cells:
     return from_values(name, array.tolist())
 
 
+def as_dates(cells: Cells, seconds: Floats) -> Cells:
+    """Seconds since 1970 in place of the cells' numbers."""
+    is_sound = (seconds >= FIRST_SECOND) & (seconds <= LAST_SECOND)
+    seconds = np.where(is_sound, seconds, np.nan).round(6)
+    return replace(cells, numbers=seconds, declared="date")
+
+
+def as_hours(cells: Cells, seconds: Floats, *, may_be_clock: bool) -> Cells:
+    """Times of day or durations in place of the cells' numbers."""
+    hours = seconds / 3600
+    if may_be_clock and not ((hours < 0) | (hours > 24)).any():
+        return replace(cells, numbers=hours.round(4), declared="numeric", is_clock=True)
+    return with_unit(replace(cells, numbers=hours.round(7), declared="numeric"), "hours")
+
+
+def with_unit(cells: Cells, unit: str) -> Cells:
+    return replace(cells, title=f"{cells.title or cells.name}, in {unit}")
+
+
+def as_percentages(fractions: Floats) -> Floats:
+    return to_digits(fractions * 100, 15)
+
+
+def to_digits(numbers: Floats, digits: int) -> Floats:
+    """Rounded to so many significant digits. The very large and the very small stay as they are."""
+    with np.errstate(all="ignore"):
+        places = digits - 1 - np.floor(np.log10(np.abs(numbers)))
+        power = 10.0 ** np.abs(places)
+        rounded = np.where(
+            places >= 0, np.rint(numbers * power) / power, np.rint(numbers / power) * power
+        )
+    return np.where(np.abs(places) <= 40, rounded, numbers)
+
+
 def joined(parts: Sequence[Cells]) -> Cells:
     """One column from its consecutive pieces."""
     if len(parts) == 1:
         return parts[0]
+    declared = next(filter(None, (part.declared for part in parts)), None)
+    parts = [replace(parts[0], declared=declared), *parts[1:]]
     numbers = None
     if any(part.numbers is not None for part in parts):
         numbers = np.concatenate(

@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 
 from narm_core.reading.code_finding import find_codes
-from narm_core.reading.guessing import Guess, without_unit
+from narm_core.reading.guessing import FEW_VALUES, Guess, without_flags, without_unit
 from narm_core.reading.tick_finding import with_ticks
 from narm_core.table import words as spelling
 from narm_core.table.bands import band_order
@@ -21,7 +21,7 @@ from narm_core.table.conversion import blanked, converted
 from narm_core.table.dates import has_short_year, order_question
 from narm_core.table.missing_codes import with_codes_missing
 from narm_core.table.numerals import MARKS, Numerals, decimal_question, read_number
-from narm_core.table.options import ReadOptions
+from narm_core.table.options import DateOrder, ReadOptions
 from narm_core.table.questions import UnclearFile
 from narm_core.table.table import Column, Table
 
@@ -40,6 +40,7 @@ def typed_table(
     separator: str | None = None,
     may_ask: Callable[[str], bool] = lambda _name: True,
     checkpoint: Callable[[], None] = lambda: None,
+    note: Callable[[str], None] = lambda _sentence: None,
 ) -> Table:
     """Raises UnclearFile for an ambiguous column, or, where it may not ask, leaves it as typed."""
     names = distinct_names([cells.name for cells in columns])
@@ -52,6 +53,13 @@ def typed_table(
         ).without(options.missing)
         for cells, name in zip(columns, names, strict=True)
     ]
+    unflagged = list(map(without_flags, named))
+    named = [cells for cells, _ in unflagged]
+    if flagged := {cells.name: words[0] for cells, words in unflagged if words}:
+        note(
+            f"Left off the marks after numbers, as in {spelling.quoted([*flagged.values()][:1])}"
+            f", in {'columns' if len(flagged) > 1 else 'column'} {spelling.quoted(flagged)}."
+        )
     typist = _Typist(named, options, separator, checkpoint)
     typed = []
     for cells, guess in zip(named, typist.guesses, strict=True):
@@ -94,7 +102,8 @@ def _declared(
     cells: Cells, name: str, columns: Sequence[Cells], options: ReadOptions
 ) -> Declared | None:
     if name in options.categorical and cells.declared != "date":
-        return "categorical" if cells.declared in ("categorical", "ordinal") else "labels"
+        kept: dict[object, Declared] = {"ordinal": "categorical", "categorical": "categorical"}
+        return "strings" if cells.declared == "strings" else kept.get(cells.declared, "labels")
     is_index = cells is columns[0] and len(columns) > 1 and all(c.name for c in columns[1:])
     return "text" if _is_row_counter(cells, is_index) else cells.declared
 
@@ -149,8 +158,10 @@ class _Typist:
         if guess.type == "numeric":
             mark, strict = self._mark(guess), self.options.decimal is not None
             column = guess.cells.as_ordered("numeric", guess.numerals.values(mark, strict=strict))
+            if column.is_clock and len(np.unique(column.values[column.known])) <= FEW_VALUES:
+                return converted(column, "categorical", self.options)
         elif guess.type == "date" and (order := self._order(guess)) is not None:
-            column = guess.cells.as_ordered("date", guess.dates.values(order))
+            column = guess.date_cells.as_ordered("date", guess.dates.values(order))
         elif guess.hours is not None:
             column = guess.cells.as_ordered("numeric", guess.hours)
             column = replace(column, is_clock=column.extent[1] <= _HOURS_OF_A_DAY)
@@ -164,14 +175,20 @@ class _Typist:
 
     def labelled(self, cells: Cells) -> Column:
         cells = cells.spelled_out().without(self.options.missing)
+        as_typed = cells.name in self.options.categorical
         if cells.declared in ("categorical", "ordinal"):
+            is_open = cells.declared == "categorical" and not (cells.value_labels or as_typed)
+            if is_open and (bands := band_order(cells.words)):
+                return cells.in_order(bands).as_labels("ordinal")
             column = cells.as_labels(cells.declared)
-            return blanked(column, self.options.missing) if cells.value_labels else column
-        cells = _with_one_spelling_of_truth(cells.without(self._missing_labels(cells)))
+            is_coded = cells.value_labels and self.options.missing
+            return blanked(column, self.options.missing) if is_coded else column
+        if cells.declared != "strings":
+            cells = _with_one_spelling_of_truth(cells.without(self._missing_labels(cells)))
         is_free = len(cells.words) > max(_MOST_LABELS_OF_A_SMALL_TABLE, cells.filled_count / 2)
-        if (is_free or cells.declared == "text") and cells.name not in self.options.categorical:
+        if (is_free or cells.declared == "text") and not as_typed:
             return cells.as_labels("text")
-        if cells.name not in self.options.categorical and (bands := band_order(cells.words)):
+        if not as_typed and (bands := band_order(cells.words)):
             return cells.in_order(bands).as_labels("ordinal")
         return cells.in_order(sorted(cells.words, key=spelling.natural)).as_labels("categorical")
 
@@ -202,14 +219,19 @@ class _Typist:
             for _, guess in self._ordered
         )
 
-    def _order(self, guess: Guess) -> bool | None:
+    def _order(self, guess: Guess) -> DateOrder | None:
         """None for 03/04/05 throughout, which need not be dates at all and so stay as typed."""
+        if guess.cells.declared == "date":
+            return True
         if self.options.day_first is not None:
             return self.options.day_first
+        if guess.dates.may_start_with_year:
+            raise order_question(guess.cells.name, guess.dates.may_start_with_year)
         word = guess.dates.doubtful
         if word is None:
-            return guess.dates.shown_order is not False
-        elsewhere = {g.dates.shown_order for _, g in self._ordered if g.type == "date"} - {None}
+            return True if guess.dates.shown_order is None else guess.dates.shown_order
+        elsewhere = {g.dates.shown_order for _, g in self._ordered if g.type == "date"}
+        elsewhere -= {None, "year"}
         if len(elsewhere) == 1:
             return elsewhere.pop()
         if has_short_year(word):
@@ -251,7 +273,7 @@ def _with_blank_words(column: Column, cells: Cells, options: ReadOptions) -> Col
 
 
 def _with_zero_and_one_as_labels(column: Column) -> Column:
-    if column.type != "numeric" or column.extent != (0, 1):
+    if column.type != "numeric" or column.extent != (0, 1) or column.is_clock or column.is_weight:
         return column
     has_words = column.strays and len(column.strays.labels) > len(column.missing_codes)
     if has_words or ((column.values > 0) & (column.values < 1)).any():

@@ -22,7 +22,10 @@ ARFF = Format(
     (".arff", ".dat"),
     rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@(?i:relation|attribute)\s",
 )
-SPSS = Format("SPSS", (".sav", ".zsav"), rb"\$FL[23]")
+SPSS = Format("SPSS", (".sav", ".zsav", ".por"), rb"\$FL[23]|.{456,480}SPSSPORT")
+SAS = Format(
+    "SAS", (".sas7bdat", ".xpt"), rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB(?:RARY|V8)"
+)
 STATA = Format("Stata", (".dta",), rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01[\x00\x01]")
 PARQUET = Format("Parquet", (".parquet",), rb"PAR[1E][\x00-\x08\x15-\x1f]")
 DBF = Format(
@@ -33,7 +36,7 @@ DBF = Format(
 )
 TEXT = Format("Delimited text", (".csv", ".tsv", ".txt", ".tab", ".data"), rb"")
 
-FORMATS = (WORKBOOK, ARFF, SPSS, STATA, PARQUET, DBF, TEXT)
+FORMATS = (WORKBOOK, ARFF, SPSS, STATA, SAS, PARQUET, DBF, TEXT)
 FILE_PATTERNS = tuple(f"*{suffix}" for format in FORMATS for suffix in format.suffixes)
 
 _SAVE_AS_TABLE = "Save the table in it as CSV or .xlsx, and open that."
@@ -41,6 +44,8 @@ _NO_TABLES = (
     (rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a", "a compressed archive. Unpack it first."),
     (rb"%PDF-", f"a PDF document. {_SAVE_AS_TABLE}"),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "a picture, not a table."),
+    (rb"\x00{12}\xc2\xea\x81\x63", "a SAS catalog. Open the .sas7bdat file beside it."),
+    (rb"\*\*COMPRESSED\*\*", f"made by SAS's PROC CPORT, which only SAS reads. {_SAVE_AS_TABLE}"),
     (rb"SQLite format 3", f"a database. {_SAVE_AS_TABLE}"),
     (rb".{8}ENCRYPTED", "encrypted. Save a copy without a password, and open that."),
     (

@@ -1,13 +1,10 @@
 """A Table from a pandas DataFrame, and back."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from narm_core.reading.collecting import as_text, from_array, from_values
 from narm_core.reading.column_types import typed_table
-from narm_core.table.bands import band_order
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
 from narm_core.table.options import ReadOptions
@@ -32,10 +29,9 @@ def from_series(name: str, series: "pd.Series") -> Cells:
         codes = np.asarray(series.cat.codes, np.int32)
         labels = tidy_all([as_text(label) for label in dtype.categories])
         cells = Cells(name, codes, (), declared="ordinal" if dtype.ordered else "categorical")
-        cells = cells.reworded(labels)
-        if bands := not dtype.ordered and band_order(cells.words):
-            return replace(cells.in_order(bands), declared="ordinal")
-        return cells
+        return cells.reworded(labels)
+    if isinstance(dtype, pd.PeriodDtype):
+        return from_array(name, series.dt.to_timestamp().to_numpy())
     if isinstance(dtype, pd.DatetimeTZDtype):
         return from_array(name, series.dt.tz_localize(None).to_numpy())
     if isinstance(dtype, np.dtype):

@@ -16,12 +16,18 @@ from narm_core.table.table import ColumnType
 from narm_core.table.words import spread
 
 _CENSORED = re.compile(r"[<>≤≥]=? ?-?[\d.,]+")
+_UNMEASURED = re.compile(r"[<>≤≥~].*|n\.?d\.?|#.+[!?]|-?inf(?:inity)?|unknown", re.IGNORECASE)
 _LIST_OF_NUMBERS = re.compile(r"\d\d?(?:,\d\d?){2,}")
+_FLAGGED = re.compile(
+    r"([-+−]?\d[\d.,]*+)( ?(?:[*#†‡]{1,3}|[(\[][a-zA-Z]{1,2}[)\]])| [bcdefnprsuzEFPR]{1,3}"
+    r"|(?:(?<=\.\d)|(?<=\.\d\d))[epr])"
+)
+"""The letters are those of Eurostat and its like. No k, m or g is among them."""
 _CODES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")
 _DIGITS_AROUND_E = re.compile(r"\d+E\d+")
 """Programs write a sign after the E, or a point before it."""
 _MEASUREMENT = re.compile(r"-?\d[\d.,]*( ?(?:°[CF]?|[a-zµμ][a-zA-Zµμ/²³]{0,7}))")
-_FEW_VALUES = 10
+FEW_VALUES = 10
 _FEW_WORDS = 5
 _RARE = 0.1
 
@@ -39,7 +45,12 @@ class Guess:
 
     @cached_property
     def dates(self) -> Dates:
-        return Dates(self.cells.words)
+        return Dates(self.date_cells.words)
+
+    @cached_property
+    def date_cells(self) -> Cells:
+        """A bare number among dates is a word like any other, unless the file declares a date."""
+        return self.cells if self.cells.declared == "date" else self.cells.spelled_out()
 
     @cached_property
     def type(self) -> ColumnType | None:
@@ -51,7 +62,7 @@ class Guess:
             return "numeric"
         if (cells.number_count or self._some(is_number)) and self._holds_numbers():
             return "numeric"
-        if self._some(looks_like_date) and self._prevail(self.dates.readable, 0):
+        if self._some(looks_like_date) and _prevail(self.date_cells, self.dates.readable):
             return "date"
         return None
 
@@ -59,14 +70,15 @@ class Guess:
     def hours(self) -> Floats | None:
         """Of each word, if they are many different times of day or durations."""
         words = self.cells.words
-        if self.cells.declared or len(words) <= _FEW_VALUES or self.cells.number_count:
+        if self.cells.declared or len(words) <= FEW_VALUES or self.cells.number_count:
             return None
         if not self._some(lambda word: not np.isnan(hours_of(word))):
             return None
         hours = np.array(list(map(hours_of, words)))
         # Chapter and verse, or a score, would have such cells as 3:7 and 1:75.
         unread = compress(words, np.isnan(hours))
-        return hours if self._prevail(~np.isnan(hours), 0) and ":" not in "".join(unread) else None
+        are_times = _prevail(self.cells, ~np.isnan(hours)) and ":" not in "".join(unread)
+        return hours if are_times else None
 
     @property
     def shown_mark(self) -> str | None:
@@ -84,38 +96,57 @@ class Guess:
             return False
         if not (self.has_decimal_comma or self.cells.number_count) and _are_pairs_of_codes(words):
             return False
-        return not _are_codes(list(compress(words, readable))) and self._prevail(
-            readable, self.cells.number_count
-        )
+        return not _are_codes(list(compress(words, readable))) and _prevail(self.cells, readable)
 
-    def _prevail(self, readable: Mask, stored: int) -> bool:
-        """Whether the readable cells make the column, so that the others are strays in it."""
-        cells = self.cells
-        rows = cells.filled_count
-        value_rows = stored + int(cells.word_counts[readable].sum())
-        if value_rows >= (1 - _RARE / 2) * rows:
-            return True
-        values = int(readable.sum())
-        if stored and cells.numbers is not None:
-            values += len(np.unique(cells.numbers[~np.isnan(cells.numbers)]))
-        strays = list(compress(cells.words, ~readable))
-        words = sum(not _CENSORED.fullmatch(word) for word in strays)
-        if values <= _FEW_VALUES:
-            # 1, 2, 3, "4 or more", each of them many times, are categories.
-            repeated = rows >= 3 * (values + len(strays)) and rows - value_rows > 2
-            return (2 * value_rows > rows and not repeated) or (not words and values > 2)
-        return words <= _FEW_WORDS or value_rows >= (1 - 2 * _RARE) * rows
+
+def _prevail(cells: Cells, readable: Mask) -> bool:
+    """Whether its numbers and readable words make the column, so that the others are strays."""
+    rows = cells.filled_count
+    value_rows = cells.number_count + int(cells.word_counts[readable].sum())
+    if value_rows >= (1 - _RARE / 2) * rows:
+        return True
+    values = int(readable.sum())
+    if cells.numbers is not None:
+        values += len(np.unique(cells.numbers[~np.isnan(cells.numbers)]))
+    strays = list(compress(cells.words, ~readable))
+    words = sum(not _CENSORED.fullmatch(word) for word in strays)
+    if values <= FEW_VALUES:
+        # 1, 2, 3, "4 or more", each of them many times, are categories.
+        repeated = rows >= 3 * (values + len(strays)) and rows - value_rows > 2
+        return (2 * value_rows > rows and not repeated) or (not words and values > 2)
+    return words <= _FEW_WORDS or value_rows >= (1 - 2 * _RARE) * rows
+
+
+def without_flags(cells: Cells) -> tuple[Cells, list[str]]:
+    """Statistical offices mark some numbers: 22.4 b, 193.6#, 12 (p). Also gives such cells."""
+    if cells.declared or not any(map(_FLAGGED.fullmatch, spread(cells.words, 2_000))):
+        return cells, []
+    parts = {word: found for word in cells.words if (found := _FLAGGED.fullmatch(word))}
+    bare = [parts[word][1] if word in parts else word for word in cells.words]
+    numbers = set(filter(is_number, bare))
+    if cells.numbers is not None:
+        numbers |= set(map(str, np.unique(cells.numbers).tolist()))
+    flags = {found[2] for found in parts.values()}
+    is_sparse = len(flags) <= FEW_VALUES and not _are_codes(list(numbers))
+    if len(numbers) <= max(FEW_VALUES, (1 - 2 * _RARE) * len(set(bare))) or not is_sparse:
+        return cells, []
+    return cells.reworded(bare), list(parts)
 
 
 def without_unit(cells: Cells) -> Cells:
     """Many different cells such as "72 kg", all in one unit, are numbers."""
-    if cells.declared or len(cells.words) <= _FEW_VALUES:
+    if cells.declared or len(cells.words) <= FEW_VALUES:
         return cells
     first = _MEASUREMENT.fullmatch(cells.words[0])
     if first is None or not all(word.endswith(first[1]) for word in cells.words):
         return cells
     bare = [word.removesuffix(first[1]) for word in cells.words]
     return cells.reworded(bare) if all(map(is_number, bare)) else cells
+
+
+def is_unmeasured(word: str) -> bool:
+    """Whether a case could have it in place of a number: <5, n.d., #DIV/0!."""
+    return _UNMEASURED.fullmatch(word) is not None
 
 
 def may_be_codes(numerals: Sequence[str]) -> bool:
@@ -134,7 +165,7 @@ def _are_pairs_of_codes(words: Sequence[str]) -> bool:
         return False
     if all(first < second for first, second in pairs):
         return len(seconds - alone) < (len(seconds) if len(pairs) > 5 else 1)
-    return seconds <= alone and len(pairs) > _FEW_VALUES
+    return seconds <= alone and len(pairs) > FEW_VALUES
 
 
 def _are_codes(numerals: Sequence[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
 from narm_core.errors import InputError
@@ -26,6 +27,7 @@ def open_dataset(
 def read_dataset(request: Request, left_out: Collection[str] = ()) -> Dataset:
     """Without edits, and with progress and Stop. No question is asked about a column left out."""
     # The readers bring in pandas, which the first window should not wait for.
+    from narm_core.reading.cases import table_of_cases
     from narm_core.reading.column_types import typed_table
     from narm_core.reading.readers.registry import READERS
 
@@ -44,13 +46,15 @@ def read_dataset(request: Request, left_out: Collection[str] = ()) -> Dataset:
                 f'"{request.name}" has no rows of data. Check that it was saved completely.'
             )
         check_size(len(columns[0].codes), len(columns))
-        table = typed_table(
-            columns,
-            request.options,
+        typed = partial(
+            typed_table,
+            options=request.options,
             separator=request.found.separator if request.found.format is TEXT else None,
             may_ask=lambda name: name not in left_out,
             checkpoint=request.check_stop,
+            note=request.note,
         )
+        table = table_of_cases(request, columns, typed)
     except OSError as error:
         raise _unreadable(request, error) from error
     except MemoryError as error:

@@ -12,8 +12,11 @@ from narm_core.arrays import Codes, Floats, Ints, Mask
 from narm_core.table.formatting import format_date, format_number
 from narm_core.table.table import MISSING_CODE, Column, ColumnType
 
-Declared: TypeAlias = ColumnType | Literal["labels"]
-"""What a file says of a column. Categories have their own order; labels are categories or text."""
+Declared: TypeAlias = ColumnType | Literal["labels", "strings"]
+"""What a file or the user says of a column. Categories have their own order.
+
+Labels are categories or text, as typed. So are strings, in which no word stands for a missing cell.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,9 @@ class Cells:
     value_labels: tuple[tuple[float, str], ...] = ()
     missing_codes: tuple[float, ...] = ()
     """The numbers that the file declares to mean "not known"."""
+    is_tick: bool = False
+    is_clock: bool = False
+    is_weight: bool = False
 
     @cached_property
     def word_counts(self) -> Ints:
@@ -117,7 +123,14 @@ class Cells:
 
     def _column(self, column_type: ColumnType, values: NDArray[Any]) -> Column:
         return Column(
-            self.name, column_type, values, title=self.title, value_labels=self.value_labels
+            self.name,
+            column_type,
+            values,
+            title=self.title,
+            value_labels=self.value_labels,
+            is_tick=self.is_tick and len(self.words) == 2 and column_type == "categorical",
+            is_clock=self.is_clock and column_type == "numeric",
+            is_weight=self.is_weight and column_type == "numeric",
         )
 
 

@@ -121,9 +121,9 @@ def _dates(cells: Cells, options: ReadOptions) -> Floats:
     dates = Dates(cells.words)
     if options.day_first is not None:
         return dates.values(options.day_first)
-    if dates.doubtful:
-        raise order_question(cells.name, dates.doubtful)
-    return dates.values(dates.shown_order is not False)
+    if word := dates.may_start_with_year or dates.doubtful:
+        raise order_question(cells.name, word)
+    return dates.values(True if dates.shown_order is None else dates.shown_order)
 
 
 def _numbers_as_dates(column: Column) -> Floats:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Floats, Mask
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND
+from narm_core.table.options import DateOrder
 from narm_core.table.questions import UnclearFile
 from narm_core.table.words import spread
 
@@ -31,11 +32,19 @@ _IN_DIGITS = re.compile(
 _WITH_MONTH_NAME = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?P<date>{_DAY}[-/ ]?{_MONTH},?[-/ ]?\d\d(?:\d\d)?|{_MONTH}[-/ ](?:{_DAY},?[-/ ])?\d{{4}}"
-    rf"|\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?)(?P<clock>{_CLOCK})?",
+    rf"|\d{{4}}[-/ ]{_MONTH}(?:[-/ ]\d\d?)?|{_MONTH}(?:-| ?')\d\d)(?P<clock>{_CLOCK})?",
+    re.IGNORECASE | re.ASCII,
+)
+_PERIOD = re.compile(
+    r"(?P<year>(?:1[6-9]|20)\d\d)[- ]?(?:Q(?P<quarter>[1-4])|M(?P<month>\d\d?)|W(?P<week>\d\d))"
+    r"|Q(?P<quarter_first>[1-4])[- /](?P<year_last>(?:1[6-9]|20)\d\d)",
     re.IGNORECASE | re.ASCII,
 )
 _DATE_PART = re.compile(r"\d+|(?<![a-z])(?!st|nd|rd|th)[a-z]{3}", re.IGNORECASE)
-_ZONE = re.compile(r"(?<=\d) ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)$")
+_ZONE = re.compile(
+    r"(?<=\d) ?(?:Z|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|UTC|GMT|(?<= )[A-Z]{1,3}[SDE]T)$"
+    r"|(?<=[AP]M) (?:(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|[A-Z]{3,4})$"
+)
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d(?!\d)")
 _TIME = re.compile(
     r"(?P<hours>\d{1,6})(?::|\.(?=\d\d\.))(?P<minutes>[0-5]\d)"
@@ -46,17 +55,31 @@ _YEAR_SPAN = re.compile(r"\d\d(\d\d)-(\d\d)")
 
 _ONE_WAY = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m"),
-    *("%d %b %Y", "%d %b %y", "%b %d %Y", "%Y %b %d", "%b %Y"),
+    *("%d %b %Y", "%d %b %y", "%b %d %Y", "%Y %b %d", "%b %Y", "%Y %b", "%b %y"),
 )
 _TIMES = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p")
 _TIME_ENDINGS = ("", *(gap + time for gap in (" ", "T", ", ") for time in _TIMES))
+_ORDERS: tuple[DateOrder, ...] = (True, False, "year")
 _MOST_FORMATS = 12
 _FIRST_YEAR_OF_LAST_CENTURY = 2040
 """A two-digit year stands for one of 1940 to 2039."""
 
 
 def looks_like_date(word: str) -> bool:
-    return (_IN_DIGITS.fullmatch(word) or _WITH_MONTH_NAME.fullmatch(word)) is not None
+    return any(form.fullmatch(word) for form in (_IN_DIGITS, _WITH_MONTH_NAME, _PERIOD))
+
+
+def _period_start(word: str) -> str:
+    """Turns 2016Q3, 2016M07 and 2016-W27 into the first day of each."""
+    if (parts := _PERIOD.fullmatch(word)) is None:
+        return word
+    year = int(parts["year"] or parts["year_last"])
+    if parts["week"]:
+        with suppress(ValueError):
+            return datetime.fromisocalendar(year, int(parts["week"]), 1).date().isoformat()
+        return word
+    month = parts["month"] or 3 * int(parts["quarter"] or parts["quarter_first"]) - 2
+    return f"{year}-{month}-01"
 
 
 def _plainly(word: str) -> str:
@@ -84,34 +107,57 @@ def seconds_of(moments: NDArray[Any]) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Dates:
-    """The distinct words of one column, read with the day first and with the month first."""
+    """The distinct words of one column, read with the day, the month and the year first."""
 
     words: Sequence[str]
 
     @cached_property
-    def _by_order(self) -> dict[bool, Floats]:
+    def _by_order(self) -> dict[DateOrder, Floats]:
         words = self.words
         if all(map(_is_year_span, words)):
-            return dict.fromkeys((True, False), np.full(len(words), np.nan))
+            return dict.fromkeys(_ORDERS, np.full(len(words), np.nan))
         if any(":" in word and _ZONE.search(word) for word in spread(words)):
             words = [_ZONE.sub("", word) if ":" in word else word for word in words]
         if any(map(_WITH_MONTH_NAME.fullmatch, spread(words))):
             words = list(map(_plainly, words))
+        if any(map(_PERIOD.fullmatch, spread(words))):
+            words = list(map(_period_start, words))
         texts = np.array(words, object)
         settled = _parsed(texts, _ONE_WAY, np.full(len(words), np.nan))
-        return {
-            order: _parsed(texts, _numeric_formats(order), settled.copy())
-            for order in (True, False)
+        by_order = {
+            order: _parsed(texts, _numeric_formats(order), settled.copy()) for order in _ORDERS
         }
+        # The choice of the year says nothing of 25.03.2024, which is read as it allows.
+        has_long_year = np.isnan(by_order["year"]) & ~np.array(
+            list(map(has_short_year, words)), bool
+        )
+        either = np.where(np.isnan(by_order[True]), by_order[False], by_order[True])
+        is_clear = has_long_year & ~(np.abs(by_order[True] - by_order[False]) > 0)
+        by_order["year"][is_clear] = either[is_clear]
+        return by_order
 
     @cached_property
     def readable(self) -> Mask:
-        return ~(np.isnan(self._by_order[True]) & np.isnan(self._by_order[False]))
+        unread: Mask = np.isnan(np.fmin.reduce(list(self._by_order.values())))
+        return ~unread
 
     @cached_property
-    def shown_order(self) -> bool | None:
-        """Whether the day comes first, if the words themselves prove it, as 25/03/2024 does."""
-        day, month = (~np.isnan(self._by_order[order]) for order in (True, False))
+    def may_start_with_year(self) -> str | None:
+        """A word such as 24-01-31, where the dates lie closer together if that is their year."""
+        day, month, year = (self._by_order[order][self.readable] for order in _ORDERS)
+        others = [dates for dates in (day, month) if not np.isnan(dates).any()]
+        if not others or not len(year) or np.isnan(year).any():
+            return None
+        if 2 * np.ptp(year) >= min(map(np.ptp, others)):
+            return None
+        return next(filter(has_short_year, self.words), None)
+
+    @cached_property
+    def shown_order(self) -> DateOrder | None:
+        """What comes first, if the words themselves prove it, as 25/03/2024 and 85-03-12 do."""
+        day, month, year = (~np.isnan(self._by_order[order]) for order in _ORDERS)
+        if year.sum() > max(day.sum(), month.sum()) and not ((day | month) & ~year).any():
+            return "year"
         only_day, only_month = bool((day & ~month).any()), bool((month & ~day).any())
         return None if only_day == only_month else only_day
 
@@ -129,7 +175,7 @@ class Dates:
     def _needs_month_first(self) -> bool:
         return bool((np.isnan(self._by_order[True]) & self.readable).any())
 
-    def values(self, day_first: bool) -> Floats:
+    def values(self, day_first: DateOrder) -> Floats:
         return self._by_order[day_first]
 
 
@@ -138,11 +184,18 @@ def has_short_year(word: str) -> bool:
 
 
 def order_question(column: str, word: str) -> UnclearFile:
+    parts, options = "the day or the month", "--dates day-first or --dates month-first"
+    if has_short_year(word):
+        parts, options = (
+            "the day, the month or the year",
+            "--dates day-first, month-first or year-first",
+        )
     return UnclearFile(
-        f'In column "{column}", the date "{word}" could have the day or the month first, '
+        f'In column "{column}", the date "{word}" could have {parts} first, '
         "and the other dates do not settle which.",
         "day_first",
-        "Choose with --dates day-first or --dates month-first.",
+        f"Choose with {options}.",
+        answers=2 + has_short_year(word),
     )
 
 
@@ -152,7 +205,9 @@ def _is_year_span(word: str) -> bool:
     return span is not None and (int(span[1]) + 1) % 100 == int(span[2])
 
 
-def _numeric_formats(day_first: bool) -> list[str]:
+def _numeric_formats(day_first: DateOrder) -> list[str]:
+    if day_first == "year":
+        return [gap.join(("%y", "%m", "%d")) for gap in "/-."]
     start = ("%d", "%m") if day_first else ("%m", "%d")
     return [gap.join((*start, year)) for gap in "/-." for year in ("%Y", "%y")]
 
@@ -178,8 +233,13 @@ def _parsed(texts: NDArray[Any], date_formats: Sequence[str], seconds: Floats) -
     return seconds
 
 
+def _may_be_date(word: str) -> bool:
+    """Also "Apr 22", which "Apr-22" has become by now."""
+    return looks_like_date(word) or looks_like_date(word.replace(" ", "-"))
+
+
 def _next_format(words: NDArray[Any], date_formats: Sequence[str], used: set[str]) -> str | None:
-    for word in filter(looks_like_date, words):
+    for word in filter(_may_be_date, words):
         signs = set(re.findall(r"[-/.]", word[:7]))
         dates = [format for format in date_formats if signs <= set(format)]
         for date, ending in product(dates, _TIME_ENDINGS):

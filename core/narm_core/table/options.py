@@ -1,10 +1,15 @@
 """Every choice about how a file becomes the table that is mined."""
 
+from typing import Literal, TypeAlias
+
 from msgspec import Struct
 
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.recipe.steps import Step
 from narm_core.table.table import ColumnType
+
+DateOrder: TypeAlias = bool | Literal["year"]
+"""What comes first in 03/04/05: the day (True), the month (False) or the year."""
 
 
 class ReadOptions(Struct, frozen=True, omit_defaults=True):
@@ -18,13 +23,21 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
-    day_first: bool | None = None
+    day_first: DateOrder | None = None
     missing: tuple[str, ...] = ()
     """Further spellings of a missing cell, in any column."""
     not_missing: tuple[str, ...] = ()
     """Usual spellings of a missing cell that are values in this file."""
     categorical: tuple[str, ...] = ()
     """Columns whose cells are categories exactly as typed, so that 1.10 is not 1.1."""
+    skip_rows: tuple[int, ...] = ()
+    """Rows that are no cases. Counted from 1 below the column names, without empty ones."""
+    keep_rows: tuple[int, ...] = ()
+    """Rows that are cases, though they look like totals or headings; counted likewise."""
+    skip_hidden: bool = False
+    """Whether the rows that are hidden in a sheet are left out."""
+    baskets: bool | None = None
+    """Whether each row lists the items of one case, which then become tick columns."""
 
 
 class RowFilter(Struct, frozen=True, omit_defaults=True):

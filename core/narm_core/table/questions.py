@@ -12,7 +12,11 @@ Choice: TypeAlias = Literal[
 class UnclearFile(InputError):
     """The import dialog shows `cause` and points at `choice`, a field of ReadOptions."""
 
-    def __init__(self, cause: str, choice: Choice, command_line_advice: str) -> None:
+    def __init__(
+        self, cause: str, choice: Choice, command_line_advice: str, answers: int = 2
+    ) -> None:
         super().__init__(f"{cause} {command_line_advice}")
         self.cause = cause
         self.choice = choice
+        self.answers = answers
+        """Of a decimal mark or an order of dates: how many there are to choose from."""

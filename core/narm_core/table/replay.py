@@ -85,6 +85,8 @@ def read_like(
     Where that gives other columns, the file is laid out differently, and its layout is worked out.
     """
     first, wanted = treatment.reading, set(map(loosely, treatment.types_read))
+    # A row's number means nothing in another file.
+    first = structs.replace(first, skip_rows=(), keep_rows=())
     of_cells = ReadOptions(**{name: getattr(first, name) for name in _ABOUT_CELLS})
     attempts = dict.fromkeys(_under(options, own) for options in (first, of_cells))
     found, failure = [], InputError()

@@ -21,7 +21,11 @@ DASHES = frozenset({"-", "--", "---", "–", "—"})
 NOT_AVAILABLE = frozenset({"NA", "na"})
 NONE = frozenset({"None", "none", "NONE"})
 USUALLY_MISSING = (
-    ALWAYS_MISSING | DASHES | NOT_AVAILABLE | NONE | {"Na", "missing", "Missing", "MISSING", "..."}
+    ALWAYS_MISSING
+    | DASHES
+    | NOT_AVAILABLE
+    | NONE
+    | {":", "Na", "missing", "Missing", "MISSING", "..."}
 )
 """Missing among numbers and dates. Among categories, some of them can be real values."""
 

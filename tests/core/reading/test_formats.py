@@ -135,7 +135,8 @@ def test_arff():
     sparse = read((header + "@data\n{0 5}\n{1 None}\n{}\n{0 ?}\n").encode()).table
     assert list(map(cells, sparse.columns)) == [["5", "0", "0", ""], ["z", "None", "z", "z"]]
     weighted = read((header + "@data\n5,z,{2}\n6,None,{0.5}\n").encode())
-    assert weighted.table.rows == 2 and "weights" in weighted.notes[0]
+    weights = weighted.source.columns[-1]
+    assert weights.is_weight and cells(weights) == ["2", "0.5"]
     with pytest.raises(InputError, match="damaged"):
         read((header + "@data\n1,z\n2\n").encode())
 

@@ -84,7 +84,8 @@ def test_sheet_layouts(layout, tmp_path):
 
 @pytest.mark.parametrize("layout", ["title", "notes", "units", "details"])
 def test_skipped_rows_are_told(layout):
-    assert any(note.startswith("Skipped") for note in read(text_of(LAYOUTS[layout])).notes)
+    notes = read(text_of(LAYOUTS[layout])).notes
+    assert any(note.startswith(("Skipped", "Set aside")) for note in notes)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -255,7 +256,7 @@ def test_a_row_with_too_many_cells_is_refused_by_line(good_rows):
 @pytest.mark.parametrize("good_rows", [2, 5_000])
 def test_an_unclosed_quote_is_refused_by_line(good_rows):
     with pytest.raises(InputError, match=f"line {good_rows + 2:,} that is never closed"):
-        read("age,name\n" + "3,Ann\n" * good_rows + '4,"Bob\n5,Cy\n')
+        read("age,name\n" + "3,Ann\n" * good_rows + '4,"Bob')
 
 
 def test_late_empty_cells_past_the_header_are_harmless():

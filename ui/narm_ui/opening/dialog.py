@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from narm_core.errors import InputError
 from narm_core.reading.readers.request import Found
+from narm_core.reading.row_choices import with_rows_aside, with_rows_kept
 from narm_core.table.dataset import Dataset
 from narm_core.table.questions import UnclearFile
 from narm_core.table.table import ColumnType
@@ -36,14 +37,14 @@ _NOTE_LINES = 4
 
 
 class _Banner(QFrame):
-    """Why the file cannot be opened yet. A question with two answers has a button for each."""
+    """Why the file cannot be opened yet. A question with a few answers has a button for each."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.message = plain_label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.answers = [QPushButton(autoDefault=False) for _ in range(2)]
+        self.answers = [QPushButton(autoDefault=False) for _ in range(3)]
         self._box: QComboBox | None = None
         sign = QLabel()
         sign.setPixmap(
@@ -52,21 +53,21 @@ class _Banner(QFrame):
         layout = QHBoxLayout(self)
         layout.addWidget(sign)
         layout.addWidget(self.message, 1)
-        for button in self.answers:
+        for place, button in enumerate(self.answers, 1):
             layout.addWidget(button)
-            button.clicked.connect(self._answer)
+            button.clicked.connect(lambda _=False, place=place: self._answer(place))
 
-    def tell(self, message: str, box: QComboBox | None = None) -> None:
+    def tell(self, message: str, box: QComboBox | None = None, answers: int = 0) -> None:
         self._box = box
         self.message.setText(message)
         for place, button in enumerate(self.answers, 1):
-            button.setVisible(box is not None)
+            button.setVisible(place <= answers)
             button.setText(box.itemText(place) if box else "")
         self.show()
 
-    def _answer(self) -> None:
+    def _answer(self, place: int) -> None:
         if self._box is not None:
-            self._box.setCurrentIndex(1 if self.sender() is self.answers[0] else 2)
+            self._box.setCurrentIndex(place)
 
 
 class ImportDialog(QDialog):
@@ -89,6 +90,8 @@ class ImportDialog(QDialog):
         self._lay_out()
         self.form.changed.connect(self._change)
         self.preview.type_chosen.connect(self._choose_type)
+        self.preview.aside_requested.connect(self._set_aside)
+        self.preview.rows_aside.restore_requested.connect(self._restore)
         self._pause.timeout.connect(self.refresh)
         self._worker.progressed.connect(self.preview.show_dataset)
         self._worker.succeeded.connect(self._show_dataset)
@@ -137,7 +140,7 @@ class ImportDialog(QDialog):
             self.banner.tell(str(error))
         elif error.choice in ("decimal", "day_first"):
             box = self.form.decimal if error.choice == "decimal" else self.form.day_first
-            self.banner.tell(error.cause, box)
+            self.banner.tell(error.cause, box, error.answers)
             self.banner.answers[0].setFocus()
         else:
             advice = self.tr("{0} Check the choice under “{1}”.")
@@ -167,6 +170,17 @@ class ImportDialog(QDialog):
         self._edits = structs.replace(self._edits, types=types)
         self._change()
 
+    def _set_aside(self, rows: list[int]) -> None:
+        # Until the reading ends, the rows on show may not be those that it counts.
+        if self.dataset is not None:
+            aside = self._reading.found.rows_aside
+            self.form.options = with_rows_aside(self.form.options, aside, rows)
+            self._change()
+
+    def _restore(self, numbers: list[int]) -> None:
+        self.form.options = with_rows_kept(self.form.options, numbers)
+        self._change()
+
     def _show_dataset(self, dataset: Dataset) -> None:
         table = dataset.source
         size = self.tr("Rows: {0:,}    Columns: {1:,}").format(table.rows, len(table.columns))
@@ -183,6 +197,7 @@ class ImportDialog(QDialog):
     def _show_found(self, found: Found) -> None:
         self.form.show_found(found)
         self.preview.show_raw(found.first_rows)
+        self.preview.show_rows_aside(found.rows_aside)
 
     def _set_result(self, dataset: Dataset | None, status: str) -> None:
         self.dataset = dataset

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import structs
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from narm_core.reading.formats import PARQUET, TEXT, WORKBOOK
 from narm_core.reading.readers.request import Found
@@ -16,6 +16,8 @@ _HEADER_ROWS_OFFERED = 100
 _ROW_TEXT_LENGTH = 40
 _TOKEN_SEPARATOR = ";"
 _AUTOMATIC = -1
+_RENUMBERING = ("sheet", "baskets", "header_row", "skip_last", "separator")
+"""After such a choice, a row's number can mean another row."""
 
 
 class _Choices(QComboBox):
@@ -47,6 +49,8 @@ class OptionsForm(QWidget):
         self.options = options
         self.sheet, self.header_row, self.separator = _Choices(), _Choices(), _Choices()
         self.decimal, self.day_first, self.encoding = _Choices(), _Choices(), _Choices()
+        self.baskets, self.skip_hidden = _Choices(), QCheckBox()
+        self.skip_hidden.setChecked(options.skip_hidden)
         self.skip_last = QSpinBox(minimum=_AUTOMATIC, maximum=99_999)
         self.skip_last.setKeyboardTracking(False)
         self.skip_last.setValue(_AUTOMATIC if options.skip_last is None else options.skip_last)
@@ -57,6 +61,8 @@ class OptionsForm(QWidget):
         self._layout.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         for label, name in (
             (self.tr("&Sheet"), "sheet"),
+            ("", "skip_hidden"),
+            (self.tr("Ro&ws are"), "baskets"),
             (self.tr("Column &names"), "header_row"),
             (self.tr("Rows to s&kip at the end"), "skip_last"),
             (self.tr("Se&parator"), "separator"),
@@ -85,7 +91,15 @@ class OptionsForm(QWidget):
         self.separator.offer(self._separators(), options.separator, found.separator)
         marks = {".": self.tr("Point: 1,234.5"), ",": self.tr("Comma: 1.234,5")}
         self.decimal.offer(marks, options.decimal)
-        orders = {True: self.tr("Day first: 31/12/2024"), False: self.tr("Month first: 12/31/2024")}
+        orders = {
+            True: self.tr("Day first: 31/12/2024"),
+            False: self.tr("Month first: 12/31/2024"),
+            "year": self.tr("Year first: 24-12-31"),
+        }
+        layouts = {False: self.tr("Cases, in columns"), True: self.tr("Baskets of items")}
+        self.baskets.offer(layouts, options.baskets, found.baskets if found.format else None)
+        hidden = len(found.hidden_rows)
+        self.skip_hidden.setText(self.tr("Leave out the &hidden rows: {0:,}").format(hidden))
         self.day_first.offer(orders, options.day_first)
         self.encoding.offer(self._encodings(), options.encoding, found.encoding)
         automatic = self.tr("Automatic: {0}").format(found.skip_last)
@@ -93,8 +107,10 @@ class OptionsForm(QWidget):
         self.skip_last.setSpecialValueText(automatic if is_found else self.tr("Automatic"))
         for widget, applies in (
             (self.sheet, kind is WORKBOOK),
+            (self.skip_hidden, hidden > 0),
+            (self.baskets, kind in (TEXT, WORKBOOK)),
             (self.header_row, kind in (TEXT, WORKBOOK)),
-            (self.skip_last, kind in (TEXT, WORKBOOK)),
+            (self.skip_last, kind in (TEXT, WORKBOOK) and not found.baskets),
             (self.separator, kind is TEXT),
             (self.encoding, kind not in (WORKBOOK, PARQUET, None)),
         ):
@@ -108,10 +124,14 @@ class OptionsForm(QWidget):
     def _watch(self, name: str, widget: QWidget) -> None:
         def choose(value: object) -> None:
             self.options = structs.replace(self.options, **{name: value})
+            if name in _RENUMBERING:
+                self.options = structs.replace(self.options, skip_rows=(), keep_rows=())
             self.changed.emit()
 
         if isinstance(widget, QComboBox):
             widget.currentIndexChanged.connect(lambda index: choose(widget.itemData(index)))
+        elif isinstance(widget, QCheckBox):
+            widget.toggled.connect(choose)
         elif isinstance(widget, QSpinBox):
             widget.valueChanged.connect(lambda rows: choose(None if rows == _AUTOMATIC else rows))
         elif isinstance(widget, QLineEdit):

@@ -5,10 +5,20 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QIdentityProxyModel, QModelIndex, QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
+from narm_core.reading.readers.request import RowAside
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import COLUMN_TYPES, Column, ColumnType, Table
+from narm_ui.opening.rows_aside import RowsAside
 from narm_ui.widgets.column_words import ColumnWords, type_icon
 from narm_ui.widgets.grid import TableGrid, TableModel
 from narm_ui.widgets.text import plain_label
@@ -38,6 +48,8 @@ class _WithTypeIcons(QIdentityProxyModel):
 class Preview(QTabWidget):
     type_chosen = Signal(str, object)
     """A column's name, and its ColumnType or None for automatic."""
+    aside_requested = Signal(list)
+    """Rows of the table, counted from 0, that are no cases."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,8 +60,16 @@ class Preview(QTabWidget):
         self.raw_grid.setAccessibleName(self.tr("First rows of the file"))
         self.column, self.type = QComboBox(), QComboBox()
         self.contents = plain_label(muted=True)
+        self.set_aside = QPushButton(self.tr("Set &row aside"), autoDefault=False)
+        self.set_aside.setEnabled(False)
+        self.set_aside.setToolTip(self.tr("The selected rows are no cases, and are not mined"))
+        self.rows_aside = RowsAside()
         self.addTab(self._table_tab(), self.tr("&Table"))
         self.addTab(self.raw_grid, self.tr("As in the &file"))
+        self.addTab(self.rows_aside, "")
+        self.show_rows_aside(())
+        self.set_aside.clicked.connect(self._set_aside)
+        self.grid.selectionModel().selectionChanged.connect(self._offer_to_set_aside)
         self.grid.selectionModel().currentColumnChanged.connect(self._follow_grid)
         self.column.currentIndexChanged.connect(self._show_column)
         self.type.currentIndexChanged.connect(
@@ -76,6 +96,7 @@ class Preview(QTabWidget):
             row.addSpacing(8)
         self.contents.setMinimumWidth(1)
         row.addWidget(self.contents, 1)
+        row.addWidget(self.set_aside)
         tab = QWidget()
         layout = QVBoxLayout(tab)
         layout.addLayout(row)
@@ -98,6 +119,28 @@ class Preview(QTabWidget):
         if dataset is None or was_unreadable:
             self.setCurrentIndex(int(dataset is None))
         self._show_column()
+        self._offer_to_set_aside()
+
+    def show_rows_aside(self, rows: Sequence[RowAside]) -> None:
+        self.rows_aside.present(rows)
+        if not rows and self.currentWidget() is self.rows_aside:
+            self.setCurrentIndex(0)
+        self.setTabText(2, self.tr("Set as&ide: {0:,}").format(len(rows)))
+        self.setTabVisible(2, bool(rows))
+
+    def _selected_spans(self) -> list[range]:
+        selection = self.grid.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        return [range(span.top(), span.bottom() + 1) for span in spans]
+
+    def _offer_to_set_aside(self) -> None:
+        """A click on a column's name selects all rows, which are not meant."""
+        longest = max(map(len, self._selected_spans()), default=0)
+        self.set_aside.setEnabled(0 < longest < self.grid.cells.table.rows)
+
+    def _set_aside(self) -> None:
+        self.aside_requested.emit([row for span in self._selected_spans() for row in span])
+        self.grid.clearSelection()
 
     def show_raw(self, rows: Sequence[Sequence[str]]) -> None:
         rows = rows[:_RAW_ROWS]
@@ -128,6 +171,8 @@ class Preview(QTabWidget):
         with QSignalBlocker(self.type):
             self.type.setItemText(0, self.tr("Automatic") if chosen else automatic)
             self.type.setCurrentIndex([None, *COLUMN_TYPES].index(chosen))
-        self.contents.setText(self._words.contents(column))
+        self.contents.setText(
+            " · ".join(filter(None, (self._words.contents(column), column.title)))
+        )
         top = max(0, self.grid.rowAt(0))
         self.grid.scrollTo(self.grid.model().index(top, self.column.currentIndex()))

@@ -9,14 +9,22 @@ from itertools import islice
 import numpy as np
 
 from narm_core.errors import InputError
+from narm_core.reading.readers.baskets import read_baskets, wants_baskets
 from narm_core.reading.readers.body import Body, read_body
 from narm_core.reading.readers.decoding import decoded
 from narm_core.reading.readers.footer import count_footer
 from narm_core.reading.readers.header import find_header
-from narm_core.reading.readers.profile import Profile, Row, filled
+from narm_core.reading.readers.profile import Profile, Row, filled, is_value
+from narm_core.reading.readers.quotes import with_sound_quotes
 from narm_core.reading.readers.request import Found, Request
 from narm_core.reading.readers.rows import named
-from narm_core.reading.readers.separators import Records, find_separator, split_records
+from narm_core.reading.readers.separators import (
+    NO_SEPARATOR,
+    Records,
+    all_rows,
+    find_separator,
+    split_records,
+)
 from narm_core.reading.readers.spaced import with_tabs
 from narm_core.table import limits
 from narm_core.table.cells import Cells
@@ -29,6 +37,7 @@ _TAIL_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 20
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _COMMENT_LINE = re.compile(rb"(?m)^#+ [^\r\n]*")
+_ONLY_INTEGERS = re.compile(rb"[\d\s]*")
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
@@ -40,9 +49,13 @@ def read_delimited(request: Request) -> list[Cells]:
     if line := _SEPARATOR_LINE.match(data):
         # The line stays, empty, so that rows keep the numbers they have in an editor.
         separator, data = separator or line[1].decode(), b"\n" + data[line.end() :]
-    request.found.separator = separator = separator or find_separator(_head(data))
+    chosen, separator = separator, separator or find_separator(_head(data))
+    request.found.separator = separator
+    if (baskets := _baskets(request, data, separator, chosen)) is not None:
+        return baskets
     if separator == " ":
         separator, data = "\t", with_tabs(data)
+    data = with_sound_quotes(request, data, separator)
     top = _first_records(request, _head(data), separator)
     request.found.first_rows = top.rows
     check_size(0, max(map(filled, top.rows), default=0))
@@ -57,11 +70,29 @@ def read_delimited(request: Request) -> list[Cells]:
     sample = [row for row, at in zip(top.rows, top.starts, strict=False) if start <= at < end]
     if not any(map(any, sample)) and end <= top.starts[-1]:
         return []
-    names = _with_row_names(header.names, sample)
+    is_quoted = data.startswith(b'"', top.starts[max(0, (request.found.header_row or 1) - 1)])
+    names = _names_of_all(
+        request, header.names, sample, not is_quoted or data.startswith(b'"', start)
+    )
     # Without a header, the longest row decides; with one, a longer row is a fault in the file.
     width = max(len(names), 0 if names else max(map(len, sample)))
     body = Body(data, start, end, separator, names or [""] * width, sample)
-    return named(request, read_body(request, body), names)
+    return named(request, read_body(request, body), replace(header, names=names))
+
+
+def _baskets(request: Request, data: bytes, found: str, chosen: str | None) -> list[Cells] | None:
+    """Rows of many lengths can hide their separator, so others are tried too."""
+    head, signs = _head(data), [found]
+    if chosen is None and found == NO_SEPARATOR:
+        signs = [sign for sign in ",;\t|" if sign.encode() in head]
+        signs = signs or [" " if _ONLY_INTEGERS.fullmatch(head) else found]
+    for separator in signs:
+        top = _first_records(request, head, separator).rows
+        if wants_baskets(request, top):
+            request.found.separator, request.found.first_rows = separator, top
+            data = with_sound_quotes(request, data, separator)
+            return read_baskets(request, top, all_rows(data, separator))
+    return None
 
 
 def _utf8(request: Request) -> bytes:
@@ -117,16 +148,26 @@ def _last_records(data: bytes, first: int, separator: str, at_least: int) -> Rec
         size *= 8
 
 
-def _with_row_names(names: Row, sample: Sequence[Row]) -> Row:
-    """R writes no name for its first column, which holds a different label in every row."""
+def _names_of_all(request: Request, names: Row, sample: Sequence[Row], may_shift: bool) -> Row:
+    """Where every row has one cell more than there are names, the first or the last has none.
+
+    R writes no name for its row names. They are distinct words or integers, it quotes them as it
+    quotes the header, and it leaves no cell empty.
+    """
     rows = [row for row in sample if any(row)]
-    is_shifted = (
-        len(names) > 1
-        and all(len(row) == len(names) + 1 for row in rows)
-        and any(row[-1] for row in rows)
-        and len({row[0] for row in rows}) == len(rows) > 1
+    if min(len(names), len(rows)) < 2 or not all(len(row) == len(names) + 1 for row in rows):
+        return names
+    if not any(row[-1] for row in rows):
+        return names
+    firsts = {row[0] for row in rows}
+    are_names = len(firsts) == len(rows) and all(w.isdecimal() or not is_value(w) for w in firsts)
+    is_shifted = may_shift and are_names and all(row[-1] for row in rows)
+    request.note(
+        "The rows have one cell more than there are names, so the "
+        f"{'first' if is_shifted else 'last'} column is taken to have none. If another name is "
+        "missing, add it in the file."
     )
-    return ["", *names] if is_shifted else names
+    return ["", *names] if is_shifted else [*names, ""]
 
 
 def _refuse_oversized(request: Request) -> None:

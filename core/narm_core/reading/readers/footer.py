@@ -1,21 +1,15 @@
 """Finding the notes below a table."""
 
-import math
 import re
 from collections.abc import Sequence
 
 from narm_core.reading.readers.profile import Profile, Row, cell_at, filled
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
-from narm_core.table.numerals import MARKS, read_number
-from narm_core.table.words import counted
 
 _NOTE = re.compile(
     r"[*†©]|# |```|\+?[-=]{3}|\(\d+ rows?|[^\W\d][\w ]{1,24}:(?:\s|$)|(?:sources?|notes?|end of)\b",
     re.IGNORECASE,
-)
-_TOTAL = re.compile(
-    r"(?:grand |sub)?totals?|totale|sum|summe|gesamt|totaal|average|mean", re.IGNORECASE
 )
 
 
@@ -25,13 +19,8 @@ def count_footer(request: Request, rows: Sequence[Row], profile: Profile) -> int
     skipped = request.options.skip_last
     if skipped is None:
         start = _notes_start(rows, profile)
-        last = max((position for position in positions if position < start), default=0)
-        if last > 0 and _is_evident_total(rows, last, profile):
-            start = last
         skipped = sum(position >= start for position in positions)
         note_skipped(request, rows[start:], "below the table", "--skip-last N")
-        if skipped < len(positions):
-            _note_total(request, rows[positions[-skipped - 1]], skipped)
     request.found.skip_last = skipped
     kept = positions[: max(0, len(positions) - skipped)]
     return len(rows) - (kept[-1] + 1 if kept else 0)
@@ -86,43 +75,3 @@ def _is_prose(row: Row, above: Sequence[Row]) -> bool:
         len(cell.split()) > max([2, *(len(cell_at(other, column).split()) for other in above)])
         for column, cell in enumerate(row)
     )
-
-
-def _is_total(row: Row) -> bool:
-    return _TOTAL.fullmatch(next(filter(None, row)).rstrip(":")) is not None
-
-
-def _is_evident_total(rows: Sequence[Row], position: int, profile: Profile) -> bool:
-    """It cannot be data. In a summary whose rows each have their own name, a total could be."""
-    row, above = rows[position], [other for other in rows[:position] if profile.is_wide(other)]
-    if not _is_total(row):
-        return _is_bare_sum(row, above, profile)
-    column, label = next((column, cell) for column, cell in enumerate(row) if cell)
-    if not any(rows[position - 1]) or label in profile.clashes(row):
-        return True
-    labels = [cell_at(other, column) for other in above]
-    is_category = 2 * len(set(labels)) <= len(labels)
-    return label not in labels and (is_category or filled(row) < profile.width)
-
-
-def _is_bare_sum(row: Row, above: Sequence[Row], profile: Profile) -> bool:
-    """A row without a label, whose every cell adds up its column."""
-    if filled(row) >= profile.width or filled(row) != len(profile.values(row)):
-        return False
-
-    def adds_up(column: int, mark: str) -> bool:
-        parts = [read_number(cell_at(other, column), mark)[0] for other in above]
-        parts = [part for part in parts if abs(part) > 0]
-        return len(parts) > 3 and math.isclose(sum(parts), read_number(row[column], mark)[0])
-
-    return any(all(adds_up(c, mark) for c, cell in enumerate(row) if cell) for mark in MARKS)
-
-
-def _note_total(request: Request, row: Row, skipped: int) -> None:
-    label = next(filter(None, row))
-    if _is_total(row):
-        request.note(
-            f'The last row, "{label}", looks like a total, but counts as data. '
-            f"To drop it, skip the last {counted(skipped + 1, 'row')} in the reading options.",
-            f"--skip-last {skipped + 1}",
-        )

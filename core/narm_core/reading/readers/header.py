@@ -2,10 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
-from narm_core.reading.readers.profile import RULED, Profile, Row, cell_at, filled, is_comment
+from narm_core.reading.guessing import is_unmeasured
+from narm_core.reading.readers.profile import (
+    RULED,
+    Header,
+    Profile,
+    Row,
+    cell_at,
+    filled,
+    is_comment,
+)
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
 from narm_core.table.dates import looks_like_date
@@ -14,17 +22,8 @@ from narm_core.table.questions import UnclearFile
 from narm_core.table.words import DASHES
 
 _DEEPEST_HEADER = 100
-_STRAY = re.compile(r"[<>≤≥~].*|n\.?d\.?|#.+[!?]|-?inf(?:inity)?|unknown", re.IGNORECASE)
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
-
-
-@dataclass(frozen=True)
-class Header:
-    names: Row
-    """Empty if the table has none."""
-    first_data_row: int
-    """Counted from 0."""
 
 
 def find_header(request: Request, rows: Sequence[Row], profile: Profile) -> Header:
@@ -43,17 +42,16 @@ def find_header(request: Request, rows: Sequence[Row], profile: Profile) -> Head
         header, above = Header((), start), rows[:start]
     else:
         start = position + 1
-        while start < len(rows) - 1 and _is_below_header(rows[start], profile):
+        while start < len(rows) - 1 and _is_below_header(rows[position : start + 1], profile):
             start += 1
         names, used = _names(rows, position, start)
         has_two_rows = used or (position and filled(rows[position - 1]) > 1)
         if has_two_rows and start < len(rows) - 1 and _names_index(rows[start], names, profile):
             names = [a or b for a, b in zip_longest(names, rows[start], fillvalue="")]
             used, start = {*used, start}, start + 1
-        header = Header(names, start)
-        above = [rows[at] for at in range(position) if at not in used]
         below = [rows[at] for at in range(position + 1, start) if at not in used]
-        note_skipped(request, below, "between the column names and the data", "--header-row N")
+        header = Header(names, start, [row for row in below if not _is_blank(row)])
+        above = [rows[at] for at in range(position) if at not in used]
     if chosen is None:
         note_skipped(request, above, "above the table", "--header-row N")
         if position is None:
@@ -127,7 +125,7 @@ def _after_preamble(rows: Sequence[Row], profile: Profile) -> int:
             not any(rows[position - 1])
             and filled(row) >= profile.width
             and len(profile.clashes(row)) == len(profile.value_columns)
-            and not any(map(_STRAY.fullmatch, row))
+            and not any(map(is_unmeasured, row))
             and not any(profile.recurring(row))
             and row not in rows[:position]
             and any(_is_data(earlier, profile) for earlier in rows[:position])
@@ -142,7 +140,7 @@ def _fullest_label_row(rows: Sequence[Row], positions: range, profile: Profile) 
     best, most = None, 0
     for position in positions:
         row = rows[position]
-        words = [word for word in profile.clashes(row) if not _STRAY.fullmatch(word)]
+        words = [word for word in profile.clashes(row) if not is_unmeasured(word)]
         is_remark = is_comment(row) and filled(row) == 1 < profile.width
         if not words or is_remark or len(profile.values(row)) > len(words):
             continue
@@ -164,7 +162,7 @@ def _has_numbers_as_names(row: Row, profile: Profile, *, is_first: bool) -> bool
     others = [other for other in profile.rows if other is not row and profile.is_wide(other)]
     if not others or any(profile.recurring(row)):
         return False
-    if any(not _STRAY.fullmatch(word) for word in profile.clashes(row)):
+    if any(not is_unmeasured(word) for word in profile.clashes(row)):
         return True
     values, below = profile.values(row), [profile.values(other) for other in others[-20:]]
     if is_first and values == ["1", "2"] and profile.stands_out(row):
@@ -193,18 +191,27 @@ def _start_without_header(rows: Sequence[Row], profile: Profile) -> int:
     return next((i for i in starts if not _is_comment(rows[i])), 0)
 
 
-def _is_below_header(row: Row, profile: Profile) -> bool:
-    """An empty row, a ruled line, or units."""
-    cells = [cell for cell in row if cell]
-    if all(RULED.fullmatch(cell) or cell in DASHES for cell in cells):
+def _is_blank(row: Row) -> bool:
+    return all(not cell or RULED.fullmatch(cell) or cell in DASHES for cell in row)
+
+
+def _is_below_header(rows: Sequence[Row], profile: Profile) -> bool:
+    """Whether the last of these rows, which begin with the names, is no case.
+
+    It has no number or category of the table's, and words where those should be.
+    """
+    names, *between, row = rows
+    if _is_blank(row):
         return True
-    words = profile.clashes(row)
-    if not words or profile.values(row) or any(map(_STRAY.fullmatch, words)):
+    words, aliens = profile.clashes(row), profile.unlike_categories(row, names)
+    if aliens is None or profile.values(row) or any(map(is_unmeasured, words)):
         return False
-    if any(profile.recurring(row)):
-        return False
-    only_over_values = len(words) == len(cells) and profile.width > 1
-    return only_over_values or len(set(words)) > 1 or bool(_BRACKETED.fullmatch(words[0]))
+    if not all(map(_is_blank, between)):
+        return len(words) + aliens > 0
+    if len(set(words)) + aliens > 1:
+        return True
+    only_over_values = len(words) == filled(row) and profile.width > 1
+    return bool(words) and (only_over_values or bool(_BRACKETED.fullmatch(words[0])))
 
 
 def _names(rows: Sequence[Row], position: int, start: int) -> tuple[Row, set[int]]:
@@ -221,6 +228,8 @@ def _names(rows: Sequence[Row], position: int, start: int) -> tuple[Row, set[int
             joined = _under_groups(upper, lower)
             if any(upper) and any(lower) and not _has_repeats(joined):
                 return joined, {other}
+    if not above and any(cell_at(below, at) for at, name in enumerate(names) if at and not name):
+        return _under_questions(names, below), set()
     if any(cell_at(above, column) for column, name in enumerate(names) if not name):
         used.add(position - 1)
     return [name or cell_at(above, column) for column, name in enumerate(names)], used
@@ -237,6 +246,18 @@ def _names_index(row: Row, names: Row, profile: Profile) -> bool:
 
 def _has_repeats(names: Row) -> bool:
     return len(set(filter(None, names))) < filled(names)
+
+
+def _under_questions(questions: Row, options: Row) -> Row:
+    """A question with several options stands above the first of them alone."""
+    joined, question = [], ""
+    for at, (upper, lower) in enumerate(zip_longest(questions, options, fillvalue="")):
+        question = upper or question
+        is_option = lower and (
+            not upper or (not cell_at(questions, at + 1) and cell_at(options, at + 1))
+        )
+        joined.append(f"{question} {lower}".strip() if is_option else upper)
+    return joined
 
 
 def _under_groups(groups: Row, names: Row) -> Row:

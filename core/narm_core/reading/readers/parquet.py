@@ -1,21 +1,48 @@
-"""Parquet files."""
+"""Parquet files, with what Arrow and pandas note in them: categories, periods and the index."""
 
+import ctypes
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
+import pandas as pd
 
 from narm_core.errors import InputError
-from narm_core.reading.collecting import from_array, from_values, joined
+from narm_core.reading.collecting import (
+    as_dates,
+    as_hours,
+    as_text,
+    from_array,
+    from_values,
+    joined,
+    with_unit,
+)
 from narm_core.reading.readers.request import Request
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
+from narm_core.table.words import tidy_all
 
 if TYPE_CHECKING:
-    from arro3.core import Array, RecordBatch
+    from arro3.core import Array, Field, RecordBatch, Schema
 
 _CELLS_AT_A_TIME = 500_000
 _PANDAS_INDEX = "__index_level_"
+_WRAPS = range(-4, 15)
+"""How often the nanoseconds of the years 1 to 9999 can run over 64 bits."""
+
+
+class _PandasColumn(msgspec.Struct):
+    field_name: str | None = None
+    pandas_type: str = ""
+    metadata: dict[str, Any] | None = None
+
+
+class _PandasNotes(msgspec.Struct):
+    index_columns: list[str | dict[str, Any]] = []
+    columns: list[_PandasColumn] = []
 
 
 def read_parquet(request: Request) -> list[Cells]:
@@ -25,13 +52,20 @@ def read_parquet(request: Request) -> list[Cells]:
         for batch in _batches(request):
             rows += batch.num_rows
             check_size(rows, batch.num_columns)
+        if not rows:
+            return []
+        schema = batch.schema
+        fields = [schema.field(place) for place in range(len(schema))]
         pieces, done = [], 0
         for batch in _batches(request):
-            columns = zip(batch.schema.names, batch.columns, strict=True)
-            pieces.append([_cells(n, a) for n, a in columns if not n.startswith(_PANDAS_INDEX)])
+            pieces.append(list(map(_cells, fields, batch.columns)))
             done += batch.num_rows
             request.progress(done / rows)
-    return [joined(parts) for parts in zip(*pieces, strict=True)]
+        notes, columns = _pandas_notes(schema), []
+        for place, (field, parts) in enumerate(zip(fields, zip(*pieces, strict=True), strict=True)):
+            if not field.name.startswith(_PANDAS_INDEX):
+                columns.append(_whole(request, place, field, joined(parts), notes))
+        return [*_range_indexes(notes, rows), *columns]
 
 
 def _batches(request: Request) -> Iterator["RecordBatch"]:
@@ -47,19 +81,139 @@ def _batches(request: Request) -> Iterator["RecordBatch"]:
         yield batch
 
 
-def _cells(name: str, array: "Array") -> Cells:
+def _pandas_notes(schema: "Schema") -> _PandasNotes:
+    try:
+        return msgspec.json.decode(schema.metadata.get(b"pandas", b"{}"), type=_PandasNotes)
+    except msgspec.DecodeError:
+        return _PandasNotes()
+
+
+def _range_indexes(notes: _PandasNotes, rows: int) -> Iterator[Cells]:
+    """An index in even steps, such as years, is noted but not stored."""
+    for index in notes.index_columns:
+        if isinstance(index, dict) and index.get("name") is not None:
+            steps = range(index["start"], index["stop"], index["step"])
+            if len(steps) == rows:
+                yield from_array(as_text(index["name"]), np.array(steps))
+
+
+def _cells(field: "Field", array: "Array") -> Cells:
+    """Of one batch. Times of day and durations are in seconds."""
+    from arro3.core import DataType, dictionary_dictionary
+
+    name, kind = field.name, array.type
+    extension = field.metadata_str.get("ARROW:extension:name")
+    if extension == "pandas.period":
+        periods = pd.PeriodIndex.from_ordinals(_ticks(array), freq=_details(field)["freq"])
+        return from_array(name, periods.to_timestamp().to_numpy())
+    if extension == "pandas.interval":
+        closed = _details(field)["closed"]
+        spans = [span and pd.Interval(**span, closed=closed) for span in array.to_pylist()]
+        return replace(from_values(name, spans), declared="categorical")
+    if DataType.is_dictionary(kind) and kind.value_type is not None:
+        cells = _cells(field, array.cast(kind.value_type))
+        if cells.declared != "strings":
+            return cells
+        levels = tidy_all(list(map(as_text, dictionary_dictionary(array).to_pylist())))
+        cells = cells.in_order(list(filter(None, dict.fromkeys([*levels, *cells.words]))))
+        return replace(cells, declared="categorical")
+    if DataType.is_floating(kind) and array.null_count:
+        return from_array(name, np.array(array.to_pylist(), f"f{(kind.bit_width or 64) // 8}"))
+    if (DataType.is_floating(kind) or DataType.is_integer(kind)) and not array.null_count:
+        return from_array(name, array.to_numpy())
+    if DataType.is_timestamp(kind):
+        moments = _ticks(array).view(f"datetime64[{kind.time_unit}]")
+        if kind.tz:
+            local = pd.DatetimeIndex(moments).tz_localize("UTC").tz_convert(kind.tz)
+            moments = local.tz_localize(None).to_numpy()
+        return from_array(name, moments)
+    if DataType.is_date(kind):
+        days = _ticks(array.cast(DataType.date32()).cast(DataType.int32()))
+        return from_array(name, days.view("datetime64[D]"))
+    if DataType.is_duration(kind) or DataType.is_time(kind):
+        whole = array.cast(DataType.int32()) if kind.bit_width == 32 else array
+        spans_of_time = _ticks(whole).view(f"timedelta64[{kind.time_unit}]")
+        return from_array(name, spans_of_time)
+    values = array.to_pylist()
+    is_text = any(isinstance(value, str | bytes) for value in values) or DataType.is_string(kind)
+    cells = from_values(name, values)
+    return replace(cells, declared="strings") if is_text else cells
+
+
+def _ticks(array: "Array") -> "np.typing.NDArray[np.int64]":
+    """Its whole numbers, with numpy's mark of a missing time in the gaps."""
     from arro3.core import DataType
 
-    kind = array.type
-    if DataType.is_floating(kind) and array.null_count:
-        numbers = np.array(array.to_pylist(), f"f{(kind.bit_width or 64) // 8}")
-        return from_array(name, numbers)
-    is_plain = DataType.is_floating(kind) or DataType.is_integer(kind)
-    if is_plain and not array.null_count:
-        return from_array(name, array.to_numpy())
-    if DataType.is_timestamp(kind) and not kind.tz:
-        ticks = array.cast(DataType.int64()).to_pylist()
-        return from_array(name, np.array(ticks, f"datetime64[{kind.time_unit}]"))
-    if DataType.is_dictionary(kind) and kind.value_type is not None:
-        array = array.cast(kind.value_type)
-    return from_values(name, array.to_pylist())
+    ticks = array.cast(DataType.int64())
+    if not ticks.null_count:
+        return np.array(ticks.to_numpy(), np.int64)
+    return np.array(ticks.to_pylist(), "timedelta64[s]").view(np.int64)
+
+
+def _details(field: "Field") -> Any:
+    return msgspec.json.decode(field.metadata_str["ARROW:extension:metadata"])
+
+
+def _whole(
+    request: Request, place: int, field: "Field", cells: Cells, notes: _PandasNotes
+) -> Cells:
+    """With what can only be said of all batches together."""
+    from arro3.core import DataType
+
+    kind = field.type
+    noted = next((c for c in notes.columns if c.field_name == field.name), _PandasColumn())
+    if noted.pandas_type == "categorical" and cells.declared is None:
+        cells = replace(cells.spelled_out(), declared="categorical")
+    if cells.declared == "categorical":
+        is_ordinal = (noted.metadata or {}).get("ordered") or _is_ordered(field)
+        return replace(cells, declared="ordinal") if is_ordinal else cells
+    if DataType.is_time(kind) and cells.numbers is not None:
+        return as_hours(cells, cells.numbers, may_be_clock=True)
+    if DataType.is_duration(kind):
+        return with_unit(cells, "seconds")
+    if DataType.is_timestamp(kind) and kind.time_unit == "ns" and _is_int96(request, field.name):
+        ticks = np.concatenate([_ticks(batch.column(place)) for batch in _batches(request)])
+        return _unwrapped(cells, ticks)
+    return cells
+
+
+class _ArrowSchema(ctypes.Structure):
+    """The start of the structure in Arrow's C data interface."""
+
+    _fields_ = (
+        *((name, ctypes.c_void_p) for name in ("format", "name", "metadata")),
+        ("flags", ctypes.c_int64),
+    )
+
+
+def _is_ordered(field: "Field") -> bool:
+    """The library passes on the flag of an ordered dictionary, but has no name for it."""
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    capsule = field.__arrow_c_schema__()
+    return bool(_ArrowSchema.from_address(pointer_in(capsule, b"arrow_schema")).flags & 1)
+
+
+def _is_int96(request: Request, name: str) -> bool:
+    """Whether the footer lists the column with physical type 3, the timestamp of Spark and Hive."""
+    with request.open() as stream:
+        stream.seek(-8, 2)
+        stream.seek(-8 - int.from_bytes(stream.read(4), "little"), 2)
+        entry = rb"\x15\x06(?:\x15.\x15|\x25).\x18..?" + re.escape(name.encode())
+        return re.search(entry, stream.read(), re.DOTALL) is not None
+
+
+def _unwrapped(cells: Cells, nanoseconds: "np.typing.NDArray[np.int64]") -> Cells:
+    """The library squeezes such a timestamp into 64 bits, where the year 9999 comes out as 1816.
+
+    Their writers count in microseconds, so the last three digits show how often it ran over.
+    """
+    known = nanoseconds != np.iinfo(np.int64).min
+    wraps = np.full(1000, np.nan)
+    wraps[[-count * 2**64 % 1000 for count in _WRAPS]] = _WRAPS
+    found = wraps[nanoseconds % 1000]
+    if np.isnan(found[known]).any() or cells.numbers is None:
+        return cells
+    seconds = cells.numbers + found * (2**64 / 1e9)
+    return as_dates(cells, np.where(found == 0, seconds, np.floor(seconds + 1e-4)))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from statistics import median_high
 from typing import TypeAlias
@@ -15,6 +16,23 @@ Row: TypeAlias = Sequence[str]
 """Tidy cells; empty where blank."""
 COMMENT = re.compile(r"(?:#+|%+|//)(?:\s|$)|##")
 RULED = re.compile(r"[\s|]*[-=:+]{3}[-=:+|\s]*")
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Row
+    """Empty if the table has none."""
+    first_data_row: int
+    """Counted from 0."""
+    headings: Sequence[Row] = ()
+    """The rows between the names and the data: units, types, or the wording of questions."""
+
+    @property
+    def titles(self) -> Row:
+        """The first of the headings, if it says something different of most columns, in phrases."""
+        words = [word for word in self.headings[0] if word] if self.headings else []
+        is_wording = 2 * len(set(words)) > len(words) and any(len(w.split()) > 2 for w in words)
+        return [" ".join(word.split()) for word in self.headings[0]] if is_wording else ()
 
 
 @lru_cache(maxsize=1 << 14)
@@ -80,6 +98,25 @@ class Profile:
             for column, cell in enumerate(row)
             if cell not in USUALLY_MISSING and not is_value(cell)
         ]
+
+    def unlike_categories(self, row: Row, names: Row) -> int | None:
+        """How many of its words are alien to a column of categories; None if one belongs there.
+
+        The text of a tick box is also all that its column holds, and counts where it has no name.
+        """
+        count = 0
+        for column, cell in enumerate(row):
+            if cell in USUALLY_MISSING or is_value(cell) or cell == cell_at(names, column):
+                continue
+            below = [word for other in self.body if (word := cell_at(other, column))]
+            if set(below) == {cell} and len(below) < len(self.body):
+                count += not cell_at(names, column)
+                continue
+            if self._seen[column, cell] > 1:
+                return None
+            is_category = len(below) >= 8 and all(self._seen[column, word] > 1 for word in below)
+            count += is_category and column not in self.value_columns
+        return count
 
     def stands_out(self, row: Row) -> bool:
         """Its words are all its own, though those of the rows below are repeated categories."""

@@ -6,12 +6,24 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal, TypeAlias
 
 from narm_core.errors import InputError
 from narm_core.reading.formats import Format
 from narm_core.stopping import Stop
 from narm_core.table.options import ReadOptions
+
+Reason: TypeAlias = Literal["heading", "total", "statistic", "hidden", "chosen"]
+
+
+@dataclass(frozen=True)
+class RowAside:
+    """A row that is taken for no case."""
+
+    number: int
+    """Counted from 1 below the column names, without empty rows."""
+    reason: Reason
+    text: str
 
 
 @dataclass
@@ -25,6 +37,12 @@ class Found:
     separator: str | None = None
     header_row: int | None = None
     skip_last: int | None = None
+    baskets: bool = False
+    heading_rows: int = 0
+    """How many of the first rows hold units or the wording of questions."""
+    hidden_rows: Sequence[int] = ()
+    """Those that a sheet hides, counted from 0 as the reader's columns have them."""
+    rows_aside: Sequence[RowAside] = ()
     first_rows: Sequence[Sequence[str]] = ()
     """The top of a text file or a sheet, as it is there."""
     notes: dict[str, str] = field(default_factory=dict)

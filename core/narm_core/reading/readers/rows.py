@@ -8,7 +8,7 @@ import numpy as np
 
 from narm_core.arrays import Mask
 from narm_core.reading.collecting import from_values, joined
-from narm_core.reading.readers.profile import RULED, Row
+from narm_core.reading.readers.profile import RULED, Header, Row, cell_at
 from narm_core.reading.readers.request import Request
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
@@ -32,19 +32,51 @@ def columns_from_rows(
     return [joined(pieces) for pieces in parts if pieces]
 
 
-def named(request: Request, columns: Sequence[Cells], names: Sequence[str]) -> list[Cells]:
-    """Without empty rows, repeats of the header, and columns that have neither name nor cells."""
+def named(
+    request: Request, columns: Sequence[Cells], header: Header, hidden: Mask | None = None
+) -> list[Cells]:
+    """Without empty rows, repeats of the header, and columns that have neither name nor cells.
+
+    The header's headings become the first rows, so that the user can take them for cases.
+    """
+    request.found.heading_rows = len(header.headings)
+    places = [at for at, c in enumerate(columns) if cell_at(header.names, at) or c.filled_count]
     kept = [
-        replace(cells, name=name)
-        for cells, name in zip(columns, [*names, *[""] * len(columns)], strict=False)
-        if name or cells.filled_count
+        replace(columns[at], name=cell_at(header.names, at), title=cell_at(header.titles, at))
+        for at in places
     ]
     used = filled_rows(kept)
+    if used is not None and _are_ticks(kept, used):
+        used = None
     if (repeats := _header_repeats(kept)) is not None:
         request.note(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the column names.")
         used = ~repeats if used is None else used & ~repeats
         kept = [_without_repeated_name(cells, int(repeats.sum())) for cells in kept]
-    return kept if used is None else [cells.take(used) for cells in kept]
+    if hidden is not None:
+        rows = np.flatnonzero(hidden if used is None else hidden[used]) + len(header.headings)
+        request.found.hidden_rows = rows.tolist()
+    kept = kept if used is None else [cells.take(used) for cells in kept]
+    if not header.headings:
+        return kept
+    return [
+        _below([cell_at(row, place) for row in header.headings], cells)
+        for place, cells in zip(places, kept, strict=True)
+    ]
+
+
+def _below(words: Sequence[str], cells: Cells) -> Cells:
+    whole = joined([from_values("", words), cells])
+    return replace(cells, codes=whole.codes, words=whole.words, numbers=whole.numbers)
+
+
+def _are_ticks(columns: Sequence[Cells], used: Mask) -> bool:
+    """Among ticks and blanks, a row without a tick is a case."""
+    return len(columns) > 1 and all(
+        cells.filled_count < used.sum()
+        and len(cells.words) + bool(cells.number_count) == 1
+        and (cells.numbers is None or (cells.numbers == 1).sum() == cells.number_count)
+        for cells in columns
+    )
 
 
 def _header_repeats(columns: Sequence[Cells]) -> Mask | None:

@@ -29,6 +29,11 @@ class Records:
     """The offset in bytes of each row, and of the end of the last."""
 
 
+def all_rows(data: bytes, separator: str) -> Iterator[Row]:
+    lines = (line[0].decode(errors="replace") for line in _LINE.finditer(data))
+    return map(tidy_all, csv.reader(lines, delimiter=separator, skipinitialspace=True))
+
+
 def split_records(data: bytes, separator: str, most: int | None = None) -> Records:
     """From UTF-8. A record can span lines, where a quoted cell does.
 

@@ -5,6 +5,7 @@ Lines keep their numbers. Titles and notes around the table stay whole, as one c
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from statistics import mode
 
 import numpy as np
@@ -78,7 +79,12 @@ def _table_span(lines: Sequence[str]) -> tuple[int, int]:
 
     def outermost_row(inwards: range) -> int:
         """The first row of the usual width, or an irregular one that adjoins it."""
-        edge = next(at for at in inwards if len(_cells(lines[at])) == usual and _is_row(lines[at]))
+        rows = (at for at in inwards if len(_cells(lines[at])) == usual and _is_row(lines[at]))
+        edge = next(rows)
+        # "Weather log 2023" has a number, but the names come between it and the rows.
+        inner = [lines[at] for at in islice(_written(lines, range(edge + 1, len(lines))), 2)]
+        if inwards.step > 0 and len(inner) == 2 and _is_title(lines[edge], *inner):
+            edge = next(rows, edge)
         for at in _written(lines, reversed(range(inwards.start, edge, inwards.step))):
             if not _is_row(lines[at]):
                 break
@@ -95,6 +101,11 @@ def _table_span(lines: Sequence[str]) -> tuple[int, int]:
     while last + 1 < len(lines) and len(_cells(lines[last + 1])) == usual:
         last += 1
     return start, last + 1
+
+
+def _is_title(line: str, below: str, row: str) -> bool:
+    values = [list(map(is_value, _cells(text))) for text in (line, below, row)]
+    return values[0] != values[2] and len(values[1]) == len(values[2]) and not any(values[1])
 
 
 def _written(lines: Sequence[str], positions: Iterable[int]) -> Iterable[int]:

@@ -1,36 +1,91 @@
-"""SPSS and Stata files, with their value labels and declared missing codes."""
+"""SPSS, Stata and SAS files, with all that they declare of their variables."""
 
+import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from narm_core.reading.collecting import from_array
-from narm_core.reading.frames import from_series
+from narm_core.reading.collecting import as_text, from_array, from_values
+from narm_core.reading.readers.display_formats import as_sas_shows, as_spss_shows, as_stata_shows
 from narm_core.reading.readers.request import Request
 from narm_core.reading.value_labels import with_value_labels
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
 from narm_core.table.words import tidy
 
+Facts: TypeAlias = Any
+"""pyreadstat's metadata."""
+
+_SAV_HEADER_BYTES = 80
+_LONGEST_SAV_STRING, _SAV_SEGMENT = 255, 252
+
 
 def read_spss(request: Request) -> list[Cells]:
     import pyreadstat
 
-    return _read(request, pyreadstat.read_sav)
+    header = _start(request, _SAV_HEADER_BYTES)
+    if not header.startswith(b"$FL"):
+        return _read(request, pyreadstat.read_por, as_spss_shows)[0]
+    read = partial(pyreadstat.read_sav, encoding=request.options.encoding, user_missing=True)
+    columns, facts = _read(request, read, as_spss_shows)
+    weight = _weight_name(header, facts)
+    counted = {
+        name: as_text(ticks["counted_value"])
+        for ticks in (facts.mr_sets or {}).values()
+        if ticks["is_dichotomy"]
+        for name in ticks["variable_list"]
+    }
+    return [
+        replace(cells, is_weight=cells.name == weight, is_tick=_is_tick(cells, counted))
+        for cells in columns
+    ]
 
 
 def read_stata(request: Request) -> list[Cells]:
     import pyreadstat
 
-    return _read(request, pyreadstat.read_dta)
+    read = partial(pyreadstat.read_dta, encoding=request.options.encoding)
+    return _read(request, read, as_stata_shows)[0]
 
 
-def _read(request: Request, read: Callable[..., tuple[Any, Any]]) -> list[Cells]:
-    def call(**arguments: object) -> tuple[Any, Any]:
+def read_sas(request: Request) -> list[Cells]:
+    import pyreadstat
+
+    is_transport = _start(request, 6) == b"HEADER"
+    if is_transport and request.size % 80:
+        raise request.damaged("its last record is not whole")
+    read = pyreadstat.read_xport if is_transport else pyreadstat.read_sas7bdat
+
+    def read_with_catalog(stream: object, **arguments: object) -> tuple[Any, Facts]:
+        """SAS keeps value labels in a file of their own."""
+        frame, facts = read(stream, encoding=request.options.encoding, **arguments)
+        for stem in (request.path.stem, "formats"):
+            if (catalog := request.path.with_name(f"{stem}.sas7bcat")).is_file():
+                known = pyreadstat.read_sas7bcat(str(catalog))[1].value_labels
+                formats = facts.variable_to_label.items()
+                facts.variable_value_labels = {n: known[f] for n, f in formats if f in known}
+                break
+        return frame, facts
+
+    return _read(request, read_with_catalog, as_sas_shows)[0]
+
+
+def _start(request: Request, size: int) -> bytes:
+    with request.open() as stream:
+        return stream.read(size)
+
+
+def _read(
+    request: Request, read: Callable[..., tuple[Any, Facts]], shown: Callable[[Cells, str], Cells]
+) -> tuple[list[Cells], Facts]:
+    def call(**arguments: object) -> tuple[Any, Facts]:
         with request.through_library(), request.open() as stream:
-            return read(stream, encoding=request.options.encoding, **arguments)
+            return read(stream, disable_datetime_conversion=True, **arguments)
 
     _, facts = call(metadataonly=True)
     request.found.encoding = facts.file_encoding or "utf_8"
@@ -39,12 +94,52 @@ def _read(request: Request, read: Callable[..., tuple[Any, Any]]) -> list[Cells]
     columns = []
     for position, (name, series) in enumerate(frame.items()):
         request.progress(position / frame.shape[1])
-        if facts.readstat_variable_types[name] == "float" and series.dtype.kind == "f":
-            cells = from_array(name, series.to_numpy(np.float32))
-        else:
-            cells = from_series(name, series)
-        cells = replace(cells, title=tidy(facts.column_names_to_labels[name] or ""))
-        if (labels := facts.variable_value_labels.get(name)) and cells.declared != "date":
-            cells = with_value_labels(cells, labels, facts.variable_measure[name])
-        columns.append(cells)
-    return columns
+        columns.append(_variable(name, series, facts, shown))
+    return columns, facts
+
+
+def _variable(
+    name: str, series: "pd.Series", facts: Facts, shown: Callable[[Cells, str], Cells]
+) -> Cells:
+    stored = facts.readstat_variable_types[name]
+    missing = [(span["lo"], span["hi"]) for span in facts.missing_ranges.get(name, ())]
+    title = tidy(facts.column_names_to_labels.get(name) or "")
+    if stored == "string":
+        cells = from_values(name, series.tolist()).without([tidy(low) for low, _ in missing])
+        cells = replace(cells, declared="strings", title=title)
+    else:
+        numbers = series.to_numpy(np.float32 if stored == "float" else np.float64, na_value=np.nan)
+        is_code = np.zeros(len(numbers), np.bool_)
+        for low, high in missing:
+            is_code |= (numbers >= low) & (numbers <= high)
+        cells = replace(from_array(name, numbers), declared="numeric", title=title)
+        style = facts.original_variable_types.get(name) or ""
+        if shown(cells, style) is not cells:
+            return shown(replace(cells, numbers=np.where(is_code, np.nan, numbers)), style)
+        cells = replace(cells, missing_codes=tuple(np.unique(numbers[is_code]).tolist()))
+    if labels := facts.variable_value_labels.get(name):
+        return with_value_labels(cells, labels, facts.variable_measure.get(name, ""))
+    return cells
+
+
+def _is_tick(cells: Cells, counted: dict[str, str]) -> bool:
+    """In a set of multiple responses, one of each variable's two codes counts as chosen."""
+    codes = [as_text(code) for code, _ in cells.value_labels]
+    return len(codes) == len(cells.words) == 2 and codes[1] == counted.get(cells.name)
+
+
+def _weight_name(header: bytes, facts: Facts) -> str | None:
+    """The header gives the weight's place in a case, from 1 and in steps of eight bytes."""
+    is_little_endian = header[64] in (2, 3)
+    wanted, place = int.from_bytes(header[76:80], "little" if is_little_endian else "big"), 1
+    for name in facts.column_names:
+        is_string = facts.readstat_variable_types[name] == "string"
+        if place == wanted and not is_string:
+            return str(name)
+        width = facts.variable_storage_width[name] if is_string else 8
+        if width > _LONGEST_SAV_STRING + 1:
+            width = int(re.sub(r"\D", "", facts.original_variable_types[name]) or width)
+            whole = math.ceil(width / _SAV_SEGMENT) - 1
+            width += whole * (_LONGEST_SAV_STRING + 1 - _SAV_SEGMENT)
+        place += math.ceil(width / 8)
+    return None

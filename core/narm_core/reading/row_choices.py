@@ -1,0 +1,31 @@
+"""The user's word on which rows are cases, as reading options."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+from msgspec import structs
+
+from narm_core.reading.readers.request import RowAside
+from narm_core.table.options import ReadOptions
+
+
+def with_rows_aside(
+    options: ReadOptions, aside: Sequence[RowAside], rows: Iterable[int]
+) -> ReadOptions:
+    """`rows` are counted from 0 in the table from which those in `aside` are gone."""
+    gone = np.array([row.number for row in aside], np.int64)
+    cases_before = gone - np.arange(1, len(gone) + 1)
+    numbers = {row + 1 + int(np.searchsorted(cases_before, row, "right")) for row in rows}
+    return structs.replace(
+        options,
+        skip_rows=tuple(sorted(numbers.union(options.skip_rows))),
+        keep_rows=tuple(sorted(set(options.keep_rows) - numbers)),
+    )
+
+
+def with_rows_kept(options: ReadOptions, numbers: Collection[int]) -> ReadOptions:
+    return structs.replace(
+        options,
+        skip_rows=tuple(sorted(set(options.skip_rows).difference(numbers))),
+        keep_rows=tuple(sorted({*options.keep_rows, *numbers})),
+    )

@@ -1,0 +1,296 @@
+"""Finding the rows whose numbers sum up other rows: totals, subtotals, means and extremes.
+
+No word is looked up. A row is a summary when a case would hardly fit the arithmetic so well, and
+it takes less to show that where its label is out of place.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from narm_core.arrays import Floats, Ints, Mask
+from narm_core.table.missing_codes import with_codes_restored
+from narm_core.table.table import Column, Table
+
+Kind: TypeAlias = Literal["total", "statistic"]
+
+_PLAIN, _POSSIBLE = 1e-4, 0.25
+"""A row that a case would match with a lower chance is set aside; is pointed out."""
+_ODD_LABEL = 0.0005
+"""The chance that a case has a label that is out of place."""
+_MOST_AT_THE_END = 10
+_MOST_COLUMNS, _MOST_LABEL_COLUMNS = 24, 4
+_MOST_PLACES = 4
+_MOST_LEVELS = 4
+_LONGEST_CHAIN = 5_000
+_LONG_TABLE = 20_000
+_SHORT_TABLE = 20
+"""Up to so many rows with names of their own are a summary already, in which a total belongs."""
+
+_STATISTICS: dict[str, Callable[[Floats], float]] = {
+    "mean": lambda cells: float(cells.mean()),
+    "spread": lambda cells: float(cells.std(ddof=1)),
+    "spread of all": lambda cells: float(cells.std()),
+    "variance": lambda cells: float(cells.var(ddof=1)),
+    "standard error": lambda cells: float(cells.std(ddof=1)) / math.sqrt(len(cells)),
+    "median": lambda cells: float(np.median(cells)),
+    "lower quartile": lambda cells: float(np.quantile(cells, 0.25)),
+    "upper quartile": lambda cells: float(np.quantile(cells, 0.75)),
+    "least": lambda cells: float(cells.min()),
+    "greatest": lambda cells: float(cells.max()),
+    "count": lambda cells: float(len(cells)),
+}
+
+
+@dataclass(frozen=True)
+class Summaries:
+    rows: dict[int, Kind]
+    possible_total: int | None = None
+    """A last row that adds up, though it could do so by chance."""
+
+
+@np.errstate(all="ignore")
+def find_summaries(table: Table, at_the_end: bool = True) -> Summaries:
+    rows = _Rows(table)
+    if not rows.numbers or table.rows < 3:
+        return Summaries({})
+    found: dict[int, Kind] = {}
+    for _ in range(_MOST_LEVELS):
+        subtotals = next(filter(None, map(rows.subtotals, rows.candidates())), [])
+        if not subtotals:
+            break
+        found |= dict.fromkeys(subtotals, "total")
+        rows = rows.without(subtotals)
+    if not at_the_end or len(rows.left) < 3:
+        return Summaries(found)
+    last, row, above = rows.last_block(), int(rows.left[-1]), rows.left[:-1]
+    is_short = not found and table.rows <= _SHORT_TABLE
+    if (not last or (is_short and last == {row: "total"})) and rows.has_own_name(row, above):
+        is_possible = rows.may_sum_up(row) and rows.total_chance(row, above) < _POSSIBLE
+        if is_possible:
+            return Summaries(found, row)
+    found |= last
+    rows = rows.without(list(last))
+    first, others = int(rows.left[0]), rows.left[1:]
+    if not is_short and rows.may_sum_up(first) and rows.total_chance(first, others) < _PLAIN**2:
+        found[first] = "total"
+    return Summaries(found)
+
+
+class _Rows:
+    """The rows of a table that are still taken for cases."""
+
+    def __init__(self, table: Table, left: Ints | None = None) -> None:
+        self.table = table
+        self.left = np.arange(table.rows) if left is None else left
+
+    def without(self, rows: Sequence[int]) -> "_Rows":
+        return (
+            _Rows(self.table, np.setdiff1d(self.left, rows, assume_unique=True)) if rows else self
+        )
+
+    @cached_property
+    def numbers(self) -> list[Floats]:
+        """A spreadsheet adds up missing codes like any number."""
+        numeric = [c for c in self.table.columns if c.type == "numeric" and not c.is_clock]
+        return [with_codes_restored(column).values for column in numeric[-_MOST_COLUMNS:]]
+
+    @cached_property
+    def _label_columns(self) -> list[Column]:
+        first, *others = self.table.columns
+        return [first, *(c for c in others if c.type != "numeric")][:_MOST_LABEL_COLUMNS]
+
+    @cached_property
+    def _odd_cells(self) -> list[Mask]:
+        """For each column of labels, the cells that are blank, stray or unlike its categories."""
+        masks = []
+        for column in self._label_columns:
+            odd = ~column.known
+            if not column.is_ordered and 2 * len(column.labels) <= self.table.rows + 2:
+                odd |= np.append(column.label_counts == 1, False)[column.values]
+            masks.append(odd)
+        return masks
+
+    def _label_chance(self, row: int, above: Ints) -> float:
+        """Low if it has such a cell in a column where the cases have none."""
+        is_odd = any(odd[row] and not odd[above].any() for odd in self._odd_cells)
+        is_rare = any(odd[row] and odd[above].mean() < 0.1 for odd in self._odd_cells)
+        return _ODD_LABEL if is_odd else 0.1 if is_rare else 1
+
+    def has_own_name(self, row: int, above: Ints) -> bool:
+        """And fills every column, as the other rows do."""
+        named = (c for c in self._label_columns if not c.is_ordered and c.known[row])
+        is_named = any(column.label_counts[column.values[row]] == 1 for column in named)
+        is_full = all(column.known[row] for column in self.table.columns)
+        return is_named and is_full and self._label_chance(row, above) == 1
+
+    def may_sum_up(self, row: int) -> bool:
+        """A quick test that spares a long table the arithmetic."""
+        if self.table.rows < _LONG_TABLE or any(odd[row] for odd in self._odd_cells):
+            return True
+        some = self.left[1 : _LONG_TABLE // 2]
+        return any(abs(x[row]) > 10 * np.fmax.reduce(np.abs(x[some])) for x in self.numbers)
+
+    def total_chance(self, row: int, above: Ints) -> float:
+        """Beside sums, a total can have means, and a few rates that are neither."""
+        return self._chance(row, above, _sum_chance, _mean_chance)
+
+    def _chance(
+        self,
+        row: int,
+        above: Ints,
+        fit: Callable[[float, Floats], float | None],
+        also: Callable[[float, Floats], float | None] | None = None,
+    ) -> float:
+        """That a case would fit as well. `fit` gives None for a cell that does not fit."""
+        filled = [values for values in self.numbers if not np.isnan(values[row])]
+        chance, fitting, misfits = 1.0, 0, 0
+        for values in filled:
+            cells = values[above]
+            cells = cells[~np.isnan(cells)]
+            # Below equal cells, one more of the same says nothing.
+            if not len(cells) or (cells == values[row]).all():
+                continue
+            if (found := fit(values[row], cells)) is not None:
+                chance, fitting = chance * found, fitting + 1
+            elif also is None or also(values[row], cells) is None:
+                chance, misfits = chance * 10, misfits + 1
+                if 2 * misfits > len(filled):
+                    return 1
+        return min(1, chance) if fitting >= max(1, misfits) else 1
+
+    def last_block(self) -> dict[int, Kind]:
+        """The most rows at the end of which each sums up all the rows before them."""
+        for count in range(min(_MOST_AT_THE_END, len(self.left) - 2), 0, -1):
+            cases, block = self.left[:-count], dict[int, Kind]()
+            for row in self.left[-count:].tolist():
+                if (
+                    not self.may_sum_up(row)
+                    or (kind := self._kind(row, cases, bool(block))) is None
+                ):
+                    break
+                block[row] = kind
+            if len(block) == count:
+                return block
+        return {}
+
+    def _kind(self, row: int, cases: Ints, follows_summary: bool) -> Kind | None:
+        label = min(self._label_chance(row, cases), _ODD_LABEL if follows_summary else 1)
+        if label * self.total_chance(row, cases) < _PLAIN:
+            return "total"
+        if label == 1 and (len(cases) < 5 or self._is_like_a_case(row, cases)):
+            return None
+        for statistic in _STATISTICS.values():
+            chance = self._chance(row, cases, _fit_of(statistic))
+            if label * chance * (1 if follows_summary else 2 * len(_STATISTICS)) < _PLAIN:
+                return "statistic"
+        return None
+
+    def _is_like_a_case(self, row: int, cases: Ints) -> bool:
+        """It has a date or a category of theirs, or nearly the numbers of one of them."""
+        labels = [c for c in self._label_columns if c.type != "numeric" and c.known[row]]
+        if not labels or any(c.is_ordered or c.label_counts[c.values[row]] > 1 for c in labels):
+            return True
+        same = sum((values[cases] == values[row]).astype(np.int64) for values in self.numbers)
+        return len(self.numbers) > 1 and bool(2 * np.max(same) > len(self.numbers))
+
+    def candidates(self) -> Iterator[Ints]:
+        """Sets of places in `left` that may hold the subtotals."""
+        is_whole = len(self.left) == self.table.rows
+        for column, odd in zip(self._label_columns, self._odd_cells, strict=True):
+            yield np.flatnonzero(odd if is_whole else odd[self.left])
+            if column.type == "categorical":
+                codes = column.values if is_whole else column.values[self.left]
+                yield from (np.flatnonzero(codes == code) for code in np.unique(codes[-3:]))
+        yield self._running_sums()
+
+    def _running_sums(self) -> Ints:
+        """The places where most numbers are the sum of those since the last such place."""
+        head = np.nan_to_num([values[self.left[:_LONGEST_CHAIN]] for values in self.numbers[-8:]])
+        sums = np.cumsum(head, axis=1) - head
+        places, start = [], 0
+        while start + 2 < head.shape[1]:
+            ahead = slice(start + 2, start + 1_000)
+            fits = np.isclose(sums[:, ahead] - sums[:, [start]], head[:, ahead], 1e-4)
+            found = np.flatnonzero(2 * (fits & (head[:, ahead] != 0)).sum(axis=0) >= len(head))
+            if not len(found):
+                break
+            places.append(start + 2 + int(found[0]))
+            start = places[-1] + 1
+        return np.array(places, np.int64)
+
+    def subtotals(self, places: Ints) -> list[int]:
+        """Those of these rows that sum up the rows since the one before, if nearly all do."""
+        if not 2 <= len(places) <= len(self.left) / 2 + 1:
+            return []
+        fitting, repeating, misfits, evidence, start = [], [], 0, 0.0, 0
+        for place in map(int, places):
+            row, group = int(self.left[place]), self.left[start:place]
+            start = place + 1
+            if len(group) == 1 and any(x[row] == x[group[0]] for x in self.numbers):
+                repeating.append(row)
+            elif len(group):
+                chance = min(self.total_chance(row, group), self._chance(row, group, _mean_chance))
+                if chance < 1:
+                    fitting.append(row)
+                    evidence += math.log(max(chance, 1e-300))
+                else:
+                    misfits += 1
+            if misfits > 2 + len(fitting) / 5 or len(repeating) > 20 + 3 * len(fitting):
+                return []
+        needed = math.log(_PLAIN) * (1 + misfits) + math.log(0.3) * len(fitting)
+        is_plain = len(fitting) >= max(2, 5 * misfits) and evidence < needed
+        return sorted(fitting + repeating) if is_plain else []
+
+
+def _fit_of(statistic: Callable[[Floats], float]) -> Callable[[float, Floats], float | None]:
+    def fit(value: float, cells: Floats) -> float | None:
+        slack = _rounding(value)
+        error = abs(statistic(cells) - value) if len(cells) > 1 else math.inf
+        if error <= slack:
+            return _chance_of(value, slack, cells)
+        # A figure that was typed before the last rows came still has digits that no case has.
+        if len(cells) > _SHORT_TABLE / 2 and error < cells.std() / 4 and _is_finer(value, cells):
+            return _chance_of(value, error, cells) / len(cells)
+        return None
+
+    return fit
+
+
+_mean_chance = _fit_of(_STATISTICS["mean"])
+
+
+def _sum_chance(value: float, cells: Floats) -> float | None:
+    error = abs(float(cells.sum()) - value)
+    slack = _rounding(value)
+    # The parts may have been rounded after they were added up.
+    is_near = error <= min(slack * (1 + math.sqrt(len(cells))), abs(value) / 500)
+    if np.count_nonzero(cells) < 2 or not (error <= slack * 0.999 or is_near):
+        return None
+    is_beyond = not cells.min() <= value <= cells.max()
+    return _chance_of(value, max(slack, error), cells) / (len(cells) if is_beyond else 1)
+
+
+def _chance_of(value: float, slack: float, cells: Floats) -> float:
+    """That another cell like these would lie so close to the value."""
+    width = max(3 * float(cells.std()), abs(value - float(cells.mean())), slack)
+    return min(0.9, max(float(np.mean(np.abs(cells - value) <= slack)), 2 * slack / width))
+
+
+def _is_finer(value: float, cells: Floats) -> bool:
+    places = _places(value)
+    coarser = cells.round(min(places - 1, _MOST_PLACES))
+    return places > 0 and bool((coarser == cells).all()) and len(np.unique(cells)) > 2
+
+
+def _places(value: float) -> int:
+    return len(np.format_float_positional(value, trim="-").partition(".")[2])
+
+
+def _rounding(value: float) -> float:
+    """Half a unit of its last digit."""
+    return max(0.5000001 * 10.0 ** -_places(value), 1e-9 * abs(value))

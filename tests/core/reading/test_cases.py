@@ -1,0 +1,240 @@
+"""Rows that are no cases are set aside in view, and no line of a text file vanishes."""
+
+import csv
+from io import StringIO
+
+import numpy as np
+import pytest
+
+from narm_core.errors import InputError
+from narm_core.table.questions import UnclearFile
+from tests.core.reading.opening import cells, contents, one_column, read
+
+RANDOM = np.random.default_rng(0)
+NUMBERS = np.column_stack([RANDOM.integers(18, 80, 36), RANDOM.integers(100, 900, 36)])
+PEOPLE = [[f"P{n}", *row] for n, row in enumerate(NUMBERS.tolist())]
+
+
+def table_of(rows, header=("who", "age", "pay"), separator=",", **options):
+    lines = (separator.join(map(str, row)) for row in (header, *rows))
+    return read("\n".join(lines).encode(), **options)
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        [["Yhteensä", *NUMBERS.sum(0)]],
+        [["合計", "", NUMBERS[:, 1].sum()]],
+        [["Alle", NUMBERS[:, 0].mean().round(1), NUMBERS[:, 1].sum()]],
+        [["Média", *NUMBERS.mean(0).round(1)], ["DP", *NUMBERS.std(0, ddof=1).round(2)]],
+        [["M", *NUMBERS[2:].mean(0).round(1)]],
+        [[], ["", *NUMBERS.max(0)]],
+        [["a", *NUMBERS.mean(0)], ["b", *NUMBERS.min(0)], ["c", *NUMBERS.max(0)], ["d", 36, 36]],
+    ],
+)
+def test_summary_rows_are_found_by_their_arithmetic(below):
+    dataset = table_of(PEOPLE + below)
+    assert contents(dataset.table) == contents(table_of(PEOPLE).table)
+    assert all(note.startswith("Set aside") for note in dataset.notes) and dataset.notes
+
+
+@pytest.mark.parametrize("label", ["{} 小计", "", "Summe"])
+@pytest.mark.parametrize("has_categories", [True, False])
+@pytest.mark.parametrize("columns", [1, 2])
+def test_subtotals(label, has_categories, columns):
+    rows, cases, header = [], [], ["who", "a", "b"][: columns + 1]
+    for group, numbers in zip("NSEW", np.split(NUMBERS[:, -columns:], [12, 15, 28]), strict=True):
+        part = [[group + str(n) * (not has_categories), *row] for n, row in enumerate(numbers)]
+        cases += part
+        rows += [*part, [label.format(group), *numbers.sum(0)]]
+    rows.append(["Alles", *NUMBERS[:, -columns:].sum(0)])
+    assert contents(table_of(rows, header).table) == contents(table_of(cases, header).table)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cases_are_not_taken_for_summaries(seed):
+    random = np.random.default_rng(seed)
+    for _ in range(15):
+        rows, most = random.integers(5, 60), random.choice([2, 5, 10, 100])
+        numbers = random.integers(0, most, (rows, random.integers(1, 6)))
+        numbers = numbers.cumsum(0) if random.random() < 0.3 else numbers
+        labels = random.choice(list("abc"), rows) if seed % 2 else [f"n{n}" for n in range(rows)]
+        lines = [[label, *row] for label, row in zip(labels, numbers, strict=True)]
+        assert table_of(lines, "kuvwxy"[: len(lines[0])]).table.rows == rows
+
+
+def test_the_user_sets_any_row_aside_and_keeps_any():
+    rows = [["", "years", "euros"], *PEOPLE, ["All", *NUMBERS.sum(0)]]
+    assert table_of(rows).table.rows == 36
+    assert cells(table_of(rows, keep_rows=(1,)).table.column("age"))[0] == "years"
+    assert cells(table_of(rows, keep_rows=(38,)).table.column("who"))[-1] == "All"
+    assert cells(table_of(rows, skip_rows=(2, 3)).table.column("who"))[0] == "P2"
+    with pytest.raises(InputError, match="no row 39"):
+        table_of(rows, skip_rows=(39,))
+
+
+def test_a_total_stays_aside_when_the_user_drops_a_row_that_it_counts():
+    assert table_of([*PEOPLE, ["All", *NUMBERS.sum(0)]], skip_rows=(3,)).table.rows == 35
+
+
+def test_headings_among_the_rows():
+    rows = [*PEOPLE[:9], ["Name", "Age", "Pay"], *PEOPLE[9:], ["P36", "absent", "absent"]]
+    assert table_of(rows).table.rows == 37
+
+
+@pytest.mark.parametrize(
+    ("headings", "title"),
+    [
+        ([["", "Response", "Response"]], ""),
+        ([["continuous", "discrete", "discrete"], ["", "", "class"]], ""),
+        ([["id", "Are you a man?", "Do you smoke?"], ["{id}", "{q1}", "{q2}"]], "Do you smoke?"),
+    ],
+)
+def test_rows_under_the_header(headings, title):
+    rows = [[100 + n, "MF"[n % 2], "yn"[n % 3 > 0]] for n in range(40)]
+    table, clean = (table_of(r, ("id", "q1", "q2")).table for r in (headings + rows, rows))
+    assert contents(table) == contents(clean) and table.column("q2").title == title
+
+
+def test_the_options_of_a_question_are_named_after_it():
+    rows = [[n + 7, "MF"[n % 2], "Tea" * (n % 2), "Jam" * (n % 3 == 0)] for n in range(40)]
+    table = table_of([["", "Response", "Tea", "Jam"], *rows], ("id", "sex", "Likes?", "")).table
+    assert (list(table.by_name), table.rows) == (["id", "sex", "Likes? Tea", "Likes? Jam"], 40)
+    assert table.columns[3].is_tick
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {5: '"too long', 25: '"meh'},
+        {5: '"too long', 25: 'size 5"'},
+        {5: '"never closed'},
+        {5: '"open', 9: '"closed"'},
+        dict.fromkeys(range(1, 36, 2), '"'),
+        {34: '"', 35: '"'},
+    ],
+)
+def test_a_stray_quote_swallows_no_row(separator, odd):
+    rows = [[odd.get(n, who), *numbers] for n, (who, *numbers) in enumerate(PEOPLE)]
+    dataset = table_of(rows, separator=separator)
+    assert cells(dataset.table.column("age")) == list(map(str, NUMBERS[:, 0]))
+    assert dataset.table.column("who").cell(min(odd)) == odd[min(odd)]
+    assert f": {min(odd) + 2}" in dataset.notes[0]
+
+
+def test_two_ditto_marks_in_a_line():
+    table = read('a,b,n / x,y,1 / ",",2 / z,y,3').table
+    assert contents(table)["n"] == ("numeric", ["1", "2", "3"])
+
+
+def test_cells_that_span_lines_stay_whole():
+    random = np.random.default_rng(1)
+    bits = ["one", "two, three", "\n", "\n\n", '"', "5", ","]
+    for _ in range(30):
+        texts = ["x" + "".join(random.choice(bits, 4)) + "y" for _ in range(12)]
+        rows, order = [[n + 7, text] for n, text in enumerate(texts)], random.choice([1, -1])
+        csv.writer(text := StringIO()).writerows(row[::order] for row in [["n", "text"], *rows])
+        assert cells(read(text.getvalue().encode()).table.column("text")) == texts
+
+
+@pytest.mark.parametrize(
+    ("cell", "meant"), [(r'"3\", wide"', '3", wide'), (r'"a \"b\""', 'a "b"'), ('"C:\\"', "C:\\")]
+)
+def test_quotes_escaped_with_a_backslash(cell, meant):
+    assert cells(read(f"a,b / {cell},1 / x,2 / {cell},3").table.column("a")) == [meant, "x", meant]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("w,h / 65.8,159,ok / 53.5,184,no / 70.1,170,ok", ["w", "h", "Column 3"]),
+        ("w,h / 65,159,ok / 53,184, / 70,170,ok", ["w", "h", "Column 3"]),
+        ('"w","h" / 65,159,"ok" / 53,184,"no"', ["w", "h", "Column 3"]),
+        ("w,h / Ann,65.8,159 / Bob,53.5,184", ["Column 1", "w", "h"]),
+        ("Weather log 2023 / day temp rain / 1 26.0 2.9 / 2 21.3 3.4", ["day", "temp", "rain"]),
+    ],
+)
+def test_names_stay_over_their_columns(text, names):
+    dataset = read(text)
+    assert list(dataset.table.by_name) == names and dataset.notes
+
+
+def baskets(items):
+    random = np.random.default_rng(2)
+    return [list(random.permutation(items)[: random.integers(1, 5)]) for _ in range(60)]
+
+
+@pytest.mark.parametrize(
+    ("items", "separator", "form"),
+    [
+        (["bread", "eggs", "jam", "whole milk", "tea"], ",", "{line}"),
+        (["bread", "eggs", "jam", "milk", "tea"], ";", "{line}{padding}"),
+        (["bread", "eggs", "jam", "milk", "tea"], "\t", "T{n}\t{line}"),
+        (["3", "14", "15", "92", "65"], " ", "{line}"),
+    ],
+)
+def test_a_file_of_baskets_becomes_ticks(items, separator, form):
+    bought = baskets(items)
+    lines = [
+        form.format(n=n, line=separator.join(basket), padding=separator * (4 - len(basket)))
+        for n, basket in enumerate(bought)
+    ]
+    table = read("\n".join(lines).encode()).table
+    assert sorted(table.by_name) == sorted(items)
+    for column in table.columns:
+        assert column.is_tick and column.values.tolist() == [column.name in b for b in bought]
+
+
+def test_below_column_names_baskets_are_offered():
+    rows, names = baskets(list("abcde")), ("first", "second", "third", "fourth")
+    dataset = table_of(rows, names)
+    assert tuple(dataset.table.by_name) == names and "basket" in dataset.notes[0]
+    table = table_of(rows, names, baskets=True).table
+    assert (list(table.by_name), table.rows) == (list("abcde"), 60)
+
+
+def test_among_ticks_a_row_without_any_is_a_case():
+    assert read("a,b / 1, / , / ,1 / 1,1 / , / 1,").table.rows == 6
+
+
+@pytest.mark.parametrize("flag", [" b", " ep", "#", "*", " (p)"])
+def test_flags_on_numbers_lose_no_value(flag):
+    column = one_column([f"{n}.5{flag * (n % 3 == 0)}" for n in range(30)] + [":"])
+    assert cells(column) == [f"{n}.5" for n in range(30)] + [""]
+
+
+@pytest.mark.parametrize("ending", ["b", " k", " g"])
+def test_other_letters_after_numbers_are_no_flags(ending):
+    column = one_column([f"{n}{ending * (n == 3)}" for n in range(30)])
+    assert (column.missing, column.cell(3)) == (1, f"3{ending}")
+
+
+def test_codes_that_look_like_powers():
+    assert one_column(["1E2", "2E1", "1E2"]).labels == ("2E1", "1E2")
+    assert one_column(["1E-2", "2.5E1", "1E2"]).type == "numeric"
+
+
+@pytest.mark.parametrize(
+    ("words", "first"),
+    [
+        (["2024/03/04 11:24:11 PM GMT+1", "2024/03/14 1:30:11 AM EST"], "2024-03-04 23:24:11"),
+        (["Apr-22", "Feb-98"], "2022-04-01"),
+        (["2016Q3", "2012-Q1", "Q4 2019"], "2016-07-01"),
+        (["2016M07", "2016M11"], "2016-07-01"),
+        (["2024-W02", "2024-W30"], "2024-01-08"),
+        (["85-03-12", "99-12-31"], "1985-03-12"),
+        (["25-03-24", "02-11-24"], "2024-03-25"),
+    ],
+)
+def test_typed_dates(words, first):
+    column = one_column(words)
+    assert (column.type, column.missing, column.cell(0)) == ("date", 0, first)
+
+
+def test_dates_that_may_start_with_the_year_are_a_question():
+    words = ["24-01-02", "24-02-28", "24-03-15"]
+    with pytest.raises(UnclearFile, match="year-first"):
+        one_column(words)
+    assert one_column(words, day_first="year").cell(0) == "2024-01-02"
+    assert one_column(words, day_first=True).cell(0) == "2002-01-24"

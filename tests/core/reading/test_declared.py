@@ -1,0 +1,255 @@
+"""What a file declares holds: types, formats, order, labels, weights, nulls and indexes."""
+
+import json
+import struct
+from datetime import date, datetime
+from zipfile import ZipFile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+import xlsxwriter
+from arro3.core import Array, DataType, Field, Schema, Table
+from arro3.io import write_parquet
+
+from narm_core.reading.opening import open_dataset
+from narm_core.reading.readers.parquet import _unwrapped
+from narm_core.table.cells import Cells, no_codes
+from narm_core.table.formatting import format_date, to_seconds
+from narm_core.table.missing_codes import with_codes_restored
+from narm_core.table.options import ReadOptions
+from tests.core.reading.opening import cells, contents, read
+from tests.core.reading.writing import dbase_bytes, write_ods
+
+SPSS_2024 = (datetime(2024, 2, 15) - datetime(1582, 10, 14)).total_seconds()
+WRITERS = {
+    "sav": pyreadstat.write_sav,
+    "por": pyreadstat.write_por,
+    "dta": pyreadstat.write_dta,
+    "xpt": pyreadstat.write_xport,
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "format", "stored", "shown"),
+    [
+        ("dta", "%tdnn/dd/CCYY", 23376, "2024-01-01"),
+        ("dta", "%tcnn/dd/CCYY_HH:MM", 2019690000000, "2024-01-01 01:00:00"),
+        ("dta", "%tm", 769, "2024-02-01"),
+        ("dta", "%tq", 257, "2024-04-01"),
+        ("dta", "%th", 129, "2024-07-01"),
+        ("dta", "%tw", 64 * 52 + 1, "2024-01-08"),
+        ("dta", "%tcHH:MM", 30_600_000, "08:30"),
+        ("sav", "ADATE10", SPSS_2024, "2024-02-15"),
+        ("sav", "MOYR8", SPSS_2024, "2024-02-01"),
+        ("sav", "QYR8", SPSS_2024, "2024-01-01"),
+        ("sav", "DTIME11", 59.5 * 3600, "59.5"),
+        ("sav", "TIME8", 30 * 3600, "30"),
+        ("por", "DATE11", SPSS_2024, "2024-02-15"),
+        ("xpt", "MONYY7.", 23376, "2024-01-01"),
+        ("xpt", "DATETIME20.", 23376 * 86400 + 60, "2024-01-01 00:01:00"),
+        ("xpt", "PERCENT8.1", 0.07, "7"),
+    ],
+)
+def test_dates_and_times_follow_the_variables_format(tmp_path, kind, format, stored, shown):
+    frame = pd.DataFrame({"V": [float(stored), np.nan], "X": [1.5, 2.5]})
+    WRITERS[kind](frame, tmp_path / "f", variable_format={"V": format})
+    assert cells(open_dataset(tmp_path / "f").table.column("V")) == [shown, ""]
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_declared_strings_and_variable_labels(tmp_path, kind):
+    frame = pd.DataFrame({"V": ["1.10", "1.1", "NA"]})
+    WRITERS[kind](frame, tmp_path / "f", column_labels=["The version"])
+    column = open_dataset(tmp_path / "f").table.column("V")
+    assert (cells(column), column.title) == (["1.10", "1.1", "NA"], "The version")
+
+
+def test_declared_missing_codes_stay_in_view(tmp_path):
+    frame = pd.DataFrame({"x": [5.5, 2500, 7, 3000]})
+    pyreadstat.write_sav(frame, tmp_path / "f", missing_ranges={"x": [{"lo": 2000, "hi": 3000}]})
+    column = open_dataset(tmp_path / "f").table.column("x")
+    assert column.missing == 2 and cells(column) == ["5.5", "2500", "7", "3000"]
+    assert with_codes_restored(column).missing == 0
+
+
+@pytest.mark.parametrize(("width", "place"), [(3, 2), (20, 4), (600, 77)])
+def test_a_declared_weight_counts_the_rows(tmp_path, width, place):
+    path = tmp_path / "f.sav"
+    pyreadstat.write_sav(pd.DataFrame({"k": ["a" * width, "b"], "n": [90, 10], "x": [2, 3]}), path)
+    data = path.read_bytes()
+    path.write_bytes(data[:76] + struct.pack("<i", place) + data[80:])
+    table = open_dataset(path).table
+    assert (table.rows, list(table.by_name)) == (100, ["k", "x"])
+
+
+@pytest.mark.parametrize(
+    ("attribute", "rows", "shown"),
+    [
+        ('date "MM/dd/yyyy"', ["01/02/2000", "x"], ["2000-01-02", "x"]),
+        ("date yy-MM-dd", ["24-01-02"], ["2024-01-02"]),
+        ("date \"yyyy-MM-dd'T'HH:mm\"", ["2024-01-02T08:30"], ["2024-01-02 08:30:00"]),
+        ("date", ["2024-01-02T08:30:00"], ["2024-01-02 08:30:00"]),
+        ("string % a remark", ["1.10", "'?'", "?", "'5 % off'"], ["1.10", "?", "", "5 % off"]),
+    ],
+)
+@pytest.mark.parametrize("form", ["{},7", "{}\t7", "{} 7 % first"])
+def test_arff_attributes(attribute, rows, shown, form):
+    text = f"@relation r\n@attribute v {attribute}\n@attribute n numeric\n@data\n"
+    table = read((text + "\n".join(map(form.format, rows))).encode()).table
+    assert (cells(table.column("v")), table.column("n").extent) == (shown, (7, 7))
+
+
+def test_parquet_with_the_notes_of_pandas(tmp_path):
+    long, text = DataType.int64(), DataType.utf8()
+    categories = DataType.dictionary(DataType.int32(), text)
+    arrays = {
+        "version": Array(["1.10", "1.1", "NA"], text),
+        "health": Array(["poor", "good", "fair"], text).cast(categories),
+        "latency": Array([0, 885, None], long).cast(DataType.duration("ms")),
+        "month": Array([648, 649, None], long),
+    }
+    period = {"ARROW:extension:name": "pandas.period", "ARROW:extension:metadata": '{"freq": "M"}'}
+    notes = {
+        "index_columns": [{"name": "year", "start": 1960, "stop": 1963, "step": 1}],
+        "columns": [{"field_name": "health", "metadata": {"ordered": True}}],
+    }
+    fields = [Field(n, a.type, metadata=period if n == "month" else {}) for n, a in arrays.items()]
+    schema = Schema(fields, metadata={"pandas": json.dumps(notes)})
+    write_parquet(Table.from_arrays(list(arrays.values()), schema=schema), tmp_path / "f")
+    table = open_dataset(tmp_path / "f").table
+    assert contents(table) == {
+        "year": ("numeric", ["1960", "1961", "1962"]),
+        "version": ("categorical", ["1.10", "1.1", "NA"]),
+        "health": ("ordinal", ["poor", "good", "fair"]),
+        "latency": ("numeric", ["0", "0.885", ""]),
+        "month": ("date", ["2024-01-01", "2024-02-01", ""]),
+    }
+    assert table.column("health").labels == ("poor", "good", "fair")
+
+
+def test_timestamps_that_ran_over_64_bits_are_put_right():
+    moments = ["9999-12-31", "2024-01-01", "0001-01-01", "1500-06-01 12:00:01"]
+    exact = [int(to_seconds(datetime.fromisoformat(moment))) * 10**9 for moment in moments]
+    wrapped = np.array([(ticks + 2**63) % 2**64 - 2**63 for ticks in exact])
+    found = _unwrapped(Cells("", no_codes(4), (), wrapped / 1e9), wrapped)
+    assert list(map(format_date, found.numbers)) == moments
+
+
+@pytest.mark.parametrize(
+    ("code_page", "stored", "shown"),
+    [
+        (None, "Zürich".encode(), "Zürich"),
+        (None, "Zürich".encode("cp1252"), "Zürich"),
+        (None, "Café".encode("cp1252"), "Café"),
+        ("88591", "Zürich".encode("latin-1"), "Zürich"),
+        ("ANSI 1251", "Жук".encode("cp1251"), "Жук"),
+        ("UTF-8", "Neuchatelé".encode()[:10], "Neuchatel"),
+    ],
+)
+def test_dbase_text_and_empty_numbers(tmp_path, code_page, stored, shown):
+    fields = [("CITY", "C", 10, 0), ("POP", "N", 5, 0)]
+    (tmp_path / "f.dbf").write_bytes(dbase_bytes(fields, [[stored, bytes(5)], [b"NA", b"12"]]))
+    if code_page:
+        (tmp_path / "f.cpg").write_text(code_page, "ascii")
+    assert contents(open_dataset(tmp_path / "f.dbf").table) == {
+        "CITY": ("categorical", [shown, "NA"]),
+        "POP": ("numeric", ["", "12"]),
+    }
+
+
+def test_foxpro_null_flags(tmp_path):
+    fields = [("A", "I", 4, 2), ("B", "I", 4, 0), ("V", "V", 4, 2), ("_NullFlags", "0", 1, 5)]
+    zero = bytes(4)
+    rows = [[zero, zero, b"ab \x02", b"\x03"], [zero, zero, b"abcd", b"\0"], [zero] * 3 + [b"\4"]]
+    (tmp_path / "f.dbf").write_bytes(dbase_bytes(fields, rows, version=0x32))
+    columns = open_dataset(tmp_path / "f.dbf").table.columns
+    assert list(map(cells, columns)) == [["", "0", "0"], ["0"] * 3, ["ab", "abcd", ""]]
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def opened(fill, **options):
+        with xlsxwriter.Workbook(tmp_path / "b.xlsx") as book:
+            fill(book, book.add_worksheet())
+        return open_dataset(tmp_path / "b.xlsx", ReadOptions(**options))
+
+    return opened
+
+
+def test_percentages_have_the_scale_that_is_shown(workbook):
+    def fill(book, sheet):
+        sheet.write_row("B2", ["built in", "own", "some text", "a letter"])
+        for column, format in enumerate([9, "0.0 %", "0%", '0.00"%"'], 1):
+            sheet.write_column(
+                2, column, [0.07, 0.6, 0.29], book.add_format({"num_format": format})
+            )
+        sheet.write("D4", "60%")
+
+    assert list(map(cells, workbook(fill).table.columns)) == [
+        *[["7", "60", "29"]] * 3,
+        ["0.07", "0.6", "0.29"],
+    ]
+
+
+def test_percentages_and_hidden_rows_of_an_ods(tmp_path):
+    write_ods(tmp_path / "f", [[None, "x"], *([None, [x]] for x in (0.07, 0.6, 0.29))], hidden=[2])
+    table = open_dataset(tmp_path / "f", ReadOptions(skip_hidden=True)).table
+    assert cells(table.column("x")) == ["7", "29"]
+
+
+def test_formulas_give_what_the_sheet_shows(workbook):
+    def fill(_, sheet):
+        sheet.write_row("A1", ["change", "nothing", "third", "never"])
+        for row, x in enumerate([51.3, 48.7, 1234.4], 1):
+            for column, value in enumerate(
+                [x + 0.3 - x, x + 0.3 - x - 0.3 + (row == 1) * 2, x / 7]
+            ):
+                sheet.write_formula(row, column, "=1", None, value)
+            sheet.write_formula(row, 3, "=A1*2")
+
+    dataset = workbook(fill)
+    change, nothing, third, never = dataset.table.columns
+    assert (cells(change), cells(nothing)) == (["0.3"] * 3, ["2", "0", "0"])
+    assert third.values[0] == 51.3 / 7
+    assert never.missing == 3 and "never calculated" in dataset.notes[0]
+
+
+def test_hidden_rows_are_told_and_can_be_left_out(workbook):
+    def fill(_, sheet):
+        sheet.write_column("A2", ["x", 11, None, 12, 13, 14])
+        for row in (4, 6, 50):
+            sheet.set_row(row, options={"hidden": True})
+
+    assert workbook(fill).table.rows == 4 and "2 rows" in workbook(fill).notes[0]
+    assert cells(workbook(fill, skip_hidden=True).table.column("x")) == ["11", "13"]
+
+
+@pytest.mark.parametrize("variables", [2, 30])
+def test_a_description_is_not_the_table(workbook, variables):
+    names = [f"v{n}" for n in range(variables)]
+
+    def fill(book, sheet):
+        for row, line in enumerate([["列", "意味", "桁"], *([n, f"on {n}", 8] for n in names)]):
+            sheet.write_row(row, 0, line)
+        data = book.add_worksheet()
+        for row, line in enumerate([names, *np.random.default_rng(0).random((8, variables))]):
+            data.write_row(row, 0, line)
+
+    assert list(workbook(fill).table.by_name) == names
+
+
+def test_a_number_among_dates_is_a_stray_and_backslashes_do_no_harm(tmp_path):
+    book = openpyxl.Workbook()
+    for value in ["visit", date(2024, 1, 1), 45300, date(2024, 1, 3), date(2024, 1, 4)]:
+        book.active.append([value])
+    book.save(tmp_path / "a.xlsx")
+    with ZipFile(tmp_path / "a.xlsx") as old, ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for member in old.infolist():
+            content = old.read(member)
+            member.filename = member.filename.replace("/", "\\")
+            new.writestr(member, content)
+    visit = open_dataset(tmp_path / "b.xlsx").table.column("visit")
+    assert (visit.type, visit.missing, visit.cell(1)) == ("date", 1, "45300")
