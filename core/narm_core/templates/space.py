@@ -130,7 +130,7 @@ def build_space(table: Table, scheme: Scheme) -> Space:
     roles, left_out = [], defaultdict(list)
     for column in table.columns:
         role = _role(column, scheme.column(column.name))
-        reason = unusable(column, role and role.fixed)
+        reason = unusable(column, role.fixed if role else None)
         if column.name in scheme.question.columns:
             _check_is_free(role, scheme)
         elif role is not None and reason is None:
