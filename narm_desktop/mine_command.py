@@ -25,7 +25,7 @@ from narm_core.table.table import Table
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.scheme import Scheme
 from narm_desktop import output
-from narm_desktop.reading_options import DATA_HELP, add_reading_options, open_from_options
+from narm_desktop.reading_options import DATA_HELP, Replay, add_reading_options, open_from_options
 from narm_desktop.scheme_options import add_scheme_options, scheme_from_options
 from narm_desktop.settings_options import add_settings_options, given_settings
 
@@ -76,7 +76,9 @@ def _mine(options: argparse.Namespace) -> None:
         check_target(options.output, RULE_SUFFIXES, [*options.data, options.profile])
     profile = read_profile(options.profile) if options.profile else None
     settings = _settings(options, profile.settings if profile else Settings())
-    dataset = open_from_options(options.data, options)
+    treatment = profile.treatment if profile else None
+    replay = Replay(treatment, options.profile.parent) if treatment else None
+    dataset = open_from_options(options.data, options, replay)
     base = _adapted(profile.scheme, dataset.table) if profile else None
     scheme = scheme_from_options(dataset.table, options, base)
     aim = _aim(options, dataset.table)

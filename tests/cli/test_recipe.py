@@ -1,10 +1,12 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import narm_core
+from narm_core.project.profile import profile_of, write_profile
 from narm_core.project.reading import read_project
 from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
@@ -14,6 +16,7 @@ from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import ReadOptions, RowFilter
 from narm_core.table.recipe_arguments import table_arguments
 from narm_core.table.replay import treated_like, with_fitting_edits
+from narm_core.templates.items import scheme_from_items
 from narm_desktop.cli import _parser
 from narm_desktop.reading_options import open_from_options
 from tests.core.reading.opening import cells, contents, read
@@ -169,3 +172,11 @@ def test_bad_steps_name_their_cause(narm, folder, monkeypatch, arguments, cause)
     result = narm("inspect", "all.csv", *arguments)
     assert (result.status, result.out) == (2, "")
     assert cause in result.err
+
+
+def test_a_profile_brings_the_columns_that_its_template_names(narm, prepared, folder):
+    scheme = scheme_from_items(prepared.table, ["air"], ["humid"], [])
+    write_profile(folder / "p.narm-profile", profile_of(Study(prepared, scheme)))
+    result = narm("mine", folder / "all.csv", "--profile", folder / "p.narm-profile")
+    assert re.search(r"air . \d+ => humid = ", result.out)
+    assert f"{weather()['n'].sum()} rows about 3 units, by town" in result.err

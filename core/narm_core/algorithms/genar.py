@@ -127,6 +127,7 @@ def concluding_last(layout: Layout) -> Layout:
     conclusion = np.flatnonzero(claim == claim.max())[-1]
     permitted = layout.permitted.copy()
     permitted[:, RIGHT] &= ~can_left & ~optional
+    permitted[layout.ties[(layout.ties == conclusion).any(axis=1)], LEFT] = False
     permitted[conclusion] = False, False, True
     return preferring(layout, permitted)
 

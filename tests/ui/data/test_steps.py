@@ -2,9 +2,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
+from narm_core.project.study import Study
 from narm_core.reading.opening import open_dataset
 from narm_core.table.options import Edits
+from narm_core.table.preparing import with_computed
 from narm_ui.data.steps.dialog import StepDialog
+from tests.core.reading.opening import read
 from tests.ui.data.browsing import Browser
 from tests.ui.driving import PATIENCE, answer, choose_file, shown
 
@@ -181,3 +184,12 @@ def test_the_inspector_gives_the_centre_and_spread(qtbot, browser):
         "Standard deviation 0.5064",
         "Middle half 1 to 2",
     ]
+
+
+def test_a_table_is_prepared_like_another(browser):
+    first = with_computed(browser.workspace.study.dataset, "each", "[price] / [carat]")
+    browser.workspace.set_dataset(first)
+    browser.workspace.add(Study(read("carat,Price / 2,10 / 4,10")))
+    browser.page.steps.aboutToShow.emit()
+    browser.page.steps.models.actions()[0].trigger()
+    assert browser.cells("each") == ["5", "2.5"]

@@ -1,5 +1,6 @@
 """Saving the current scheme and settings as a profile, and using a profile on another table."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -7,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from narm_core.errors import InputError
 from narm_core.export.files import refuse_source
-from narm_core.project.profile import PROFILE_SUFFIX, Profile, read_profile, write_profile
+from narm_core.project.profile import PROFILE_SUFFIX, profile_of, read_profile, write_profile
+from narm_core.table.replay import replayed
 from narm_ui.run.repeating import use_setup
 from narm_ui.widgets.files import ask_open_path, ask_save_path
 from narm_ui.widgets.text import show_problem
@@ -31,7 +33,7 @@ class Profiles(QObject):
         study = self._workspace.study
         try:
             refuse_source(path, self._workspace.project.paths)
-            write_profile(path, Profile(study.scheme, study.settings))
+            write_profile(path, profile_of(study))
         except InputError as error:
             show_problem(self._window, str(error))
         else:
@@ -45,4 +47,10 @@ class Profiles(QObject):
         except InputError as error:
             show_problem(self._window, str(error))
         else:
-            use_setup(self._window, self._workspace, profile.scheme, profile.settings)
+            workspace = self._workspace
+            if profile.treatment is not None:
+                edit = partial(replayed, treatment=profile.treatment)
+                workspace.editor.apply(edit, title=self.tr("the profile's recipe"))
+            workspace.editor.when_done(
+                partial(use_setup, self._window, workspace, profile.scheme, profile.settings)
+            )

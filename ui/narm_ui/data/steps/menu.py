@@ -11,6 +11,7 @@ from narm_core.table.formulas.syntax import bracketed
 from narm_core.table.options import Edits
 from narm_core.table.preparing import free_name, with_split
 from narm_core.table.recipe.steps import Compute
+from narm_core.table.replay import treated_like
 from narm_ui.data.steps.computing import ComputeDialog
 from narm_ui.data.steps.looking_up import LookUpDialog
 from narm_ui.data.steps.ordering import OrderDialog, can_order
@@ -45,6 +46,7 @@ class StepMenu(QMenu):
         self.key = ""
         """The column that is selected on the page."""
         self.in_time = QMenu(self)
+        self.models = QMenu(self.tr("Prepare like &another table"), self)
         self.aboutToShow.connect(self.fill)
 
     def fill(self) -> None:
@@ -70,6 +72,7 @@ class StepMenu(QMenu):
         look_up = self.tr("Look &up columns in another file…")
         self.addAction(icon("table-column-plus-after"), look_up, self.look_up)
         self.addSeparator()
+        self._fill_models()
         self.addAction(icon("export"), self.tr("&Export the prepared table…"), self.export)
 
     def _fill_in_time(self, name: str, *, is_number: bool) -> None:
@@ -90,6 +93,21 @@ class StepMenu(QMenu):
         ):
             menu.addAction(text, partial(self._derive, naming, formula)).setEnabled(is_possible)
         self.addMenu(menu)
+
+    def _fill_models(self) -> None:
+        workspace, menu = self._workspace, self.models
+        menu.clear()
+        for study, name in zip(workspace.studies, workspace.table_names, strict=True):
+            if study is not workspace.study and study.dataset.edits != Edits():
+                edit = partial(treated_like, model=study.dataset)
+                menu.addAction(
+                    without_mnemonics(name[:_LONGEST_NAME]),
+                    partial(
+                        workspace.editor.apply, edit, None, self.tr("the other table's recipe")
+                    ),
+                )
+        if not menu.isEmpty():
+            self.addMenu(menu)
 
     def _derive(self, naming: str, formula: str) -> None:
         dataset = self._workspace.study.dataset
