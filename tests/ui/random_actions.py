@@ -178,7 +178,14 @@ class RandomUser:
             action = self.chance.choice([commands.undo] * 3 + [commands.redo, commands.find_rules])
             self._log("shortcut", action.text())
             action.trigger()
-        elif roll < 0.10:
+        elif roll < 0.095 and window.workspace.current:
+            self._log("compare")
+            page = window.show_page("compare")
+            page.setup.seeds.setValue(self.chance.choice([1, 2]))
+            page.setup.equal_budget.setChecked(True)
+            page.setup.budget.setValue(1000)
+            page.start_button.click()
+        elif roll < 0.105:
             self._log("resize")
             window.resize(self.chance.randrange(700, 1500), self.chance.randrange(400, 900))
         elif roll < 0.17 or not window.workspace.current:

@@ -11,6 +11,7 @@ from narm_core.errors import InputError
 from narm_core.project.profile import PROFILE_SUFFIX
 from narm_core.project.reading import is_project
 from narm_core.results import Run
+from narm_core.table.words import left_to_right
 from narm_ui.application import NAME
 from narm_ui.editor import finish_typing
 from narm_ui.frame.about import AboutBox
@@ -179,7 +180,7 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.project.modified)
 
     def _announce(self, message: str) -> None:
-        self.statusBar().showMessage(message, _MESSAGE_MILLISECONDS)
+        self.statusBar().showMessage(left_to_right(message), _MESSAGE_MILLISECONDS)
 
     def _is_watching_run(self) -> bool:
         """Someone who has moved on to another page or table is not pulled away from it."""

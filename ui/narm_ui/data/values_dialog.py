@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 
 from narm_core.table.table import Column
 from narm_ui.widgets.buttons import dialog_buttons
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import heading, plain_label
 from narm_ui.widgets.value_list import ValueList
 
@@ -24,7 +25,7 @@ class ValuesDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.tr("Filter rows"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(420, 460)
+        resize_within_screen(self, 420, 460)
         self._column = column
         ticked = [column.code_of[value] for value in kept or column.labels]
         self.list = ValueList(column, ticked)

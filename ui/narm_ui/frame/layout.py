@@ -1,18 +1,17 @@
 """Remembers the window's place and size, and the sizes in every splitter that has a name."""
 
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from narm_ui.preferences import read_preferences, update_preferences
+from narm_ui.widgets.sizing import resize_within_screen
 
 _WINDOW = "window"
-_FIRST_SIZE = QSize(1366, 860)
+_FIRST_SIZE = (1366, 860)
 
 
 def restore_window(window: QWidget) -> None:
     if not window.restoreGeometry(read_preferences().layouts.get(_WINDOW, b"")):
-        title_bar = QSize(0, 2 * window.fontMetrics().height())
-        window.resize(_FIRST_SIZE.boundedTo(window.screen().availableSize() - title_bar))
+        resize_within_screen(window, *_FIRST_SIZE)
 
 
 def restore_splitters(page: QWidget) -> None:

@@ -28,7 +28,7 @@ _REST_PER_SECOND_OF_WORK = 10
 _log = logging.getLogger(__name__)
 
 
-class Shelf:
+class CopyFolder:
     """One program's folder for its copy. The lock tells a running owner from a dead one."""
 
     def __init__(self, folder: Path) -> None:
@@ -50,26 +50,26 @@ class Shelf:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def _shelves_folder() -> Path:
+def _recovery_folder() -> Path:
     return user_folder() / "recovery"
 
 
-def _abandoned_shelves() -> Iterator[Shelf]:
+def _abandoned_folders() -> Iterator[CopyFolder]:
     """Claimed one by one, so that two programs never offer the same work."""
-    for folder in sorted({path.parent for path in _shelves_folder().glob("*/*")}):
-        if (shelf := Shelf(folder)).claim():
-            if shelf.copy.is_file():
-                yield shelf
+    for folder in sorted({path.parent for path in _recovery_folder().glob("*/*")}):
+        if (place := CopyFolder(folder)).claim():
+            if place.copy.is_file():
+                yield place
             else:
-                shelf.remove()
+                place.remove()
 
 
 class Recovery(QObject):
     def __init__(self, window: QWidget, workspace: Workspace, project: ProjectFile) -> None:
         super().__init__(window)
         self._window, self._workspace, self._project = window, workspace, project
-        self._shelf: Shelf | None = None
-        self._restored: list[Shelf] = []
+        self._own: CopyFolder | None = None
+        self._restored: list[CopyFolder] = []
         self._timer = QTimer(self, singleShot=True, interval=round(_DELAY_SECONDS * 1000))
         self._timer.timeout.connect(self.copy_now)
         self._writer, self._reader = Worker(self), Worker(self)
@@ -83,9 +83,9 @@ class Recovery(QObject):
             self._timer.start()
         elif not self._project.modified:
             self._remove_copies()
-        elif (shelf := self._own_shelf()) is not None:
+        elif (place := self._own_folder()) is not None:
             project, superseded = self._workspace.project, list(self._restored)
-            self._writer.start(lambda _: (_timed_write(shelf.copy, project), superseded))
+            self._writer.start(lambda _: (_timed_write(place.copy, project), superseded))
 
     def close(self) -> None:
         """For an orderly end, once the workers have finished."""
@@ -96,32 +96,32 @@ class Recovery(QObject):
 
     def offer(self) -> None:
         """Ask about the work of one program that did not end in order, then about the next."""
-        shelf = next(_abandoned_shelves(), None)
-        if shelf is None:
+        place = next(_abandoned_folders(), None)
+        if place is None:
             return
-        moment = QDateTime.fromSecsSinceEpoch(int(shelf.copy.stat().st_mtime))
+        moment = QDateTime.fromSecsSinceEpoch(int(place.copy.stat().st_mtime))
         ask(
             self._window,
             self.tr("NARM Desktop did not close properly. Restore your unsaved work?"),
             self.tr("It was last copied on {0}.").format(
                 QLocale().toString(moment, QLocale.FormatType.ShortFormat)
             ),
-            Answer(self.tr("&Restore"), ACCEPT, partial(self._read, shelf)),
-            Answer(self.tr("&Discard"), DESTROY, partial(self._discard, shelf)),
-            Answer(self.tr("&Not now"), REJECT, shelf.release),
+            Answer(self.tr("&Restore"), ACCEPT, partial(self._read, place)),
+            Answer(self.tr("&Discard"), DESTROY, partial(self._discard, place)),
+            Answer(self.tr("&Not now"), REJECT, place.release),
         )
 
-    def _read(self, shelf: Shelf) -> None:
-        self._reader.start(lambda _: (shelf, read_project(shelf.copy)))
+    def _read(self, place: CopyFolder) -> None:
+        self._reader.start(lambda _: (place, read_project(place.copy)))
 
-    def _discard(self, shelf: Shelf) -> None:
-        shelf.remove()
+    def _discard(self, place: CopyFolder) -> None:
+        place.remove()
         self.offer()
 
-    def _restore(self, found: tuple[Shelf, Project]) -> None:
+    def _restore(self, found: tuple[CopyFolder, Project]) -> None:
         """The work joins whatever is open. Its old copy stays until there is a new one."""
-        shelf, project = found
-        self._restored.append(shelf)
+        place, project = found
+        self._restored.append(place)
         self._workspace.do(merge_project(project))
         self._workspace.announced.emit(self.tr("Your work is back. It is not saved yet."))
         self.offer()
@@ -132,22 +132,22 @@ class Recovery(QObject):
         elif not self._timer.isActive():
             self._timer.start()
 
-    def _own_shelf(self) -> Shelf | None:
-        if self._shelf is None:
+    def _own_folder(self) -> CopyFolder | None:
+        if self._own is None:
             try:
-                self._shelf = Shelf(new_folder(_shelves_folder()))
-                self._shelf.claim()
+                self._own = CopyFolder(new_folder(_recovery_folder()))
+                self._own.claim()
             except OSError as error:
                 self._warn(error)
-        return self._shelf
+        return self._own
 
-    def _note_copied(self, outcome: tuple[float, list[Shelf]]) -> None:
+    def _note_copied(self, outcome: tuple[float, list[CopyFolder]]) -> None:
         seconds, superseded = outcome
         rest = max(_DELAY_SECONDS, seconds * _REST_PER_SECOND_OF_WORK)
         self._timer.setInterval(round(rest * 1000))
-        for shelf in superseded:
-            shelf.remove()
-            self._restored.remove(shelf)
+        for place in superseded:
+            place.remove()
+            self._restored.remove(place)
 
     def _warn(self, error: Exception) -> None:
         _log.warning("No recovery copy was written: %s", error)
@@ -156,9 +156,9 @@ class Recovery(QObject):
         )
 
     def _remove_copies(self) -> None:
-        for shelf in filter(None, (self._shelf, *self._restored)):
-            shelf.remove()
-        self._shelf, self._restored = None, []
+        for place in filter(None, (self._own, *self._restored)):
+            place.remove()
+        self._own, self._restored = None, []
 
 
 def _timed_write(path: Path, project: Project) -> float:

@@ -23,6 +23,7 @@ from narm_core.project.study import Study
 from narm_core.rules.text import rule_text
 from narm_ui.generate.preview import PreviewPlot
 from narm_ui.widgets.buttons import dialog_buttons
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import as_rich_text, heading, plain_label
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
@@ -116,7 +117,7 @@ class GenerateDialog(QDialog):
         whole = QVBoxLayout(self)
         whole.addLayout(sides, 1)
         whole.addWidget(self._buttons)
-        self.resize(920, 520)
+        resize_within_screen(self, 920, 520)
 
     def _connect(self) -> None:
         self.preset.currentIndexChanged.connect(self._take_preset)

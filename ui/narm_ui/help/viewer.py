@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from narm_ui.help.manual import Page, manual_folder, read_pages
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import named
 
 _PICTURE_WIDTH = 720
@@ -86,7 +87,7 @@ class HelpViewer(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("NARM Desktop manual"))
-        self.resize(1040, 660)
+        resize_within_screen(self, 1040, 660)
         self._pages = read_pages()
         self.search = QLineEdit(placeholderText=self.tr("Search the manual"))
         self.search.setAccessibleName(self.search.placeholderText())

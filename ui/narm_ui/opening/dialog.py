@@ -29,6 +29,7 @@ from narm_ui.opening.job import Reading, Source
 from narm_ui.opening.preview import Preview
 from narm_ui.opening.progress import ReadingBar
 from narm_ui.widgets.buttons import dialog_buttons
+from narm_ui.widgets.sizing import resize_within_screen, scrolling
 from narm_ui.widgets.text import plain_label
 from narm_ui.worker import Worker
 
@@ -104,12 +105,10 @@ class ImportDialog(QDialog):
         self.notes.setFixedHeight(self.fontMetrics().lineSpacing() * _NOTE_LINES + 14)
         self.bar.setMaximumWidth(200)
         self.open_button.setDefault(True)
-        left, right, middle, bottom = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        left.addWidget(self.form)
-        left.addStretch()
+        right, middle, bottom = QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
         right.addWidget(self.preview, 1)
         right.addWidget(self.notes)
-        middle.addLayout(left)
+        middle.addWidget(scrolling(self.form))
         middle.addSpacing(8)
         middle.addLayout(right, 1)
         bottom.addWidget(self.status)
@@ -122,7 +121,7 @@ class ImportDialog(QDialog):
         layout.addLayout(bottom)
         self.banner.hide()
         self.notes.hide()
-        self.resize(1040, 600)
+        resize_within_screen(self, 1040, 600)
 
     def refresh(self) -> None:
         source = replace(self._reading.source, options=self.form.options, edits=self._edits)

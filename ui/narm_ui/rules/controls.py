@@ -131,7 +131,7 @@ class Prose(QTextEdit):
 
     def __init__(self, name: str, most_lines: int) -> None:
         super().__init__()
-        self.most_lines = most_lines
+        self._most_lines = most_lines
         self.setAccessibleName(name)
         self.setReadOnly(True)
         self.setUndoRedoEnabled(False)
@@ -162,7 +162,7 @@ class Prose(QTextEdit):
 
     def sizeHint(self) -> QSize:
         needed = math.ceil(self.document().size().height())
-        return QSize(200, min(needed, self.most_lines * self.fontMetrics().lineSpacing() + 8))
+        return QSize(200, min(needed, self._most_lines * self.fontMetrics().lineSpacing() + 8))
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(QSize(120, _LEAST_LINES * self.fontMetrics().height() + 8))

@@ -21,6 +21,7 @@ from narm_ui.rules.controls import Choice, Paragraph, Prose, led_by, row
 from narm_ui.rules.wrapping import WrappingTable
 from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.rule_words import count_of_rows, count_of_rules, side_lines, true_for
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.worker import Worker
 
 _MOST_CONCLUSIONS = 200
@@ -67,7 +68,7 @@ class CoverDialog(QDialog):
         layout.addLayout(form)
         for widget in (self.summary, self.bar, self.table, self.buttons):
             layout.addWidget(widget)
-        self.resize(720, 480)
+        resize_within_screen(self, 720, 480)
 
     def _wire(self) -> None:
         self.conclusion.currentIndexChanged.connect(self._search)

@@ -1,5 +1,7 @@
 """A table whose rows are as tall as their text, however many there are."""
 
+import re
+
 from PySide6.QtCore import (
     QAbstractItemModel,
     QLocale,
@@ -9,18 +11,29 @@ from PySide6.QtCore import (
     QTimer,
 )
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from narm_ui.widgets.grid import Index
 from narm_ui.widgets.text import for_display
 
 _PADDING = 8
-_FIRST_CLAIM = 3
+_FIRST_CLAIM = 4
+_FIRST_SHARE = 0.28
+_LATE_SPACE = re.compile(r" (?![a-z]{2} )")
+"""Not the one before the "to" of "5 to 7", which would get a line to itself."""
+_LEAST_LETTERS = 18
 _SAMPLED_ROWS = 40
 
 
 class _CellDelegate(QStyledItemDelegate):
     def displayText(self, value: object, locale: QLocale | QLocale.Language) -> str:
         return super().displayText(for_display(value) if isinstance(value, str) else value, locale)
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        """Else a number runs into the text at the left of the next column."""
+        super().initStyleOption(option, index)
+        if option.displayAlignment & Qt.AlignmentFlag.AlignRight:
+            option.text = "\u2028".join(f"{line}\u00a0" for line in option.text.split("\u2028"))
 
 
 class WrappingTable(QTableView):
@@ -30,6 +43,8 @@ class WrappingTable(QTableView):
         super().__init__()
         self._wordy = wordy_columns
         self._natural: dict[int, int] = {}
+        self._tight: dict[int, int] = {}
+        self._is_tight: bool | None = None
         self.setAccessibleName(name)
         self.setModel(model)
         self.setItemDelegate(_CellDelegate(self))
@@ -55,20 +70,28 @@ class WrappingTable(QTableView):
     def fit_columns(self) -> None:
         """Measure the first rows again."""
         shown = [c for c in range(self.model().columnCount()) if not self.isColumnHidden(c)]
-        self._natural = {column: self._natural_width(column) for column in shown}
-        for column in shown:
-            self.setColumnWidth(column, self._natural[column])
+        widths = {column: self._measure(column) for column in shown}
+        self._natural = {column: natural for column, (natural, _) in widths.items()}
+        self._tight = {column: tight for column, (_, tight) in widths.items()}
+        self._is_tight = None
         self._share_width()
 
-    def _natural_width(self, column: int) -> int:
+    def has_outgrown(self, column: int) -> bool:
+        """Whether its text is wider than it was when the columns were fitted."""
+        return self._measure(column)[0] > self._natural.get(column, 0)
+
+    def _measure(self, column: int) -> tuple[int, int]:
+        """Its width with no line wrapped, and with lines wrapped wherever they can be."""
         model, metrics = self.model(), self.fontMetrics()
         title = model.headerData(column, Qt.Orientation.Horizontal) or ""
-        widths = [metrics.size(0, title).width() + 14]
+        natural = tight = metrics.size(0, title).width() + 10
         for row in filter(self.is_measured, range(min(_SAMPLED_ROWS, model.rowCount()))):
             index = model.index(row, column)
             beside = 0 if index.data(Qt.ItemDataRole.DecorationRole) is None else 20
-            widths.append(metrics.size(0, index.data() or "").width() + beside)
-        return max(widths) + _PADDING + 2
+            text = index.data() or ""
+            natural = max(natural, metrics.size(0, text).width() + beside)
+            tight = max(tight, metrics.size(0, _LATE_SPACE.sub("\n", text)).width() + beside)
+        return natural + _PADDING + 6, tight + _PADDING + 6
 
     def is_measured(self, row: int) -> bool:
         """Whether a row's cells count toward the widths of the columns."""
@@ -76,9 +99,10 @@ class WrappingTable(QTableView):
 
     def _share_width(self) -> None:
         wordy = {c: width for c, width in self._natural.items() if c in self._wordy}
-        others = sum(self.columnWidth(c) for c in self._natural if c not in wordy)
-        least = self.fontMetrics().averageCharWidth() * 20
+        least = self.fontMetrics().averageCharWidth() * _LEAST_LETTERS
         floors = {column: min(width, least) for column, width in wordy.items()}
+        self._wrap_figures_if_cramped(floors)
+        others = sum(self.columnWidth(c) for c in self._natural if c not in wordy)
         spare = max(0, self.viewport().width() - others - sum(floors.values()))
         wants = {column: wordy[column] - floors[column] + _PADDING for column in wordy}
         # The first holds the most lines, so it is the last to be wrapped.
@@ -92,6 +116,16 @@ class WrappingTable(QTableView):
             self.setColumnWidth(column, floor + extra)
             spare -= extra
             del claims[column], wants[column]
+
+    def _wrap_figures_if_cramped(self, floors: dict[int, int]) -> None:
+        """Long names need more lines than the figures do, so the figures give way."""
+        room, first = self.viewport().width(), next(iter(floors), -1)
+        taken = sum(floors.get(c, width) for c, width in self._natural.items() if c != first)
+        is_tight = room - taken < min(self._natural.get(first, 0), _FIRST_SHARE * room)
+        if is_tight != self._is_tight:
+            self._is_tight = is_tight
+            for column, width in (self._tight if is_tight else self._natural).items():
+                self.setColumnWidth(column, width)
 
     def fit_rows_soon(self) -> None:
         if self.isVisible():

@@ -44,6 +44,7 @@ class LineChart(Plot):
         for side in ("bottom", "left"):
             self.getAxis(side).setStyle(showValues=bool(tried))
         unit = self._choose_unit(max(tried, default=0))
+        self.setXRange(0, max(tried, default=0) / unit or 1, padding=0.04)
         for label, values in lines.items():
             self.lines[label].setData(
                 np.array(tried) / unit,
@@ -68,8 +69,8 @@ class LineChart(Plot):
 
     def _choose_unit(self, most: int) -> int:
         titles = {
-            10**6: self.tr("Candidates tried (millions)"),
-            10**3: self.tr("Candidates tried (thousands)"),
+            10**6: self.tr("Candidates (millions)"),
+            10**3: self.tr("Candidates (thousands)"),
             1: self.tr("Candidates tried"),
         }
         unit = next((unit for unit in titles if most >= 2 * unit), 1)

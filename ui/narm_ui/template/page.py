@@ -4,6 +4,7 @@ from functools import partial
 
 from msgspec import structs
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolBar, QVBoxLayout, QWidget
 
 from narm_core.table.table import Column, Table
@@ -18,6 +19,7 @@ from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label
 from narm_ui.workspace import Workspace
 
+_ROOMY_LINES = 60
 _NO_TABLE = Table(())
 
 
@@ -31,6 +33,11 @@ class TemplatePage(QWidget):
         self.tree = SchemeTree()
         self.commands = EditorActions(self, self.tree)
         self.summary = SchemeSummary(workspace)
+        self.side_panel = QAction(icon("dock-right"), self.tr("Limits"), self, checkable=True)
+        self.side_panel.setToolTip(self.tr("Show the limits on a rule, and how it will read"))
+        self.side_panel.setChecked(True)
+        self.side_panel.setVisible(False)
+        self.side_panel.toggled.connect(self.summary.setVisible)
         self._lay_out()
         self._connect()
         self._refresh()
@@ -58,6 +65,14 @@ class TemplatePage(QWidget):
         self.setTabOrder(self.search, self.tree)
         self.setFocusProxy(self.tree)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a small screen the side panel is put away, so that the names can be read."""
+        super().resizeEvent(event)
+        is_narrow = self.width() < _ROOMY_LINES * self.fontMetrics().height()
+        if is_narrow != self.side_panel.isVisible():
+            self.side_panel.setChecked(not is_narrow)
+            self.side_panel.setVisible(is_narrow)
+
     def _tool_bar(self) -> QToolBar:
         bar, commands = QToolBar(), self.commands
         bar.setIconSize(QSize(18, 18))
@@ -67,7 +82,7 @@ class TemplatePage(QWidget):
             [commands.explain],
             [*commands.place.values()],
             [commands.require, commands.fix],
-            [commands.reset],
+            [commands.reset, self.side_panel],
         ):
             bar.addSeparator()
             bar.addActions(group)

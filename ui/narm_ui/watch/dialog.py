@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -29,6 +29,7 @@ from narm_ui.watch.player import Player
 from narm_ui.watch.plots import FitnessPlot, OutbreakPlot, PopulationPlot
 from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.side_panel import side_panel
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import heading, plain_label
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
@@ -126,7 +127,7 @@ class WatchDialog(QDialog):
         whole.addWidget(side_panel(side, _SIDE_WIDTH))
         whole.addLayout(right, 1)
         self.player.play_button.setDefault(True)
-        self.resize(QSize(1180, 620).boundedTo(self.screen().availableSize() * 0.92))
+        resize_within_screen(self, 1180, 620)
 
     def _connect(self) -> None:
         for box in (self.algorithm, self.across, self.up, self.conclusion):

@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 
 from narm_core.arrays import Ints
 from narm_core.table.table import Column, Table
+from narm_core.table.words import left_to_right
 from narm_ui.widgets.colours import ORANGE
 from narm_ui.widgets.text import as_rich_text, show_problem
 
@@ -117,7 +118,7 @@ class TableModel(QAbstractTableModel):
             return None
         column = self.table.columns[section]
         if role == _Role.DisplayRole:
-            return column.name
+            return left_to_right(column.name)
         if role == _Role.ToolTipRole:
             return as_rich_text(column.name)
         return _alignment(column) if role == _Role.TextAlignmentRole else None

@@ -38,7 +38,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         metrics = self.fontMetrics()
         lengths = self.width(), self.height()
         for side, title, length in zip(("bottom", "left"), self._titles, lengths, strict=True):
-            room = max(length - 5 * metrics.height(), 6 * metrics.height())
+            room = max(
+                length - (5 if side == "left" else 2) * metrics.height(), 6 * metrics.height()
+            )
             shown = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, room)
             if self.getAxis(side).labelText != (markup := shown and as_rich_text(shown)):
                 self.getAxis(side).setLabel(markup or None)

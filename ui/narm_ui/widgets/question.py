@@ -6,6 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
+from narm_core.table.words import left_to_right
+
 ACCEPT = QMessageBox.ButtonRole.AcceptRole
 DESTROY = QMessageBox.ButtonRole.DestructiveRole
 REJECT = QMessageBox.ButtonRole.RejectRole
@@ -23,7 +25,7 @@ def ask(parent: QWidget, question: str, detail: str, *answers: Answer) -> QMessa
     box.setIcon(QMessageBox.Icon.Question)
     box.setWindowTitle(QApplication.applicationName())
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{question}\n\n{detail}")
+    box.setText(left_to_right(f"{question}\n\n{detail}"))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     buttons = [box.addButton(answer.label, answer.role) for answer in answers]
     box.setDefaultButton(buttons[0])

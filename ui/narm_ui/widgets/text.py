@@ -20,8 +20,13 @@ def named(widget: Widget, name: str) -> Widget:
     return widget
 
 
+class _Label(QLabel):
+    def setText(self, text: str) -> None:
+        super().setText(left_to_right(text))
+
+
 def plain_label(text: str = "", *, wrap: bool = False, muted: bool = False) -> QLabel:
-    label = QLabel()
+    label = _Label()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
     label.setWordWrap(wrap)
@@ -51,7 +56,7 @@ def for_display(text: str) -> str:
 
 def without_mnemonics(text: str) -> str:
     """For menus, buttons and tabs, where & would underline the next letter."""
-    return text.replace("&", "&&")
+    return left_to_right(text).replace("&", "&&")
 
 
 def show_problem(parent: QWidget | None, message: str) -> None:

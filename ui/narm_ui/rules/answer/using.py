@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -29,6 +29,7 @@ from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.grid import TableGrid
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows, count_of_rules
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import plain_label
 from narm_ui.worker import Worker
 
@@ -92,7 +93,7 @@ class UseDialog(QDialog):
         layout.addLayout(row(label, self.tables, self.open_button, stretch=self.tables))
         for widget in (self.summary, self.tabs, self.buttons):
             layout.addWidget(widget)
-        self.resize((window.size() * 0.9).boundedTo(QSize(980, 560)))
+        resize_within_screen(self, 980, 560)
 
     def add(self, dataset: Dataset) -> None:
         self._datasets.append(dataset)

@@ -29,7 +29,12 @@ from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label
 
 _DRAG_PAUSE_MS = 120
-_SUMMARY_LINES = {False: 11, True: 40}
+
+
+class _Tabs(QTabWidget):
+    def hasHeightForWidth(self) -> bool:
+        """Else a layout takes the height that a plot would like for the least that it needs."""
+        return False
 
 
 class Inspector(QStackedWidget):
@@ -40,7 +45,7 @@ class Inspector(QStackedWidget):
         self._rule: Rule | None = None
         """The listed rule that the draft began as."""
         self._is_own = False
-        self.summary, self.tabs = Summary(), QTabWidget(documentMode=True)
+        self.summary, self.tabs = Summary(), _Tabs(documentMode=True)
         self.conditions, self.scatter = ConditionsTab(), ScatterTab()
         self.measures, self.rows = MeasuresTab(), RowsTab(browser.workspace, exporter)
         self.strata = StrataTab(browser.figures)
@@ -74,6 +79,9 @@ class Inspector(QStackedWidget):
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         body = QWidget()
         self._footer.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        # The words come first: a plot would otherwise ask for most of their room.
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.tabs.setMinimumHeight(14 * self.fontMetrics().height())
         self._grid = QGridLayout(body)
         self._grid.setContentsMargins(6, 6, 6, 6)
         self._arrange(beside=False)
@@ -85,14 +93,14 @@ class Inspector(QStackedWidget):
         self._is_beside, grid = beside, self._grid
         for widget in (self.summary, self.tabs, self._footer):
             grid.removeWidget(widget)
-        grid.addWidget(self.summary, 0, 0)
+        grid.addWidget(self.summary, 0, 0, 1 + beside, 1)
         grid.addWidget(self.tabs, *((0, 1, 3, 1) if beside else (1, 0, 1, 1)))
         grid.addWidget(self._footer, 2, 0)
         grid.setRowStretch(1, 1)
         grid.setColumnStretch(0, 2)
         grid.setColumnStretch(1, 3 * beside)
-        self.summary.most_lines = _SUMMARY_LINES[beside]
-        self.summary.updateGeometry()
+        height = QSizePolicy.Policy.Expanding if beside else QSizePolicy.Policy.Maximum
+        self.summary.setSizePolicy(QSizePolicy.Policy.Preferred, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

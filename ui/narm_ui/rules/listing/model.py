@@ -10,7 +10,7 @@ from narm_core.answer import wording
 from narm_core.answer.effects import SORTED_FIGURES
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Rule
+from narm_core.rules.rule import Rule, columns_of
 from narm_core.rules.text import (
     p_value_text,
     percent,
@@ -35,6 +35,7 @@ from narm_ui.widgets.text import as_rich_text
 
 Role = Qt.ItemDataRole
 _PENDING = "…\n"
+_LONGEST_SUBJECT = 30
 _LONGEST_CAUTION = 24
 _LEFT_ALIGNED = ("if", "then", "verdict", "why", "similar", "note")
 
@@ -199,7 +200,7 @@ class RuleModel(QAbstractTableModel):
             case "if":
                 return side_lines(rule.antecedent, self._browser.table)
             case "then":
-                return self._then_text(rule)
+                return self._without_long_subject(self._then_text(rule), rule)
             case "verdict":
                 return "\n".join(self._verdict_lines(entry, rule))
             case "note":
@@ -221,6 +222,14 @@ class RuleModel(QAbstractTableModel):
         if answer is not None and answer.outcomes and answer.effect(rule).outcome.is_mean:
             return left_to_right(wording.then_text(answer.effect(rule)))
         return side_lines(rule.consequent, self._browser.table)
+
+    def _without_long_subject(self, text: str, rule: Rule) -> str:
+        """The column that was asked about is the same in every row, and needs no room."""
+        answer = self._browser.figures.answer
+        if answer is not None and answer.is_to_a_question:
+            for name in columns_of(rule.consequent):
+                text = text.replace(name, "…") if len(name) > _LONGEST_SUBJECT else text
+        return text
 
     def _effect_text(self, rule: Rule, name: str) -> str:
         if (effect := self._browser.figures.effect(rule)) is None:

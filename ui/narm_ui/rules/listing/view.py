@@ -24,7 +24,7 @@ class RuleList(WrappingTable):
 
     def __init__(self, browser: Browser) -> None:
         model = RuleModel(browser)
-        wordy = [model.column_of[name] for name in ("if", "then", "why", "note")]
+        wordy = [model.column_of[name] for name in ("if", "then", "verdict", "why", "note")]
         super().__init__("", model, wordy)
         self.setAccessibleName(self.tr("Rules"))
         self._browser, self._model = browser, model
@@ -83,7 +83,7 @@ class RuleList(WrappingTable):
         """Figures come after the rules. Widths that the user has set stay, where they suffice."""
         late = (self._model.column_of[name] for name in (*SORTED_FIGURES, "verdict"))
         shown = [column for column in late if not self.isColumnHidden(column)]
-        if any(self._natural_width(column) > self.columnWidth(column) for column in shown):
+        if any(map(self.has_outgrown, shown)):
             self.fit_columns()
 
     def sort_by(self, name: str | None) -> None:

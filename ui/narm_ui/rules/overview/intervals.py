@@ -97,7 +97,8 @@ class IntervalPlot(OverviewPlot):
             self.bars.append(self._add_patch(low, high, line + 0.64, 0.24, _COLOURS[side]))
         words = self.tr("then {}") if side == IF else self.tr("if {}")
         text = shortened(
-            words.format(side_text(rule.key[1 - side], self.browser.table, brief=True)), 70
+            words.format(side_text(rule.key[1 - side], self.browser.table, brief=True)),
+            self.width() // self.fontMetrics().averageCharWidth() - 8,
         )
         label = pg.TextItem(text, self.ink, anchor=(0, 0.5))
         label.setPos(start, line + 0.32)

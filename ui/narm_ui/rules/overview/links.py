@@ -52,7 +52,8 @@ class LinkPlot(OverviewPlot):
         query = replace(query, filters=replace(query.filters, columns=()), sort=None, grouped=False)
         entries = arrange(browser.catalogue, query, browser.marks).entries
         measure = self.measure.currentData()
-        self.links = links = link_matrix(browser.catalogue, entries, measure, _MOST_COLUMNS)
+        most = min(_MOST_COLUMNS, max(3, int(0.6 * self.height()) // self.fontMetrics().height()))
+        self.links = links = link_matrix(browser.catalogue, entries, measure, most)
         self.clear()
         self._texts, self.outlines = [], []
         finite = links.strength[np.isfinite(links.strength)]
@@ -65,9 +66,7 @@ class LinkPlot(OverviewPlot):
             "Each cell is the strongest rule of its link. Click to list them all."
         )
         if links.omitted:
-            self.caption += " " + self.tr("The {} strongest columns are shown.").format(
-                _MOST_COLUMNS
-            )
+            self.caption += " " + self.tr("The {} strongest columns are shown.").format(most)
 
     def _draw_cells(self, weakest: float, strongest: float) -> None:
         links, measure = self.links, MEASURES[self.measure.currentData()]
@@ -110,8 +109,8 @@ class LinkPlot(OverviewPlot):
         for column, name in enumerate(right):
             anchor, angle = ((0.5, 0.0), 0) if is_roomy else ((1.0, 0.5), 90)
             self._write(name, column + 0.5, len(left), anchor, angle)
-        rows, below = max(1, len(left)), 0.08 if is_roomy else 0.026 * max(map(len, right))
-        self.setRange(xRange=(0, max(1, len(right))), yRange=(-0.13 * rows, rows * (1 + below)))
+        rows, below = max(1, len(left)), 0.14 if is_roomy else 0.026 * max(map(len, right))
+        self.setRange(xRange=(0, max(1, len(right))), yRange=(-0.2 * rows, rows * (1 + below)))
 
     def _draw_scale(self, weakest: float, strongest: float) -> None:
         measure = MEASURES[self.measure.currentData()]

@@ -24,6 +24,7 @@ from narm_ui.rules.wrapping import WrappingTable
 from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows, count_of_rules
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import plain_label
 from narm_ui.worker import Worker
 
@@ -68,7 +69,7 @@ class TrialDialog(QDialog):
         layout.addLayout(row(label, self.tables, self.open_button, stretch=self.tables))
         for widget in (self.summary, self.table, self.buttons):
             layout.addWidget(widget)
-        self.resize(980, 560)
+        resize_within_screen(self, 980, 560)
 
     def _wire(self) -> None:
         self.tables.activated.connect(self._try)

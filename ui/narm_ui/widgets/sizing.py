@@ -1,0 +1,21 @@
+"""Windows and forms that fit a small screen."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+
+def resize_within_screen(window: QWidget, width: int, height: int) -> None:
+    """Qt would let its buttons fall off the edge."""
+    frame = QSize(10, 2 * window.fontMetrics().height())
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - frame))
+
+
+def scrolling(form: QWidget) -> QScrollArea:
+    """As wide as the form, and with a scroll bar where it is too tall."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(form)
+    area.setFixedWidth(form.sizeHint().width() + area.verticalScrollBar().sizeHint().width())
+    return area
