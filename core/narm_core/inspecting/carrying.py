@@ -1,8 +1,9 @@
 """Taking rules to a table other than the one they were found on."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from narm_core.evidence.planned import retested
 from narm_core.rules.applying import misfits
 from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES, cells_of
-from narm_core.rules.rule import Rule
+from narm_core.rules.rule import Replication, Rule
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
@@ -63,9 +64,10 @@ class Retest(NamedTuple):
     problems: list[str]
 
     @property
-    def still_linked(self) -> int:
-        """The rules whose Then is still more common under If than overall."""
-        return int(np.count_nonzero(MEASURES["lift"].over(cells_of(self.after)) > 1))
+    def tally(self) -> dict[str, int]:
+        """How many rules have each verdict that occurs, the best verdict first."""
+        counts: Counter[str] = Counter(r.evidence.verdict for r in self.after if r.evidence)
+        return {verdict: counts[verdict] for verdict in get_args(Replication) if counts[verdict]}
 
     @property
     def typical_change(self) -> float:

@@ -21,7 +21,9 @@ from narm_core.selection.query import ColumnFilter, Filters, Query, RangeFilter
 from narm_core.settings import Settings
 from narm_core.table import editing
 from narm_core.table.dataset import Dataset
+from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import RowFilter
+from narm_core.table.preparing import with_computed
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.editing import with_explained, with_fixed, with_position
 from narm_core.templates.scheme import Scheme, explaining
@@ -60,9 +62,11 @@ def any_edit(dataset, chance):
             lambda: editing.with_name(dataset, key, chance.choice(["a", "b", "age", "town"])),
             lambda: editing.with_left_out(dataset, key, key not in dataset.edits.left_out),
             lambda: editing.with_type(dataset, key, chance.choice(["numeric", "categorical"])),
-            lambda: editing.with_filter(dataset, RowFilter("age", low=chance.uniform(0, 20))),
-            lambda: editing.without_filter(dataset, "age"),
-            lambda: editing.with_missing(dataset, "dose", ["3"]),
+            lambda: editing.with_filter(dataset, RowFilter(key, low=chance.uniform(0, 20))),
+            lambda: editing.without_filter(dataset, key),
+            lambda: with_computed(dataset, "made", f"[{dataset.shown_name(key)}] * 2"),
+            lambda: editing.changed(dataset, design=DesignChoice(unit=key)),
+            lambda: editing.with_missing(dataset, key, ["3"]),
         ]
     )()
 
@@ -90,6 +94,7 @@ def any_command(project, chance):
     choices = [
         lambda: pick([commands.add_study(Study(people())), commands.remove_study(study)]),
         lambda: commands.select_study(study),
+        lambda: pick([commands.keep_left_out(), commands.remove_left_out()]),
         *[lambda: commands.set_dataset(study, any_edit(study.dataset, chance))] * 5,
         lambda: commands.set_scheme(study, with_position(study.scheme, {column: None}, position)),
         lambda: commands.set_scheme(study, with_explained(study.scheme, table, {column: None})),

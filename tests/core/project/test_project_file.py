@@ -61,7 +61,7 @@ def test_every_field_comes_back(saved):
 
 def test_a_source_table_is_stored_once_and_stays_shared(saved):
     with zipfile.ZipFile(saved) as archive:
-        assert sum(name.endswith("table.json") for name in archive.namelist()) == 2
+        assert sum(name.endswith("table.json") for name in archive.namelist()) == 5
     study = read_project(saved).studies[1]
     assert study.runs[0].dataset.source is study.dataset.source
     assert study.runs[1].dataset is study.dataset

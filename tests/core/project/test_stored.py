@@ -6,6 +6,7 @@ from pathlib import Path
 from narm_core.project.migrating import migrated
 from narm_core.project.profile import read_profile
 from narm_core.project.reading import read_project
+from narm_core.project.records import FORMAT
 from narm_core.project.renaming import renamed_key
 from narm_core.results import Mark
 from narm_core.rules.matching import count_rule
@@ -43,3 +44,14 @@ def test_a_rule_that_format_1_marked_under_two_names_keeps_both_marks():
 def test_a_profile_of_format_1_opens_whole():
     profile, study = read_profile(STORED / "format-1.narm-profile"), rich_project().studies[1]
     assert (profile.scheme, profile.settings) == (study.scheme, study.settings)
+
+
+def test_a_project_and_a_profile_of_format_2_open_whole():
+    project, profile = rich_project(), read_profile(STORED / "format-2.narm-profile")
+    assert described(read_project(STORED / "format-2.narm")) == described(project)
+    (run,) = project.studies[2].runs
+    assert (profile.scheme, profile.settings) == (run.scheme, run.result.settings)
+
+
+def test_the_format_that_is_written_has_its_stored_file():
+    assert (STORED / f"format-{FORMAT}.narm").is_file()

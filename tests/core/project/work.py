@@ -7,7 +7,7 @@ import numpy as np
 
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.plan import Plan, Subject
-from narm_core.conditions import Interval, Item
+from narm_core.conditions import DatePart, Interval, Item, Missing, among
 from narm_core.project.migrating import migrated
 from narm_core.project.study import Project, Study
 from narm_core.results import CurvePoint, Mark, Result, Run
@@ -15,11 +15,13 @@ from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Evidence, Rule
 from narm_core.selection.query import ColumnFilter, Filters, Query, RangeFilter
 from narm_core.settings import Settings
+from narm_core.table import preparing
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_filter, with_name
+from narm_core.table.design.model import DesignChoice
+from narm_core.table.editing import changed, with_filter, with_name
 from narm_core.table.options import ReadOptions, RowFilter
 from narm_core.table.table import Column, Table
-from narm_core.templates.scheme import ColumnScheme, Placement, Scheme, explaining
+from narm_core.templates.scheme import ColumnScheme, Placement, Question, Scheme, explaining
 from tests.support import table_of
 
 
@@ -85,11 +87,45 @@ def rich_project(path=""):
     plan = Plan((subject,), ("cvnar",), 3, Settings(seed=4, budget=900), prove_optimum=False)
     comparison = Comparison(plan, trials, ("A remark.",), stopped=True)
     return replace(
-        project.with_study(study),
+        project,
+        studies=(project.studies[0], study, prepared_study()),
         comparisons=(comparison,),
         shown_comparison=comparison,
         keeps_left_out=True,
     )
+
+
+def prepared_study():
+    """Each kind of step and of condition, a design and a question."""
+
+    def month(name, day):
+        table = table_of(
+            id=[1.0, 1, 2, 2], dose=[1.0, np.nan, 3, 4], arm=list("abab"), town=list("uvwu")
+        )
+        grade = Column("grade", "ordinal", np.int32([0, 1, 2, 1]), ("low", "mid", "top"), title="Q")
+        at = Column("at", "date", 1708992000 + 86400.0 * (day + np.arange(4)))
+        return Dataset(name, Table((*table.columns, grade, at)))
+
+    towns = Dataset("towns", table_of(town=list("uvw"), size=[5.0, 6, 7]))
+    dataset = preparing.with_stacked(month("march", 3), [month("april", 34)], "file")
+    dataset = preparing.with_look_up(dataset, towns, [("town", "town")])
+    dataset = preparing.with_computed(dataset, "share", "[dose] / [size]")
+    dataset = changed(
+        dataset, design=DesignChoice("id", "at"), recodes={"arm": {"a": "drug"}}, left_out=("id",)
+    )
+    table = dataset.table
+    conditions = (
+        among(table.column("town"), ["u", "w"]),
+        among(table.column("grade"), ["mid", "top"]),
+        Missing("dose"),
+        DatePart.at("at", "weekday", [5, 6]),
+    )
+    evidence = Evidence("uncertain", "Two units.", 0.5, 0.0, 1.0, units=2, plain_p_value=0.001)
+    rule = rule_on(table, (conditions,), ((Item("arm", "drug"),),), evidence=evidence)
+    fixed = ColumnScheme(Placement("left"), fixed=conditions[0])
+    scheme = Scheme({"town": fixed}, question=Question(("size",), "arm", "drug", "high"))
+    run = Run(dataset, scheme, Result(Settings("cvnar", fold=True), (rule,)), "2026")
+    return Study(dataset, scheme, runs=(run,), shown_run=run, marks={rule.key: Mark(True)})
 
 
 def described(value):

@@ -83,6 +83,8 @@ def test_rules_are_counted_on_another_open_table(qtbot, page, workspace, rules, 
         old, new = (dialog.model.index(row, column).data() for column in (2, 3))
         assert old.endswith(f"\n{rule.counts.both} of {rule.counts.antecedent}")
         assert new.endswith(f"\n{both} of {left}")
+    held = sum(rule.evidence.verdict == "held" for rule in dialog.model.after)
+    assert dialog.summary.toPlainText().startswith(f"Of 6 rules, {held} held")
     dialog.export_table.click()
     assert export_to(qtbot, page, tmp_path / "t.csv") == "Wrote 150 rows to t.csv."
     outcomes = [row["Rule 1: age ≥ 60 => kind = yes"] for row in read_csv(tmp_path / "t.csv")]

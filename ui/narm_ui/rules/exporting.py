@@ -97,7 +97,7 @@ class Exporter(QObject):
 
     def _start(self, path: Path, what: str, write: Callable[[Path], None]) -> None:
         workspace = self._browser.workspace
-        sources = [study.dataset.path for study in workspace.studies]
+        sources = workspace.project.paths
         done = self.tr("Wrote {} to {}.").format(what, path.name)
 
         def work(_: Stop) -> None:

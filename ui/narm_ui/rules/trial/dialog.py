@@ -141,13 +141,18 @@ class TrialDialog(QDialog):
         return [*said, *(remark for remark in treated.remarks if remark not in chosen.remarks)]
 
     def _outcome(self, trial: Retest) -> Paragraph:
-        linked = self.tr("For {:,} of {}, If still makes Then more likely.").format(
-            trial.still_linked, count_of_rules(len(trial.after))
-        )
+        phrases = {
+            "held": self.tr("{:,} held"),
+            "weaker": self.tr("{:,} held more weakly"),
+            "failed": self.tr("{:,} failed"),
+            "too few rows": self.tr("{:,} met too few rows to tell"),
+        }
+        parts = ", ".join(phrases[verdict].format(n) for verdict, n in trial.tally.items())
+        tally = self.tr("Of {}, {}.").format(count_of_rules(len(trial.after)), parts)
         if math.isnan(trial.typical_change):
-            return led_by(linked, self.tr("No row of this table meets any If."))
+            return led_by(tally, self.tr("No row of this table meets any If."))
         change = self.tr("Confidence typically changes by {:+.1f} points.")
-        return led_by(linked, change.format(100 * trial.typical_change))
+        return led_by(tally, change.format(100 * trial.typical_change))
 
     def _export_measures(self) -> None:
         before, after, source = self.model.before, self.model.after, self._dataset.path
