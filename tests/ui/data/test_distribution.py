@@ -45,3 +45,10 @@ def test_labels_sort_as_numbers_then_as_words_with_missing_cells_last():
     assert sorted_rows(column, False).tolist() == [2, 1, 4, 3, 0]
     assert sorted_rows(column, True).tolist() == [3, 4, 1, 2, 0]
     assert sorted_rows(column, False, np.array([0, 3, 4])).tolist() == [4, 3, 0]
+
+
+def test_a_skewed_column_is_binned_on_a_log_scale():
+    values = np.append(np.random.default_rng(0).lognormal(5, 2, 990), np.zeros(10))
+    spread = distribution_of(Column("pay", "numeric", values))
+    assert (spread.is_log, spread.counts.sum(), spread.counts[0]) == (True, 1000, 10)
+    assert spread.counts.max() < 200

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.arrays import Floats, Ints
+from narm_core.inspecting.ruler import is_skewed
 from narm_core.table.table import Column
 
 BINS = 24
@@ -16,6 +17,7 @@ class Distribution(NamedTuple):
     """Rows in each bin of an ordered column, or with each of the commonest labels."""
     starts: Floats
     """Where each bin begins, or the code of each label."""
+    is_log: bool = False
 
 
 def distribution_of(column: Column) -> Distribution:
@@ -27,13 +29,25 @@ def distribution_of(column: Column) -> Distribution:
         if column.type == "ordinal":
             codes.sort()
         return Distribution(counts[codes], codes.astype(np.float64))
-    starts = _bin_starts(column)
+    is_log = is_skewed(column)
+    starts = _log_starts(column) if is_log else _bin_starts(column)
     counts = np.zeros(len(starts), np.int64)
     for first in range(0, len(column.values), _ROWS_AT_ONCE):
         part = slice(first, first + _ROWS_AT_ONCE)
         values = column.values[part][column.known[part]]
         counts += np.bincount(starts.searchsorted(values, "right") - 1, minlength=len(starts))
-    return Distribution(counts, starts)
+    return Distribution(counts, starts, is_log)
+
+
+def _log_starts(column: Column) -> Floats:
+    """Zeros get a bin of their own, and no bin lies between two whole numbers."""
+    low, high = column.extent
+    first = np.min(column.values, where=column.values > 0, initial=high)
+    powers = np.linspace(np.log10(first), np.log10(high), BINS - (low == 0), endpoint=False)
+    starts = 10 ** powers[1:]
+    if not np.nansum(column.values[:1000] % 1):
+        starts = np.ceil(starts)
+    return np.unique([low, first, *starts[starts <= high]])
 
 
 def _bin_starts(column: Column) -> Floats:

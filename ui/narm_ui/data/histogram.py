@@ -32,6 +32,11 @@ def paint_bars(painter: QPainter, area: QRect, counts: Ints, colour: QColor) -> 
             painter.fillRect(QRectF(area.left() + place * step, top, step - gap, height), colour)
 
 
+def _edge(column: Column, value: float) -> str:
+    is_plain = column.type == "numeric" and not column.is_clock
+    return brief_number(value) if is_plain and value % 1 else short_value(column, value)
+
+
 def _share(share: float) -> str:
     return "<1%" if share < 0.005 else ">99%" if 0.995 < share < 1 else f"{share:.0%}"
 
@@ -74,6 +79,9 @@ class Histogram(QWidget):
             if column.type == "numeric" and not column.is_clock:
                 text = brief_number(end, sum(column.extent) - end)
             painter.drawText(self.rect(), side | _Align.AlignBottom, text)
+        if spread.is_log:
+            middle = _Align.AlignHCenter | _Align.AlignBottom
+            painter.drawText(self.rect(), middle, self.tr("log scale"))
 
     def _paint_values(self, painter: QPainter, column: Column, spread: Distribution) -> None:
         metrics, tint = self.fontMetrics(), QColor(BLUE)
@@ -105,10 +113,10 @@ class Histogram(QWidget):
 
     def bin_text(self, x: int) -> str:
         assert self._shown is not None
-        column, (counts, starts) = self._shown
+        column, (counts, starts, _) = self._shown
         place = min(x * len(counts) // self.width(), len(counts) - 1)
-        low, rows = short_value(column, starts[place]), count_of_rows(int(counts[place]))
+        low, rows = _edge(column, starts[place]), count_of_rows(int(counts[place]))
         if place == len(counts) - 1:
             return self.tr("{0} and above: {1}").format(low, rows)
-        high = short_value(column, starts[place + 1])
+        high = _edge(column, starts[place + 1])
         return self.tr("From {0} to below {1}: {2}").format(low, high, rows)
