@@ -21,7 +21,7 @@ def numeric(values):
     ],
 )
 def test_every_known_value_is_in_exactly_one_bin(values):
-    counts, starts = distribution_of(numeric(values))
+    counts, starts, _ = distribution_of(numeric(values))
     edges = [*starts, np.inf]
     assert counts.tolist() == [
         sum(edges[place] <= value < edges[place + 1] for value in values)
