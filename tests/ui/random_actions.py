@@ -31,6 +31,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from narm_core.project.reading import read_project
+from narm_core.project.sharing import for_sharing
+from narm_core.project.writing import write_project
+from tests.core.project.work import described
 from tests.ui.controls import entries, fits, front, least_size, reachable, settle
 
 _TEXTS = (
@@ -108,8 +112,19 @@ class RandomUser:
                     self._step()
                 except Exception:
                     self._note_exception(*sys.exc_info())
+            self._check_saving()
         finally:
             sys.excepthook = hook
+
+    def _check_saving(self):
+        project, path = self.window.workspace.project, self.folder / ".check.narm"
+        try:
+            write_project(path, project)
+            assert described(read_project(path)) == described(project), "it came back changed"
+            write_project(path, for_sharing(project))
+            read_project(path)
+        except Exception:
+            self._note_exception(*sys.exc_info())
 
     def _count_comparisons(self):
         self._comparisons |= set(self.window.workspace.comparisons)

@@ -52,7 +52,9 @@ class Ruler:
         self.column, self.is_log = column, log and takes_log(column)
         self._is_stepped = is_stepped(column)
         whole = column.extent if column.is_ordered else (0, len(column.labels) - 1)
-        self._least, self._greatest = least, greatest = view or whole
+        least, greatest = view or whole
+        self._least: float = least
+        self._greatest: float = greatest
         size = max(abs(least), abs(greatest))
         self._is_scaled = (
             column.type == "numeric"
@@ -70,13 +72,14 @@ class Ruler:
             )
         start, end = self.places(np.array([least, greatest], np.float64)).tolist()
         margin = 0.6 if self._is_stepped else (end - start) * 0.03 or max(1.0, abs(end) / 10)
-        self.ends = start - margin, end + margin
+        self.ends: tuple[float, float] = start - margin, end + margin
 
     def places(self, values: Floats) -> Floats:
         if self.is_log:
             with np.errstate(divide="ignore"):
                 powers = np.log10(np.abs(values)) - self._first_power
-            return np.sign(values) * np.maximum(powers + 0.5, 0)
+            logs: Floats = np.sign(values) * np.maximum(powers + 0.5, 0)
+            return logs
         if self._is_scaled:
             unit = max(abs(self._least), abs(self._greatest))
             # A power of two, so that scaling rounds nothing off.

@@ -28,8 +28,9 @@ class LeftOutQuestion(QObject):
             then()
             return
 
-        def answer(command: Command) -> Callable[[], object]:
-            return lambda: (self._workspace.do(command), then())
+        def answer(command: Command) -> None:
+            self._workspace.do(command)
+            then()
 
         lines = [
             found.columns and self.tr("Columns: {0}").format(_some(found.columns)),
@@ -46,8 +47,8 @@ class LeftOutQuestion(QObject):
             self._window,
             self.tr("Keep what you have left out in the project's file?"),
             "".join(f"• {line}\n" for line in lines if line) + f"\n{advice}",
-            Answer(self.tr("&Keep them"), ACCEPT, answer(commands.keep_left_out())),
-            Answer(self.tr("&Remove them"), DESTROY, answer(commands.remove_left_out())),
+            Answer(self.tr("&Keep them"), ACCEPT, lambda: answer(commands.keep_left_out())),
+            Answer(self.tr("&Remove them"), DESTROY, lambda: answer(commands.remove_left_out())),
             Answer(self.tr("Cancel"), REJECT),
         )
 

@@ -28,9 +28,9 @@ def set_ticks(plot: pg.PlotWidget, side: str, ruler: Ruler, wanted_labels: list[
     ticks = ruler.ticks(most, wanted_labels)
     if ticks and len(ticks) < len(labels):
         ticks = _apart(ticks, len(labels) / (2 * most if side == "left" else most), wanted_labels)
-    named = ticks and [(place, shortened(text, _LABEL_LETTERS + 6)) for place, text in ticks]
-    plot.getAxis(side).setTicks(None if named is None else [named])
-    return len(ticks or ())
+    named = [(place, shortened(text, _LABEL_LETTERS + 6)) for place, text in ticks or ()]
+    plot.getAxis(side).setTicks(None if ticks is None else [named])
+    return len(named)
 
 
 def _apart(ticks: list[Tick], gap: float, wanted: list[str]) -> list[Tick]:

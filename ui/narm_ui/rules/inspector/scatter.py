@@ -151,7 +151,9 @@ class ScatterTab(QWidget):
         self._label()
 
     def _log_button(self) -> QToolButton:
-        button = QToolButton(text=self.tr("Log"), checkable=True, autoRaise=True)
+        button = QToolButton(autoRaise=True)
+        button.setText(self.tr("Log"))
+        button.setCheckable(True)
         button.setToolTip(self.tr("A logarithmic axis, which spreads out the small values"))
         button.clicked.connect(self._draw)
         return button
