@@ -11,7 +11,8 @@ import sys
 import tempfile
 import time
 import winreg
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2] / "tests/core/project/stored/format-1.narm"
@@ -41,6 +42,19 @@ def is_registered(key: str) -> bool:
     except FileNotFoundError:
         return False
     return True
+
+
+@contextmanager
+def users_file_types() -> Iterator[None]:
+    """Windows shows a user's file types among the machine's. Wine does not, so they are copied."""
+    copied = KEYS[:2] if hasattr(ctypes.windll.ntdll, "wine_get_version") else ()
+    for key in copied:
+        subprocess.run(["reg", "copy", rf"HKCU\{key}", rf"HKLM\{key}", "/s", "/f"], check=True)
+    try:
+        yield
+    finally:
+        for key in copied:
+            subprocess.run(["reg", "delete", rf"HKLM\{key}", "/f"], check=True)
 
 
 def windows_titled(start: str) -> list[int]:
@@ -80,7 +94,8 @@ def main(setup: str, scratch: Path) -> None:
     expect("install over an older version", lambda: program.exists() and not stale.exists())
 
     shutil.copy(PROJECT, project)
-    os.startfile(project)
+    with users_file_types():
+        os.startfile(project)
     expect("open a project by its file type", lambda: windows_titled(project.stem))
     refused = subprocess.run(install).returncode
     expect("leave a running program whole", lambda: refused and (folder / "narm.exe").exists())
