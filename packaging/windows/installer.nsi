@@ -37,18 +37,25 @@ SetCompressor /SOLID lzma
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 
-; A running program cannot be deleted, and must not lose its libraries.
-!macro RemoveApplication
-  ${Do}
+; A running program cannot be opened for writing, and must not lose its libraries.
+!macro WaitUntilClosed FILE
+  ${DoWhile} ${FileExists} "${FILE}"
     ClearErrors
-    Delete "${PROGRAM}"
-    Delete "$INSTDIR\narm.exe"
+    FileOpen $0 "${FILE}" a
     ${IfNot} ${Errors}
+      FileClose $0
       ${Break}
     ${EndIf}
     MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "Close ${NAME} first." /SD IDCANCEL IDRETRY +2
     Abort
   ${Loop}
+!macroend
+
+!macro RemoveApplication
+  !insertmacro WaitUntilClosed "${PROGRAM}"
+  !insertmacro WaitUntilClosed "$INSTDIR\narm.exe"
+  Delete "${PROGRAM}"
+  Delete "$INSTDIR\narm.exe"
   RMDir /r "$INSTDIR\_internal"
 !macroend
 

@@ -16,11 +16,16 @@ from narm_core.rules.matching import condition_rows, count_rule
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
+from narm_core.table.design.identifiers import numbers_the_rows
 from narm_core.table.table import Table
+from narm_core.templates.space import unusable
 from narm_core.templates.template import Template
 
 MAX_ROWS = 5000
 """A larger table is sampled: more dots cannot be told apart, and the search would take long."""
+_CLASSES_OF_A_COLUMN = 30
+_LARGEST_DRAWN = 1e300
+"""A plot's margins would overflow around a larger number."""
 
 
 class Scene(NamedTuple):
@@ -69,6 +74,25 @@ def fittest_box(frame: Frame) -> Floats:
     """As a list of one box, or of none where no member's fitness is defined."""
     defined = np.flatnonzero(np.isfinite(frame.fitness))
     return frame.boxes[defined[np.argsort(-frame.fitness[defined], kind="stable")[:1]]]
+
+
+def drawable_columns(table: Table) -> list[str]:
+    """Those that only number the rows come last."""
+    numeric = [c for c in table.columns if c.type == "numeric" and unusable(c) is None]
+    drawable = [c for c in numeric if max(map(abs, c.extent)) < _LARGEST_DRAWN]
+    return [column.name for column in sorted(drawable, key=numbers_the_rows)]
+
+
+def classes_of(table: Table) -> dict[Item, float]:
+    """The commonest values of each category, with their shares of the rows."""
+    shares = {}
+    for column in table.columns:
+        if column.type == "categorical" and unusable(column) is None:
+            counts = column.label_counts
+            commonest = (-counts).argsort(kind="stable")[:_CLASSES_OF_A_COLUMN]
+            for code in sorted(code for code in commonest if counts[code]):
+                shares[Item(column.name, column.labels[code])] = counts[code] / table.rows
+    return shares
 
 
 def record(table: Table, scene: Scene, stop: Stop) -> Replay:

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from narm_core.conditions import Item
 from narm_core.project.study import Study
 from narm_core.reading.samples import open_sample
 from narm_core.table.dataset import Dataset
@@ -72,3 +74,18 @@ def test_without_two_numeric_columns_it_says_what_is_needed(watch, dataset):
     dialog = watch(dataset)
     assert "two numeric columns" in dialog.caption.text()
     assert not dialog.player.isEnabled()
+
+
+def test_it_opens_on_a_scene_that_can_be_searched_and_drawn(qtbot, watch):
+    x = np.random.default_rng(0).normal(size=100)
+    table = table_of(
+        order=np.arange(100),
+        huge=np.resize([1.7e308, -1.7e308, 0.5], 100),
+        x=x,
+        y=x**2,
+        zone=["a"] * 2 + ["b" if value > 0 else "c" for value in x[2:]],
+    )
+    dialog = watch(Dataset("wide", table))
+    qtbot.waitUntil(lambda: dialog.replay is not None, timeout=COMPILING)
+    assert dialog.replay.scene[1:4] == ("x", "y", Item("zone", "b"))
+    assert dialog.across.findText("huge") == -1

@@ -33,7 +33,7 @@ from narm_ui.watch.dialog import WatchDialog
 from narm_ui.widgets.files import ask_save_path
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.pictures import ask_to_save_picture
-from narm_ui.widgets.side_panel import side_panel
+from narm_ui.widgets.sizing import scrolling
 from narm_ui.widgets.text import as_rich_text, heading, plain_label, show_problem
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
@@ -106,7 +106,7 @@ class ComparePage(QWidget):
         buttons.addWidget(self.start_button)
         buttons.addWidget(self.stop_button)
         left = QVBoxLayout()
-        left.addWidget(side_panel(self.setup, _SETUP_WIDTH))
+        left.addWidget(scrolling(self.setup, _SETUP_WIDTH))
         left.addLayout(buttons)
 
         top = row(self.choice, self.delete_button, stretch=self.choice)

@@ -16,26 +16,25 @@ from PySide6.QtWidgets import (
 
 from narm_core.algorithms.job import Frame
 from narm_core.algorithms.registry import ALGORITHMS
-from narm_core.compare.watching import MAX_ROWS, Replay, Scene, record
+from narm_core.compare.watching import MAX_ROWS, Replay, Scene, classes_of, drawable_columns, record
 from narm_core.conditions import Item
 from narm_core.errors import InputError
 from narm_core.rules.text import condition_text, rule_sentence
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
-from narm_core.templates.space import unusable
 from narm_ui.warming import wait_for_kernels
 from narm_ui.watch.guide import Guide
 from narm_ui.watch.player import Player
 from narm_ui.watch.plots import FitnessPlot, OutbreakPlot, PopulationPlot
 from narm_ui.widgets.buttons import dialog_buttons
-from narm_ui.widgets.side_panel import side_panel
-from narm_ui.widgets.sizing import resize_within_screen
+from narm_ui.widgets.sizing import resize_within_screen, scrolling
 from narm_ui.widgets.text import heading, plain_label
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
 
 _SIDE_WIDTH = 300
-_CLASSES_OF_A_COLUMN = 30
+_COMMON_SHARE = 0.2
+"""A rarer Then may not reach the minimum support, so the dialog does not open on one."""
 
 
 def _record(table: Table, scene: Scene, stop: Stop) -> Replay:
@@ -71,18 +70,15 @@ class WatchDialog(QDialog):
         for name, algorithm in ALGORITHMS.items():
             if algorithm.replay is not None:
                 self.algorithm.addItem(algorithm.title, name)
-        usable = [column for column in self._table.columns if unusable(column) is None]
+        names, shares = drawable_columns(self._table), classes_of(self._table)
         for box in (self.across, self.up):
-            box.addItems([column.name for column in usable if column.type == "numeric"])
+            box.addItems(names)
         self.up.setCurrentIndex(min(1, self.up.count() - 1))
+        self._conclusions += shares
         self.conclusion.addItem(self.tr("An interval of the upward column"))
-        for column in usable:
-            if column.type == "categorical":
-                commonest = (-column.label_counts).argsort(kind="stable")[:_CLASSES_OF_A_COLUMN]
-                for code in sorted(code for code in commonest if column.label_counts[code]):
-                    self._conclusions.append(item := Item(column.name, column.labels[code]))
-                    self.conclusion.addItem(condition_text(item))
-        self.conclusion.setCurrentIndex(min(1, self.conclusion.count() - 1))
+        self.conclusion.addItems([condition_text(item) for item in shares])
+        common = next((item for item, share in shares.items() if share >= _COMMON_SHARE), None)
+        self.conclusion.setCurrentIndex(self._conclusions.index(common))
 
     def _lay_out(self) -> None:
         form = QFormLayout()
@@ -124,7 +120,7 @@ class WatchDialog(QDialog):
         bottom.addWidget(close)
         right.addLayout(bottom)
         whole = QHBoxLayout(self)
-        whole.addWidget(side_panel(side, _SIDE_WIDTH))
+        whole.addWidget(scrolling(side, _SIDE_WIDTH))
         whole.addLayout(right, 1)
         self.player.play_button.setDefault(True)
         resize_within_screen(self, 1180, 620)

@@ -10,12 +10,13 @@ def resize_within_screen(window: QWidget, width: int, height: int) -> None:
     window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - frame))
 
 
-def scrolling(form: QWidget) -> QScrollArea:
-    """As wide as the form, and with a scroll bar where it is too tall."""
+def scrolling(form: QWidget, width: int = 0) -> QScrollArea:
+    """As wide as the form, or as `width` if that holds it. It scrolls where it is too tall."""
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(form)
-    area.setFixedWidth(form.sizeHint().width() + area.verticalScrollBar().sizeHint().width())
+    needed = form.minimumSizeHint() if width else form.sizeHint()
+    area.setFixedWidth(max(width, needed.width() + area.verticalScrollBar().sizeHint().width()))
     return area
