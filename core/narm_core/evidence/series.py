@@ -3,7 +3,7 @@
 Unrelated series agree by luck at their slow scales, which have few independent pieces.
 """
 
-from math import isqrt, sqrt
+from math import isqrt, log, sqrt
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from narm_core.table.design.scales import haar_of, slow_share
 
 _ENOUGH_PAIRS = 16
 _FEWEST_STRETCHES = 32
+_MOST = 0.8
 _A_HINT = 2.0
 """In nats. Taking a series for slow costs little, and missing one costs much."""
 
@@ -59,21 +60,17 @@ class Series:
         return max(1.0, float(self._aa @ self._variances(self._residual) / (plain or 1.0)))
 
     def log_p(self) -> float:
+        """The better of two tests: on all scales, and on the fast ones in many short stretches."""
         variances = self._variances(self._yy)
         quiet = np.divide(1, variances, np.zeros_like(variances), where=variances > 1e-9)
+        weights = np.cumsum(self._aa * quiet)
         terms = self._products[1] * np.repeat(quiet, self._pieces)
-        score, expected = float(terms.sum()), float(self._aa @ quiet)
-        if score <= 0 or not expected:
-            return 0.0
-        # The score must also stand out from its own terms, one by one and added up in stretches
-        # of time. Otherwise one step that two series happen to share would be enough.
         count = min(self._points, max(_FEWEST_STRETCHES, isqrt(self._points)))
-        stretches = np.bincount(self._places * count // self._points, terms, count)
-        spread = float(stretches.std(ddof=1)) if count > 1 else np.inf
-        return max(
-            log_normal_tail(score / sqrt(max(expected, float(np.square(terms).sum())))),
-            log_student_tail(score / (sqrt(count) * spread + 1e-9), max(1, count - 1)),
-        )
+        on_all = _score_test(terms, self._places * count // self._points, weights[-1])
+        fast = min(len(weights), max(2, int(weights.searchsorted(_MOST * weights[-1])) + 1))
+        kept = slice(self._pieces[:fast].sum())
+        on_fast = _score_test(terms[kept], self._places[kept] >> fast, weights[fast - 1])
+        return min(0.0, min(on_all, on_fast) + log(2))
 
     def _variances(self, energies: Floats) -> Floats:
         """Scales with few pairs of blocks carry on the last rate of growth."""
@@ -84,3 +81,16 @@ class Series:
             beyond = variances[sure - 1] * growth ** np.arange(1, len(variances) - sure + 1)
             variances[sure:] = np.maximum(variances[sure:], beyond)
         return variances
+
+
+def _score_test(terms: Floats, stretches: Ints, expected: float) -> float:
+    """The sum must also stand out from its own parts, singly and added up in stretches of time.
+
+    Otherwise one step that two series happen to share would be enough.
+    """
+    score, sums = float(terms.sum()), np.bincount(stretches, terms)
+    if score <= 0 or len(sums) < 2:
+        return 0.0
+    scatter = sqrt(len(sums)) * float(sums.std(ddof=1)) + 1e-9
+    singly = score / sqrt(max(expected, float(np.square(terms).sum())))
+    return max(log_normal_tail(singly), log_student_tail(score / scatter, len(sums) - 1))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from narm_core.arrays import Ints, Mask, Words
-from narm_core.table.design.glance import column_prints, fingerprints
+from narm_core.table.design.glance import column_prints, fingerprints, some_rows
 from narm_core.table.design.identifiers import numbers_the_rows
 from narm_core.table.table import Column, Table
 
@@ -13,7 +13,8 @@ _FEWEST_PATTERNS = 12
 def original_rows(table: Table) -> Mask | None:
     """The rows that are left when copies are taken out; None if there are no copies."""
     columns = [c for c in table.columns if c.type != "text" and not numbers_the_rows(c)]
-    if not columns:
+    rows = some_rows(table)
+    if not columns or np.diff(np.sort(fingerprints([c.take(rows) for c in columns]))).all():
         return None
     prints = fingerprints(columns)
     ascending = np.sort(prints)

@@ -43,11 +43,8 @@ class Glance:
 
     @classmethod
     def shuffled(cls, table: Table) -> "Glance":
-        """In an order that depends on the values alone. Enough rows for some to share a unit."""
-        size = max(_ROWS, 15 * isqrt(table.rows))
-        rows = np.arange(table.rows)
-        if table.rows > size:
-            rows = np.random.default_rng(0).choice(table.rows, size, replace=False, shuffle=False)
+        """In an order that depends on the values alone."""
+        rows = some_rows(table)
         prints = fingerprints([column.take(rows) for column in _some_columns(table)])
         order = np.argsort(prints)
         # Equal rows are told apart, or they would stand together and look like a run.
@@ -88,6 +85,14 @@ class Glance:
 
     def scores_without(self, *columns: Column) -> Floats:
         return self.scores[[column not in columns for column in self.measured]]
+
+
+def some_rows(table: Table) -> Ints:
+    """All of a short table; of a long one, enough for some to share a unit or be copies."""
+    size = max(_ROWS, 15 * isqrt(table.rows))
+    if table.rows <= size:
+        return np.arange(table.rows)
+    return np.random.default_rng(0).choice(table.rows, size, replace=False, shuffle=False)
 
 
 def _levels_of(column: Column) -> Levels:

@@ -8,7 +8,7 @@ from narm_core.table.design.units import Grouping
 from narm_core.table.table import Column
 
 _SELDOM = 0.1
-_SMOOTH = 0.2
+_SMOOTH = 1 / 3
 _CLEAR_Z = 4.0
 
 

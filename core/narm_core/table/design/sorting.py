@@ -1,10 +1,12 @@
 """What the sorting or batching of a file explains of its neighbouring rows being alike."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from narm_core.arrays import Floats, Mask
 from narm_core.table.design.glance import Glance
-from narm_core.table.table import Column
+from narm_core.table.design.units import FEWEST_UNITS
 
 _SHORTEST_BATCHES = 5
 _MOSTLY = 0.9
@@ -12,19 +14,24 @@ _MOST_RETURNS = 4
 _TREND_DEGREE = 3
 
 
-def unexplained_by_sorting(listed: Glance) -> tuple[Floats, Column | None]:
-    """The scores of the columns that are no key, less each batch's mean and trend.
+class Sorting(NamedTuple):
+    keys: list[int]
+    """Places among the measured columns, the first key first."""
+    is_fine: bool
+    """Whether the last key sorts the rows one by one, and not into batches."""
+    unexplained: Floats
+    """The scores, less each batch's mean and its trend along the last key."""
 
-    Also the last key, where that sorts the rows one by one.
-    """
+
+def sorting_of(listed: Glance) -> Sorting:
     scores, keys = listed.scores, list[int]()
     steps, tied = np.diff(scores), np.ones(listed.rows - 1, bool)
     while (key := _next_key(listed, steps, tied)) is not None:
         keys.append(key)
         if not _makes_batches(steps[key], tied):
-            return _detrended(np.delete(scores, keys, 0), tied, scores[key]), listed.measured[key]
+            return Sorting(keys, True, _detrended(scores, tied, scores[key]))
         tied &= steps[key] == 0
-    return _detrended(np.delete(scores, keys, 0), tied, None), None
+    return Sorting(keys, False, _detrended(scores, tied, None))
 
 
 def _next_key(listed: Glance, steps: Floats, tied: Mask) -> int | None:
@@ -35,8 +42,10 @@ def _next_key(listed: Glance, steps: Floats, tied: Mask) -> int | None:
             # It may start again now and then, as where sorted files were joined.
             if max(rises[place], falls[place]) >= _MOSTLY * changes:
                 return int(place)
-            is_named = bool(listed.measured[place].labels) or tied.all()
-            if is_named and _is_in_blocks(listed.scores[place], tied):
+            # Towns or interviewers may come back in a file. A slow yes or no would, too.
+            labels = len(listed.measured[place].labels)
+            returns = _MOST_RETURNS if tied.all() or labels >= FEWEST_UNITS else min(labels, 1)
+            if _is_in_blocks(listed.scores[place], tied, returns):
                 return int(place)
     return None
 
@@ -45,14 +54,14 @@ def _makes_batches(steps: Floats, tied: Mask) -> bool:
     return len(steps) >= _SHORTEST_BATCHES * int(np.count_nonzero((steps != 0) | ~tied))
 
 
-def _is_in_blocks(values: Floats, tied: Mask) -> bool:
-    """Whether each value forms one block of a batch. The first key's values may form a few."""
+def _is_in_blocks(values: Floats, tied: Mask, blocks: int) -> bool:
+    """Whether each value forms at most so many blocks of a batch, on average."""
     if not _makes_batches(np.diff(values), tied):
         return False
     starts = np.flatnonzero(np.append(True, (np.diff(values) != 0) | ~tied))
     batches = np.append(0, np.cumsum(~tied))[starts]
     distinct = len(np.unique(batches + 1j * values[starts]))
-    return len(starts) <= distinct * (_MOST_RETURNS if tied.all() else 1)
+    return len(starts) <= distinct * blocks
 
 
 def _detrended(scores: Floats, tied: Mask, along: Floats | None) -> Floats:

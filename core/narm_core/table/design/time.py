@@ -5,7 +5,7 @@ import numpy as np
 from narm_core.arrays import Floats
 from narm_core.table.design.glance import Glance
 from narm_core.table.design.scales import haar_of, slow_share
-from narm_core.table.design.sorting import unexplained_by_sorting
+from narm_core.table.design.sorting import sorting_of
 from narm_core.table.table import Column
 
 _FEWEST_TIMES = 16
@@ -41,12 +41,26 @@ def wanders_in_order(listed: Glance) -> bool:
     """Many tables keep some trace of how they were collected. In a series it is the rule."""
     if listed.rows < _FEWEST_TIMES or len(listed.measured) < 2:
         return False
-    left, measure = unexplained_by_sorting(listed)
-    amounts = _wandering(left)
+    keys, is_fine, left = sorting_of(listed)
+    others = [place for place in range(len(left)) if place not in keys]
+    amounts = _wandering(left[others]) * np.minimum(left[others].var(axis=1) / _COMMONLY, 1)
+    if np.count_nonzero(amounts) < min(2, len(left) - 1):
+        return False
+    # A survey that was taken place by place has its places in runs. Measures tell a series.
+    measures = amounts[[_is_a_measure(listed, place) for place in others]]
+    is_strong = np.sum(amounts >= _STRONGLY) >= 2 and measures.max(initial=0) >= _STRONGLY
     # Rows that were sorted by an amount are not in order of time, whatever they were before.
-    may_be_time = measure is None or listed.levels[measure].evenness >= _EVEN
-    is_common = np.count_nonzero(amounts) >= min(2, len(listed.measured) - 1) and may_be_time
-    return bool((is_common and amounts.mean() >= _COMMONLY) or np.sum(amounts >= _STRONGLY) >= 2)
+    if is_fine and listed.levels[listed.measured[keys[-1]]].evenness < _EVEN:
+        return bool(is_strong)
+    is_common = len(measures) > 0 and measures.mean() >= _COMMONLY
+    return bool(is_strong or is_common or amounts.mean() >= _STRONGLY)
+
+
+def _is_a_measure(listed: Glance, place: int) -> bool:
+    levels = listed.levels[column := listed.measured[place]]
+    has_many_values = levels.evenness * len(levels.sizes) >= _FEWEST_TIMES
+    mostly_moves = np.count_nonzero(np.diff(listed.scores[place])) > listed.rows / 2
+    return bool(column.is_ordered and has_many_values and mostly_moves)
 
 
 def _along_a_date(glance: Glance, date: Column) -> float:
