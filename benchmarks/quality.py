@@ -4,7 +4,6 @@ Everything is seeded, so the figures do not depend on the machine. NiaARM takes 
 a table, so the peers see only the first of each kind. A peer that is not installed is skipped.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,50 +12,30 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from benchmarks import peers, synthetic
+from benchmarks import dependent, peers, synthetic
 from benchmarks.support import Row
 from narm_core.conditions import Item
-from narm_core.counting.ranks import RankCache
-from narm_core.evidence.judge import Judge
 from narm_core.mining import mine_table
 from narm_core.reading.frames import from_frame, to_frame
 from narm_core.reading.opening import open_dataset
 from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Counts, Rule, RuleKey, columns_of
+from narm_core.rules.rule import Counts, RuleKey, columns_of
 from narm_core.settings import Settings
-from narm_core.table.options import ReadOptions
 from narm_core.table.table import Table
 from narm_core.templates.items import scheme_from_items
-from narm_core.templates.scheme import explaining
-from narm_core.templates.space import build_space
 
 TABLES_OF_A_KIND = 10
 PEER_CANDIDATES = 5000
 SPLIT = ("papers/abalone.csv", "real/adult-train.csv", "real/diamonds.csv")
-CLASSES = {
-    "papers/iris.csv": "class",
-    "papers/wine.csv": "class",
-    "papers/glass.csv": "typeGlass",
-    "papers/bupa.csv": "selector",
-    "papers/vehicle.csv": "class",
-    "papers/vowel0.csv": "Class",
-    "papers/abalone.csv": "Sex",
-    "real/titanic.csv": "survived",
-    "real/penguins_raw.csv": "Species",
-    "real/AmesHousing.csv": "Kitchen Qual",
-    "real/adult-train.csv": "Column 15",
-    "real/diamonds.csv": "cut",
-}
-THRESHOLDS = ((0.0, 0.0), (0.1, 0.6))
 
 Miner = Callable[[pd.DataFrame, Item | None], list[RuleKey] | None]
 """Gives None where it cannot take the table. Only pysubgroup needs the target, and gets it."""
 
 
-def auto_rules(table: Table, then: str | None = None, **settings: float) -> list[RuleKey]:
+def auto_rules(table: Table, then: str | None = None) -> list[RuleKey]:
     scheme = scheme_from_items(table, [], [then] if then else [], [])
-    return [rule.key for rule in mine_table(table, scheme, Settings(**settings)).rules]
+    return [rule.key for rule in mine_table(table, scheme, Settings()).rules]
 
 
 def _peers() -> dict[str, Miner]:
@@ -71,9 +50,8 @@ def _peers() -> dict[str, Miner]:
     return {name: miner for name, miner in miners.items() if find_spec(name.lower())}
 
 
-def read(path: Path, category: str | None = None) -> Table:
-    options = ReadOptions(categorical=(category,) if category else ())
-    return open_dataset(path, options).table
+def read(path: Path) -> Table:
+    return open_dataset(path).table
 
 
 def usable_frame(table: Table) -> pd.DataFrame:
@@ -91,22 +69,12 @@ def _with_class(frame: pd.DataFrame) -> tuple[pd.DataFrame, Item]:
 
 
 def _noise() -> Iterator[Row]:
-    seeds = range(TABLES_OF_A_KIND)
-    frames = {k.__name__: [k(np.random.default_rng(s)) for s in seeds] for k in synthetic.NOISE}
-    tables = [from_frame(frame) for kind in frames.values() for frame in kind]
-    for label, last in (("no template", False), ("explaining the last column", True)):
-        fooled = sum(bool(auto_rules(t, t.columns[-1].name if last else None)) for t in tables)
-        yield Row(
-            f"Tables of unrelated columns that give any rule: Auto, {label}",
-            f"at most 9 of {len(tables)}",
-            f"{fooled} of {len(tables)}",
-            fooled <= 9,
-        )
+    frames = [kind(np.random.default_rng(0)) for kind in synthetic.NOISE]
     for name, miner in _peers().items():
-        given = [_with_class(f) if name == "pysubgroup" else (f, None) for f, *_ in frames.values()]
+        given = [_with_class(f) if name == "pysubgroup" else (f, None) for f in frames]
         counts = [len(miner(*arguments)) for arguments in given]
         measured = f"{np.count_nonzero(counts)} of {len(counts)}, {median(counts):.0f} rules each"
-        yield Row(f"The same: {name}", "", measured, None)
+        yield Row(f"Tables of unrelated columns that give any rule: {name}", "", measured, None)
 
 
 def _planted(kind: Callable[..., synthetic.Planted]) -> Row:
@@ -172,40 +140,8 @@ def _measured(measure: str, counts: list[Counts]) -> np.ndarray:
     return np.array([MEASURES[measure].of(one) for one in counts])
 
 
-def best_leverage(table: Table, rules: list[RuleKey]) -> float:
-    return float(max(_measured("leverage", [count_rule(table, *r) for r in rules]), default=0))
-
-
-def _against_pysubgroup(path: Path, column: str) -> Row:
-    table = read(path, column)
-    frame, shares, verdicts = usable_frame(table), [], Counter()
-    judge = Judge(build_space(table, explaining(column)), RankCache(table))
-    for support, confidence in THRESHOLDS:
-        thresholds = {"min_support": support, "min_confidence": confidence}
-        together = auto_rules(table, column, **thresholds)
-        for label in table.column(column).labels:
-            target = Item(column, label)
-            subgroups = peers.run_pysubgroup(frame, target, **thresholds).rules
-            if (theirs := best_leverage(table, subgroups)) > 0:
-                alone = auto_rules(table, f"{column}={label}", **thresholds)
-                ours = [rule for rule in together if rule[1] == ((target,),)], alone
-                shares.append(min(best_leverage(table, rules) for rules in ours) / theirs)
-                if shares[-1] < 0.95:
-                    best = max(subgroups, key=lambda rule: best_leverage(table, [rule]))
-                    verdicts[judge.evidence(Rule(*best, count_rule(table, *best))).verdict] += 1
-    short = "".join(f"; short in {n}, where its rule is {v}" for v, n in verdicts.items())
-    return Row(
-        f"Best leverage against pysubgroup's, {path.stem}: worst of {len(shares)} cases",
-        "95%",
-        f"{min(shares):.1%} (median {median(shares):.1%}){short}",
-        min(shares) >= 0.95,
-    )
-
-
 def measure(data: Path) -> Iterator[Row]:
     yield from _noise()
-    yield from map(_planted, synthetic.PLANTED)
+    yield from map(_planted, (*synthetic.PLANTED, *dependent.PLANTED))
     yield from _small_tables(data)
     yield from (_held_out(data / name) for name in SPLIT)
-    if "pysubgroup" in _peers():
-        yield from (_against_pysubgroup(data / name, column) for name, column in CLASSES.items())

@@ -34,7 +34,7 @@ class Dependence:
             factor = self._clustering(kept, group, outcome).design_effect
         elif self.design.is_series and (series := self._series(kept, group, outcome)):
             factor = series.inflation
-        return factor * max(1, np.count_nonzero(rows)) / max(1, np.count_nonzero(kept))
+        return float(factor * max(1, np.count_nonzero(rows)) / max(1, np.count_nonzero(kept)))
 
     def log_p(
         self,
