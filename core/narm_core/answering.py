@@ -135,7 +135,7 @@ class Answer:
         else:
             # Where no rule stands out from chance, no column is said to.
             ranked = drivers.ranked(in_rules) if in_rules else []
-            giveaways = drivers.giveaways()[:_GIVEAWAYS_SHOWN] if in_rules else []
+            giveaways = drivers.giveaways[:_GIVEAWAYS_SHOWN] if in_rules else []
         return Summary(
             self.question,
             tuple(known),
@@ -150,9 +150,10 @@ class Answer:
         if self.scheme.question.compare is not None:
             arms = arms_of(self.table, self.scheme.question)
             return f"Difference in {outcome.text}, {arms.treated} less {arms.control}"
-        if len(self.outcomes) > 1:
-            return f"Rate of one value of {outcome.column}"
-        return f"Mean of {outcome.text}" if outcome.is_mean else f"Rate of {outcome.text}"
+        what = f"one value of {outcome.column}" if len(self.outcomes) > 1 else outcome.text
+        adjust = self.scheme.question.adjust
+        adjusted = f", adjusted for {wording.joined(adjust)}" if adjust else ""
+        return f"{'Mean' if outcome.is_mean else 'Rate'} of {what}{adjusted}"
 
     def _baseline(self, outcome: Outcome) -> str:
         values = self.comparer.values(outcome)
@@ -208,8 +209,9 @@ class Answer:
             concluded = self.outcomes[0].then[0][0]
             what = f"the variation in {concluded.subject(concluded.column)}"
             what += f" that is left after {wording.joined(adjust)}" if adjust else ""
+            share = f"{explained.share:.0%}" if explained.share >= 0.01 else "under 1%"
             sentences.append(
-                f"Rules like these explain {explained.share:.0%} of {what}, on "
+                f"Rules like these explain {share} of {what}, on "
                 f"{counted(explained.rows, 'row')} held out from a second search."
             )
         return sentences

@@ -31,19 +31,22 @@ _NEWTON_STEPS = 40
 class Adjustment:
     """Of the given rows, those where all the named columns are known: `rows`.
 
-    Every array that is given or returned has one entry for each of `rows`.
+    Every array that is given or returned has one entry for each of `rows`. Where so many
+    rows at a time, `rows_each`, are about one unit, the strata are that much larger.
     """
 
-    def __init__(self, table: Table, names: Sequence[str], rows: Mask | None = None) -> None:
+    def __init__(
+        self, table: Table, names: Sequence[str], rows: Mask | None = None, rows_each: float = 1.0
+    ) -> None:
         columns = [table.column(name) for name in names]
         self.rows: Mask = np.ones(table.rows, bool) if rows is None else rows.copy()
         for column in columns:
             self.rows &= column.known
         self.size = int(np.count_nonzero(self.rows))
-        self.strata, trends = _strata_and_trends(columns, self.rows)
+        self.strata, trends = _strata_and_trends(columns, self.rows, self.size / rows_each)
         self._sizes = np.bincount(self.strata)
         self._trends = self._orthonormal(trends)
-        self.freedom = self.size - len(self._sizes) - len(self._trends)
+        self.freedom = self.size - (len(self._sizes) + len(self._trends)) * rows_each
         """The rows, less the numbers that were fitted to them."""
 
     def _stratum_means(self, values: Floats) -> Floats:
@@ -163,13 +166,15 @@ def _log_saddlepoint_tail(
     return log_normal_tail(root / sqrt(inflation))
 
 
-def _strata_and_trends(columns: Sequence[Column], rows: Mask) -> tuple[Ints, list[Floats]]:
+def _strata_and_trends(
+    columns: Sequence[Column], rows: Mask, worth: float
+) -> tuple[Ints, list[Floats]]:
     """Columns are crossed as long as the strata stay large enough; the rest only add up."""
     size = int(np.count_nonzero(rows))
     strata, trends = np.zeros(size, np.int64), list[Floats]()
     if not size:
         return strata, trends
-    room = max(2, size // _ROWS_IN_A_STRATUM)
+    room = max(2, worth // _ROWS_IN_A_STRATUM)
     labelled = [dense(column.values[rows]) for column in columns if not is_measured(column)]
     for number, codes in enumerate(sorted(labelled, key=lambda codes: -codes.max())):
         crossed = dense(strata * (codes.max() + 1) + codes)
@@ -183,14 +188,13 @@ def _strata_and_trends(columns: Sequence[Column], rows: Mask) -> tuple[Ints, lis
         bands = (room / (strata.max() + 1)) ** (1 / (len(amounts) - number))
         codes = quantile_levels(values, int(np.clip(bands, 1, _MOST_BANDS)))
         strata = dense(strata * (codes.max() + 1) + codes)
-        trends += _spline(scaled(values))
+        trends += _spline(scaled(values), min(_MOST_KNOTS, int(worth // _ROWS_FOR_A_KNOT)))
     if 1 < len(amounts) <= _MOST_CROSSED_TRENDS:
         trends += [one * other for one, other in combinations(map(scaled, amounts), 2)]
     return strata, trends
 
 
-def _spline(values: Floats) -> Iterator[Floats]:
+def _spline(values: Floats, knots: int) -> Iterator[Floats]:
     yield values
-    knots = min(_MOST_KNOTS, len(values) // _ROWS_FOR_A_KNOT)
     for knot in np.unique(np.quantile(values, np.linspace(0.05, 0.95, knots), method="lower")):
         yield np.maximum(values - knot, 0)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.answer.adjusting import Adjustment
+from narm_core.answer.estimates import mean_of
 from narm_core.answer.known import known_relations, relatives
 from narm_core.answer.levels import scaled
 from narm_core.answer.outcome import Outcome
@@ -19,6 +20,7 @@ from narm_core.table.table import Table
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import unusable
 
+_LARGEST = 1.7e308
 _CACHED_ROWS = 2_000_000
 _MOST_CACHED = 24
 _LIKE_THE_OUTCOME = 0.7
@@ -55,7 +57,12 @@ class Comparer:
 
     def _adjustment_on(self, names: tuple[str, ...], packed: bytes) -> Adjustment:
         rows = np.unpackbits(np.frombuffer(packed, np.uint8), count=self.table.rows).view(bool)
-        return Adjustment(self.table, names, rows)
+        design = self.dependence.design
+        # A column that has one value for each unit is known only as well as the units tell it.
+        by_unit = design.unit is not None and any(map(self.dependence.is_fixed, names))
+        is_the_unit = design.unit is not None and design.unit.name in names
+        rows_each = design.rows / design.units if by_unit and not is_the_unit else 1.0
+        return Adjustment(self.table, names, rows, rows_each)
 
     def inflation(self, rows: Mask, group: Mask, values: Floats, antecedent: Side = ()) -> float:
         """How many rows are worth one independent row, for the link of a group with values."""
@@ -104,6 +111,20 @@ class Comparer:
         left[adjustment.rows] = adjustment.residuals(outcome.for_testing(values[adjustment.rows]))
         return left
 
+    def standardised(self, outcome: Outcome) -> Floats:
+        """The outcome, as if every row were average in the columns adjusted for."""
+        values = self.values(outcome)
+        if not self.question.adjust:
+            return values
+        adjustment = self.adjustment(self.question.adjust, ~np.isnan(values))
+        known, moved = values[adjustment.rows], np.full(self.table.rows, np.nan)
+        unit = float(np.abs(known).max(initial=0)) or 1.0
+        shrunk = adjustment.residuals(known / unit) + mean_of(known) / unit
+        moved[adjustment.rows] = (
+            shrunk.clip(-_LARGEST / max(unit, 1), _LARGEST / max(unit, 1)) * unit
+        )
+        return moved
+
     def _on_screen(self, outcome: Outcome) -> tuple[Floats, Floats]:
         """The outcome on the screen's rows, and each column's share of it.
 
@@ -136,8 +157,11 @@ class Comparer:
         crude = left[known & inside].mean() - left[known & ~inside].mean()
         differences, overlaps = screen.differences(known, inside, left)
         concluded = columns_of(outcome.then)
-        barred = {*own, *self.question.columns, *relatives(known_relations(self.table), own)}
-        in_if = np.isin(screen.names, [name for name in own if name not in concluded])
+        relations, asked = known_relations(self.table), [n for n in own if n not in concluded]
+        barred = {*own, *self.question.columns, *relatives(relations, own)}
+        in_if = np.isin(screen.names, [*asked, *relatives(relations, asked)]) & ~np.isnan(shares)
+        if np.isnan(shares[np.isin(screen.names, asked)]).any():
+            return None
         is_suspect = (
             ~np.isin(screen.names, list(barred))
             & (shares > shares[in_if].max(initial=0))

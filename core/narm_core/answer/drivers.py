@@ -1,6 +1,7 @@
 """The columns that matter to an outcome, each with its rate or mean along their values."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -74,9 +75,13 @@ class Drivers:
         pooled: Floats = spreads @ shares / (np.nansum(np.square(self._left)) or 1)
         return pooled
 
+    @cached_property
     def giveaways(self) -> list[str]:
         """Columns that alone account for nearly all of the outcome, the most telling first."""
         shares = self._pooled(self._alone, self._left)
+        if self._comparer.question.adjust and not self._outcomes[0].is_mean:
+            plain = self._comparer.values(self._outcomes[0])[self._screen.rows]
+            shares = np.maximum(shares, self._shares([plain])[0] * (shares > _WORTH_A_CLOSER_LOOK))
         for number in np.flatnonzero(shares > _WORTH_A_CLOSER_LOOK):
             shares[number] = max(shares[number], self._share_of_values(self._screen.names[number]))
         order = np.argsort(-shares, kind="stable")
@@ -113,9 +118,8 @@ class Drivers:
 
     def _adding(self) -> Iterator[str]:
         left, unused = list(self._left), self._open.copy()
-        giveaways = self.giveaways()
-        yield from giveaways
-        unused &= ~np.isin(self._screen.names, giveaways)
+        yield from self.giveaways
+        unused &= ~np.isin(self._screen.names, self.giveaways)
         for _ in range(MOST_DRIVERS):
             shares = self._pooled(self._shares(left), left) * unused
             if not unused.any() or shares[best := int(shares.argmax())] < _LEAST_SHARE:
@@ -158,7 +162,7 @@ class Drivers:
         comparer, names = self._comparer, self._screen.names
         best = int(self._alone[:, names.index(name)].argmax()) if name in names else 0
         outcome, column = self._outcomes[best], comparer.table.column(name)
-        values = comparer.values(outcome)
+        values = comparer.standardised(outcome)
         known = ~np.isnan(values)
         bands = list(self._bands(name, known))
         is_ordered = column.type != "categorical"
@@ -168,7 +172,11 @@ class Drivers:
                 for label, rows in bands
             )
             return Driver(name, outcome, is_ordered, tuple(effects))
-        points = [Point(label, int(rows.sum()), mean_of(values[rows])) for label, rows in bands]
+        ends = (-np.inf, np.inf) if outcome.is_mean else (0, 1)
+        points = [
+            Point(label, int(rows.sum()), float(np.clip(mean_of(values[rows]), *ends)))
+            for label, rows in bands
+        ]
         overall, higher = mean_of(values[known]), np.zeros_like(known)
         for point, (_, rows) in zip(points, bands, strict=True):
             higher |= rows & (point.value > overall)

@@ -24,7 +24,7 @@ _NAMES_SHOWN = 6
 
 
 class Relation(NamedTuple):
-    kind: Literal["copy", "recode", "total", "product"]
+    kind: Literal["copy", "recode", "blanks", "total", "product"]
     column: str
     sources: tuple[str, ...]
     """The columns from which `column` can be worked out."""
@@ -39,6 +39,7 @@ class Relation(NamedTuple):
         return {
             "copy": f"{self.column} says the same as {sources}",
             "recode": f"{self.column} follows from {sources}",
+            "blanks": f"{self.column} follows from whether {sources} is known",
             "total": f"{self.column} adds up from {sources}",
             "product": f"{self.column} is a product or ratio of {sources}",
         }[self.kind]
@@ -88,7 +89,8 @@ def _relations(table: Table) -> Iterator[Relation]:
     columns = [column.take(rows) for column in usable]
     if len(rows) < LEAST_EVIDENCE or len(columns) < 2:
         return
-    follows = Recodes(columns).matrix()
+    recodes = Recodes(columns)
+    follows = recodes.matrix()
     copied: set[int] = set()
     for first, second in np.argwhere(np.triu(follows & follows.T)).tolist():
         if second not in copied:
@@ -97,6 +99,8 @@ def _relations(table: Table) -> Iterator[Relation]:
     for source, target in np.argwhere(follows & ~follows.T).tolist():
         if copied.isdisjoint((source, target)):
             yield Relation("recode", columns[target].name, (columns[source].name,))
+    for source, target in recodes.told_by_blanks():
+        yield Relation("blanks", columns[target].name, (columns[source].name,))
     numbers = [c for n, c in enumerate(columns) if c.type == "numeric" and n not in copied]
     for is_product, column, sources in formulas_among(numbers):
         yield Relation("product" if is_product else "total", column, sources)

@@ -46,6 +46,19 @@ class Recodes:
             follows[source, targets] = self._following(source, targets)
         return follows
 
+    def told_by_blanks(self) -> Iterator[tuple[int, int]]:
+        """Source and two-valued target, where a cell is filled for just one of the two values."""
+        known = self._codes >= 0
+        sources, targets = np.flatnonzero(~known.all(axis=1)), np.flatnonzero(self._levels == 2)
+        filled = known[sources].astype(np.float32)
+        sizes = [(self._codes[targets] == code).sum(axis=1) for code in (0, 1)]
+        first, second = (filled @ (self._codes[targets] == code).T for code in (0, 1))
+        strays = np.minimum(first + sizes[1] - second, second + sizes[0] - first)
+        fewer = np.minimum(*sizes)
+        is_told = (fewer >= LEAST_EVIDENCE) & (strays <= 2 * _STRAY_SHARE * fewer)
+        for source, target in np.argwhere(is_told):
+            yield int(sources[source]), int(targets[target])
+
     def _suspects(self) -> Mask:
         """All pairs at once, roughly: rows close in the source seldom differ in the target."""
         codes, known = self._codes, self._codes >= 0

@@ -197,6 +197,8 @@ def figures_sentence(effect: Effect) -> str:
 
 
 def adjusted_sentence(effect: Effect, adjusted: Adjusted) -> str:
+    if math.isnan(effect.size(adjusted).value):
+        return f"Too few rows alike in {joined(adjusted.columns)} can be compared."
     return (
         f"Among rows alike in {joined(adjusted.columns)}, the {size_name(effect).lower()} is "
         f"{size_figure(effect, adjusted)}, against {size_figure(effect).value} unadjusted."

@@ -24,6 +24,8 @@ def clinic(rows=600):
         region=frame.town.map(dict(zip("abcdefgh", "NNNSSSWW", strict=True))),
         spent=frame.food + frame.rent + frame.rare,
         bmi=(frame.kg / frame.m**2).round(1),
+        pet=np.where(frame.index % 3, "cat", "dog"),
+        walks=np.where(frame.index % 3, np.nan, random.integers(1, 9, rows)),
         close=frame.age + random.normal(0, 2, rows).round(1),
     )
 
@@ -32,6 +34,7 @@ EXPECTED = {
     ("copy", "pounds", ("kg",)),
     ("recode", "band", ("age",)),
     ("recode", "region", ("town",)),
+    ("blanks", "pet", ("walks",)),
     ("total", "spent", ("food", "rent", "rare")),
     ("product", "bmi", ("kg", "m")),
 }
