@@ -28,7 +28,7 @@ from narm_core.table.recipe_arguments import (
     with_file_options,
     with_options,
 )
-from narm_core.table.replay import Treatment, read_like, replayed
+from narm_core.table.replay import Treatment, for_other_files, read_like, replayed
 from narm_desktop.output import print_note
 from narm_desktop.recipe_options import add_recipe_options, recipe_options
 
@@ -109,6 +109,7 @@ def open_from_options(
         file, notes = read_like(read, replay.treatment, given) if replay else read(given)
         _print_notes(notes, f"{path.name}: " if len(paths) > 1 else "")
         files.append(file)
+        given = for_other_files(given)
     dataset = with_files_below(files[0], files[1:], namespace.file_column)
     if replay:
         others = list(_looked_up(replay, paths[0].parent, options))

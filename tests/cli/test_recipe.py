@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from narm_core.project.reading import read_project
 from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
 from narm_core.reading.opening import open_dataset
+from narm_core.reading.restacking import with_stack_read_anew
 from narm_core.table import editing, preparing
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import ReadOptions, RowFilter
@@ -180,3 +182,18 @@ def test_a_profile_brings_the_columns_that_its_template_names(narm, prepared, fo
     result = narm("mine", folder / "all.csv", "--profile", folder / "p.narm-profile")
     assert re.search(r"air . \d+ => humid = ", result.out)
     assert f"{weather()['n'].sum()} rows about 3 units, by town" in result.err
+
+
+def test_rows_set_aside_by_number_are_so_in_the_same_file_alone(narm, folder):
+    saved = folder / "rules.json"
+    narm("mine", folder / "part-2.csv", "--skip-row", 3, "--then", "rain", "--output", saved)
+    for file, rows in (("part-2.csv", 199), ("part-10.csv", 250)):
+        applied = narm("apply", saved, folder / file, "--format", "json")
+        assert json.loads(applied.out)["table"]["rows"] == rows
+    assert narm("inspect", folder / "part-*.csv", "--skip-row", 3).out.startswith("449 rows")
+
+
+def test_new_reading_options_reach_the_stacked_files(prepared):
+    reread = with_stack_read_anew(replace(prepared, options=ReadOptions(missing=("dry",))))
+    assert "dry" not in reread.other("part-10").source.column("rain").labels
+    assert reread.edits == prepared.edits

@@ -1,11 +1,13 @@
 """Treating a table as another one was treated: new data, or the same file read anew."""
 
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 from typing import TypeVar
 
+import numpy as np
 from msgspec import Struct, structs
 
 from narm_core.errors import InputError
@@ -53,6 +55,8 @@ class Treatment(Struct, frozen=True):
     types_read: dict[str, ColumnType] = {}
     """Other data gets these types, even where its own cells would suggest others."""
     looked_up: dict[str, OtherFile] = {}
+    checksum: int | None = None
+    """Of the cells read, if rows were set aside by number: that holds for the same file alone."""
 
 
 def treatment_of(dataset: Dataset) -> Treatment:
@@ -74,7 +78,21 @@ def treatment_of(dataset: Dataset) -> Treatment:
             for other in dataset.others
             if other.name not in edits.stacked
         },
+        None if dataset.options == for_other_files(dataset.options) else _checksum(dataset),
     )
+
+
+def for_other_files(options: ReadOptions) -> ReadOptions:
+    """A row's number means nothing in another file."""
+    return structs.replace(options, skip_rows=(), keep_rows=())
+
+
+def _checksum(dataset: Dataset) -> int:
+    checksum = 0
+    for column in dataset.source.columns:
+        # Every NaN is given the same bits.
+        checksum = zlib.crc32(np.nan_to_num(column.values, nan=-1).tobytes(), checksum)
+    return checksum
 
 
 def read_like(
@@ -85,8 +103,12 @@ def read_like(
     Where that gives other columns, the file is laid out differently, and its layout is worked out.
     """
     first, wanted = treatment.reading, set(map(loosely, treatment.types_read))
-    # A row's number means nothing in another file.
-    first = structs.replace(first, skip_rows=(), keep_rows=())
+    if treatment.checksum is not None:
+        with suppress(InputError):
+            dataset, told = read(_under(first, own))
+            if _checksum(dataset) == treatment.checksum:
+                return dataset, told
+    first = for_other_files(first)
     of_cells = ReadOptions(**{name: getattr(first, name) for name in _ABOUT_CELLS})
     attempts = dict.fromkeys(_under(options, own) for options in (first, of_cells))
     found, failure = [], InputError()
@@ -135,7 +157,8 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
     for step in recipe.steps:
         if all(key in keys for key in step.makes):
             name = recipe.names.get(step.makes[0], step.makes[0])
-            notes.append(f'The table already has a column "{name}", which is used as it is.')
+            if step not in dataset.edits.steps:
+                notes.append(f'The table already has a column "{name}", which is used as it is.')
             continue
         moved = _moved(step, keys)
         if isinstance(moved, LookUp) and moved.table in tables:

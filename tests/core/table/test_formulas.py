@@ -215,3 +215,10 @@ def test_a_filter_does_not_change_what_comes_next():
     filtered = editing.with_filter(dataset, editing.RowFilter("k", values=("a",)))
     assert cells(filtered.table.column("later")) == ["2", "4"]
     assert "in the order of the file" in filtered.remarks[0]
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{:02}:00"])
+def test_an_hour_beside_the_date_is_part_of_the_time(spelling):
+    rows = [f"2024-01-{13 + n // 24},{spelling.format(n % 24)},{n * 7 % 100}" for n in range(96)]
+    dataset = with_computed(read(" / ".join(["day,hour,x", *rows[::-1]])), "new", "next(x)")
+    assert cells(dataset.table.column("new"))[1:] == cells(dataset.table.column("x"))[:-1]

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter, QVBoxLayout, QWidget
 
+from narm_core.reading.restacking import with_stack_read_anew
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import (
     with_codes_as_values,
@@ -249,7 +250,7 @@ class DataPage(QWidget):
     def _replace(self, earlier: Dataset, reread: Dataset) -> None:
         for study in self._workspace.studies:
             if study.dataset is earlier:
-                self.editor.apply(lambda _: reread, study)
+                self.editor.apply(lambda _: with_stack_read_anew(reread), study)
 
     def _open_menu(self, point: QPoint) -> None:
         cell = self.grid.currentIndex()

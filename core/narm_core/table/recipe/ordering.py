@@ -10,6 +10,7 @@ from narm_core.table.table import Column, Table
 
 _GLANCE = 50_000
 _FEW_TIES = 0.01
+_DAY = 86_400
 
 
 def as_series(table: Table, design: Design) -> Design:
@@ -23,9 +24,27 @@ def as_series(table: Table, design: Design) -> Design:
         if time is not None and design.unit is not None and _share_tied(time, design.unit) > 0.5:
             time = None  # such as each patient's date of birth
         design = replace(design, time=time, in_order=time is None)
+    design = _with_time_of_day(table, design)
     if design.is_guess and design.time and _share_tied(design.time, design.unit) > _FEW_TIES:
         return replace(design, unit=_unit_along(table, design.time) or design.unit)
     return design
+
+
+def _with_time_of_day(table: Table, design: Design) -> Design:
+    """Where days repeat, an hour in a column of its own is the rest of the time."""
+    time, clock = design.time, next(filter(_is_time_of_day, table.columns), None)
+    if time is None or clock is None or time.type != "date":
+        return design
+    unit = None if design.is_guess and design.unit is clock else design.unit
+    if unit is clock or np.nansum(time.values % _DAY) or _share_tied(time, unit) <= _FEW_TIES:
+        return design
+    return replace(design, unit=unit, time=replace(time, values=time.values + clock.values * 3600))
+
+
+def _is_time_of_day(column: Column) -> bool:
+    if column.type != "numeric" or column.is_clock:
+        return column.is_clock
+    return column.extent in ((0, 23), (1, 24)) and len(np.unique(column.values[:_GLANCE])) == 24
 
 
 def _unit_along(table: Table, time: Column) -> Column | None:
