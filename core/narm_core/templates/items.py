@@ -9,6 +9,8 @@ from narm_core.conditions import Condition, Item, among
 from narm_core.conditions.interval import checked_interval
 from narm_core.errors import InputError
 from narm_core.rules.text import condition_text
+from narm_core.table.design.guess import design_of
+from narm_core.table.design.identifiers import numbering_columns
 from narm_core.table.table import Column, Table
 from narm_core.templates.grammar import Named, item_text, parse_item
 from narm_core.templates.question import question_arguments
@@ -99,7 +101,10 @@ def scheme_arguments(table: Table, scheme: Scheme) -> list[str]:
         if role.required
         for named in _named(role, (role.left | role.right).tolist())
     ]
-    free = table.select(name for name in table.by_name if name not in scheme.question.columns)
+    # A column that numbers the rows is left out unasked, too.
+    numbering = set(numbering_columns(table, design_of(table))) - {role.name for role in roles}
+    unused = numbering.union(scheme.question.columns)
+    free = table.select(name for name in table.by_name if name not in unused)
     left, right = _without_implied(free, left, right, required)
     pairs = [
         (option, item_text(table, named))

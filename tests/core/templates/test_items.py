@@ -166,3 +166,10 @@ def test_arguments_say_no_more_than_is_needed():
     assert scheme_arguments(TABLE, explaining("kind")) == ["--then", "kind"]
     assert scheme_arguments(TABLE, required) == ["--require", "kind=a", "--max-left", "1"]
     assert scheme_arguments(ODD, explaining("-x>1")) == ["--then=-x>1"]
+
+
+def test_a_column_that_numbers_the_rows_does_not_lengthen_the_command():
+    rows = np.arange(60)
+    table = table_of(id=rows + 1, x=rows * 7 % 11 / 2, y=rows * 5 % 13 / 2, k=list("aab") * 20)
+    assert "id" not in build_space(table, Scheme()).by_name
+    assert scheme_arguments(table, scheme_from_items(table, [], ["k"])) == ["--then", "k"]

@@ -23,7 +23,7 @@ from tests.ui.driving import PATIENCE, shown
 ROWS = np.arange(30.0)
 TABLE = table_of(
     kind=["red", "green", "<b>blue"] * 10,
-    age=ROWS + 50,
+    age=ROWS + 50 + (ROWS == 3) / 2,
     height=np.where(ROWS < 2, np.nan, ROWS),
     weight=ROWS % 7,
     pulse=ROWS % 5,
