@@ -11,7 +11,7 @@ from tests.support import table_of
 
 ROWS = np.arange(100)
 TABLE = table_of(
-    x=ROWS**2,
+    x=ROWS**2 / 100,
     y=ROWS % 7,
     kind=np.where(ROWS < 3, "rare", "usual"),
     half=np.where(ROWS < 50, "first", "second"),
