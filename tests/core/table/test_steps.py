@@ -76,6 +76,13 @@ def test_no_algorithm_explains_a_column_by_its_inputs(stones, algorithm, then):
             assert "each" not in left or {"cost", "carat"}.isdisjoint(right)
 
 
+def test_deeply_nested_changes_are_tied_at_once():
+    formula = "x"
+    for power in range(40):
+        formula = f"change({formula}, {1 + 3**power % 99_991})"
+    assert computing(read("x / 1 / 2"), y=formula).table.column("y").tied == {"x"}
+
+
 def test_templates_are_counted_without_the_circular_ones(stones):
     space, settings = build_space(stones.table, Scheme()), Settings(min_numeric=2, max_numeric=2)
     assert count_templates(space, settings) == len(list(templates(space, settings))) == 12 - 4
@@ -130,16 +137,17 @@ def test_counted_rows_are_separate_cases():
     assert editing.with_filter(dataset, RowFilter("x", high=1)).table.rows == 80
 
 
-def test_a_declared_weight_counts_unless_it_has_fractions_or_is_switched_off():
+def test_a_declared_weight_counts_unless_it_is_no_count_or_is_switched_off():
     def weighted(weights):
         kind, weight = table_of(k=list("aab"), w=weights).columns
         return Dataset("t", Table((kind, replace(weight, is_weight=True))))
 
     assert weighted([2, 0, 3]).table.rows == 5
     assert editing.with_row_meaning(weighted([2, 0, 3]), DesignChoice(), "").table.rows == 3
-    table = weighted([0.5, 1.5, 1]).table
-    assert (table.rows, list(table.by_name)) == (3, ["k"])
-    assert "unweighted" in build_space(table, Scheme()).notes[0]
+    for weights in ([0.5, 1.5, 1], [2, -1, 1], [1e8, 1, 1]):
+        table = weighted(weights).table
+        assert (table.rows, list(table.by_name)) == (3, ["k"])
+        assert "unweighted" in build_space(table, Scheme()).notes[0]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.recipe_text import Line, recipe_lines
 from narm_ui.data.steps.menu import can_change
 from narm_ui.widgets.icons import icon
-from narm_ui.widgets.text import as_rich_text, heading
+from narm_ui.widgets.text import as_rich_text, heading, named
 
 _SHARE_OF_THE_PANE = 0.3
 _FEWEST_LINES = 2
@@ -30,7 +30,7 @@ class RecipeList(QWidget):
         super().__init__()
         self._lines: list[Line] = []
         self.heading = heading(scale=1.0)
-        self.list = QListWidget(uniformItemSizes=True)
+        self.list = QListWidget()
         self.list.setAccessibleName(self.tr("Steps of the recipe"))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.change = self._button("pencil-outline", self.tr("Change this step"))
@@ -62,7 +62,8 @@ class RecipeList(QWidget):
             )
 
     def _button(self, picture: str, name: str) -> QToolButton:
-        button = QToolButton(autoRaise=True, toolTip=name, accessibleName=name)
+        button = named(QToolButton(autoRaise=True), name)
+        button.setToolTip(name)
         button.setIcon(icon(picture))
         return button
 

@@ -49,7 +49,8 @@ class TableTitle(QWidget):
         self.shape = plain_label()
         self.origin = _Line(QPalette.ColorRole.PlaceholderText)
         self.rows = _Line()
-        self.change_rows = QToolButton(text=self.tr("Change…"))
+        self.change_rows = QToolButton()
+        self.change_rows.setText(self.tr("Change…"))
         self.change_rows.setAccessibleName(self.tr("Change what the rows are"))
         self.change_rows.setToolTip(
             self.tr("Say whether rows are about the same unit, follow in time, or count cases")

@@ -46,6 +46,18 @@ def counting(column: Column, name: str) -> Counting:
     return Counting(np.minimum(whole, MAX_ROWS + 1).astype(np.int64), (" ".join(notes),))
 
 
+def declared_counting(column: Column, name: str, columns: int) -> Counting:
+    """The user did not ask for the file's weight, so one that is no count must not be an error."""
+    try:
+        found = counting(column, name)
+        if found.cases is not None:
+            check_cases(int(found.cases.sum()), columns, name)
+    except InputError as error:
+        cause = str(error).partition(". ")[0]
+        return Counting(None, (f"The results are unweighted. {cause}.",))
+    return found
+
+
 def check_cases(total: int, columns: int, name: str) -> None:
     most = min(MAX_ROWS, MAX_CELLS // max(columns, 1))
     if not total:

@@ -18,7 +18,7 @@ from narm_core.table.formulas.syntax import FormulaError
 from narm_core.table.limits import check_size
 from narm_core.table.missing_codes import with_codes_restored
 from narm_core.table.options import Edits, ReadOptions
-from narm_core.table.recipe.counted_rows import Counting, counting
+from narm_core.table.recipe.counted_rows import Counting, counting, declared_counting
 from narm_core.table.recipe.looking_up import Match, matching
 from narm_core.table.recipe.memo import Memo
 from narm_core.table.recipe.ordering import as_series, timeline_of
@@ -90,7 +90,10 @@ class Preparation:
     def counting(self) -> Counting:
         if not self.count:
             return Counting(None, ())
-        return counting(self._column(self.count), self._edits.names.get(self.count, self.count))
+        column, name = self._column(self.count), self._edits.names.get(self.count, self.count)
+        if self._edits.count is None:
+            return declared_counting(column, name, len(self.table.columns))
+        return counting(column, name)
 
     @cached_property
     def _plain_design(self) -> Design:

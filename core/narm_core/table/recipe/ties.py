@@ -1,5 +1,6 @@
 """Which columns would only explain each other by their definition."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import TypeAlias
@@ -10,6 +11,8 @@ from narm_core.table.formulas.syntax import Node, parse
 
 Span: TypeAlias = tuple[str, int, int]
 """A column, and a range of distances from a row: 0 is the row itself, -1 the one before."""
+
+_MOST_SPANS = 200
 
 
 def ties(formulas: Mapping[str, str]) -> dict[str, set[str]]:
@@ -48,13 +51,15 @@ def _cells(node: Node, known: Mapping[str, list[Span]]) -> list[Span]:
             (name, first + nearest, last + farthest)
             for (name, first, last), (nearest, farthest) in product(spans, function.reach(rows))
         ]
-    return _merged(spans)
+    merged = _merged(spans)
+    # Each change of a change can double them, so the gaps are given up at some point.
+    return merged if len(merged) <= _MOST_SPANS else _merged(merged, gap=sys.maxsize)
 
 
-def _merged(spans: Iterable[Span]) -> list[Span]:
+def _merged(spans: Iterable[Span], gap: int = 1) -> list[Span]:
     merged: list[Span] = []
     for name, first, last in sorted(spans):
-        if merged and merged[-1][0] == name and first <= merged[-1][2] + 1:
+        if merged and merged[-1][0] == name and first <= merged[-1][2] + gap:
             merged[-1] = (name, merged[-1][1], max(last, merged[-1][2]))
         else:
             merged.append((name, first, last))

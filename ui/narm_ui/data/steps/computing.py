@@ -18,6 +18,7 @@ from narm_ui.data.steps.formula_field import FormulaField
 from narm_ui.editor import Edit
 from narm_ui.widgets.column_words import type_icon
 from narm_ui.widgets.grid import TableGrid
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import without_mnemonics
 from narm_ui.workspace import Workspace
 
@@ -80,7 +81,7 @@ class ComputeDialog(StepDialog):
         form.addRow("", inserting)
         self.body.addLayout(form)
         self.body.addWidget(self.grid, 1)
-        self.resize(640, 430)
+        resize_within_screen(self, 640, 430)
         (self.formula if self.name.text() else self.name).setFocus()
 
     def _free_name(self) -> str:

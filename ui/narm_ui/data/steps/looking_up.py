@@ -28,6 +28,7 @@ from narm_ui.opening.opener import Opener
 from narm_ui.widgets.column_words import type_icon
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import named, plain_label
 from narm_ui.widgets.ticks import TickDelegate
 from narm_ui.worker import Worker
@@ -113,11 +114,15 @@ class LookUpDialog(StepDialog):
         grid.setColumnStretch(1, 1)
         self.body.addLayout(top)
         self.body.addLayout(grid, 1)
-        self.resize(680, 430)
+        resize_within_screen(self, 680, 430)
 
     @property
     def busy(self) -> bool:
         return super().busy or self.opener.busy or self._guesser.busy
+
+    def open(self) -> None:
+        super().open()
+        self.choose_file()
 
     def choose_file(self) -> None:
         self.opener.choose_file()

@@ -1,5 +1,6 @@
 """The Prepare menu, and the way to each step's dialog."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from narm_core.table.preparing import free_name, with_split
 from narm_core.table.recipe.steps import Compute
 from narm_core.table.replay import treated_like
 from narm_ui.data.steps.computing import ComputeDialog
+from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.data.steps.looking_up import LookUpDialog
 from narm_ui.data.steps.ordering import OrderDialog, can_order
 from narm_ui.data.steps.recoding import RecodeDialog
@@ -117,38 +119,36 @@ class StepMenu(QMenu):
         )
         self.compute(free_name(naming.format(name), taken), formula.format(bracketed(name)))
 
+    def _open(self, make: Callable[[Workspace, QWidget], StepDialog]) -> None:
+        """On the table as it is once a name that was just typed has taken effect."""
+        self._workspace.editor.when_done(lambda: make(self._workspace, self._page).open())
+
     def compute(self, name: str = "", formula: str = "") -> None:
-        ComputeDialog(self._workspace, self._page, name, formula).open()
+        self._open(partial(ComputeDialog, name=name, formula=formula))
 
     def change_formula(self, key: str) -> None:
-        ComputeDialog(self._workspace, self._page, key=key).open()
+        self._open(partial(ComputeDialog, key=key))
 
     def recode(self, key: str) -> None:
-        RecodeDialog(self._workspace, self._page, key).open()
+        self._open(partial(RecodeDialog, key=key))
 
     def order(self, key: str) -> None:
-        OrderDialog(self._workspace, self._page, key).open()
+        self._open(partial(OrderDialog, key=key))
 
     def split(self, key: str) -> None:
         self._workspace.editor.apply(partial(with_split, name=key), title=self.tr("the split"))
 
     def ask_row_meaning(self) -> None:
-        RowMeaningDialog(self._workspace, self._page).open()
+        self._open(RowMeaningDialog)
 
     def ask_count(self) -> None:
-        dialog = RowMeaningDialog(self._workspace, self._page)
-        dialog.open()
-        dialog.count.setFocus()
+        self._open(partial(RowMeaningDialog, for_count=True))
 
     def stack(self) -> None:
-        dialog = StackDialog(self._workspace, self._page)
-        dialog.open()
-        dialog.choose_files()
+        self._open(StackDialog)
 
     def look_up(self) -> None:
-        dialog = LookUpDialog(self._workspace, self._page)
-        dialog.open()
-        dialog.choose_file()
+        self._open(LookUpDialog)
 
     def change(self, part: Edits) -> None:
         for step in part.steps:

@@ -10,6 +10,7 @@ from narm_core.table.table import Column
 from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.editor import Edit
 from narm_ui.widgets.icons import icon
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import heading, plain_label
 from narm_ui.workspace import Workspace
 
@@ -44,7 +45,7 @@ class OrderDialog(StepDialog):
             plain_label(self.tr("Drag the values into order, the lowest at the top."))
         )
         self.body.addLayout(middle, 1)
-        self.resize(420, 380)
+        resize_within_screen(self, 420, 380)
 
         self.up.clicked.connect(lambda: self._move(-1))
         self.down.clicked.connect(lambda: self._move(1))

@@ -22,6 +22,7 @@ from narm_core.table.recipe.recoding import number_in, unified_spellings, values
 from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.editor import Edit
 from narm_ui.widgets.grid import ROOT, Index
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import heading, plain_label
 from narm_ui.workspace import Workspace
 
@@ -132,7 +133,7 @@ class RecodeDialog(StepDialog):
         self.body.addWidget(plain_label(advice, wrap=True))
         self.body.addLayout(tools)
         self.body.addWidget(view, 1)
-        self.resize(560, 430)
+        resize_within_screen(self, 560, 430)
         view.setFocus()
 
     def _go_to_new_value(self, current: Index) -> None:

@@ -12,6 +12,7 @@ from narm_core.table.table import Column
 from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.editor import Edit
 from narm_ui.widgets.column_words import type_icon
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import plain_label
 from narm_ui.workspace import Workspace
 
@@ -20,7 +21,7 @@ _FILE_ORDER = 1
 
 
 class RowMeaningDialog(StepDialog):
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, *, for_count: bool = False) -> None:
         super().__init__(
             workspace, parent, self.tr("What the rows are"), self.tr("what the rows are")
         )
@@ -38,6 +39,8 @@ class RowMeaningDialog(StepDialog):
         self.count.setCurrentIndex(max(0, self.count.findData(self.dataset.preparation.count)))
         self._show_design(self.dataset)
         self._lay_out()
+        if for_count:
+            self.count.setFocus()
         for choice in (self.unit, self.time):
             choice.activated.connect(self.manual.click)
         for button in (self.automatic, self.manual):
@@ -74,7 +77,7 @@ class RowMeaningDialog(StepDialog):
         form.addRow(self.tr("&Number of cases"), self.count)
         self.body.addLayout(form)
         self.body.addStretch(1)
-        self.resize(540, 360)
+        resize_within_screen(self, 540, 360)
 
     def _show_design(self, dataset: Dataset) -> None:
         design = dataset.preparation.design

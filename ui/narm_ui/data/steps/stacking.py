@@ -13,6 +13,7 @@ from narm_ui.editor import Edit
 from narm_ui.opening.opener import Opener
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import plain_label
 from narm_ui.workspace import Workspace
 
@@ -50,11 +51,15 @@ class StackDialog(StepDialog):
         self.body.addLayout(middle, 1)
         self.body.addWidget(self.name_files)
         self.name_files.setVisible(not self.dataset.edits.file_column)
-        self.resize(560, 400)
+        resize_within_screen(self, 560, 400)
 
     @property
     def busy(self) -> bool:
         return super().busy or self.opener.busy
+
+    def open(self) -> None:
+        super().open()
+        self.choose_files()
 
     def choose_files(self) -> None:
         self.opener.choose_files(self.tr("Files to stack"), self.open_paths)
