@@ -1,5 +1,7 @@
 import json
+import random
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +9,7 @@ import pandas as pd
 import pytest
 
 import narm_core
+from narm_core.errors import InputError
 from narm_core.project.profile import profile_of, write_profile
 from narm_core.project.reading import read_project
 from narm_core.project.study import Project, Study
@@ -15,9 +18,12 @@ from narm_core.reading.opening import open_dataset
 from narm_core.reading.restacking import with_stack_read_anew
 from narm_core.table import editing, preparing
 from narm_core.table.design.model import DesignChoice
+from narm_core.table.formulas.syntax import bracketed
 from narm_core.table.options import ReadOptions, RowFilter
+from narm_core.table.recipe.parts import parts_of
 from narm_core.table.recipe_arguments import table_arguments
 from narm_core.table.replay import treated_like, with_fitting_edits
+from narm_core.table.table import COLUMN_TYPES
 from narm_core.templates.items import scheme_from_items
 from narm_desktop.cli import _parser
 from narm_desktop.reading_options import open_from_options
@@ -197,3 +203,42 @@ def test_new_reading_options_reach_the_stacked_files(prepared):
     reread = with_stack_read_anew(replace(prepared, options=ReadOptions(missing=("dry",))))
     assert "dry" not in reread.other("part-10").source.column("rain").labels
     assert reread.edits == prepared.edits
+
+
+def random_edit(rng, dataset):
+    key = rng.choice(list(dataset.full.by_name))
+    column, name = dataset.full.column(key), bracketed(dataset.shown_name(key))
+    value = column.format(rng.choice(column.values[column.known] if column.known.any() else [-1]))
+    word = rng.choice(["a", "b=c", "7", "humid", "x]"])
+    bounds = (column.extent[0] + 1, None) if column.is_ordered else (None, None)
+    formula = rng.choice(["{} * 2", "next({})", "isblank({})", "{} & 1", "moving_mean({}, 2)"])
+    parts = parts_of(dataset.edits) or [dataset.edits]
+    return rng.choice(
+        [
+            lambda: editing.with_name(dataset, key, word),
+            lambda: editing.with_type(dataset, key, rng.choice(COLUMN_TYPES)),
+            lambda: editing.with_missing(dataset, key, [value]),
+            lambda: editing.with_recoding(dataset, key, {value: word}),
+            lambda: editing.with_order(dataset, key, column.labels[::-1]),
+            lambda: editing.with_left_out(dataset, key),
+            lambda: editing.with_filter(dataset, RowFilter(key, *bounds, column.labels[:2])),
+            lambda: editing.with_row_meaning(dataset, DesignChoice(key), rng.choice(["", "n"])),
+            lambda: preparing.with_computed(dataset, word, formula.format(name)),
+            lambda: preparing.with_computed(dataset, word + "2", formula.format(name)),
+            lambda: preparing.without_part(dataset, rng.choice(parts)),
+        ]
+    )()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_recipe_comes_back_by_command_and_by_replay(tmp_path, seed):
+    weather(days=12).to_csv(tmp_path / "t.csv", index=False)
+    rng, dataset = random.Random(seed), open_dataset(tmp_path / "t.csv")
+    for _ in range(20):
+        with suppress(InputError):
+            dataset = random_edit(rng, dataset)
+    options = _parser().parse_args(["inspect", *table_arguments(dataset)])
+    replay = treated_like(open_dataset(tmp_path / "t.csv"), dataset)
+    for again in (open_from_options(options.data, options), replay):
+        assert contents(again.table) == contents(dataset.table)
+        assert again.design.line == dataset.design.line
