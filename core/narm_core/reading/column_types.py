@@ -23,7 +23,7 @@ from narm_core.table.missing_codes import with_codes_missing
 from narm_core.table.numerals import MARKS, Numerals, decimal_question, read_number
 from narm_core.table.options import DateOrder, ReadOptions
 from narm_core.table.questions import UnclearFile
-from narm_core.table.table import Column, Table
+from narm_core.table.table import Column, ColumnType, Table
 
 _MOST_LABELS_OF_A_SMALL_TABLE = 20
 _TRUTH_WORDS = ({"true", "false"}, {"yes", "no"})
@@ -155,11 +155,15 @@ class _Typist:
         return seen
 
     def column(self, cells: Cells, guess: Guess) -> Column:
-        if guess.type == "numeric":
+        if cells.is_clock or (cells.declared == "date" and cells.numbers is not None):
+            # The reader went by the file's own format, so a word that is left does not follow it.
+            type: ColumnType = "numeric" if cells.is_clock else "date"
+            column = guess.cells.as_ordered(type, np.full(len(guess.cells.words), np.nan))
+            if cells.is_clock and len(np.unique(column.values[column.known])) <= FEW_VALUES:
+                return converted(column, "categorical", self.options)
+        elif guess.type == "numeric":
             mark, strict = self._mark(guess), self.options.decimal is not None
             column = guess.cells.as_ordered("numeric", guess.numerals.values(mark, strict=strict))
-            if column.is_clock and len(np.unique(column.values[column.known])) <= FEW_VALUES:
-                return converted(column, "categorical", self.options)
         elif guess.type == "date" and (order := self._order(guess)) is not None:
             column = guess.date_cells.as_ordered("date", guess.dates.values(order))
         elif guess.hours is not None:

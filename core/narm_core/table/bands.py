@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-_MOST_BANDS = 100
+_MOST_BANDS, _LONGEST_LABEL = 100, 80
 _NUMBER = re.compile(
     r"(?:(?<![^(\[,;<>=≤≥])[-−]|(?<=[,;] )-|^-|(?<=[a-z] )-)?"
     r"(?:[1-9]\d{0,2}(?:[,.' ]\d{3})+(?!\d)|\d+(?:\.\d+)?(?:e[-+]\d+)?)"
@@ -18,7 +18,7 @@ _LINK = re.compile(r"\W*[-–—~]\W*|\S* \D+ \W*|\w?\.\.+|[^\W\d]{2,3}|_")
 
 def band_order(labels: Sequence[str]) -> list[str] | None:
     """The labels from the lowest band to the highest; None unless all of them are bands."""
-    if not 3 <= len(labels) <= _MOST_BANDS:
+    if not 3 <= len(labels) <= _MOST_BANDS or max(map(len, labels)) > _LONGEST_LABEL:
         return None
     ends = {label: _ends(label) for label in labels}
     if not all(ends.values()):

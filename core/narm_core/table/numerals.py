@@ -34,7 +34,7 @@ def _grammar(mark: str, group: str) -> re.Pattern[str]:
 
 _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 PLAIN = {
-    mark: re.compile(rf"[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+    mark: re.compile(rf"[-+]?(?:\d++(?:[{mark}]\d*+)?|[{mark}]\d++)(?:[eE][-+]?\d+)?", re.ASCII)
     for mark in MARKS
 }
 """Numbers without grouping or unit, by decimal mark."""

@@ -27,10 +27,11 @@ def test_briefly(parser, tmp_path):
 @pytest.mark.skipif(not SECONDS, reason="NARM_FUZZ_SECONDS is not set")
 @pytest.mark.parametrize("parser", PARSERS)
 def test_at_length(parser, tmp_path):
-    outcomes, slowest, most_bytes, begun = Counter(), 0, 0, time.process_time()
+    outcomes, slowest, most_bytes, begun = Counter(), 0, 0, time.monotonic()
     for seed in count():
-        if (started := time.process_time()) - begun > SECONDS:
+        if time.monotonic() - begun > SECONDS:
             break
+        started = time.process_time()
         try:
             outcomes[outcome(parser, seed, tmp_path / "table")] += 1
             slowest = max(slowest, took := time.process_time() - started)
@@ -40,4 +41,5 @@ def test_at_length(parser, tmp_path):
             outcomes["fault"] += 1
             print(f"{parser}, seed {seed}:", traceback.format_exc(-2), flush=True)
     print(f"{parser}: {dict(outcomes)}; at most {slowest:.1f} s and {most_bytes / 1e6:.0f} MB")
+    print(f"{time.process_time():.0f} s of processor time")
     assert not outcomes["fault"]

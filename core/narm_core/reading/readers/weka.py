@@ -123,7 +123,7 @@ def _keel_rows(request: Request, data: Sequence[str], width: int) -> Iterator[Se
 
 def _arff_rows(
     data: Sequence[str], attributes: Sequence[_Attribute], is_sparse: bool
-) -> Iterable[Sequence[object]]:
+) -> Iterator[Sequence[object]]:
     """The library knows no dates and cuts 2.5 to 2 in an integer, so it is told to expect text.
 
     A sparse row leaves out a category's first value, which the library must then know.
@@ -135,8 +135,11 @@ def _arff_rows(
         for position, attribute in enumerate(attributes)
     ]
     lines = ["@relation table", *header, "@data", *(_with_commas(row, len(header)) for row in data)]
-    rows: Iterable[Sequence[object]] = arff.load(iter(lines), return_type=arff.DENSE_GEN)["data"]
-    return rows
+    try:
+        yield from arff.load(iter(lines), return_type=arff.DENSE_GEN)["data"]
+    except arff.ArffException as error:
+        # The library's own wording fails on a % in the data.
+        raise ValueError(str(error.message).replace("at line %d", "in a row")) from None
 
 
 def _declared(cells: Cells, attribute: _Attribute) -> Cells:
