@@ -11,6 +11,7 @@ from narm_core.errors import InputError
 from narm_core.reading.formats import TEXT, WORKBOOK
 from narm_core.reading.guessing import is_unmeasured
 from narm_core.reading.readers.request import Reason, Request, RowAside
+from narm_core.reading.row_choices import OFFERS
 from narm_core.reading.summaries import Summaries, find_summaries
 from narm_core.table.cells import Cells
 from narm_core.table.formatting import format_date, format_number
@@ -138,7 +139,6 @@ def _note(request: Request) -> None:
     aside = {row.number - 1 for row in request.found.rows_aside}
     if not request.options.skip_hidden and (hidden := set(request.found.hidden_rows) - aside):
         request.note(
-            f"The sheet hides or filters out {counted(len(hidden), 'row')}, which count here like "
-            "the others.",
+            f"Rows that the sheet hides or filters out: {len(hidden):,}. {OFFERS['skip_hidden']}",
             "--hidden-rows skip",
         )

@@ -1,12 +1,26 @@
 """The user's word on which rows are cases, as reading options."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, TypeAlias
 
 import numpy as np
 from msgspec import structs
 
 from narm_core.reading.readers.request import RowAside
 from narm_core.table.options import ReadOptions
+
+Offer: TypeAlias = Literal["skip_hidden", "baskets"]
+"""A reading option that a note suggests turning on."""
+
+OFFERS: dict[Offer, str] = {
+    "skip_hidden": "They are mined like the others.",
+    "baskets": "Read as baskets, they would give rules about the items.",
+}
+"""The sentence with which such a note ends. A project keeps its notes as text alone."""
+
+
+def offer_in(note: str) -> Offer | None:
+    return next((offer for offer, ending in OFFERS.items() if note.endswith(ending)), None)
 
 
 def with_rows_aside(

@@ -223,7 +223,7 @@ def test_hidden_rows_are_told_and_can_be_left_out(workbook):
         for row in (4, 6, 50):
             sheet.set_row(row, options={"hidden": True})
 
-    assert workbook(fill).table.rows == 4 and "2 rows" in workbook(fill).notes[0]
+    assert workbook(fill).table.rows == 4 and "filters out: 2" in workbook(fill).notes[0]
     assert cells(workbook(fill, skip_hidden=True).table.column("x")) == ["11", "13"]
 
 

@@ -4,9 +4,13 @@ import pytest
 from openpyxl import Workbook
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QWidget
 
+from narm_core.project.study import Study
+from narm_core.reading.opening import open_dataset
+from narm_ui.data.page import DataPage
 from narm_ui.opening.dialog import ImportDialog
 from narm_ui.opening.job import Reading
 from narm_ui.opening.opener import Opener
+from narm_ui.workspace import Workspace
 from tests.ui.driving import CSV, PATIENCE, answer, shown
 
 
@@ -154,3 +158,41 @@ def test_cells_are_pasted_and_other_text_is_refused(qtbot, opener, window):
     QApplication.clipboard().setText("a word")
     opener.paste()
     assert "holds no table" in answer(qtbot, window, "OK")
+
+
+def test_rows_are_set_aside_and_brought_back(qtbot, opener, ask):
+    rows = [f"p{n},{n * n + 7},{n}" for n in range(30)]
+    dialog = ask("\n".join(["who,x,y", ",cm,kg", *rows, "All,8765,435"]).encode())
+    preview = dialog.preview
+    assert previewed(qtbot, dialog).rows == 30 and preview.tabText(2).endswith("2")
+    preview.grid.selectRow(1)
+    preview.set_aside.click()
+    assert previewed(qtbot, dialog).column("who").cell(1) == "p2"
+    view = preview.rows_aside.view
+    view.setCurrentIndex(view.model().index(2, 0))
+    preview.rows_aside.restore.click()
+    dataset = accepted(qtbot, opener, dialog)
+    assert (dataset.options.skip_rows, dataset.options.keep_rows) == ((3,), (32,))
+    assert dataset.table.column("who").cell(29) == "All"
+
+
+def test_the_year_can_come_first(qtbot, opener, ask):
+    dialog = ask(b"d,x\n24-01-02,5\n24-02-28,7\n24-03-15,6\n", with_options=False)
+    dialog.banner.answers[2].click()
+    assert accepted(qtbot, opener, dialog).table.column("d").cell(0) == "2024-01-02"
+
+
+def test_one_click_leaves_out_hidden_rows(qtbot, tmp_path):
+    book = Workbook()
+    for row in (["x"], [11], [12], [15]):
+        book.active.append(row)
+    book.active.row_dimensions[3].hidden = True
+    book.save(tmp_path / "b.xlsx")
+    workspace = Workspace()
+    page = DataPage(workspace)
+    qtbot.addWidget(page)
+    workspace.add(Study(open_dataset(tmp_path / "b.xlsx")))
+    page.show()
+    qtbot.waitUntil(page.banner.offer.isVisible, timeout=PATIENCE)
+    page.banner.offer.click()
+    qtbot.waitUntil(lambda: workspace.study.dataset.table.rows == 2, timeout=PATIENCE)

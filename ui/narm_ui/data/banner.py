@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
 
+from narm_core.reading.row_choices import offer_in
 from narm_core.table.notices import Notice
 from narm_ui.widgets.colours import BLUE, ORANGE
 from narm_ui.widgets.icons import icon
@@ -29,11 +30,15 @@ class NoticeBanner(QWidget):
 
     step_requested = Signal(object)
     """The Notice to settle by the step that suits its kind."""
+    offer_taken = Signal(str)
+    """The reading option that a note suggests."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._entries: list[Notice | str] = []
         self._place = 0
+        self.takes_offers = False
+        """Whether there is a file to read again."""
         self._dismissed: set[str] = set()
         self._symbol = QLabel()
         self.message = plain_label(wrap=True)
@@ -41,7 +46,7 @@ class NoticeBanner(QWidget):
         self.treat = QPushButton(self.tr("Treat as &missing"))
         self.treat_all = QPushButton()
         self.retype = QPushButton()
-        self.step = QPushButton()
+        self.step, self.offer = QPushButton(), QPushButton()
         self.counter = plain_label()
         self.previous = self._small_button("chevron-left", self.tr("Previous notice"))
         self.next = self._small_button("chevron-right", self.tr("Next notice"))
@@ -54,6 +59,7 @@ class NoticeBanner(QWidget):
         self.treat_all.clicked.connect(lambda: self.missing_requested.emit(self._alike()))
         self.retype.clicked.connect(lambda: self.type_requested.emit(self._current))
         self.step.clicked.connect(lambda: self.step_requested.emit(self._current))
+        self.offer.clicked.connect(lambda: self.offer_taken.emit(offer_in(_message(self._current))))
         self.dismiss.clicked.connect(self._dismiss)
         self.hide()
 
@@ -66,7 +72,14 @@ class NoticeBanner(QWidget):
 
     def _lay_out(self) -> None:
         remedies, paging = QHBoxLayout(), QHBoxLayout()
-        for button in (self.treat, self.treat_all, self.retype, self.step, self.show_cells):
+        for button in (
+            self.treat,
+            self.treat_all,
+            self.retype,
+            self.step,
+            self.offer,
+            self.show_cells,
+        ):
             remedies.addWidget(button)
         remedies.addStretch(1)
         paging.setSpacing(0)
@@ -134,6 +147,11 @@ class NoticeBanner(QWidget):
         }
         self.step.setText(steps.get(entry.kind, "") if isinstance(entry, Notice) else "")
         self.step.setVisible(bool(self.step.text()))
+        offer = offer_in(_message(entry))
+        self.offer.setVisible(offer is not None and self.takes_offers)
+        self.offer.setText(
+            self.tr("Read as &baskets") if offer == "baskets" else self.tr("Leave the&m out")
+        )
         self.treat.setVisible(alike > 0)
         self.treat_all.setVisible(alike > 1)
         self.treat_all.setText(self.tr("Do so in &all {0:,} columns").format(alike))

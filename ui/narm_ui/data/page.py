@@ -113,6 +113,7 @@ class DataPage(QWidget):
         self.banner.type_requested.connect(self._give_fitting_type)
         self.recipe.revert.clicked.connect(self._ask_to_revert)
         self.title.reopen.clicked.connect(lambda: self.opener.reopen(self._dataset))
+        self.banner.offer_taken.connect(lambda offer: self.opener.take_offer(self._dataset, offer))
         self.opener.reopened.connect(self._replace)
         self.survey.noticed.connect(self._show_notices)
         self.editor.refused.connect(self._inspect)
@@ -176,6 +177,7 @@ class DataPage(QWidget):
         return [*dataset.table.notes, *dataset.remarks, *dataset.notes]
 
     def _show_notices(self, notices: list[Notice]) -> None:
+        self.banner.takes_offers = bool(self._dataset.path)
         self.banner.present(notices, self._notes())
         self.banner.setEnabled(True)
         self.list.columns.flag(notice.column for notice in notices)

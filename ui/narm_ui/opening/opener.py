@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from msgspec import structs
 from PySide6.QtCore import QMetaMethod, QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -12,6 +13,7 @@ from narm_core.errors import InputError
 from narm_core.project.reading import is_project
 from narm_core.project.records import PROJECT_SUFFIX
 from narm_core.reading.formats import FILE_PATTERNS, FORMATS
+from narm_core.reading.row_choices import Offer
 from narm_core.table.dataset import Dataset
 from narm_core.table.questions import UnclearFile
 from narm_ui.opening.dialog import ImportDialog
@@ -101,6 +103,12 @@ class Opener(QObject):
         source = Source(Path(dataset.path), None, dataset.options, dataset.edits, dataset)
         self._enqueue(source, with_options=True)
 
+    def take_offer(self, dataset: Dataset, offer: Offer) -> None:
+        """Reads it again with that option on."""
+        options = structs.replace(dataset.options, **{offer: True})
+        source = Source(Path(dataset.path), None, options, dataset.edits, dataset)
+        self._enqueue(source, with_options=False)
+
     def cancel(self) -> None:
         self._waiting.clear()
         self._worker.cancel()
@@ -125,8 +133,15 @@ class Opener(QObject):
             self.progress.end()
 
     def _succeed(self, dataset: Dataset) -> None:
-        self.opened.emit(dataset)
+        assert self._reading is not None
+        self._deliver(self._reading.source, dataset)
         self._start_next()
+
+    def _deliver(self, source: Source, dataset: Dataset | None) -> None:
+        if source.replaces is None:
+            self.opened.emit(dataset)
+        else:
+            self.reopened.emit(source.replaces, dataset)
 
     def _fail(self, error: InputError) -> None:
         assert self._reading is not None
@@ -146,8 +161,6 @@ class Opener(QObject):
     def _close_dialog(self, source: Source, accepted: int) -> None:
         assert self.dialog is not None
         dataset, self.dialog = self.dialog.dataset, None
-        if accepted and source.replaces is not None:
-            self.reopened.emit(source.replaces, dataset)
-        elif accepted:
-            self.opened.emit(dataset)
+        if accepted:
+            self._deliver(source, dataset)
         self._start_next()

@@ -171,8 +171,6 @@ class Preview(QTabWidget):
         with QSignalBlocker(self.type):
             self.type.setItemText(0, self.tr("Automatic") if chosen else automatic)
             self.type.setCurrentIndex([None, *COLUMN_TYPES].index(chosen))
-        self.contents.setText(
-            " · ".join(filter(None, (self._words.contents(column), column.title)))
-        )
+        self.contents.setText(self._words.contents(column))
         top = max(0, self.grid.rowAt(0))
         self.grid.scrollTo(self.grid.model().index(top, self.column.currentIndex()))

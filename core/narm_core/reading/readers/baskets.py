@@ -8,6 +8,7 @@ import numpy as np
 from narm_core.reading.readers.profile import Row, filled, is_comment, is_value
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
+from narm_core.reading.row_choices import OFFERS
 from narm_core.table import limits
 from narm_core.table.cells import Cells
 from narm_core.table.ticks import TICK_LABELS
@@ -24,8 +25,7 @@ def wants_baskets(request: Request, top: Sequence[Row]) -> bool:
         if not _has_names(top):
             return True
         request.note(
-            "Each row seems to list the items of a basket. To find rules about the items, read "
-            "the rows as baskets in the reading options.",
+            f"The rows seem to be lists of items. {OFFERS['baskets']}",
             "--rows-are baskets",
         )
     return bool(chosen)
