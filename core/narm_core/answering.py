@@ -23,7 +23,7 @@ from narm_core.answer.prediction import is_supported
 from narm_core.answer.treatment import arms_in
 from narm_core.holdout import Explained, explained_on_held_out_rows
 from narm_core.results import Run
-from narm_core.rules.rule import Rule, RuleKey, columns_of
+from narm_core.rules.rule import Rule, RuleKey, conditions_of
 from narm_core.rules.text import percent
 from narm_core.stopping import Stop
 from narm_core.table.words import counted
@@ -128,14 +128,14 @@ class Answer:
         outcome = self.outcomes[0]
         known.sort(key=lambda relation: outcome.column not in relation.columns)
         open_to_if = [r.name for r in self._space.roles if r.can_left and r.name != outcome.column]
-        drivers = Drivers(self.comparer, self.outcomes, open_to_if)
-        in_rules = list(dict.fromkeys(n for r in self._believed for n in columns_of(r.antecedent)))
+        conditions = [c for rule in self._believed for c in conditions_of(rule.antecedent)]
+        drivers = Drivers(self.comparer, self.outcomes, open_to_if, conditions)
         if self.scheme.question.compare is not None:
-            ranked, giveaways = list(map(drivers.driver, in_rules[:MOST_DRIVERS])), []
+            ranked, giveaways = list(map(drivers.driver, drivers.in_rules[:MOST_DRIVERS])), []
         else:
             # Where no rule stands out from chance, no column is said to.
-            ranked = drivers.ranked(in_rules) if in_rules else []
-            giveaways = drivers.giveaways[:_GIVEAWAYS_SHOWN] if in_rules else []
+            ranked = drivers.ranked() if conditions else []
+            giveaways = drivers.giveaways[:_GIVEAWAYS_SHOWN] if conditions else []
         return Summary(
             self.question,
             tuple(known),
@@ -149,7 +149,7 @@ class Answer:
     def _measure(self, outcome: Outcome) -> str:
         if self.scheme.question.compare is not None:
             arms = arms_of(self.table, self.scheme.question)
-            return f"Difference in {outcome.text}, {arms.treated} less {arms.control}"
+            return f"The difference that {arms.column} = {arms.treated} makes"
         what = f"one value of {outcome.column}" if len(self.outcomes) > 1 else outcome.text
         adjust = self.scheme.question.adjust
         adjusted = f", adjusted for {wording.joined(adjust)}" if adjust else ""
@@ -186,6 +186,8 @@ class Answer:
         caution = wording.confounder_label(driver.confounder)
         if driver.confounder and driver.adds and not driver.confounder.is_reversed:
             caution += ", but adds to it"
+        if driver.is_doubtful:
+            caution = "; ".join(filter(None, ("uncertain", caution)))
         return Finding(driver, texts, f"{about}from {first} to {last}", caution)
 
     def explained(self, stop: Stop | None = None) -> Explained | None:
@@ -206,8 +208,11 @@ class Answer:
             sentences.append(_NO_GROUP if is_comparison else _NO_RULE)
         if explained is not None:
             adjust = self.scheme.question.adjust
-            concluded = self.outcomes[0].then[0][0]
-            what = f"the variation in {concluded.subject(concluded.column)}"
+            first, *others = self.outcomes
+            concluded = first.then[0][0]
+            what = (
+                f"the variation in {concluded.subject(concluded.column) if others else first.text}"
+            )
             what += f" that is left after {wording.joined(adjust)}" if adjust else ""
             share = f"{explained.share:.0%}" if explained.share >= 0.01 else "under 1%"
             sentences.append(

@@ -1,6 +1,6 @@
 """One table and one question, with what every comparison on them needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -9,14 +9,14 @@ import numpy as np
 from narm_core.answer.adjusting import Adjustment
 from narm_core.answer.estimates import mean_of
 from narm_core.answer.known import known_relations, relatives
-from narm_core.answer.levels import scaled
+from narm_core.answer.levels import calendar_columns, scaled
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.screening import Screen
 from narm_core.arrays import Floats, Mask
 from narm_core.evidence.dependence import Dependence
 from narm_core.rules.rule import Side, columns_of, conditions_of
 from narm_core.table.design.identifiers import numbering_columns
-from narm_core.table.table import Table
+from narm_core.table.table import Column, Table
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import unusable
 
@@ -59,10 +59,12 @@ class Comparer:
         rows = np.unpackbits(np.frombuffer(packed, np.uint8), count=self.table.rows).view(bool)
         design = self.dependence.design
         # A column that has one value for each unit is known only as well as the units tell it.
-        by_unit = design.unit is not None and any(map(self.dependence.is_fixed, names))
+        by_unit = design.unit is not None and any(
+            name in self.table.by_name and self.dependence.is_fixed(name) for name in names
+        )
         is_the_unit = design.unit is not None and design.unit.name in names
         rows_each = design.rows / design.units if by_unit and not is_the_unit else 1.0
-        return Adjustment(self.table, names, rows, rows_each)
+        return Adjustment(self.views if names else self.table, names, rows, rows_each)
 
     def inflation(self, rows: Mask, group: Mask, values: Floats, antecedent: Side = ()) -> float:
         """How many rows are worth one independent row, for the link of a group with values."""
@@ -83,6 +85,21 @@ class Comparer:
         return self.inflation(adjustment.rows, group, left, antecedent)
 
     @cached_property
+    def _calendar(self) -> dict[Column, str]:
+        parts = {part: c.name for c in self.table.columns for part in calendar_columns(c)}
+        return {part: name for part, name in parts.items() if part.name not in self.table.by_name}
+
+    @cached_property
+    def views(self) -> Table:
+        """The table, and each date's hour, weekday and month as columns of their own."""
+        return Table((*self.table.columns, *self._calendar))
+
+    def with_views(self, names: Iterable[str]) -> set[str]:
+        """The names, and those of the hours, weekdays and months of the dates among them."""
+        named = set(names)
+        return named | {part.name for part, name in self._calendar.items() if name in named}
+
+    @cached_property
     def screen(self) -> Screen:
         """Of all the columns that measure something, bar those that were left out by name."""
         scheme = self.scheme
@@ -94,11 +111,12 @@ class Comparer:
             and not entry.values
         }
         left_out.update(numbering_columns(self.table, self.dependence.design))
+        left_out = self.with_views(left_out)
         return Screen(
-            self.table,
+            self.views,
             (
                 column.name
-                for column in self.table.columns
+                for column in self.views.columns
                 if column.name not in left_out and unusable(column) is None
             ),
         )
@@ -157,9 +175,11 @@ class Comparer:
         crude = left[known & inside].mean() - left[known & ~inside].mean()
         differences, overlaps = screen.differences(known, inside, left)
         concluded = columns_of(outcome.then)
+        own = [*own, *(name for part, name in self._calendar.items() if part.name in own)]
         relations, asked = known_relations(self.table), [n for n in own if n not in concluded]
-        barred = {*own, *self.question.columns, *relatives(relations, own)}
-        in_if = np.isin(screen.names, [*asked, *relatives(relations, asked)]) & ~np.isnan(shares)
+        barred = self.with_views([*own, *self.question.columns, *relatives(relations, own)])
+        alike = self.with_views([*asked, *relatives(relations, asked)])
+        in_if = np.isin(screen.names, list(alike)) & ~np.isnan(shares)
         if np.isnan(shares[np.isin(screen.names, asked)]).any():
             return None
         is_suspect = (

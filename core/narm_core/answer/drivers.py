@@ -1,6 +1,6 @@
 """The columns that matter to an outcome, each with its rate or mean along their values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from math import log, sqrt
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from narm_core.answer.levels import bands_of, is_measured, level_means, scaled, 
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.treatment import arms_in
 from narm_core.arrays import Floats, Mask
+from narm_core.conditions import Condition
 from narm_core.evidence.links import LOG_LEVEL
 from narm_core.evidence.statistics import log_normal_tail
 
@@ -20,6 +21,7 @@ MOST_DRIVERS = 8
 _MOST_STAND_INS = 3
 _STAND_INS_TRIED = 12
 _LEAST_SHARE = 0.003
+_TOO_LARGE_TO_HIDE = 0.05
 _GIVES_AWAY = 0.8
 _WORTH_A_CLOSER_LOOK = 0.35
 _CLOSER_LOOK_ROWS = 20_000
@@ -40,11 +42,12 @@ class Point(NamedTuple):
 class Driver(NamedTuple):
     column: str
     outcome: Outcome
-    is_ordered: bool
     points: tuple[Point, ...]
     confounder: Confounder | None = None
     adds: bool = False
     """Whether it clearly tells something that the columns before it do not."""
+    is_doubtful: bool = False
+    """Whether it does so only at face value: the units or the stretches of time are too few."""
 
     @property
     def extremes(self) -> tuple[Point, Point]:
@@ -57,13 +60,23 @@ class Driver(NamedTuple):
 
 
 class Drivers:
-    """Several outcomes are the classes of one column. `names` are the columns open to If."""
+    """Several outcomes are the classes of one column. `names` are the columns open to If, and
+    `conditions` those that the supported rules use, in their order.
+    """
 
-    def __init__(self, comparer: Comparer, outcomes: Sequence[Outcome], names: Sequence[str]):
+    def __init__(
+        self,
+        comparer: Comparer,
+        outcomes: Sequence[Outcome],
+        names: Sequence[str],
+        conditions: Sequence[Condition],
+    ) -> None:
         self._comparer, self._outcomes, self._screen = comparer, outcomes, comparer.screen
-        self._open = np.isin(self._screen.names, list(names))
+        self._open = np.isin(self._screen.names, list(comparer.with_views(names)))
         self._left = [comparer.left_to_explain(o)[self._screen.rows] for o in outcomes]
         self._alone = self._shares(self._left)
+        self._bounds = {c.column: c.bounds for c in reversed(conditions) if c.bounds}
+        self.in_rules = list(dict.fromkeys(c.subject(c.column) for c in conditions))
 
     def _shares(self, values: Sequence[Floats]) -> Floats:
         """[outcome, column]"""
@@ -90,7 +103,7 @@ class Drivers:
     def _share_of_values(self, name: str) -> float:
         """Ranks and bands both hide how well a column foretells the far values of a long tail."""
         comparer, outcome = self._comparer, self._outcomes[0]
-        if not outcome.is_mean or not is_measured(comparer.table.column(name)):
+        if not outcome.is_mean or not is_measured(comparer.views.column(name)):
             return 0.0
         values, rows = comparer.values(outcome), np.zeros(comparer.table.rows, bool)
         rows[spaced_rows(~np.isnan(values), _CLOSER_LOOK_ROWS)] = True
@@ -101,32 +114,40 @@ class Drivers:
         left = float(np.square(adjustment.residuals(known)).sum()) / adjustment.freedom
         return 1 - left / float(known.var())
 
-    def ranked(self, in_rules: Sequence[str]) -> list[Driver]:
+    def ranked(self) -> list[Driver]:
         """By what each adds to those before it; then the rules' other columns; then stand-ins."""
-        adding = list(self._adding())
-        names = list(dict.fromkeys([*adding, *in_rules]))[:MOST_DRIVERS]
-        drivers = [self.driver(name)._replace(adds=name in adding) for name in names]
+        adding = dict(self._adding())
+        names = list(dict.fromkeys([*adding, *self.in_rules]))[:MOST_DRIVERS]
+        drivers = [
+            self.driver(name)._replace(
+                adds=adding.get(name, False),
+                is_doubtful=not adding.get(name, True) and name not in self.in_rules,
+            )
+            for name in names
+        ]
         alone = self._pooled(self._alone, self._left)
         stand_ins = [
             self.driver(self._screen.names[number])
             for number in np.argsort(-alone, kind="stable")[: len(names) + _STAND_INS_TRIED]
-            if self._screen.names[number] not in names and self._is_clear(number, self._left)
+            if self._screen.names[number] not in names and self._is_clear(number, self._left)[0]
         ]
         marked = [(d.confounder.is_reversed, d) for d in stand_ins if d.confounder is not None]
         marked.sort(key=lambda entry: not entry[0])
         return [*drivers, *(driver for _, driver in marked[:_MOST_STAND_INS])]
 
-    def _adding(self) -> Iterator[str]:
+    def _adding(self) -> Iterator[tuple[str, bool]]:
+        """Each with whether that is beyond doubt, under the design of the rows."""
         left, unused = list(self._left), self._open.copy()
-        yield from self.giveaways
+        yield from ((name, True) for name in self.giveaways)
         unused &= ~np.isin(self._screen.names, self.giveaways)
         for _ in range(MOST_DRIVERS):
             shares = self._pooled(self._shares(left), left) * unused
             if not unused.any() or shares[best := int(shares.argmax())] < _LEAST_SHARE:
                 return
             unused[best] = False
-            if self._is_clear(best, left):
-                yield self._screen.names[best]
+            is_clear, seems_clear = self._is_clear(best, left)
+            if is_clear or (seems_clear and shares[best] >= _TOO_LARGE_TO_HIDE):
+                yield self._screen.names[best], is_clear
                 left = [values - self._fitted(best, values) for values in left]
 
     def _fitted(self, number: int, values: Floats) -> Floats:
@@ -135,15 +156,15 @@ class Drivers:
         fitted[known] = level_means(levels[known], values[known])[levels[known]]
         return fitted
 
-    def _is_clear(self, number: int, lefts: Sequence[Floats]) -> bool:
-        """A chi-squared test, corrected for the columns, on what the rows are worth."""
+    def _is_clear(self, number: int, lefts: Sequence[Floats]) -> tuple[bool, bool]:
+        """A chi-squared test, corrected for the columns: by the design, and at face value."""
         fits = [self._fitted(number, values) for values in lefts]
         chosen = int(np.argmax([np.square(fit).sum() for fit in fits]))
         values, fitted = lefts[chosen], fits[chosen]
         known, size = ~np.isnan(values), self._comparer.table.rows
         freedom = len(np.unique(self._screen.levels[number][known])) - 1
         if not self._open[number] or freedom < 1 or not values[known].any():
-            return False
+            return False, False
         rows, group, spread = np.zeros(size, bool), np.zeros(size, bool), np.zeros(size)
         at = self._screen.rows[known]
         rows[at], group[at], spread[at] = True, fitted[known] > 0, values[known]
@@ -156,12 +177,13 @@ class Drivers:
             return log_normal_tail((cube_root - 1 + variance) / sqrt(variance))
 
         log_p = self._comparer.dependence.log_p(rows, group, spread, plain)
-        return log_p + log(self._open.sum() * len(lefts)) < LOG_LEVEL
+        needed = LOG_LEVEL - log(self._open.sum() * len(lefts))
+        return log_p < needed, plain(1.0) < needed
 
     def driver(self, name: str) -> Driver:
         comparer, names = self._comparer, self._screen.names
         best = int(self._alone[:, names.index(name)].argmax()) if name in names else 0
-        outcome, column = self._outcomes[best], comparer.table.column(name)
+        outcome, column = self._outcomes[best], comparer.views.column(name)
         values = comparer.standardised(outcome)
         known = ~np.isnan(values)
         bands = list(self._bands(name, known))
@@ -171,7 +193,7 @@ class Drivers:
                 Point(label, int(rows.sum()), arms_in(comparer, outcome, rows).difference.value)
                 for label, rows in bands
             )
-            return Driver(name, outcome, is_ordered, tuple(effects))
+            return Driver(name, outcome, _in_order(effects, is_ordered))
         ends = (-np.inf, np.inf) if outcome.is_mean else (0, 1)
         points = [
             Point(label, int(rows.sum()), float(np.clip(mean_of(values[rows]), *ends)))
@@ -184,16 +206,25 @@ class Drivers:
         # Among many labels, the higher ones are too much the pick of chance.
         if is_ordered or np.count_nonzero(column.label_counts) <= _MOST_LABELS:
             confounder = comparer.confounder(known, higher, outcome, [name, outcome.column])
-        return Driver(name, outcome, is_ordered, tuple(points), confounder)
+        return Driver(name, outcome, _in_order(points, is_ordered), confounder)
 
     def _bands(self, name: str, known: Mask) -> Iterator[tuple[str, Mask]]:
-        column = self._comparer.table.column(name)
+        column = self._comparer.views.column(name)
         per_band = _ROWS_IN_A_BAND * (1 if self._comparer.question.compare is None else 4)
         most = int(np.clip((known & column.known).sum() // per_band, _FEWEST_BANDS, _MOST_BANDS))
-        bands = bands_of(column, most if is_measured(column) else _MOST_LABELS)
+        bands = bands_of(
+            column,
+            most if is_measured(column) else _MOST_LABELS,
+            self._bounds.get(name, (None, None)),
+        )
         labels = [_BLANK, *bands.labels]
         sizes = np.bincount(bands.of_row[known] + 1, minlength=len(labels))
         fewest = np.clip(np.sort(sizes)[-2:].min(), 1, _FEWEST_ROWS_SHOWN)
         for number in (*range(1, len(labels)), 0):
             if sizes[number] >= fewest:
                 yield labels[number], known & (bands.of_row == number - 1)
+
+
+def _in_order(points: Iterable[Point], is_ordered: bool) -> tuple[Point, ...]:
+    """Labels that have no order of their own go from the highest down."""
+    return tuple(points if is_ordered else sorted(points, key=lambda p: -np.nan_to_num(p.value)))

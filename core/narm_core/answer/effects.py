@@ -155,7 +155,7 @@ class Effect:
     def strata(self, name: str) -> list[Stratum]:
         """The rule at each level of a column that has rows."""
         known, group, _ = self._rows
-        bands = bands_of(self.comparer.table.column(name).take(known), _STRATA_SHOWN)
+        bands = bands_of(self.comparer.views.column(name).take(known), _STRATA_SHOWN)
         values, size = self.comparer.values(self.outcome)[known], len(bands.labels)
         sides = []
         for side in (group[known], ~group[known]):

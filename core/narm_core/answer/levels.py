@@ -2,14 +2,17 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
+from narm_core.conditions.date_part import NAMES, DatePart, parts_of, positions_of
 from narm_core.table.table import Column
 
-_DAY = 86_400
+Bounds: TypeAlias = tuple[float | None, float | None]
+
+_MONTHS = 12
 _LARGEST_COUNT = 1000
 _ROUNDING_REACH = 0.25
 """How far a cut may move to a round number, as a share of the rows between two cuts."""
@@ -71,13 +74,16 @@ class Bands(NamedTuple):
     labels: tuple[str, ...]
 
 
-def bands_of(column: Column, most: int) -> Bands:
-    """Ranges with round ends and of like size; or the commonest labels, and one for the rest."""
+def bands_of(column: Column, most: int, bounds: Bounds = (None, None)) -> Bands:
+    """Ranges with round ends and of like size; or the commonest labels, and one for the rest.
+
+    `bounds` become ends of ranges, so that a step is seen where a rule found it.
+    """
     if is_measured(column):
-        return _ranges(column, most)
+        return _ranges(column, most, bounds)
     counts = column.label_counts
     present = np.flatnonzero(counts)
-    if len(present) <= most:
+    if len(present) <= (max(most, _MONTHS) if column.type == "ordinal" else most):
         groups = [[code] for code in present]
         labels = [column.labels[code] for code in present]
     elif column.type == "categorical":
@@ -93,24 +99,57 @@ def bands_of(column: Column, most: int) -> Bands:
     return Bands(band[column.values], tuple(labels))
 
 
-def _ranges(column: Column, most: int) -> Bands:
+def calendar_columns(column: Column) -> list[Column]:
+    """A date's hour, weekday and month, each as an ordered column named as conditions name it."""
+    return [
+        Column(
+            DatePart(column.name, part, ()).subject(column.name),
+            "ordinal",
+            positions_of(column, part).astype(np.int32),
+            tuple(name if part == "hour" else name[:3] for name in NAMES[part]),
+        )
+        for part in (parts_of(column) if column.type == "date" else ())
+    ]
+
+
+def _ranges(column: Column, most: int, bounds: Bounds) -> Bands:
     values = np.sort(column.values[column.known])
     distinct = np.unique(values)
     if len(distinct) <= most:
         cuts, labels = distinct[1:].tolist(), [column.format(value) for value in distinct]
     else:
         wanted = {_round_cut(values, step / most, most, column) for step in range(1, most)}
+        for cut in _cuts_at(distinct, bounds):
+            gaps = {
+                other: abs(values.searchsorted(other) - values.searchsorted(cut))
+                for other in wanted
+            }
+            wanted = {cut, *(other for other in wanted if gaps[other] > len(values) / most / 2)}
         # Two cuts with no row between them are one cut.
         by_rows = {int(values.searchsorted(cut)): cut for cut in sorted(wanted)}
         cuts = [cut for below, cut in by_rows.items() if below] or [float(distinct[1])]
-        labels = _range_labels(column, cuts, np.array_equal(distinct, distinct.round()))
+        labels = _range_labels(column, cuts, _are_counts(distinct))
     band = np.searchsorted(cuts, column.values, "right")
     return Bands(np.where(column.known, band, -1), tuple(labels))
 
 
-def _range_labels(column: Column, cuts: list[float], is_whole: bool) -> list[str]:
+def _cuts_at(distinct: Floats, bounds: Bounds) -> list[float]:
+    """A range begins at a lower bound, and at the whole number after an upper one."""
+    (low, high), is_count = bounds, _are_counts(distinct)
+    ends = low, None if high is None else math.floor(high) + 1 if is_count else high
+    return [end for end in ends if end is not None and distinct[0] < end <= distinct[-1]]
+
+
+def _are_counts(distinct: Floats) -> bool:
+    is_small = bool(np.abs(distinct[len(distinct) // 2]) < _LARGEST_COUNT)
+    return is_small and np.array_equal(distinct, distinct.round())
+
+
+def _range_labels(column: Column, cuts: list[float], is_count: bool) -> list[str]:
     show = column.format
-    if is_whole and column.type == "numeric" and max(map(abs, cuts)) < _LARGEST_COUNT:
+    if column.type == "date":
+        return [f"before {show(cuts[0])}", *(f"from {show(cut)}" for cut in cuts)]
+    if is_count:
         ends = [(math.ceil(a), math.ceil(b) - 1) for a, b in pairwise(cuts)]
         between = [" to ".join(dict.fromkeys(map(show, pair))) for pair in ends]
     else:
@@ -124,7 +163,9 @@ def _round_cut(values: Floats, share: float, bands: int, column: Column) -> floa
         for step in (-1, 0, 1)
     )
     if column.type == "date":
-        return middle // _DAY * _DAY if values[-1] - values[0] > bands * _DAY else middle
+        moment = np.datetime64(int(middle), "s")
+        starts = (moment.astype(f"datetime64[{unit}]").astype(moment.dtype) for unit in "YMDh")
+        return next((s for s in (float(s.astype(int)) for s in starts) if s >= low), middle)
     if low <= 0 <= high:
         return 0.0
     largest = math.floor(math.log10(max(abs(low), abs(high))))

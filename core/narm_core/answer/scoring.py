@@ -19,7 +19,7 @@ from narm_core.table.table import MISSING_CODE, Column, Table
 _STANDINGS = ("does not apply", "exception", "holds", "applies")
 _DOES_NOT_APPLY, _EXCEPTION, _HOLDS, _APPLIES = range(len(_STANDINGS))
 _MOST_ADDED_CELLS = 100_000_000
-_RULES_NAMED = 100
+RULES_NAMED = 100
 _DIGITS = 4
 
 
@@ -110,7 +110,7 @@ def surprising_rows(
 def _excerpt(table: Table, rules: Sequence[Rule], models: Sequence[Model], rows: Ints) -> Table:
     """Some rows, led by their number, the outcome, what was expected and the rules they meet."""
     few = table.take(rows)
-    meets = [side_rows(few, rule.antecedent) for rule in rules[:_RULES_NAMED]]
+    meets = [side_rows(few, rule.antecedent) for rule in rules[:RULES_NAMED]]
     lists = [", ".join(map(str, np.flatnonzero(row) + 1)) for row in np.transpose(meets)]
     labels, codes = np.unique(lists or [""] * len(rows), return_inverse=True)
     met = Column("Rules met", "text", codes.astype(np.int32), tuple(labels.tolist()))

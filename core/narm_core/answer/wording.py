@@ -140,12 +140,10 @@ def then_text(effect: Effect) -> str:
     outcome = effect.outcome
     if effect.contrast:
         inside, rest = (arms.difference.value for arms in effect.contrast)
-        arms = arms_of(effect.comparer.table, effect.comparer.question)
-        verb = "raises" if inside > 0 else "lowers"
         degree = "more" if abs(inside) > abs(rest) else "less"
-        if inside * rest < 0 and abs(inside) < abs(rest):
-            verb = "raises" if rest > 0 else "lowers"
-        return f"{arms.column} = {arms.treated} {verb} {outcome.text} {degree}"
+        is_clear = all(arms.difference.low * arms.difference.high > 0 for arms in effect.contrast)
+        degree = "the opposite" if inside * rest < 0 and is_clear else degree
+        return f"{effect.comparer.question.compare} makes {degree} difference"
     if outcome.is_mean and (bounds := numeric_conclusion(outcome.then)):
         name = caption(effect.comparer.table.column(outcome.column))
         return f"{name} is {'higher' if bounds.high is None else 'lower'}"
@@ -188,7 +186,8 @@ def figures_sentence(effect: Effect) -> str:
     if effect.contrast:
         return f"Gap between the two differences: {size_figure(effect)}."
     if effect.outcome.is_mean:
-        return f"Difference of means: {size_figure(effect)}."
+        then = side_text(effect.rule.consequent)
+        return f"Difference of means: {size_figure(effect)}. Its counts are those of {then}."
     ratio, odds, difference = effect.risks
     return (
         f"Risk ratio {ratio_figure(ratio)}, odds ratio {ratio_figure(odds)}, "

@@ -120,6 +120,19 @@ def test_the_summary_ranks_the_causes_and_is_honest_about_what_is_explained(fram
     assert not answer.summary.giveaways
 
 
+def test_a_date_matters_by_its_month():
+    random = np.random.default_rng(0)
+    days = pd.Series(
+        pd.Timestamp("2019-01-01") + pd.to_timedelta(random.integers(0, 1461, 2000), "D")
+    )
+    frame = pd.DataFrame(
+        {"day": days, "sales": random.normal(size=2000) + 2 * (days.dt.month == 12)}
+    )
+    rules = narm_core.mine(frame, then="sales", independent=True, jobs=1)
+    driver = answer_to(rules.run).summary.findings[0].driver
+    assert (driver.column, driver.extremes[1].label) == ("month of day", "Dec")
+
+
 def test_a_give_away_is_pointed_out_and_keeps_its_rules(frame):
     again = frame.bp + np.random.default_rng(1).normal(0, 3, len(frame))
     rules = narm_core.mine(frame.assign(again=again), then="bp", jobs=1)

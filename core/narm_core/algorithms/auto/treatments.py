@@ -32,6 +32,7 @@ class _Group(NamedTuple):
     rule: Rule
     rows: Mask
     merit: float
+    does_more: bool
 
 
 def search_treatment(job: Job) -> Iterator[Step]:
@@ -72,21 +73,25 @@ def _weighed(judge: TreatmentJudge, outcome: Outcome, rule: Rule) -> _Group:
     inside, rest = (arms_in(judge.comparer, outcome, part) for part in (rows, known & ~rows))
     does_more = abs(inside.difference.value) > abs(rest.difference.value)
     judged = structs.replace(rule, fitness=max(0.0, fitness), evidence=judge.evidence(rule))
-    return _Group(judged, rows, fitness + _AS_STRONG * does_more)
+    return _Group(judged, rows, fitness + _AS_STRONG * does_more, does_more)
 
 
 def _listed(judge: TreatmentJudge, groups: list[_Group]) -> tuple[Rule, ...]:
-    """A group that adds nothing is folded under the listed one that it is most like."""
+    """A group that adds nothing is folded under the listed one that it is most like.
+
+    Where the treatment works is the question, so a group where it does less hides no such group.
+    """
     heads: list[_Group] = []
     folded: list[list[Rule]] = []
     for group in groups:
-        beside = [head.rows for head in heads]
-        if not heads or judge.link(group.rule.key, beside).log_p <= LOG_LEVEL:
+        rivals = [n for n, head in enumerate(heads) if head.does_more or not group.does_more]
+        beside = [heads[number].rows for number in rivals]
+        if not beside or judge.link(group.rule.key, beside).log_p <= LOG_LEVEL:
             heads.append(group)
             folded.append([])
         else:
             likeness = [abs(np.corrcoef(rows, group.rows)[0, 1]) for rows in beside]
-            folded[int(np.argmax(likeness))].append(group.rule)
+            folded[rivals[int(np.argmax(likeness))]].append(group.rule)
     return tuple(
         structs.replace(head.rule, folded=tuple(under))
         for head, under in zip(heads, folded, strict=True)

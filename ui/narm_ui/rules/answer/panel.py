@@ -40,7 +40,7 @@ class _Charts(QScrollArea):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName(self.tr("The columns that matter"))
-        self.setWidget(QWidget())
+        self.viewport().setAutoFillBackground(False)
         self.charts: list[FindingChart] = []
         self.wraps = False
         self._findings: tuple[Finding, ...] = ()
@@ -52,6 +52,7 @@ class _Charts(QScrollArea):
             for chart in self.charts:
                 chart.setParent(sheet)
             self.setWidget(sheet)
+            sheet.setAutoFillBackground(False)
         self._place()
 
     def _place(self) -> None:
@@ -87,6 +88,8 @@ class _Body(QScrollArea):
         for part in parts:
             self._content.addWidget(part)
         self.setWidget(sheet)
+        for surface in (sheet, self.viewport()):
+            surface.setAutoFillBackground(False)
 
     def sizeHint(self) -> QSize:
         needed = self._content.heightForWidth(self.width())

@@ -3,7 +3,8 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
+import numpy as np
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -14,19 +15,22 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.answer.prediction import Model, models_for
-from narm_core.answer.scoring import has_outcomes, ranked_rows, scored, surprising_rows
+from narm_core.answer.scoring import RULES_NAMED, has_outcomes, ranked_rows, scored, surprising_rows
+from narm_core.rules.matching import side_rows
 from narm_core.rules.rule import Rule
+from narm_core.rules.text import side_text
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.replay import treated_like
 from narm_core.table.table import Table
+from narm_core.table.words import left_to_right
 from narm_core.templates.scheme import Scheme
 from narm_ui.opening.opener import Opener
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, Prose, row
 from narm_ui.rules.exporting import Exporter
 from narm_ui.widgets.buttons import dialog_buttons
-from narm_ui.widgets.grid import TableGrid
+from narm_ui.widgets.grid import TableGrid, TableModel
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows, count_of_rules
 from narm_ui.widgets.sizing import resize_within_screen
@@ -66,6 +70,7 @@ class UseDialog(QDialog):
         self.open_button = QPushButton(icon("folder-open"), self.tr("&Open a file…"))
         self.summary, self.tabs = Prose(self.tr("What is shown"), most_lines=4), QTabWidget()
         self.expected, self.surprises = TableGrid(), TableGrid()
+        self.met = Prose(self.tr("The rules that the row meets"), most_lines=4)
         self.buttons = dialog_buttons(QDialogButtonBox.StandardButton.Close)
         self.export = self.buttons.addButton(
             self.tr("&Export all rows…"), QDialogButtonBox.ButtonRole.ActionRole
@@ -88,10 +93,11 @@ class UseDialog(QDialog):
         self.tabs.addTab(self.surprises, self.tr("Surprises"))
         for grid in (self.expected, self.surprises):
             grid.verticalHeader().hide()
+            grid.selectionModel().currentRowChanged.connect(self._spell_out)
         label = plain_label(self.tr("Use {} on").format(count_of_rules(len(self._rules))))
         layout = QVBoxLayout(self)
         layout.addLayout(row(label, self.tables, self.open_button, stretch=self.tables))
-        for widget in (self.summary, self.tabs, self.buttons):
+        for widget in (self.summary, self.tabs, self.met, self.buttons):
             layout.addWidget(widget)
         resize_within_screen(self, 980, 560)
 
@@ -109,6 +115,7 @@ class UseDialog(QDialog):
         for grid in (self.expected, self.surprises):
             grid.set_table(Table(()))
         self.export.setEnabled(False)
+        self.met.set_paragraphs([])
         self.summary.set_paragraphs([self.tr("Working…")])
         self.worker.start(partial(self._work, self._datasets[self.tables.currentData()]))
 
@@ -118,6 +125,7 @@ class UseDialog(QDialog):
         self.surprises.set_table(use.surprises or Table(()))
         self.tabs.setTabEnabled(1, use.surprises is not None)
         self.export.setEnabled(True)
+        self.expected.setCurrentIndex(self.expected.model().index(0, 0))
         words = [self.tr("Each row with the rules that it meets.")]
         if use.models:
             words = [self.tr("Rows of which most is expected come first.")]
@@ -128,6 +136,17 @@ class UseDialog(QDialog):
         if use.dataset is self._own:
             words.append(self.tr("Open a file to use the rules on rows whose outcome is unknown."))
         self.summary.set_paragraphs([" ".join(words)])
+
+    def _spell_out(self, index: QModelIndex) -> None:
+        if not index.isValid() or not isinstance(model := index.model(), TableModel):
+            return
+        one = model.table.take(np.array([index.row()]))
+        met = [
+            left_to_right(f"{number}. {side_text(rule.antecedent, brief=True)}")
+            for number, rule in enumerate(self._rules[:RULES_NAMED], 1)
+            if side_rows(one, rule.antecedent)[0]
+        ]
+        self.met.set_paragraphs(["; ".join(met) or self.tr("This row meets no rule.")])
 
     def _export(self) -> None:
         for dataset, models, *_ in self._shown:

@@ -63,7 +63,8 @@ class StrataTab(QWidget):
 
     def present(self, draft: Draft) -> None:
         own, answer = columns_of(draft.key[0] + draft.key[1]), self._figures.answer
-        names = [c.name for c in draft.table.columns if c.name not in own and not unusable(c)]
+        columns = answer.comparer.views.columns if answer else ()
+        names = [c.name for c in columns if c.name not in own and not unusable(c)]
         if self._chosen not in names or draft is not self._draft:
             self._chosen = None
         self._draft = draft
@@ -73,6 +74,9 @@ class StrataTab(QWidget):
         self.worker.cancel()
         if names and answer is not None:
             effect = Effect(answer.comparer, Rule(*draft.key, draft.counts))
+            summary = self._figures.summary
+            first = [found.driver.column for found in summary.findings] if summary else []
+            names.sort(key=lambda name: [*first, name].index(name))
             self.worker.start(partial(_strata, effect, self._chosen, names))
 
     def _show(self, strata: _Strata) -> None:

@@ -26,8 +26,8 @@ class Summary(Prose):
         figures: list[Paragraph] = []
         if effect is not None:
             sentence = wording.sentence(effect)
-            figures = [*(led_by(*caution) for caution in wording.cautions(effect))]
-            figures.append(wording.figures_sentence(effect))
+            cautions = (led_by(*caution) for caution in wording.cautions(effect))
+            figures = [wording.figures_sentence(effect), *cautions]
         uncounted = filter(None, [uncounted_note(rule, draft.table)])
         standing = self._standing(draft, listed, effect)
         self.set_paragraphs(
