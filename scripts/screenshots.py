@@ -6,17 +6,29 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QTabBar,
+    QTableView,
+    QWidget,
+)
 
-from narm_core.settings import Settings
 from narm_ui.application import create_application
 from narm_ui.main_window import MainWindow
 from narm_ui.preferences import USER_FOLDER_VARIABLE
+from narm_ui.rules.answer.question import QuestionDialog
+from narm_ui.rules.page import RulesPage
 from narm_ui.selftest import pause
 from narm_ui.theme import set_theme
 from narm_ui.worker import shut_down_workers
 
 SIZE = (1366, 740)
+_SETTLE_MILLISECONDS = 2000
 
 
 def wait_for(condition: Callable[[], object]) -> None:
@@ -24,33 +36,99 @@ def wait_for(condition: Callable[[], object]) -> None:
         pause(50)
 
 
-def scenes(window: MainWindow) -> Iterator[str]:
-    """Yields a picture's name whenever the window shows it."""
-    workspace, runner = window.workspace, window.runner
-    yield "start"
+def press(parent: QWidget, label: str) -> None:
+    """By the words on it, so that a label that the tutorial has wrong is an error."""
+    (button,) = (
+        button
+        for button in parent.findChildren(QAbstractButton)
+        if button.isVisible() and button.text().replace("&", "").strip(" …") == label
+    )
+    button.click()
 
-    window.start_page.cards["penguins"].click()
-    wait_for(lambda: workspace.current)
-    yield "data"
 
-    window.header.run_button.click()
-    wait_for(lambda: not runner.busy)
-    yield "rules"
+def select(view: QAbstractItemView, words: str) -> None:
+    """The first row that shows those words."""
+    model = view.model()
+    columns = range(model.columnCount() if isinstance(view, QTableView) else 1)
+    cells = (model.index(row, column) for row in range(model.rowCount()) for column in columns)
+    view.setCurrentIndex(next(cell for cell in cells if words in str(cell.data())))
 
-    window.show_page("data").inspector.explain.click()
-    wait_for(lambda: not runner.busy)
-    window.show_page("template")
-    yield "template"
 
-    inspector = window.show_page("rules").inspector
-    inspector.tabs.setCurrentWidget(inspector.scatter)
-    yield "scatter"
+def open_tab(parent: QWidget, label: str) -> None:
+    ((bar, tab),) = (
+        (bar, tab)
+        for bar in parent.findChildren(QTabBar)
+        for tab in range(bar.count())
+        if bar.tabText(tab).replace("&", "").strip() == label
+    )
+    bar.setCurrentIndex(tab)
 
-    workspace.set_settings(Settings("cvnar"))
-    window.header.run_button.click()
-    wait_for(lambda: not runner.busy)
-    window.show_page("run")
-    yield "run"
+
+def type_into_picker(words: str) -> None:
+    wait_for(QApplication.activePopupWidget)
+    field = QApplication.activePopupWidget().search
+    QTest.keyClicks(field, words)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def add_condition(rules: RulesPage, side: int, column: str) -> None:
+    list(rules.inspector.conditions.add_buttons.values())[side].click()
+    type_into_picker(column)
+
+
+def ask(window: MainWindow, label: str) -> QuestionDialog:
+    press(window, label)
+    wait_for(lambda: isinstance(QApplication.activeModalWidget(), QuestionDialog))
+    return QApplication.activeModalWidget()
+
+
+def search(window: MainWindow, parent: QWidget, label: str) -> None:
+    runs = len(window.workspace.study.runs)
+    press(parent, label)
+    wait_for(lambda: len(window.workspace.study.runs) > runs)
+    pause(_SETTLE_MILLISECONDS)
+
+
+def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
+    """Yields a picture's name and its subject whenever the window shows it."""
+    yield "start", window
+
+    window.start_page.cards["clinic"].click()
+    wait_for(lambda: window.workspace.current)
+    select(window.show_page("data").list, "blood pressure")
+    yield "data", window
+
+    question = ask(window, "Explain this column")
+    yield "question", question
+    search(window, question, "Find rules")
+    rules = window.show_page("rules")
+    select(rules.pane.list, "bmi")
+    yield "rules", window
+    open_tab(rules, "Scatter plot")
+    yield "scatter", window
+
+    press(rules, "New rule")
+    open_tab(rules, "Conditions")
+    add_condition(rules, 0, "reading glasses")
+    add_condition(rules, -1, "blood pressure")
+    press(rules, "Keep as my rule")
+    open_tab(rules, "Like for like")
+    yield "confounder", window
+
+    question = ask(window, "Ask")
+    press(question.adjust, "Add")
+    type_into_picker("age")
+    search(window, question, "Find rules")
+
+    open_tab(window.header, "Template")
+    yield "template", window
+
+    open_tab(window.header, "Run")
+    chooser = window.show_page("run").setup.chooser
+    chooser.setCurrentText("CVNAR")
+    chooser.activated.emit(chooser.currentIndex())
+    search(window, window, "Start")
+    yield "run", window
 
 
 def main() -> None:
@@ -65,9 +143,9 @@ def main() -> None:
         window = MainWindow()
         window.resize(*SIZE)
         window.show()
-        for name in scenes(window):
-            pause(1500)
-            picture = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+        for name, subject in scenes(window):
+            pause(_SETTLE_MILLISECONDS)
+            picture = subject.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
             picture.save(str(options.folder / f"{name}.png"))
         shut_down_workers()
 

@@ -54,8 +54,7 @@ SAMPLES = {
     "planted": Sample(
         "Planted rule",
         "2,000 invented patients. One rule is hidden among columns of pure noise.",
-        "Generated, not real people. The rule: age in [50, 64] and bmi in [31, 42] "
-        "=> diabetes = yes.",
+        "Generated, not real people.",
         invented.planted,
     ),
 }

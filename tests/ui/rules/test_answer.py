@@ -12,6 +12,7 @@ from narm_core.table.dataset import Dataset
 from narm_core.templates.items import scheme_arguments
 from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.rules.answer.using import UseDialog
+from narm_ui.rules.inspector.picker import ColumnPicker
 from tests.ui.driving import PATIENCE, shown
 from tests.ui.rules.driving import export_to
 
@@ -90,7 +91,13 @@ def test_a_limit_must_be_a_number(ask, workspace):
 
 
 def test_adjusting_adds_a_column_and_shows_the_strata(qtbot, ask):
-    page = ask(lambda dialog: (dialog.adjust.toggle("age"), dialog.left_out.toggle("again")))
+    def add(columns, name):
+        columns.add.click()
+        picker = columns.findChild(ColumnPicker)
+        picker.search.setText(name)
+        picker.search.returnPressed.emit()
+
+    page = ask(lambda dialog: (add(dialog.adjust, "age"), add(dialog.left_out, "again")))
     rules = page.pane.list
     assert not rules.isColumnHidden(rules.model().column_of["adjusted"])
     assert all("weight" in text for text in cells(page, "if"))

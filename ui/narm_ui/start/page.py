@@ -86,8 +86,8 @@ class StartPage(QScrollArea):
         words.setSpacing(4)
         words.addWidget(heading(self.tr("Find the rules in your table"), 2))
         example = self.tr(
-            "Open a table and press Find rules. You get rules such as “if age is 50 to 64 and BMI "
-            "is 31 to 42, then diabetes”, and a verdict on how far each can be believed."
+            "Open a table and press Find rules. You get rules such as “if the oven is above 210° "
+            "at night, then more loaves burn”, and a verdict on how far each can be believed."
         )
         words.addWidget(plain_label(example, wrap=True))
         row = QHBoxLayout()

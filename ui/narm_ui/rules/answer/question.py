@@ -72,7 +72,7 @@ class ColumnList(QWidget):
 
     def _pick(self) -> None:
         picker = ColumnPicker(self._offered, self)
-        picker.picked.connect(self.toggle)
+        picker.picked.connect(lambda position: self.toggle(self._offered[position]))
         picker.show_under(self.add)
 
 
