@@ -34,6 +34,7 @@ from PySide6.QtWidgets import (
 from narm_core.project.reading import read_project
 from narm_core.project.sharing import for_sharing
 from narm_core.project.writing import write_project
+from narm_ui.editor import finish_typing
 from tests.core.project.work import described
 from tests.ui.controls import entries, fits, front, least_size, reachable, settle
 
@@ -113,6 +114,7 @@ class RandomUser:
                 except Exception:
                     self._note_exception(*sys.exc_info())
             self._check_saving()
+            self._check_undoing()
         finally:
             sys.excepthook = hook
 
@@ -125,6 +127,24 @@ class RandomUser:
             read_project(path)
         except Exception:
             self._note_exception(*sys.exc_info())
+
+    def _check_undoing(self):
+        """A page that wrote to the project while it refreshed would make Redo impossible."""
+        workspace = self.window.workspace
+        busy = any(worker.busy for worker in (*workspace.searches, workspace.editor.worker))
+        if busy or front(self.window) is not self.window:
+            return
+        finish_typing()
+        settle(self.window, 2)
+        history, revision, steps = workspace.history, workspace.history.revision, 0
+        while history.undo_title and steps < 5:
+            workspace.undo()
+            settle(self.window, 0)
+            steps += 1
+        for _ in range(steps):
+            workspace.redo()
+        if history.revision is not revision:
+            self._note_fault("undo", f"Redo did not lead back, but to {history.undo_title}.\n")
 
     def _count_comparisons(self):
         self._comparisons |= set(self.window.workspace.comparisons)

@@ -47,7 +47,7 @@ def keep_legible() -> None:
     if palette.color(_Role.Window).lightnessF() < 0.5:
         palette.setColor(_Role.Window, _OUTLINE)
     for kind in ("QCheckBox", "QRadioButton"):
-        QApplication.setPalette(palette, kind)
+        QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
 
 
 def _palette(dark: bool) -> QPalette:

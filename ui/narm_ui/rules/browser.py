@@ -108,7 +108,7 @@ class Browser(QObject):
             self.query = query
             self._arrange(self.current)
             if self.workspace.current is not None:
-                self.workspace.do(commands.set_query(self.workspace.study, _lasting(query)))
+                self.workspace.do(commands.set_query(self.workspace.study, _lasting(self.query)))
 
     def filter(self, **changes: Any) -> None:
         self.ask(filters=replace(self.query.filters, **changes))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import (
     QAction,
     QFont,
+    QPainter,
     QPaintEvent,
     QResizeEvent,
     QTextBlockFormat,
@@ -21,7 +22,6 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QStyle,
     QStyleOptionComboBox,
-    QStylePainter,
     QTextEdit,
     QToolButton,
     QWidget,
@@ -111,9 +111,9 @@ class Choice(QComboBox):
         room = self.style().subControlRect(control, option, part, self).width() - 2
         text = left_to_right(option.currentText or self.placeholderText())
         option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
-        with QStylePainter(self) as painter:
-            painter.drawComplexControl(control, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+        with QPainter(self) as painter:
+            self.style().drawComplexControl(control, option, painter, self)
+            self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
 
     def event(self, event: QEvent) -> bool:
         # Scrolling past must not change the choice.
