@@ -7,6 +7,7 @@ import random
 import sys
 import traceback
 from collections import Counter, deque
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,6 @@ from PySide6.QtWidgets import (
     QSlider,
     QTabBar,
     QToolButton,
-    QWidget,
 )
 
 from narm_core.project.reading import read_project
@@ -122,7 +122,11 @@ class RandomUser:
         project, path = self.window.workspace.project, self.folder / ".check.narm"
         try:
             write_project(path, project)
-            assert described(read_project(path)) == described(project), "it came back changed"
+            saved, opened = (repr(described(p)) for p in (project, read_project(path)))
+            same = len(commonprefix([saved, opened]))
+            assert saved == opened, [
+                text[max(0, same - 100) : same + 50] for text in (saved, opened)
+            ]
             write_project(path, for_sharing(project))
             read_project(path)
         except Exception:
@@ -281,8 +285,8 @@ class RandomUser:
         ):
             if isinstance(widget, kind):
                 return use
-        is_ours = type(widget).mousePressEvent is not QWidget.mousePressEvent
-        return self._drag if is_ours and type(widget).__module__.startswith("narm_ui") else None
+        ours = (kind for kind in type(widget).__mro__ if kind.__module__.startswith("narm_ui"))
+        return self._drag if any("mousePressEvent" in vars(kind) for kind in ours) else None
 
     def _press(self, button):
         # Clicking a button that has a menu would wait for the menu to close.

@@ -8,7 +8,7 @@ from narm_ui.widgets.banner import Banner
 
 _ROOMY = QSize(66, 30)
 """In heights of a line of text."""
-_LEAST = QSize(640, 300)
+_LEAST = QSize(760, 350)
 
 
 class Panes(QWidget):
@@ -44,8 +44,8 @@ class Panes(QWidget):
             self.tabs.setCurrentWidget(self._rules)
 
     def minimumSizeHint(self) -> QSize:
-        """That of the tabs alone, or the page could never get small enough to turn into them."""
-        return _LEAST.expandedTo(self.tabs.minimumSizeHint() * int(self._is_narrow))
+        """Not that of its panes, or it could never get small enough to turn them into tabs."""
+        return _LEAST
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         roomy = _ROOMY * self.fontMetrics().height()

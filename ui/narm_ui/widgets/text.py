@@ -4,13 +4,14 @@ import re
 from html import escape
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from narm_core.table.words import left_to_right
 
 Widget = TypeVar("Widget", bound=QWidget)
+_WIDEST_LINES = 40
 _OPERATOR = re.compile(r" ([≤≥=≠]|in(?= \[)) ")
 
 
@@ -21,6 +22,17 @@ def named(widget: Widget, name: str) -> Widget:
 
 
 class _Label(QLabel):
+    """However long a name in it is, it does not push its window off the screen."""
+
+    def sizeHint(self) -> QSize:
+        return self._bounded(super().sizeHint(), _WIDEST_LINES)
+
+    def minimumSizeHint(self) -> QSize:
+        return self._bounded(super().minimumSizeHint(), _WIDEST_LINES // 2)
+
+    def _bounded(self, size: QSize, lines: int) -> QSize:
+        return size.boundedTo(QSize(lines * self.fontMetrics().height(), size.height()))
+
     def setText(self, text: str) -> None:
         super().setText(left_to_right(text))
 

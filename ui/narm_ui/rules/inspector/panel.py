@@ -81,7 +81,7 @@ class Inspector(QStackedWidget):
         self._footer.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         # The words come first: a plot would otherwise ask for most of their room.
         self.tabs.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.tabs.setMinimumHeight(14 * self.fontMetrics().height())
+        self.tabs.setMinimumHeight(12 * self.fontMetrics().height())
         self._grid = QGridLayout(body)
         self._grid.setContentsMargins(6, 6, 6, 6)
         self._arrange(beside=False)
