@@ -7,7 +7,6 @@ import random
 import sys
 import traceback
 from collections import Counter, deque
-from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -122,11 +121,9 @@ class RandomUser:
         project, path = self.window.workspace.project, self.folder / ".check.narm"
         try:
             write_project(path, project)
-            saved, opened = (repr(described(p)) for p in (project, read_project(path)))
-            same = len(commonprefix([saved, opened]))
-            assert saved == opened, [
-                text[max(0, same - 100) : same + 50] for text in (saved, opened)
-            ]
+            saved, opened = (repr(described(p)).split() for p in (project, read_project(path)))
+            changed = [pair for pair in zip(saved, opened, strict=False) if pair[0] != pair[1]]
+            assert saved == opened, changed[:3]
             write_project(path, for_sharing(project))
             read_project(path)
         except Exception:

@@ -92,7 +92,7 @@ class TrialRecord(Struct):
     algorithm: str
     seed: int
     run: tuple[RunRecord, Result] | None
-    scores: dict[str, float]
+    scores: dict[str, int | float]
     curve: tuple[CurvePoint, ...]
     error: str
 
