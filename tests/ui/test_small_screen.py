@@ -92,6 +92,7 @@ def test_every_page_and_dialog_fits(window):
 
 def test_the_list_of_rules_has_the_whole_width_and_shows_whole_verdicts(window):
     page = window.show_page("rules")
+    assert page.answer.isVisible()
     page.tabs.setCurrentWidget(page.pane)
     settle(window, 5)
     rules = page.pane.list

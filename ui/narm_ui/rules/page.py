@@ -10,6 +10,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from narm_core.project.study import is_same_search
+from narm_core.results import Run
 from narm_ui.rules.answer.panel import AnswerPanel
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import row, tool_button
@@ -46,6 +48,8 @@ class RulesPage(QWidget):
         back = QShortcut(QKeySequence.StandardKey.Cancel, self.tabs, self._return_to_rules)
         back.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         browser.arranged.connect(self._enable)
+        self._newest: Run | None = None
+        browser.loaded.connect(self._greet_new_run)
         self.notes.counted.connect(self._count_notes)
         self._count_notes(0)
         workspace.is_working_on_rules = self._is_at_work
@@ -96,6 +100,14 @@ class RulesPage(QWidget):
         self.tabs.addTab(self.notes, "")
         self._panes.add_lead(self.answer, self.tr("Summary"))
         self.setLayout(row(self._panes))
+
+    def _greet_new_run(self) -> None:
+        run, answer, seen = self.browser.run, self.browser.figures.answer, self._newest
+        if run is not None and run is self.browser.workspace.study.runs[-1]:
+            self._newest = run
+            if seen is None or not is_same_search(run, seen):
+                is_answer = bool(answer and answer.is_to_a_question and run.result.rules)
+                self._panes.start_afresh(on_lead=is_answer)
 
     def _count_notes(self, count: int) -> None:
         tab = self.tabs.indexOf(self.notes)

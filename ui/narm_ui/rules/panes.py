@@ -18,7 +18,7 @@ class Panes(QWidget):
         super().__init__()
         self._bar, self._banner, self._rules = bar, banner, rules
         self._lead: tuple[QWidget, str] | None = None
-        self._is_narrow = self._is_short = False
+        self._is_narrow = self._is_short = self._opens_on_lead = False
         self.tabs, self._left = QTabWidget(), QWidget()
         self._column = QVBoxLayout(self._left)
         self._column.setContentsMargins(0, 0, 4, 0)
@@ -38,6 +38,14 @@ class Panes(QWidget):
     def add_lead(self, widget: QWidget, title: str) -> None:
         self._lead = widget, title
         self._arrange()
+
+    def start_afresh(self, *, on_lead: bool) -> None:
+        """For new rules: of the tabs, show the one to read first."""
+        self._opens_on_lead = on_lead
+        if on_lead and self._lead is not None and self.tabs.indexOf(self._lead[0]) >= 0:
+            self.tabs.setCurrentWidget(self._lead[0])
+        else:
+            self.reveal_rules()
 
     def reveal_rules(self) -> None:
         if self._is_narrow:
@@ -73,7 +81,7 @@ class Panes(QWidget):
         if self._lead is not None:
             self._place(*self._lead, as_tab=narrow or self._is_short, stretch=0)
         if not was_tab:
-            self.reveal_rules()
+            self.start_afresh(on_lead=self._opens_on_lead)
 
     def _place(self, widget: QWidget, title: str, *, as_tab: bool, stretch: int) -> None:
         if as_tab and self.tabs.indexOf(widget) < 0:
