@@ -149,7 +149,7 @@ def churn_rules_on_three_hundred_new_rows(_: Path) -> bool:
     frame = public("modeldata/mlc_churn").sample(frac=1, random_state=0)
     rules, later = narm_core.mine(frame[:4500], then="churn=yes"), from_frame(frame[4500:4800])
     counts = [count_rule(later, *rule.key) for rule in rules]
-    clear = [c.antecedent >= 10 and c.both >= 0.8 * c.antecedent for c in counts]
+    clear = [c.antecedent >= 10 and c.both >= 2 / 3 * c.antecedent for c in counts]
     verdicts = np.array([rule.evidence.verdict for rule in retested(rules, later)])
     return set(verdicts[clear]) == {"held"}
 

@@ -48,8 +48,7 @@ class Judge:
             return Evidence("chance", wording.NO_ROWS, 1.0, 0.0, 1.0)
         link, units = self._link(rule.key), self.units(rule)
         verdict, explanation, simpler = self._verdict(rule, link, units)
-        fitted = sum(map(self.links.multiplicity.fitted_figures, rule.conditions))
-        low, high = self.confidence_range(rule, fitted)
+        low, high = self.confidence_range(rule, self.links.multiplicity.fitted_figures(*rule.key))
         return Evidence(verdict, explanation, p_value(link.log_p), low, high, simpler, units)
 
     def simplified(self, rule: Rule) -> RuleKey | None:

@@ -21,7 +21,7 @@ from narm_core.view.rowsets import RowSet, RowSets, contingency, row_mask
 LEVEL = 0.05
 LOG_LEVEL = log(LEVEL)
 
-_LOG_2 = log(2)
+_SHARE_OF_RANKS = 2 / 3
 _SHARE_AS_WRITTEN = 0.1
 _BEYOND_DOUBT = log(1e-4)
 
@@ -109,14 +109,18 @@ class Links:
             share = (1 - _SHARE_AS_WRITTEN if on_grid else _SHARE_AS_WRITTEN) if has_grid else 1
             left, choices = self.version(tested, on_grid, size)
             right, of_other = (other, 0.0) if is_part else self.version(other, on_grid, size)
-            choices += _LOG_2 * has_ranks - log(share)
+            choices -= log(share)
             group = sets.of_side(left)
+            of_other -= log(1 - _SHARE_OF_RANKS * has_ranks)
             yield self._of_cut(choices + of_other, rows, group, sets.of_side(right))
             if has_ranks and (scores := self.leaning(first)) is not None:
                 known = self.mask(rows)
                 plain = shift_test(self.mask(group)[known], scores[known])
-                choices += 0 if is_part else _LOG_2 + self.multiplicity.of_kind(first)
-                yield _Test(choices, plain, group, partial(np.asarray, scores))
+                if not is_part:
+                    choices += self.multiplicity.of_kind(first) + _of_direction(tested)
+                yield _Test(
+                    choices - log(_SHARE_OF_RANKS), plain, group, partial(np.asarray, scores)
+                )
 
     def _of_cut(self, correction: float, rows: RowSet, group: RowSet, outcome: RowSet) -> _Test:
         table = contingency(rows, group, outcome)
@@ -162,3 +166,9 @@ class Links:
         middles = np.append((ranks.starts[:-1] + ranks.starts[1:]) / 2 / ranks.starts[-1], 0.5)
         scores: Floats = (middles if meets[-1] else -middles)[ranks.levels]
         return scores
+
+
+def _of_direction(side: Side) -> float:
+    """High values above a cut are low values below it, and the cut's choices count both sides."""
+    (first, *further) = conditions_of(side)
+    return 0.0 if not further and first.bounds and None in first.bounds else log(2)

@@ -59,11 +59,15 @@ class Multiplicity:
             self._open_kinds[name] = max(1, len(kinds_for(self._space.table.column(name))))
         return log(self._open_kinds[name])
 
-    def fitted_figures(self, condition: Condition) -> float:
-        """One for each bound that was learned. A choice of values counts by how wide it was."""
-        if condition.bounds is None or self.is_fixed(condition):
-            return self.of_condition(condition) / 2
-        return sum(bound is not None for bound in condition.bounds)
+    def fitted_figures(self, antecedent: Side, consequent: Side) -> float:
+        """One for each learned bound. Choices of columns and values count by how wide they were."""
+        figures = self.of_shape(antecedent, consequent) / 2
+        for condition in conditions_of(antecedent + consequent):
+            if condition.bounds is None or self.is_fixed(condition):
+                figures += self.of_condition(condition) / 2
+            else:
+                figures += sum(bound is not None for bound in condition.bounds)
+        return figures
 
     def _choices_in(self, name: str) -> int:
         """The values that a column's conditions are made from."""

@@ -14,6 +14,8 @@ from narm_core.table.design.scales import haar_of, slow_share
 _ENOUGH_PAIRS = 16
 _FEWEST_STRETCHES = 32
 _MOST = 0.8
+_SMOOTHEST = 8
+"""The factor from one scale's variance to the next one's, for a straight line."""
 _A_HINT = 2.0
 """In nats. Taking a series for slow costs little, and missing one costs much."""
 
@@ -57,11 +59,11 @@ class Series:
     def inflation(self) -> float:
         """Bartlett's factor on the variance of the plain difference between the groups."""
         plain = self._aa.sum() * self._residual.sum() / self._counts.sum()
-        return max(1.0, float(self._aa @ self._variances(self._residual) / (plain or 1.0)))
+        return max(1.0, float(self._aa @ self._variances(self._residual, 1) / (plain or 1.0)))
 
     def log_p(self) -> float:
         """The better of two tests: on all scales, and on the fast ones in many short stretches."""
-        variances = self._variances(self._yy)
+        variances = self._variances(self._yy, _SMOOTHEST)
         quiet = np.divide(1, variances, np.zeros_like(variances), where=variances > 1e-9)
         weights = np.cumsum(self._aa * quiet)
         terms = self._products[1] * np.repeat(quiet, self._pieces)
@@ -72,12 +74,12 @@ class Series:
         on_fast = _score_test(terms[kept], self._places[kept] >> fast, weights[fast - 1])
         return min(0.0, min(on_all, on_fast) + log(2))
 
-    def _variances(self, energies: Floats) -> Floats:
-        """Scales with few pairs of blocks carry on the last rate of growth."""
+    def _variances(self, energies: Floats, most: float) -> Floats:
+        """Scales with few pairs of blocks carry on the last rate of growth, up to `most`."""
         variances: Floats = energies / self._counts
         sure = max(2, int(np.flatnonzero(np.append(True, self._counts >= _ENOUGH_PAIRS))[-1]))
         if sure < len(variances):
-            growth = min(max(variances[sure - 1] / (variances[sure - 2] or np.inf), 1), 8)
+            growth = min(max(variances[sure - 1] / (variances[sure - 2] or np.inf), 1), most)
             beyond = variances[sure - 1] * growth ** np.arange(1, len(variances) - sure + 1)
             variances[sure:] = np.maximum(variances[sure:], beyond)
         return variances

@@ -65,7 +65,7 @@ def no_lift(counts: Counts) -> str:
 
 
 def redundant(part: Part, simpler: str, looks_better: bool) -> str:
-    name, table = side_text((part.conditions,)), contingency(*part.comparison)
+    name, table = side_text((part.conditions,), brief=True), contingency(*part.comparison)
     figures = ""
     if part.narrows_if:
         figures = f" ({percent(table.confidence)} with it, {percent(table.rate)} without)"
@@ -81,7 +81,7 @@ def redundant(part: Part, simpler: str, looks_better: bool) -> str:
 def too_close(part: Alternative, simpler: str, figures: str = "") -> str:
     return (
         f"It cannot be told apart from the simpler rule “{simpler}”: the evidence that "
-        f"“{side_text((part,))}” helps{figures} is too short."
+        f"“{side_text((part,), brief=True)}” helps{figures} is too short."
     )
 
 

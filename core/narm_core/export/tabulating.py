@@ -11,6 +11,7 @@ from narm_core.rules.rule import Rule, RuleKey
 from narm_core.rules.text import rule_text, side_text, uncounted_label
 from narm_core.table.formatting import to_datetime
 from narm_core.table.table import Column, Table
+from narm_core.table.words import counted
 from narm_core.version import __version__
 
 Marks = Mapping[RuleKey, Mark]
@@ -62,8 +63,9 @@ def summary_sheet(rules: Sequence[Rule], before: Sequence[Rule] | None = None) -
 
 
 def _standing(rule: Rule) -> str:
-    words = rule.evidence.verdict if rule.evidence else "", uncounted_label(rule.counts)
-    return ", ".join(filter(None, words))
+    verdict, units = (rule.evidence.verdict, rule.evidence.units) if rule.evidence else ("", None)
+    words = verdict, units and counted(units, "unit"), uncounted_label(rule.counts)
+    return ", ".join(word for word in words if word)
 
 
 def applied_sheet(before: Sequence[Rule], after: Sequence[Rule]) -> Sheet:

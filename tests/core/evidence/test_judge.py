@@ -71,13 +71,78 @@ def test_conditions_that_each_matter_are_supported():
     assert evidence(frame, (HIGH_A, HIGH_B)).verdict == "supported"
 
 
+def table_of_counts(hits, rows, other_hits, other_rows):
+    y = np.append(np.arange(rows) < hits, np.arange(other_rows) < other_hits)
+    frame = pd.DataFrame(
+        {"a": np.repeat([1.5, -1.5], [rows, other_rows]), "y": np.where(y, "yes", "no")}
+    )
+    return frame.sample(frac=1, random_state=0)
+
+
+def test_a_low_risk_is_as_much_a_finding_as_a_high_one():
+    assert evidence(table_of_counts(1650, 1658, 3450, 3597), (HIGH_A,)).verdict == "supported"
+
+
+def test_a_slight_link_is_trivial_however_sure():
+    found = evidence(table_of_counts(26_000, 50_000, 24_500, 50_000), (HIGH_A,))
+    assert (found.verdict, found.p_value < 1e-9) == ("trivial", True)
+
+
+def test_a_typed_rule_also_has_its_plain_p_value():
+    found = evidence(table_of_counts(268, 295, 255, 307), (HIGH_A,))
+    assert found.plain_p_value == pytest.approx(0.0032, abs=1e-4)
+    assert found.p_value > found.plain_p_value
+
+
+def test_no_better_is_said_only_of_a_rule_that_is_no_better():
+    frame = frame_of(120, 0.6, 0.05)
+    frame.loc[(frame["a"] >= 0) & (frame["b"] >= 0.9), "y"] = "yes"
+    better = evidence(frame, (HIGH_A, Interval("b", 0.9, None)))
+    worse = evidence(frame, (HIGH_A, Interval("b", None, 0.9)))
+    assert better.verdict == worse.verdict == "redundant"
+    assert "cannot be told apart" in better.explanation
+    assert "100% with it" in better.explanation
+    assert "no better" in worse.explanation
+
+
+def test_a_condition_that_helps_a_very_little_is_redundant_however_sure():
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, 400_000)).round()
+    hit = rng.random(len(a)) < np.where(a >= 0, 0.5 + 0.02 * (b >= 0), 0.1)
+    frame = pd.DataFrame({"a": a, "b": b, "y": np.where(hit, "yes", "no")})
+    assert "hardly better" in evidence(frame, (HIGH_A, HIGH_B)).explanation
+
+
+def shifted(seed=3):
+    rng = np.random.default_rng(seed)
+    a = rng.normal(size=600)
+    return pd.DataFrame({"a": a, "b": rng.normal(size=600) + 0.45 * (a >= 0)})
+
+
+def test_a_numeric_conclusion_is_tested_on_its_ranks():
+    assert evidence(shifted(), (HIGH_A,), then=(Interval("b", 1.2, None),)).verdict == "supported"
+
+
+def test_a_cut_that_shows_nothing_does_not_borrow_the_evidence_of_the_ranks():
+    frame = shifted()
+    top = Interval("b", frame["b"][frame["a"] >= 0].max(), None)
+    assert evidence(frame, (HIGH_A,), then=(top,)).verdict != "supported"
+
+
+def test_the_range_reaches_lower_for_each_bound_that_was_fitted():
+    frame = frame_of(500, 0.8, 0.2)
+    one, two = (evidence(frame, (a,)) for a in (HIGH_A, Interval("a", 0.0, 99.0)))
+    assert two.confidence_low < one.confidence_low
+    assert two.confidence_high == one.confidence_high
+
+
 @pytest.mark.parametrize("numbered", [False, True])
 def test_copies_of_rows_add_no_evidence(numbered):
     few = frame_of(60, 0.75, 0.25)
     copied = pd.concat([few] * 10).sample(frac=1, random_state=0, ignore_index=True)
     found = evidence(copied.assign(id=range(1, 601)) if numbered else copied, (HIGH_A,))
-    assert found.verdict == "chance"
-    assert "repeated" in found.explanation
+    assert found.verdict == "uncertain"
+    assert "copies" in found.explanation
     assert found.confidence_low == pytest.approx(evidence(few, (HIGH_A,)).confidence_low)
     assert evidence(frame_of(600, 0.75, 0.25), (HIGH_A,)).verdict == "supported"
 
@@ -87,14 +152,14 @@ def test_rows_that_coincide_by_having_few_values_all_count():
     assert evidence(frame, (HIGH_A,)).p_value < 1e-20
 
 
-def test_unrelated_walks_that_move_together_are_chance():
+def test_unrelated_walks_that_move_together_are_at_most_uncertain():
     rng = np.random.default_rng(0)
     then, explained = (HIGH_B,), []
     for _ in range(20):
         walks = pd.DataFrame(rng.normal(size=(1000, 2)).cumsum(axis=0), columns=["a", "b"])
         found = evidence(walks - walks.median(), (HIGH_A,), then=then)
         assert found.verdict != "supported"
-        explained.append("change slowly" in found.explanation)
+        explained.append(found.verdict == "uncertain" and "stretches" in found.explanation)
     assert sum(explained) >= 5
 
 

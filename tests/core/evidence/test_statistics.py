@@ -1,12 +1,16 @@
 from fractions import Fraction
 from math import comb, log
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from narm_core.evidence.statistics import (
     log_fisher,
+    log_student_tail,
+    shift_test,
     wilson_interval,
 )
 from narm_core.view.contingency import Contingency, likelihood_ratio
@@ -40,3 +44,17 @@ def test_wilsons_interval():
     assert wilson_interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
     assert wilson_interval(1.0, 10) == pytest.approx((0.7225, 1.0), abs=1e-4)
     assert wilson_interval(0.5, 0) == (0.0, 1.0)
+
+
+@pytest.mark.parametrize(("t", "freedom"), [(2.0, 3), (4.0, 10), (9.0, 31), (30.0, 60)])
+def test_students_tail_is_never_too_small_and_never_far_too_large(t, freedom):
+    exact = stats.t.logsf(t, freedom)
+    assert exact <= log_student_tail(t, freedom) <= 0.9 * exact
+
+
+@pytest.mark.parametrize("lopsided", [[0, 1], [-1, 1]], ids=["skewed", "long at both ends"])
+def test_the_shift_test_allows_for_a_small_group_and_a_lopsided_column(lopsided):
+    rng, group = np.random.default_rng(0), np.arange(400) < 8
+    scores = np.append(np.resize(lopsided, 12), np.zeros(388))
+    log_ps = np.array([shift_test(group, rng.permutation(scores))(1.0) for _ in range(3000)])
+    assert np.mean(log_ps < np.log(0.001)) <= 0.002

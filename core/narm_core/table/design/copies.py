@@ -37,7 +37,11 @@ def original_rows(table: Table) -> Mask | None:
 
 def _is_fine(patterns: list[Column]) -> bool:
     """Whether most of the rows that the columns' values could make are not there."""
-    possible = sum(np.log(len(np.unique(column.values))) for column in patterns)
+    levels = (np.unique(column.values, return_inverse=True)[1] for column in patterns)
+    # Metres and inches of one height are one column.
+    possible = sum(
+        np.log(most + 1) for _, most in {(each.tobytes(), each.max()) for each in levels}
+    )
     return bool(possible >= np.log(4 * len(patterns[0].values)))
 
 

@@ -41,7 +41,7 @@ def chosen_design(table: Table, choice: DesignChoice) -> Design:
 
 
 def guess_design(table: Table) -> Design:
-    """A column that names units comes first, then time, then a measure that stands in for units."""
+    """First a column that names units, then a measure that stands in for them, then time."""
     design = Design(table.rows, is_guess=True)
     if table.rows < FEWEST_UNITS:
         return design
@@ -62,12 +62,12 @@ def guess_design(table: Table) -> Design:
         rows, distinct = rows[originals], table.take(originals)
         glance = Glance.shuffled(distinct)
         found = groupings(distinct, glance)
+    if unit_like := [grouping for grouping in found if grouping.is_a_unit(False)]:
+        return replace(design, unit=table.column(unit_like[0].column.name))
     listed = Glance.in_order(table, rows)
     if (time := time_column(glance, listed)) is not None:
         return replace(design, time=table.column(time.name))
-    if unit_like := [grouping for grouping in found if grouping.is_a_unit(False)]:
-        return replace(design, unit=table.column(unit_like[0].column.name))
-    for number in map(table.column, glance.row_numbers):
+    for number in map(table.column, glance.row_numbers[:1]):
         order = rows[np.argsort(number.values[rows], kind="stable")]
         if wanders_in_order(Glance.in_order(table, order)):
             return replace(design, time=number)

@@ -4,12 +4,13 @@ import re
 
 import numpy as np
 
+from narm_core.arrays import Floats, Ints
 from narm_core.table.design.model import Design
 from narm_core.table.table import Column, Table
 
 _FEWEST_NEIGHBOURS = 19
 _GLANCE = 20_000
-_YEARS = (1000, 2200)
+_YEARS = (1500, 2200)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -19,21 +20,47 @@ def numbers_the_rows(column: Column) -> bool:
         return False
     if not np.diff(np.sort(column.values[:_GLANCE])).all():
         return False
-    gaps, (least, greatest) = np.diff(np.sort(column.values)), column.extent
-    is_years = _YEARS[0] <= least and greatest <= _YEARS[1] and np.all(gaps[gaps > 0] == 1)
-    return bool(gaps.all() and np.sum(gaps == 1) >= _FEWEST_NEIGHBOURS and not is_years)
+    gaps = np.diff(np.sort(column.values))
+    return bool(gaps.all() and np.sum(gaps == 1) >= _FEWEST_NEIGHBOURS and not is_years(column))
 
 
-def is_numbering(column: Column) -> bool:
-    """Whether its values are serial numbers, bare or as in "P017", and not names or amounts."""
+def may_be_serial(column: Column) -> bool:
+    """Whether its values can be serial numbers, bare or as in "P017", and not names or amounts."""
     if column.labels:
         forms = {_DIGITS.sub("0", label) for label in column.labels[:_GLANCE]}
         return len(forms) <= 1 + len(column.labels) // 10
-    if column.type != "numeric" or not _is_whole(column.values[column.known]):
+    known = column.values[column.known]
+    if column.type != "numeric" or not len(known) or not _is_whole(known):
         return False
     # An amount, such as a price, has gaps between its values and many that occur only once.
+    gaps, sizes = _spacing(column)
+    return bool(np.median(gaps) == 1 or np.mean(sizes == 1) < 0.25)
+
+
+def is_numbering(column: Column) -> bool:
+    """Surely so. A distance stands for a route as a number would, but its values are heaped."""
+    if not (is_possible := may_be_serial(column)) or column.labels:
+        return is_possible
+    gaps, sizes = _spacing(column)
+    is_even = sizes.mean() ** 2 >= 0.5 * np.square(sizes).mean()
+    return bool(np.mean(gaps == 1) >= 0.25 or (is_even and gaps.mean() <= 4 * np.median(gaps)))
+
+
+def is_years(column: Column) -> bool:
+    """Evenly spaced numbers, each in one row, that could be the years of the calendar."""
+    if (
+        column.type != "numeric"
+        or not _YEARS[0] <= column.extent[0] < column.extent[1] <= _YEARS[1]
+    ):
+        return False
+    gaps = np.diff(np.sort(column.values[column.known]))
+    return bool(gaps.min() > 0 and np.median(gaps) < 1.1 * gaps.min())
+
+
+def _spacing(column: Column) -> tuple[Floats, Ints]:
+    """The gaps between its values, and the rows of each value."""
     values, sizes = np.unique(column.values[column.known], return_counts=True)
-    return bool(len(values) > 1 and (np.median(np.diff(values)) == 1 or np.mean(sizes == 1) < 0.25))
+    return np.diff(values, append=values[-1:] + 1), sizes
 
 
 def numbering_columns(table: Table, design: Design) -> list[str]:

@@ -4,11 +4,12 @@ import numpy as np
 
 from narm_core.arrays import Floats
 from narm_core.table.design.glance import Glance, Levels
-from narm_core.table.design.units import Grouping
+from narm_core.table.design.units import FEWEST_UNITS, Grouping
 from narm_core.table.table import Column
 
 _SELDOM = 0.1
 _SMOOTH = 1 / 3
+_LONG = 32
 _CLEAR_Z = 4.0
 
 
@@ -31,10 +32,17 @@ def time_within(glance: Glance, grouping: Grouping, schedules: list[Column]) -> 
     """The schedule along which the rows of a unit follow one another most smoothly."""
     found = [(_smoothness(glance, grouping.column, time), time) for time in schedules]
     if not grouping.is_a_unit(True):
-        found = [(amounts, time) for amounts, time in found if np.median(amounts) >= _SMOOTH]
+        found = [(amounts, time) for amounts, time in found if _is_long(glance, time, amounts)]
     # A figure for the whole year, such as the national rate, is unique too, but spaced unevenly.
     best = max(found, key=lambda f: (_is_regular(f[1]), f[0].sum()), default=None)
     return best[1] if best and best[0].any() else None
+
+
+def _is_long(glance: Glance, time: Column, smoothness: Floats) -> bool:
+    """Whether the series alone shows its units to be units."""
+    units = glance.rows / len(glance.levels[time].sizes)
+    is_enough = units >= FEWEST_UNITS or len(glance.levels[time].sizes) >= _LONG
+    return bool(is_enough and np.median(smoothness) >= _SMOOTH)
 
 
 def _is_a_schedule(units: Levels, times: Levels, may_be_own: bool) -> bool:

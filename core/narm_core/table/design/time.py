@@ -4,6 +4,7 @@ import numpy as np
 
 from narm_core.arrays import Floats
 from narm_core.table.design.glance import Glance
+from narm_core.table.design.identifiers import is_years
 from narm_core.table.design.scales import haar_of, slow_share
 from narm_core.table.design.sorting import sorting_of
 from narm_core.table.table import Column
@@ -14,15 +15,19 @@ _CLEAR_NATS = 7.0
 _STRETCHES = 8
 _MOST_WITNESSES = 16
 _EVEN = 0.9
+_ROUNDING = 0.005
+"""A recode of a measure climbs in steps, which leave this much of its variance."""
 
 
 def time_column(glance: Glance, listed: Glance) -> Column | None:
     """A date if one will do, else a number. `listed` has the rows in the order of the file."""
     times = [c for c in glance.columns if len(glance.levels[c].sizes) >= _FEWEST_TIMES]
-    for kind, wandering in (("date", _along_a_date), ("numeric", _along_a_number)):
-        found = [(wandering(glance, c), c) for c in times if c.type == kind]
+    dates = [column for column in times if column.type == "date" or is_years(column)]
+    numbers = [column for column in times if column.type == "numeric"]
+    for columns, wandering in ((dates, _along_a_date), (numbers, _along_a_number)):
+        found = [(wandering(glance, column), column) for column in columns]
         amount, column = max(found, key=lambda entry: entry[0], default=(0, None))
-        if amount and column is not None and (kind == "date" or not _is_a_trend(listed, column)):
+        if amount and column is not None and (column in dates or not _is_a_trend(listed, column)):
             return column
     return None
 
@@ -64,7 +69,7 @@ def _is_a_measure(listed: Glance, place: int) -> bool:
 
 
 def _along_a_date(glance: Glance, date: Column) -> float:
-    return float(_wandering(glance.scores[:, glance.levels[date].order]).sum())
+    return float(_wandering(glance.scores_without(date)[:, glance.levels[date].order]).sum())
 
 
 def _along_a_number(glance: Glance, number: Column) -> float:
@@ -81,7 +86,8 @@ def _along_a_number(glance: Glance, number: Column) -> float:
     stretches = scores[:, levels.order[: length * _STRETCHES]].reshape(-1, _STRETCHES, length)
     place = np.linspace(-1, 1, length)
     stretches -= (stretches @ place)[..., None] * place / (place @ place)
-    amounts = np.median(_wandering(stretches), axis=1)
+    is_more_than_steps = stretches.var(axis=2).mean(axis=1) > _ROUNDING
+    amounts = np.median(_wandering(stretches), axis=1) * is_more_than_steps
     return float(amounts.sum()) if np.count_nonzero(amounts) >= min(2, len(amounts)) else 0.0
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from narm_core.arrays import Floats, Ints
 from narm_core.table.design.glance import Glance
-from narm_core.table.design.identifiers import is_numbering
+from narm_core.table.design.identifiers import may_be_serial
 from narm_core.table.table import Column, Table
 
 FEWEST_UNITS = 10
@@ -17,6 +17,7 @@ _EVEN = 0.6
 _SELDOM = 0.2
 _CONSTANT = 0.02
 _SLIGHTLY, _CLEARLY, _MOSTLY = 0.05, 0.2, 0.5
+_AT_RANDOM = 0.7
 _CLEAR_Z = 3.0
 
 
@@ -52,18 +53,27 @@ def _grouping(table: Table, glance: Glance, column: Column) -> Grouping | None:
     # In a sample of a long table, two rows of one small unit seldom meet.
     repeats = (len(order) - len(sizes)) * table.rows / glance.rows
     is_even, is_many = levels.evenness >= _EVEN, levels.evenness * len(sizes) >= _MANY_UNITS
-    if len(sizes) < (2 if is_even else FEWEST_UNITS) or repeats < glance.rows / 4 or not others:
+    is_too_few = np.count_nonzero(sizes > 1) < (2 if is_even else FEWEST_UNITS)
+    if is_too_few or repeats < glance.rows / 4 or not others:
         return None
-    within, between, rough = _variances(glance.scores_without(column)[:, order], sizes)
-    is_constant = within < _CONSTANT
+    # A unit of one row says nothing of how alike rows are.
+    shared = order[np.repeat(sizes > 1, sizes)]
+    within, between, rough = _variances(glance.scores_without(column)[:, shared], sizes[sizes > 1])
+    is_constant = within < _CONSTANT * between
     telling = [not (c and _is_a_recode(o, sizes)) for o, c in zip(others, is_constant, strict=True)]
     between, is_constant = between[telling], is_constant[telling]
     rough = np.minimum(rough[telling], between)
     if not between.any():
         return None
     # Serial numbers are often given out group by group, so a constant column may change seldom.
-    is_serial = rough.sum() >= _MOSTLY * between.sum() or (is_even and is_constant.any())
-    is_numbered = (is_serial or bool(column.labels)) and is_numbering(table.column(column.name))
+    # The hours of the day have constant columns too, but they are fewer than their rows.
+    is_grouped = is_even and is_constant.any() and len(sizes) >= sizes.mean()
+    is_rough = any(rough[of].sum() > _MOSTLY * between[of].sum() for of in (..., ~is_constant))
+    is_rough |= bool(rough[is_constant].max(initial=0) > _AT_RANDOM)
+    # Firms may be numbered by size. Then each has the same rows, as no measure's values would.
+    is_ranked = sizes.min() == sizes.max() and _typical(between) >= _MOSTLY
+    is_serial = is_grouped or is_rough or is_ranked or bool(column.labels)
+    is_numbered = is_serial and may_be_serial(table.column(column.name))
     is_named = is_numbered or column.type in ("categorical", "text")
     has_attributes = bool(rough[is_constant].sum() >= _MOSTLY)
     if not is_named:
