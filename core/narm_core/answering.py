@@ -44,6 +44,14 @@ class Finding(NamedTuple):
     span: str
     """Its lowest and its highest point."""
     caution: str
+    about: str
+    """The value that its points are the rate of, where the findings differ in that."""
+
+    @property
+    def levels(self) -> str:
+        """Every point."""
+        pairs = zip(self.values, self.driver.points, strict=True)
+        return "; ".join(f"{value} ({point.label})" for value, point in pairs)
 
 
 @dataclass(frozen=True)
@@ -182,13 +190,13 @@ class Answer:
         first, last = (
             f"{texts[driver.points.index(point)]} ({point.label})" for point in driver.extremes
         )
-        about = f"{driver.outcome.text} " if len(self.outcomes) > 1 else ""
+        about = driver.outcome.text if len(self.outcomes) > 1 else ""
         caution = wording.confounder_label(driver.confounder)
         if driver.confounder and driver.adds and not driver.confounder.is_reversed:
             caution += ", but adds to it"
         if driver.is_doubtful:
             caution = "; ".join(filter(None, ("uncertain", caution)))
-        return Finding(driver, texts, f"{about}from {first} to {last}", caution)
+        return Finding(driver, texts, f"{about} from {first} to {last}".lstrip(), caution, about)
 
     def explained(self, stop: Stop | None = None) -> Explained | None:
         """This takes a second search, so it is only done for Auto, which is quick."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from narm_core.answer.comparing import left_out_by_name
 from narm_core.answer.outcome import explained_role
 from narm_core.answer.wording import joined
 from narm_core.conditions import Condition
@@ -17,6 +18,7 @@ from narm_core.templates.scheme import Question, Scheme
 from narm_core.templates.space import Role, build_space, unusable
 
 _NAMES_SHOWN = 3
+_LEFT_OUT_SHOWN = 2
 
 
 def question_text(table: Table, scheme: Scheme) -> str:
@@ -27,6 +29,8 @@ def question_text(table: Table, scheme: Scheme) -> str:
         space = build_space(table, scheme)
     except InputError:
         return "What goes together?"
+    if left_out := left_out_by_name(scheme):
+        alike += f", leaving out {listed(left_out[:_LEFT_OUT_SHOWN], len(left_out))}"
     concluded = [role.name for role in space.roles if role.can_right]
     if (role := explained_role(space)) is None:
         if not concluded or len(concluded) == len(space.roles):

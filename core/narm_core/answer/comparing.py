@@ -40,6 +40,15 @@ class Confounder(NamedTuple):
     is_reversed: bool
 
 
+def left_out_by_name(scheme: Scheme) -> list[str]:
+    """The columns that were kept out of the rules one by one, and not just never let in."""
+    return [
+        name
+        for name, entry in scheme.columns.items()
+        if scheme.others != "nowhere" and entry.placement.position == "nowhere" and not entry.values
+    ]
+
+
 class Comparer:
     """Masks and values that are given to it have one entry for each row of the table."""
 
@@ -102,16 +111,8 @@ class Comparer:
     @cached_property
     def screen(self) -> Screen:
         """Of all the columns that measure something, bar those that were left out by name."""
-        scheme = self.scheme
-        left_out = {
-            name
-            for name, entry in scheme.columns.items()
-            if scheme.others != "nowhere"
-            and entry.placement.position == "nowhere"
-            and not entry.values
-        }
-        left_out.update(numbering_columns(self.table, self.dependence.design))
-        left_out = self.with_views(left_out)
+        numbering = numbering_columns(self.table, self.dependence.design)
+        left_out = self.with_views([*left_out_by_name(self.scheme), *numbering])
         return Screen(
             self.views,
             (

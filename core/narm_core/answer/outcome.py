@@ -52,14 +52,15 @@ def numeric_conclusion(then: Side) -> Interval | None:
 
 
 def outcome_of(then: Side, scheme: Scheme) -> Outcome:
-    """A bound that the search chose stands for high or low values. One the user set is a limit."""
+    """Of a column to explain, a bound that the search chose only stands for high or low values."""
     bounds = numeric_conclusion(then)
     return Outcome(
         then,
         bounds is not None
         and len(conditions_of(then)) == 1
         and (bounds.low is None) != (bounds.high is None)
-        and scheme.column(bounds.column).fixed is None,
+        and scheme.column(bounds.column).fixed is None
+        and scheme.column(bounds.column).placement.position == "right",
     )
 
 

@@ -23,7 +23,7 @@ from narm_core.rules.matching import rule_rows, side_rows
 from narm_core.rules.rule import Evidence, Rule, RuleKey, Side, Verdict, conditions_of
 from narm_core.rules.text import rule_text
 from narm_core.table.words import counted
-from narm_core.templates.scheme import ColumnScheme, Scheme
+from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 from narm_core.templates.space import Space
 
 _LOG_2 = log(2)
@@ -66,8 +66,11 @@ class _QuestionJudge(Judge):
 
     def __init__(self, space: Space, ranks: RankCache, finding: str, doubt: str) -> None:
         super().__init__(space, ranks)
-        fixed = {role.name: ColumnScheme(fixed=role.fixed) for role in space.roles}
-        self.comparer = Comparer(space.table, Scheme(fixed, question=space.question))
+        entries = {
+            role.name: ColumnScheme(Placement("both" if role.can_left else "right"), {}, role.fixed)
+            for role in space.roles
+        }
+        self.comparer = Comparer(space.table, Scheme(entries, question=space.question))
         self._finding, self._doubt = finding, doubt
         self._log_columns = log(max(1, sum(role.can_left for role in space.roles)))
 

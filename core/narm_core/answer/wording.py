@@ -189,9 +189,13 @@ def figures_sentence(effect: Effect) -> str:
         then = side_text(effect.rule.consequent)
         return f"Difference of means: {size_figure(effect)}. Its counts are those of {then}."
     ratio, odds, difference = effect.risks
+    averages = ""
+    if effect.means is not None:
+        inside, rest = amounts(*effect.means[:2])
+        averages = f" {effect.outcome.column} averages {inside} there, against {rest}."
     return (
         f"Risk ratio {ratio_figure(ratio)}, odds ratio {ratio_figure(odds)}, "
-        f"risk difference {difference_figure(difference, is_mean=False)}."
+        f"risk difference {difference_figure(difference, is_mean=False)}.{averages}"
     )
 
 

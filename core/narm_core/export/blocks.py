@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeAlias
 
 from narm_core.export.figures import Figure
 
+_LETTERS_IN_A_LINE, _LONGEST_UNBROKEN, _PADDING = 100, 18, 2
+
 
 class Span(NamedTuple):
     text: str
@@ -36,6 +38,19 @@ class Field(NamedTuple):
 class Grid(NamedTuple):
     fields: Sequence[Field]
     rows: Sequence[Sequence[GridCell]]
+
+    def widths(self) -> list[float]:
+        """As shares of the page. No figure is broken; the rest goes by the fields' shares."""
+        least = []
+        for at, field in enumerate(self.fields):
+            texts = (field.title, *(plain_text(row[at]) for row in self.rows))
+            longest = max(len(word) for text in texts for word in text.split(" "))
+            least.append((min(longest, _LONGEST_UNBROKEN) + _PADDING) / _LETTERS_IN_A_LINE)
+        whole = sum(field.share for field in self.fields)
+        wanted = [max(0, f.share / whole - low) for f, low in zip(self.fields, least, strict=True)]
+        spare = max(0, 1 - sum(least)) / (sum(wanted) or 1)
+        widths = [low + spare * more for low, more in zip(least, wanted, strict=True)]
+        return [width / sum(widths) for width in widths]
 
 
 class Pictures(NamedTuple):

@@ -73,10 +73,9 @@ def finding_figures(findings: Sequence[Finding]) -> list[Figure]:
     values = [p.value / 2 for found in findings for p in found.driver.points]
     low, high = np.nanmin([0, *values]), np.nanmax([0, *values])
     zero = left + reach * (-low / ((high - low) or 1))
-    has_classes = len({found.driver.outcome for found in findings}) > 1
     figures = []
-    for number, (driver, texts, span, _) in enumerate(findings):
-        title = driver.column + (f" ({driver.outcome.text})" if has_classes else "")
+    for number, (driver, texts, span, _, about) in enumerate(findings):
+        title = driver.column + (f" ({about})" if about else "")
         shapes = [_words(0, 11, _fitted(title, _LONGEST_TITLE - 2))]
         shapes.append(_box(0, 15, width - 8, 1, _GRID))
         for row, (point, text) in enumerate(zip(driver.points, texts, strict=True)):

@@ -25,6 +25,11 @@ def verdict_spans(evidence: Evidence, *, bold: bool = False) -> list[Span]:
     return [dot, Span(evidence.verdict.capitalize(), bold)]
 
 
+def measures_text(rule: Rule, *names: str) -> str:
+    measures = (MEASURES[name] for name in names)
+    return ", ".join(f"{m.label} {m.format(m.of(rule.counts))}" for m in measures).capitalize()
+
+
 def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: int = 0) -> Grid:
     """`start` rules come before these."""
     question = answer.scheme.question
@@ -33,8 +38,8 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
     sizes = dict.fromkeys(map(wording.size_name, in_depth)) or [_RISK_RATIO.label]
     level = wording.level_name(in_depth)
     fields = [
-        Field("#", 0.35 + 0.17 * len(str(start + len(rules))), True),
-        Field("If", 3.2),
+        Field("#", 0.4, True),
+        Field("If", 4.5),
         Field("Then", 1.9),
         Field("Rows", 1, True),
         Field(f"{level} there", 1.2, True),
@@ -51,7 +56,11 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
             _effect_cells(effect) if effect else _counted_cells(rule, answer.table, is_adjusted)
         )
         simpler = rule.evidence.simpler if rule.evidence else ""
-        remarks = simpler and f"Simpler: {simpler}", mark.note and f"Note: {mark.note}"
+        remarks = (
+            "" if answer.is_to_a_question else measures_text(rule, "support", "lift"),
+            simpler and f"Simpler: {simpler}",
+            mark.note and f"Note: {mark.note}",
+        )
         rows.append(
             [
                 cell(f"{'★ ' if mark.starred else ''}{number}"),

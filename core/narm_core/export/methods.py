@@ -1,5 +1,7 @@
 """What a paper says of its data and its methods."""
 
+import re
+
 import numpy as np
 
 from narm_core.algorithms.registry import algorithm_named
@@ -24,7 +26,12 @@ _LABELS_SHOWN = 6
 def rows_used(run: Run, answer: Answer) -> str:
     """Which rows the rules speak of, and what was assumed of them."""
     dataset, table = run.dataset, run.dataset.table
-    sentences = [f"The table “{dataset.name}” was taken to be {design_of(table).line}."]
+    design = design_of(table)
+    source = "was worked out from the values" if design.is_guess else "was stated"
+    sentences = [
+        f"The table “{dataset.name}” has {design.line}.",
+        f"The tests assume this design, which {source}.",
+    ]
     if steps := [line.text for line in recipe_lines(dataset)]:
         sentences.append(f"It was prepared in these steps: {'; '.join(steps)}.")
     needed = [outcome.column for outcome in answer.outcomes[:1]]
@@ -59,6 +66,8 @@ def methods_text(run: Run, answer: Answer) -> str:
     else:
         sentences += [_TESTS, _MEANS if outcome and outcome.is_mean else _RATES]
         sentences += [_CONFOUNDING] if answer.outcomes else []
+    design = design_of(answer.table)
+    sentences += [_UNITS] * (design.unit is not None) + [_SERIES] * design.is_series
     if question.adjust:
         sentences.append(_ADJUSTING.format(wording.joined(question.adjust)))
     if answer.explained() is not None:
@@ -70,6 +79,8 @@ _TESTS = (
     "Each was tested one-sided against the other rows, and called supported at p ≤ 0.05 after a "
     "weighted Bonferroni correction for all the rules that were open to the search (Webb, 2008)."
 )
+_UNITS = "Counts were divided by a design effect, estimated from the residuals within units."
+_SERIES = "Links between series were tested time scale by time scale, on Haar wavelet coefficients."
 _RATES = (
     "Risk ratios, odds ratios and risk differences compare a subgroup with all other rows, with "
     "95% confidence intervals after Katz, Woolf and Newcombe, widened by the design effect where "
@@ -128,11 +139,10 @@ def _described(column: Column) -> str:
     if column.type == "numeric" and len(np.unique(known)) > 2:
         unit = float(np.abs(known).max())
         spread = float((known / unit).std(ddof=1)) * unit
-        mean, deviation = wording.amounts(mean_of(known), spread)
+        mean, deviation = map(wording.amount, (mean_of(known), spread))
         marks = np.quantile(known / 2, [0.5, 0.25, 0.75, 0, 1]) * 2
         median, lower, upper, least, greatest = (
-            wording.amount(mark, 1 if mark.is_integer() and abs(mark) < 1e15 else 4)
-            for mark in marks
+            re.sub(r"\.0+$|(\.\d*[1-9])0+$", r"\1", wording.amount(mark, 4)) for mark in marks
         )
         return (
             f"Mean {mean} (SD {deviation}); median {median} (quartiles {lower} to {upper}); "

@@ -18,7 +18,7 @@ from narm_core.export.blocks import (
     cell,
     paragraph,
 )
-from narm_core.export.findings import findings_grid, verdict_spans
+from narm_core.export.findings import findings_grid, measures_text, verdict_spans
 from narm_core.export.methods import data_grid, methods_text, rows_used
 from narm_core.export.sheets import cell_text
 from narm_core.export.tabulating import Marks, settings_sheet
@@ -74,17 +74,9 @@ def _columns_that_matter(summary: Summary) -> Iterator[Section]:
     fields = [Field("#", 0.5, True), Field("Column", 3), Field(summary.measure, 5)]
     yield [Heading(2, "The columns that matter"), Grid([*fields, Field("Caution", 3.5)], ranking)]
     levels = [
-        [
-            cell("") if row else cell(found.driver.column, found.driver.outcome.text),
-            cell(point.label),
-            cell(f"{point.rows:,}"),
-            cell(value),
-        ]
-        for found in summary.findings
-        for row, (point, value) in enumerate(zip(found.driver.points, found.values, strict=True))
+        [cell(found.driver.column, found.about), cell(found.levels)] for found in summary.findings
     ]
-    fields = [Field("Column", 3), Field("Values", 3), Field("Rows", 1.5, True)]
-    table = Grid([*fields, Field(summary.measure, 3, True)], levels)
+    table = Grid([Field("Column", 1), Field(summary.measure, 4)], levels)
     legend = [Span(f"{summary.measure}, along each column’s values:", muted=True)]
     charts = figures.finding_figures(summary.findings)
     yield [Paragraph(legend), Pictures(charts[: figures.IN_A_ROW], as_table=table)]
@@ -137,9 +129,8 @@ def _detail(number: int, effect: Effect, mark: Mark) -> Iterator[Block]:
     yield Heading(3, f"{number}. {star}If {left}, then {wording.then_text(effect)}")
     yield paragraph(f"{wording.sentence(effect)} {wording.figures_sentence(effect)}")
     if not effect.outcome.is_mean and not effect.contrast:
-        tests = (MEASURES[name] for name in ("sensitivity", "specificity", "support", "lift"))
-        texts = (f"{m.label.lower()} {m.format(m.of(rule.counts))}" for m in tests)
-        yield paragraph(Span(f"{', '.join(texts).capitalize()}.", muted=True))
+        measures = measures_text(rule, "sensitivity", "specificity", "support", "lift")
+        yield paragraph(Span(f"{measures}.", muted=True))
     if uncounted := uncounted_note(rule, effect.comparer.table):
         yield paragraph(Span(uncounted, muted=True))
     if rule.evidence:
@@ -170,6 +161,7 @@ _LEGEND = [
 ]
 _KEY = (
     ("Risk ratio. ", MEASURES["risk_ratio"].help),
+    *((f"{MEASURES[name].label}. ", MEASURES[name].help) for name in ("support", "lift")),
     ("95% CI. ", "The range of figures that fit the rows, for a group chosen in advance."),
     (
         "Verdict. ",

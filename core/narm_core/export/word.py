@@ -20,16 +20,18 @@ _FONT, _MUTED, _INK, _RULE = "Calibri", "#59636e", "1F2328", "C4C9CF"
 _CELL_STYLE = "Table Text"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGEST_TITLE = 255
+_ROWS_KEPT_TOGETHER = 8
 
 
 def write_docx(stream: BinaryIO, title: str, sections: Iterable[Section]) -> None:
     document = _blank(title)
     for section in sections:
-        for block in section:
+        for block, following in zip(section, [*section[1:], None], strict=True):
             if isinstance(block, Heading):
                 _write(document.add_heading(level=block.level - 1), [block.text])
             elif isinstance(block, Paragraph):
-                _write(document.add_paragraph(), block.line)
+                _write(paragraph := document.add_paragraph(), block.line)
+                paragraph.paragraph_format.keep_with_next = isinstance(following, Grid) or None
             elif (grid := block if isinstance(block, Grid) else block.as_table) is not None:
                 _add_table(document, grid)
     document.save(stream)
@@ -45,7 +47,7 @@ def _blank(title: str) -> Any:
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
     styles = document.styles
     cells = styles.add_style(_CELL_STYLE, styles["Normal"].type)
-    for style, size, after in ((styles["Normal"], 10.5, 6), (cells, 9, 2)):
+    for style, size, after in ((styles["Normal"], 10.5, 6), (cells, 8.5, 2)):
         style.font.name, style.font.size = _FONT, Pt(size)
         style.paragraph_format.space_after, style.paragraph_format.line_spacing = Pt(after), 1
     cells.paragraph_format.space_before = Pt(2)
@@ -75,20 +77,25 @@ def _add_table(document: Any, grid: Grid) -> None:
         borders.append(_element(edge, val="single", sz="4", color=_RULE))
     # The schema fixes the order of a table's properties.
     table._tbl.tblPr.find(qn("w:tblLayout")).addprevious(borders)
-    whole = sum(field.share for field in grid.fields)
-    widths = [int(_TEXT_WIDTH * field.share / whole) for field in grid.fields]
+    margins = _element("tblCellMar")
+    for edge in ("left", "right"):
+        margins.append(_element(edge, w="70", type="dxa"))
+    table._tbl.tblPr.find(qn("w:tblLayout")).addnext(margins)
+    widths = [int(_TEXT_WIDTH * share) for share in grid.widths()]
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
     style = document.styles[_CELL_STYLE].style_id
     header = [[[Span(field.title, bold=True)]] for field in grid.fields]
+    is_short = len(grid.rows) <= _ROWS_KEPT_TOGETHER
     for row, contents in zip(table.rows, (header, *grid.rows), strict=True):
         row._tr.get_or_add_trPr().append(_element("cantSplit"))
         if contents is header:
             row._tr.trPr.append(_element("tblHeader"))
+        is_kept = contents is header or (is_short and contents is not grid.rows[-1])
         for box, lines, field, width in zip(row.cells, contents, grid.fields, widths, strict=True):
             box.width, paragraph = width, box.paragraphs[0]
             paragraph._p.style = style
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if field.is_figure else None
-            paragraph.paragraph_format.keep_with_next = contents is header or None
+            paragraph.paragraph_format.keep_with_next = is_kept or None
             _write(paragraph, [part for line in lines for part in ("\n", *line)][1:])
     document.add_paragraph(style=_CELL_STYLE)

@@ -2,17 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from narm_core.conditions import Condition
 from narm_core.errors import InputError
-from narm_core.rules.matching import column_for, count_rule, rule_rows
+from narm_core.rules.matching import column_for, count_rule
 from narm_core.rules.rule import Rule, Side
-from narm_core.rules.text import rule_text
-from narm_core.table.table import MISSING_CODE, Column, Table
-
-_OUTCOMES = ("does not apply", "exception", "holds")
-_MOST_ADDED_CELLS = 100_000_000
+from narm_core.table.table import Table
 
 
 def misfits(rules: Sequence[Rule], table: Table) -> dict[Condition, str]:
@@ -45,22 +39,3 @@ def apply_rules(rules: Sequence[Rule], table: Table) -> list[Rule]:
 
 def _worded_for(table: Table, side: Side) -> Side:
     return tuple(tuple(c.worded_for(table.column(c.column)) for c in part) for part in side)
-
-
-def with_rule_columns(table: Table, rules: Sequence[Rule]) -> Table:
-    """The table, and for each rule a column that says how each row stands to it."""
-    check_columns(rules, table)
-    if table.rows * len(rules) > _MOST_ADDED_CELLS:
-        raise InputError(
-            f"{len(rules):,} rules on {table.rows:,} rows would add more than "
-            f"{_MOST_ADDED_CELLS:,} cells. Keep fewer rules, then export again."
-        )
-    added = []
-    for number, rule in enumerate(rules, 1):
-        known, left, right = rule_rows(table, *rule.key)
-        codes = np.where(known, left.astype(np.int32) + (left & right), np.int32(MISSING_CODE))
-        name = f"Rule {number}: {rule_text(rule)}"
-        while name in table.by_name:
-            name += " (new)"
-        added.append(Column(name, "categorical", codes, _OUTCOMES))
-    return Table((*table.columns, *added))

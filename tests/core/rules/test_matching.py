@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from narm_core.answer.scoring import scored
 from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
-from narm_core.rules.applying import apply_rules, with_rule_columns
+from narm_core.rules.applying import apply_rules
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Counts, Rule
 from narm_core.rules.text import percent, rule_sentence, rule_text
@@ -52,6 +53,6 @@ def test_every_missing_or_retyped_column_is_named():
 
 def test_rows_are_told_how_they_stand_to_each_rule():
     table = table_of(x=[1, 2, np.nan, 3], k=list("abab"))
-    added = with_rule_columns(table, [RULE]).columns[-1]
+    added = scored(table, [RULE]).columns[-1]
     assert added.name == "Rule 1: x in [1, 2] => k = a"
     assert list(map(added.format, added.values)) == ["holds", "exception", "", "does not apply"]

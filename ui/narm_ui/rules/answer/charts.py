@@ -23,20 +23,16 @@ def charts_of(findings: Sequence[Finding]) -> list["FindingChart"]:
     """All on one scale, so that their bars can be compared."""
     values = [p.value / 2 for f in findings for p in f.driver.points if math.isfinite(p.value)]
     ends = min([0, *values]), max([0, *values])
-    has_classes = len({found.driver.outcome for found in findings}) > 1
     return [
-        FindingChart(f"{rank}. {found.driver.column}", found, ends, has_classes)
+        FindingChart(f"{rank}. {found.driver.column}", found, ends)
         for rank, found in enumerate(findings, 1)
     ]
 
 
 class FindingChart(QWidget):
-    def __init__(
-        self, title: str, finding: Finding, half_ends: tuple[float, float], has_classes: bool
-    ) -> None:
+    def __init__(self, title: str, finding: Finding, half_ends: tuple[float, float]) -> None:
         super().__init__()
         self.title, self.finding, self._ends = title, finding, half_ends
-        self._subtitle = finding.driver.outcome.text if has_classes else ""
         self._small = QFont(self.font())
         self._small.setPointSizeF(self._small.pointSizeF() * _SMALLER)
         small = QFontMetrics(self._small)
@@ -49,10 +45,10 @@ class FindingChart(QWidget):
         self._bold.setBold(True)
         titles = max(
             _widest(QFontMetrics(self._bold), [title]),
-            _widest(small, [self._subtitle, finding.caution]),
+            _widest(small, [finding.about, finding.caution]),
         )
         bars = self._label_width + self._bar_width + _widest(small, self._texts) + 2 * _GAP
-        lines = len(labels) + bool(self._subtitle) + bool(finding.caution)
+        lines = len(labels) + bool(finding.about) + bool(finding.caution)
         self.setFixedSize(
             max(bars, min(titles, _MOST_TITLE_LETTERS * letter)),
             self.fontMetrics().height() + lines * self._step + 4,
@@ -73,7 +69,7 @@ class FindingChart(QWidget):
             painter.setFont(self._small)
             line = QRectF(0, line.bottom(), self.width(), self._step)
             muted = self.palette().placeholderText().color()
-            for text, colour in ((self._subtitle, muted), (self.finding.caution, VERMILION)):
+            for text, colour in ((self.finding.about, muted), (self.finding.caution, VERMILION)):
                 if text:
                     painter.setPen(colour)
                     _write(painter, line, text, _LEFT)

@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
 
+from narm_core.answer.scoring import scored
 from narm_core.export.files import export_sheets
 from narm_core.export.tabulating import applied_sheet
 from narm_core.inspecting.carrying import Retest, most_alike, try_rules
-from narm_core.rules.applying import with_rule_columns
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.recipe.parts import parts_of
@@ -169,6 +169,6 @@ class TrialDialog(QDialog):
             self,
             self.tr("{} with rules").format(dataset.name),
             dataset.table.rows,
-            lambda: with_rule_columns(dataset.table, rules),
+            lambda: scored(dataset.table, rules),
             dataset.path,
         )
