@@ -18,6 +18,7 @@ from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.plan import DEFAULT_ALGORITHMS, DEFAULT_SEEDS, MAX_SEEDS, Plan, Subject
 from narm_core.project.study import Study
 from narm_core.settings import Settings
+from narm_ui.run.wording import RunWording
 from narm_ui.widgets.text import as_rich_text
 from narm_ui.widgets.ticks import TickDelegate
 from narm_ui.workspace import Workspace
@@ -187,7 +188,7 @@ class SetupPanel(QWidget):
         self.objective.clear()
         self.objective.addItem(self.tr("Each its own"))
         for name in dict.fromkeys(name for algorithm in chosen for name in algorithm.objectives):
-            self.objective.addItem(name, name)
+            self.objective.addItem(RunWording().objective(name)[0], name)
         self.objective.setCurrentIndex(max(0, self.objective.findData(earlier)))
         self.objective.setEnabled(self.objective.count() > 1)
         self.prove.setEnabled(any(algorithm.uses_templates for algorithm in chosen))
