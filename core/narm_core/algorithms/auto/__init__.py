@@ -32,7 +32,7 @@ from narm_core.templates.space import Role, left_out_note
 
 _MOST_ASKED = 3
 _GLIMPSES = 12
-_ROUNDS_UNASKED = 4
+_ROUNDS_UNASKED = 8
 _ROUNDS_ON_A_DEFINITION = 3
 _CANDIDATES_PER_COLUMN = 250
 

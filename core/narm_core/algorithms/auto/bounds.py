@@ -33,8 +33,8 @@ from narm_core.view.features import between_levels
 ANYWHERE = (-1, -1)
 """In place of a range's levels: it may lie anywhere, and have one bound or two."""
 
-_NATS_TO_TELL_APART = 2.5
-_MOST_GIVEN_UP = 0.04
+_NATS_TO_TELL_APART = 2.0
+_MOST_GIVEN_UP = 0.03
 """Of a rule's evidence, for the sake of one round bound."""
 _CLEARLY_A_BAND = 1.3
 _FEW_LEVELS = 12

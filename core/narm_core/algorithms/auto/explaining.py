@@ -24,7 +24,8 @@ _TRIES = 8
 _TRIES_UNASKED = 3
 _MOST_UNCERTAIN = 3
 _STAND_INS = 10
-_MOST_TARGETS_TO_SHOW_A_MISS = 400
+_MANY_TARGETS = 600
+"""With more, none is searched for a middle range, and none shows its nearest miss."""
 _LOG_DISTINCT_BOUNDS = log(8)
 """About as many conditions on one ordered feature pick clearly different rows."""
 _THEN_SLACK = 0.03
@@ -73,6 +74,7 @@ class Explainer:
         view = space.view
         self._space, self._verdicts, self._target = space, verdicts, target
         self._closed, self._is_asked = closed, is_asked
+        self._is_one_of_many = space.outcomes > _MANY_TARGETS
         self._findings = Findings()
         self._tried: set[tuple[object, ...]] = set()
         self._thens: tuple[Alternative | None, Alternative]
@@ -206,7 +208,7 @@ class Explainer:
     def _band(self, leads: list[Lead]) -> _Choice | None:
         """A rule whose rows crowd into the middle of a scale, where their mean shows little."""
         outcome, view = self._outcome, self._space.view
-        if not isinstance(self._target, Scale) or not all(outcome.favour):
+        if not isinstance(self._target, Scale) or not all(outcome.favour) or self._is_one_of_many:
             return None
         search, lead = self._search, _first_promising(leads)
         if lead is not None and 2 * lead.nats > 2 * _STRONG_SLOPE * len(view.sample):
@@ -246,7 +248,7 @@ class Explainer:
         singles = [lead for lead in leads if len(lead.features) == 1]
         shown = [lead for lead in singles if lead.is_promising][: _STAND_INS * self._is_asked]
         is_silent = not self._findings.others
-        if is_silent and self._space.outcomes <= _MOST_TARGETS_TO_SHOW_A_MISS:
+        if is_silent and not self._is_one_of_many:
             shown = shown or singles[:1]
         for lead in shown:
             if not self._space.job.stop.requested:

@@ -11,8 +11,7 @@ _SWEEP_CELLS = 1000
 """Sweeping one feature costs as much as visiting this many cells."""
 _REFIT_CELLS = 40
 """For each row, the cost of fitting and weighing one condition."""
-_ROUND_CELLS = 2e6
-"""The cost of finishing and judging a round's rule."""
+_PAIRING_SHARE = 80
 
 
 class Effort(NamedTuple):
@@ -23,13 +22,14 @@ class Effort(NamedTuple):
     """The most conditions in If."""
     rounds: int
     """The most rules for one outcome."""
+    all_rounds: int
     listed: int
 
 
 EFFORTS = {
-    "quick": Effort(3e8, 10_000, width=3, depth=3, rounds=10, listed=25),
-    "normal": Effort(2e9, 30_000, width=5, depth=4, rounds=20, listed=50),
-    "thorough": Effort(2e10, 100_000, width=12, depth=5, rounds=50, listed=150),
+    "quick": Effort(6e8, 10_000, width=3, depth=3, rounds=10, all_rounds=150, listed=25),
+    "normal": Effort(5e9, 30_000, width=6, depth=4, rounds=20, all_rounds=500, listed=50),
+    "thorough": Effort(5e10, 100_000, width=16, depth=5, rounds=50, all_rounds=5000, listed=150),
 }
 
 
@@ -51,21 +51,18 @@ def fitted_rows(effort: Effort, columns: int) -> int:
 
 def searched_rows(effort: Effort, outcomes: int, columns: int) -> int:
     """Fewer where there are many outcomes to try against many columns."""
-    rows = effort.work / (max(outcomes, 1) * 6 * (columns + effort.depth * _REFIT_CELLS))
+    rows = effort.work / (max(outcomes, 1) * 24 * (columns + effort.depth * _REFIT_CELLS))
     return int(min(effort.sample_rows, max(rows, _FEWEST_SAMPLE_ROWS)))
 
 
 def allowance_of(
     effort: Effort, outcomes: int, candidates: int, rows: int, features: int, rounds: int
 ) -> Allowance:
-    """Width and rounds give way together."""
-    work = effort.work / max(outcomes, 1)
+    """Many outcomes get fewer rounds each; long or wide tables get a narrower beam."""
+    outcomes = max(outcomes, 1)
+    work = effort.work / outcomes
     scan = features * (rows + _SWEEP_CELLS)
     branch = (effort.depth - 1) * (scan / 2 + effort.depth * _REFIT_CELLS * rows)
-    width = effort.width
-    while rounds * (scan + width * branch + _ROUND_CELLS) > work and (width > 1 or rounds > 1):
-        if rounds > width:
-            rounds -= 1
-        else:
-            width -= 1
-    return Allowance(candidates // max(outcomes, 1), width, effort.depth, rounds, work / 40)
+    rounds = int(max(min(rounds, effort.all_rounds // outcomes, work / (scan + 2 * branch)), 1))
+    width = int(min(max((work / rounds - scan) / branch, 1), effort.width))
+    return Allowance(candidates // outcomes, width, effort.depth, rounds, work / _PAIRING_SHARE)

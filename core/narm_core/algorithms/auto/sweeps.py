@@ -108,17 +108,16 @@ def nats(base: Baseline, group: int) -> float:
     and a large group without any is.
     """
     rows, all_rows = count_of(group), count_of(base.total)
-    share = rows * (1.0 / all_rows) if all_rows else 1.0
+    share = rows * (1.0 / max(all_rows, 1))
     excess = base.sign * (value_of(group) - share * value_of(base.total))
     hits = (group >> _FIELD_BITS) & MOST_ROWS
     hits = hits if base.sign > 0 else rows - hits
-    if excess <= 0 or rows == 0 or rows >= all_rows:
-        return NO_FIT
-    if hits < base.min_hits or hits < base.min_confidence * ROUNDING_SLACK * rows:
-        return NO_FIT
-    spread = base.variance * rows * (1 - share)
+    spread = base.variance * rows * (1 - share) + 1e-9
     lean = 0.25 * base.sign * base.skew * (1 - 2 * share) * excess
-    return excess * excess / (2 * (spread + max(lean, -0.25 * spread)))
+    score = excess * excess / (2 * (spread + max(lean, -0.25 * spread)))
+    # No branch, since on unrelated columns none could be predicted.
+    needed = max(base.min_hits, base.min_confidence * ROUNDING_SLACK * rows)
+    return score if (excess > 0) & (rows < all_rows) & (hits >= needed) else NO_FIT
 
 
 @kernel
