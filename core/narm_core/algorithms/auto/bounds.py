@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import structs
 
 from narm_core.algorithms.auto.sweeps import (
+    NO_FIT,
     Baseline,
     baseline,
     best_end,
@@ -33,11 +34,15 @@ from narm_core.view.features import between_levels
 ANYWHERE = (-1, -1)
 """In place of a range's levels: it may lie anywhere, and have one bound or two."""
 
-_NATS_TO_TELL_APART = 2.0
+_NATS_TO_TELL_APART = 3.0
 _MOST_GIVEN_UP = 0.03
 """Of a rule's evidence, for the sake of one round bound."""
 _CLEARLY_A_BAND = 1.3
 _FEW_LEVELS = 12
+_DEEP_DIP = 0.7
+_SMALL_GROUP = 0.3
+_MOST_LEAN = 1.5
+_LEAST_VARIANCE = 0.01
 
 
 class Wanted(NamedTuple):
@@ -55,7 +60,7 @@ def fitted_range(
 ) -> Condition | None:
     """The best range of a column among `rows`. An end that is open in `levels` stays so."""
     width = len(ranks.values)
-    below, near = np.zeros(width + 1, np.int64), np.zeros((2, width + 1), np.uint8)
+    below, near = np.zeros(width + 1, np.int64), np.zeros((3, width + 1), np.uint8)
     start, end = place_range(ranks.levels, rows, entries, wanted, levels, below, near)
     return None if start < 0 else rounded_range(column, ranks, (start, end), near)
 
@@ -80,25 +85,72 @@ def rounded_range(column: Column, ranks: Ranks, levels: tuple[int, int], near: B
 @kernel
 def _tally_levels(
     levels: Codes, rows: Mask, entries: Ints, wanted: Wanted, below: Ints
-) -> tuple[Baseline, float]:
-    """Gives the baseline of all the rows, and the sum of squared values among `rows`."""
-    total, squares, cubes, squares_within = integer(0), 0.0, 0.0, 0.0
+) -> Baseline:
+    """Running sums of `rows` over the levels. Gives the baseline of all the rows."""
+    total, squares, cubes = integer(0), 0.0, 0.0
     for row in range(len(levels)):
-        entry, within = entries[row], np.int64(rows[row])
+        entry = entries[row]
         value = float(value_of(entry))
         total += entry
         squares += value * value
         cubes += value * value * value
-        squares_within += within * value * value
-        below[np.uint64(levels[row] + 1)] += within * entry
+        below[np.uint64(levels[row] + 1)] += integer(rows[row]) * entry
     whole = baseline(wanted.sign, total, squares, cubes)
     total, below[0] = total - below[0], 0
     for level in range(1, len(below)):
         below[level] += below[level - 1]
-    base = Baseline(
+    return Baseline(
         wanted.sign, total, whole.variance, whole.skew, wanted.min_hits, wanted.min_confidence
     )
-    return base, squares_within
+
+
+@kernel
+def _variances(
+    levels: Codes, rows: Mask, entries: Ints, ends: tuple[int, int], below: Ints
+) -> tuple[float, float]:
+    """Of `rows` inside the range, and of those outside it."""
+    inside = outside = 0.0
+    for row in range(len(levels)):
+        square = float(value_of(entries[row])) ** 2 * (rows[row] & (levels[row] >= 0))
+        is_inside = (levels[row] >= ends[0]) & (levels[row] < ends[1])
+        inside += square if is_inside else 0.0
+        outside += 0.0 if is_inside else square
+    group = below[ends[1]] - below[ends[0]]
+    rest = below[len(below) - 1] - group
+    return (
+        max(inside / max(count_of(group), 1) - mean_of(group) ** 2, 0.0),
+        max(outside / max(count_of(rest), 1) - mean_of(rest) ** 2, 0.0),
+    )
+
+
+@inline_kernel
+def _at_the_edge(base: Baseline, group: int, inside: float, outside: float) -> Baseline:
+    """With the skew that draws the edge nearer to the purer side, as a likelihood ratio would."""
+    rows = count_of(group)
+    share, floor = rows / max(count_of(base.total), 1), _LEAST_VARIANCE * base.variance
+    lean = min(((inside + floor) / (outside + floor)) ** 0.25 - 1, _MOST_LEAN)
+    unit = 0.25 * (1 - 2 * share) * (value_of(group) - rows * mean_of(base.total))
+    is_small = share < _SMALL_GROUP and unit != 0
+    skew = lean * base.variance * rows * (1 - share) / unit if is_small else base.skew
+    return Baseline(base.sign, base.total, base.variance, skew, base.min_hits, base.min_confidence)
+
+
+@kernel
+def _climb(base: Baseline, below: Ints, moving: int, fixed: int, least: float, near: Bytes) -> int:
+    """Move one end to the best level this side of a deep dip; mark those that score `least`."""
+    first, last = (1, fixed - 1) if moving < fixed else (fixed + 1, len(below) - 2)
+    best, chosen = NO_FIT, moving
+    for step in (1, -1):
+        level = moving
+        while first <= level <= last:
+            score = nats(base, below[max(level, fixed)] - below[min(level, fixed)])
+            if score < _DEEP_DIP * best and best > 0:
+                break
+            if score > best:
+                best, chosen = score, level
+            near[level] = score >= least
+            level += step
+    return chosen
 
 
 @inline_kernel
@@ -121,6 +173,14 @@ def _best_anywhere(base: Baseline, below: Ints, member: Bytes) -> tuple[int, int
     return start, end
 
 
+@inline_kernel
+def _best_cut(base: Baseline, below: Ints, is_upper: bool) -> tuple[int, int]:
+    width = len(below) - 1
+    if is_upper:
+        return max(best_start(base, below, width)[1], 1), width
+    return integer(0), min(best_end(base, below, integer(0), width)[1], width - 1)
+
+
 @kernel
 def place_range(
     levels: Codes,
@@ -131,35 +191,31 @@ def place_range(
     below: Ints,
     near: Bytes,
 ) -> tuple[int, int]:
-    """The best first level and end, or -1; marks in `near` those the data cannot tell from them."""
-    base, squares = _tally_levels(levels, rows, entries, wanted, below)
+    """The best first level and end, or -1; marks in `near` those the data cannot tell from them.
+
+    A range that leaves out only the first or the last level is swept whole. `near[2]` is spare.
+    """
+    base = _tally_levels(levels, rows, entries, wanted, below)
     width, (start, end) = len(below) - 1, given
     if start < 0:
-        start, end = _best_anywhere(base, below, near[0, :width])
-    if start > 0:
-        score, moved = best_start(base, below, end)
-        start = moved if score > 0 else start
-    if end < width:
-        score, moved = best_end(base, below, start, width)
-        end = moved if score > 0 else end
-    group, within = below[end] - below[start], below[width]
+        start, end = _best_anywhere(base, below, near[2, :width])
+    elif end - start == width - 1:
+        start, end = _best_cut(base, below, start > 0)
+    inside, outside = _variances(levels, rows, entries, (start, end), below)
+    base = _at_the_edge(base, below[end] - below[start], inside, outside)
+    for _ in range(2):
+        start = _climb(base, below, start, end, np.inf, near[2]) if start > 0 else start
+        end = _climb(base, below, end, start, np.inf, near[2]) if end < width else end
+    group = below[end] - below[start]
     best = nats(base, group)
     if best <= 0:
         return -1, -1
-    noise = squares - value_of(within) * mean_of(within) - _explained(group, within)
-    doubt = 2 * _NATS_TO_TELL_APART * max(noise, 0.0) / count_of(within)
-    least = best * (
-        1 - min(max(doubt / _explained(group, base.total), wanted.slack), _MOST_GIVEN_UP)
-    )
-    for level in range(width + 1):
-        near[0, level] = (
-            0 < level < end and start > 0 and nats(base, below[end] - below[level]) >= least
-        )
-        near[1, level] = (
-            start < level < width
-            and end < width
-            and nats(base, below[level] - below[start]) >= least
-        )
+    doubt = _NATS_TO_TELL_APART * (inside + outside) / _explained(group, base.total)
+    least = best * (1 - min(max(doubt, wanted.slack), _MOST_GIVEN_UP))
+    if start > 0:
+        _climb(base, below, start, end, least, near[0])
+    if end < width:
+        _climb(base, below, end, start, least, near[1])
     return start, end
 
 
