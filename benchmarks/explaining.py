@@ -92,7 +92,7 @@ def _encoded(table: Table, outcome: np.ndarray, is_mined: np.ndarray) -> np.ndar
             columns.append(((sums + _PRIOR_ROWS * usual) / (rows + _PRIOR_ROWS))[codes])
         if column.type == "date":
             dates = pd.to_datetime(column.values, unit="s")
-            columns += [dates.weekday, dates.month]
+            columns += [dates.day_of_week, dates.month]
     return np.column_stack(columns).astype(float)
 
 

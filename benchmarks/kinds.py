@@ -57,7 +57,7 @@ def a_blank(rng: Generator, rows: int) -> tuple[object, np.ndarray]:
 
 def weekend_nights(rng: Generator, rows: int) -> tuple[object, np.ndarray]:
     at = _moments(rng, rows)
-    return at, (at.weekday >= 5) & ((at.hour >= 22) | (at.hour < 4))
+    return at, (at.day_of_week >= 5) & ((at.hour >= 22) | (at.hour < 4))
 
 
 def november_to_february(rng: Generator, rows: int) -> tuple[object, np.ndarray]:

@@ -24,11 +24,10 @@ from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.threads import in_order
 from narm_core.answer.known import known_relations, relatives
-from narm_core.evidence.identifiers import is_row_number
 from narm_core.results import CurvePoint
 from narm_core.rules.rule import Rule
 from narm_core.templates.planning import rare_value_notes
-from narm_core.templates.space import Role, left_out_note
+from narm_core.templates.space import Role
 
 _MOST_ASKED = 3
 _GLIMPSES = 12
@@ -50,9 +49,9 @@ def search(job: Job) -> Iterator[Step]:
     if job.space.question.compare is not None:
         yield from search_treatment(job)
         return
-    roles, notes = _without_row_numbers(job.space.roles)
+    roles = job.space.roles
     effort = plan.EFFORTS[job.choice("effort")]
-    yield Step(0.0, 0, notes=(*notes, *rare_value_notes(job.space, job.min_support)))
+    yield Step(0.0, 0, notes=tuple(rare_value_notes(job.space, job.min_support)))
     thens = sum(role.can_right for role in roles)
     is_asked = thens <= _MOST_ASKED and thens < len(roles)
     targets = _affordable(targets_of(job, roles, is_asked), len(roles), job.settings.budget)
@@ -81,21 +80,9 @@ def search(job: Job) -> Iterator[Step]:
     listing, set_aside, closing = shortlist.final(effort.listed, _how_to_list_more(job, is_asked))
     if job.settings.or_left or job.settings.or_right:
         listing = joined(listing, job.settings, verdicts)
-    if not listing and not job.stop.requested:
-        closing.insert(0, _advice(job, is_asked))
     done = finished / len(tasks) if tasks else 1.0
-    last = Step(done, searched, set_aside=set_aside, notes=(*closing, *verdicts.notes))
+    last = Step(done, searched, set_aside=set_aside, notes=tuple(closing))
     yield _with_listing(last, listing)
-
-
-def _without_row_numbers(roles: Sequence[Role]) -> tuple[list[Role], tuple[str, ...]]:
-    """They stay where the user insists on them, or where no rule could be made without them."""
-    numbers = [r for r in roles if r.is_searched and not r.required and is_row_number(r.column)]
-    rest = [role for role in roles if role not in numbers]
-    has_both_sides = any(r.can_left for r in rest) and any(r.can_right for r in rest)
-    if not numbers or len(rest) < 2 or not has_both_sides:
-        return list(roles), ()
-    return rest, (left_out_note("a row number or an identifier", [r.name for r in numbers]),)
 
 
 def _affordable(targets: list[Target], columns: int, budget: int | None) -> list[Target]:
@@ -130,25 +117,6 @@ def _how_to_list_more(job: Job, is_asked: bool) -> str:
     if not is_asked:
         return "To see more, choose one column to explain."
     return "" if job.choice("effort") == "thorough" else "A higher effort may list more."
-
-
-def _advice(job: Job, is_asked: bool) -> str:
-    settings = job.settings
-    options = [
-        ("lower the minimum support or confidence", job.min_support or job.min_confidence),
-        (
-            "require fewer columns",
-            settings.min_numeric or any(role.required for role in job.space.roles),
-        ),
-        ("raise the budget", settings.budget),
-        ("choose one column to explain, which makes the test less strict", not is_asked),
-        ("set the effort to thorough", job.choice("effort") != "thorough"),
-    ]
-    tries = [advice for advice, applies in options if applies]
-    return (
-        "No rule stands out from chance. The columns may be unrelated, or the rows too few to show "
-        f"a link. You could {'; '.join([*tries, 'add rows or other columns'])}."
-    )
 
 
 ALGORITHM = Algorithm(

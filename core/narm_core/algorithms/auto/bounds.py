@@ -1,5 +1,6 @@
 """Bounds, fitted to exact values and then made as round as the data allow."""
 
+import math
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -10,7 +11,6 @@ import numpy as np
 from msgspec import structs
 
 from narm_core.algorithms.auto.sweeps import (
-    NO_FIT,
     Baseline,
     baseline,
     best_end,
@@ -34,8 +34,8 @@ from narm_core.view.features import between_levels
 ANYWHERE = (-1, -1)
 """In place of a range's levels: it may lie anywhere, and have one bound or two."""
 
-_NATS_TO_TELL_APART = 3.0
-_MOST_GIVEN_UP = 0.03
+_Z_TO_TELL_APART = 2.0
+_MOST_GIVEN_UP = 0.05
 """Of a rule's evidence, for the sake of one round bound."""
 _CLEARLY_A_BAND = 1.3
 _FEW_LEVELS = 12
@@ -60,7 +60,7 @@ def fitted_range(
 ) -> Condition | None:
     """The best range of a column among `rows`. An end that is open in `levels` stays so."""
     width = len(ranks.values)
-    below, near = np.zeros(width + 1, np.int64), np.zeros((3, width + 1), np.uint8)
+    below, near = np.zeros(width + 1, np.int64), np.zeros((4, width + 1), np.uint8)
     start, end = place_range(ranks.levels, rows, entries, wanted, levels, below, near)
     return None if start < 0 else rounded_range(column, ranks, (start, end), near)
 
@@ -136,10 +136,17 @@ def _at_the_edge(base: Baseline, group: int, inside: float, outside: float) -> B
 
 
 @kernel
-def _climb(base: Baseline, below: Ints, moving: int, fixed: int, least: float, near: Bytes) -> int:
-    """Move one end to the best level this side of a deep dip; mark those that score `least`."""
+def _climb(
+    base: Baseline, below: Ints, ends: tuple[int, int], leeway: tuple[float, float], near: Bytes
+) -> int:
+    """Move the first of `ends` to the best level this side of a deep dip.
+
+    It marks the levels that score nearly as well as the one it starts from. `leeway` is the share
+    of the score that may go in any case, and that for each root of the rows between the two.
+    """
+    (moving, fixed), (slack, doubt) = ends, leeway
     first, last = (1, fixed - 1) if moving < fixed else (fixed + 1, len(below) - 2)
-    best, chosen = NO_FIT, moving
+    best, chosen = nats(base, below[max(moving, fixed)] - below[min(moving, fixed)]), moving
     for step in (1, -1):
         level = moving
         while first <= level <= last:
@@ -148,17 +155,11 @@ def _climb(base: Baseline, below: Ints, moving: int, fixed: int, least: float, n
                 break
             if score > best:
                 best, chosen = score, level
-            near[level] = score >= least
+            between = abs(count_of(below[level]) - count_of(below[moving]))
+            given_up = min(max(doubt * math.sqrt(between), slack), _MOST_GIVEN_UP)
+            near[level] = score >= best * (1 - given_up)
             level += step
     return chosen
-
-
-@inline_kernel
-def _explained(group: int, total: int) -> float:
-    """The sum of squares that lies between a group and the rest."""
-    rows = count_of(group)
-    excess = value_of(group) - rows * mean_of(total)
-    return excess * excess / max(rows * (1 - rows / count_of(total)), 0.5)
 
 
 @kernel
@@ -193,7 +194,7 @@ def place_range(
 ) -> tuple[int, int]:
     """The best first level and end, or -1; marks in `near` those the data cannot tell from them.
 
-    A range that leaves out only the first or the last level is swept whole. `near[2]` is spare.
+    A range that leaves out only the first or the last level is swept whole. `near[2:]` is spare.
     """
     base = _tally_levels(levels, rows, entries, wanted, below)
     width, (start, end) = len(below) - 1, given
@@ -202,21 +203,15 @@ def place_range(
     elif end - start == width - 1:
         start, end = _best_cut(base, below, start > 0)
     inside, outside = _variances(levels, rows, entries, (start, end), below)
-    base = _at_the_edge(base, below[end] - below[start], inside, outside)
-    for _ in range(2):
-        start = _climb(base, below, start, end, np.inf, near[2]) if start > 0 else start
-        end = _climb(base, below, end, start, np.inf, near[2]) if end < width else end
     group = below[end] - below[start]
-    best = nats(base, group)
-    if best <= 0:
-        return -1, -1
-    doubt = _NATS_TO_TELL_APART * (inside + outside) / _explained(group, base.total)
-    least = best * (1 - min(max(doubt, wanted.slack), _MOST_GIVEN_UP))
-    if start > 0:
-        _climb(base, below, start, end, least, near[0])
-    if end < width:
-        _climb(base, below, end, start, least, near[1])
-    return start, end
+    base = _at_the_edge(base, group, inside, outside)
+    excess = abs(value_of(group) - count_of(group) * mean_of(base.total))
+    leeway = wanted.slack, 2 * _Z_TO_TELL_APART * math.sqrt((inside + outside) / 2) / max(excess, 1)
+    # The last pass starts from the best levels, and leaves its marks.
+    for marks in (near[2:], near[2:], near[:2]):
+        start = _climb(base, below, (start, end), leeway, marks[0]) if start > 0 else start
+        end = _climb(base, below, (end, start), leeway, marks[1]) if end < width else end
+    return (start, end) if nats(base, below[end] - below[start]) > 0 else (-1, -1)
 
 
 def _round_numbers(value: float) -> Iterator[float]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from math import comb, log
+from math import comb, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ _TRIES = 8
 _TRIES_UNASKED = 3
 _MOST_UNCERTAIN = 3
 _STAND_INS = 10
+_NATS_FROM_FITTING = 2.0
 _MANY_TARGETS = 600
 """With more, none is searched for a middle range, and none shows its nearest miss."""
 _LOG_DISTINCT_BOUNDS = log(8)
@@ -117,26 +118,43 @@ class Explainer:
         """The first supported rule that adds something; or else the first uncertain one."""
         residuals, fallback = self._search.residuals, None
         tries = _TRIES if self._is_asked else _TRIES_UNASKED
-        for lead in leads:
-            if not tries or self._space.job.stop.requested:
-                break
+        waiting = [lead for lead in reversed(leads) if lead.is_promising]
+        while waiting and tries and not self._space.job.stop.requested:
+            lead = waiting.pop()
             outline = (lead.sign, *sorted(lead.features))
             # The last tries are kept for single conditions, which no simpler rule can beat.
             is_too_long = tries <= 1 + self._is_asked and len(lead.features) > 1
-            if not lead.is_promising or outline in self._tried or is_too_long:
-                continue
-            if residuals.groups and log_normal_tail((2 * lead.nats) ** 0.5) > self._bar(lead) + 2:
+            if outline in self._tried or is_too_long or self._is_hopeless(lead):
                 continue
             tries -= 1
             group = self._search.placed(lead)
             contrast = residuals.contrast(group.rows)
-            rule = self._rule(group) if self._adds_something(lead, contrast) else None
-            if rule is not None and verdict_of(rule) == "supported":
+            rule = self._rule(group) if self._seems_to_add(lead, contrast) else None
+            verdict = verdict_of(rule)
+            if rule and verdict == "supported" and self._surely_adds(lead, group, contrast):
                 return _Choice(rule, group, contrast)
             self._tried.add(outline)
-            if rule is not None and verdict_of(rule) == "uncertain":
+            if rule and verdict == "uncertain":
                 fallback = fallback or _Choice(rule, group, contrast)
+            if rule and verdict in ("redundant", "uncertain") and len(lead.features) > 1:
+                waiting += self._shorter(lead, group, rule)
         return fallback
+
+    def _shorter(self, lead: Lead, group: Subgroup, rule: Rule) -> list[Lead]:
+        """The lead without the condition that the judge finds idle, if there is one."""
+        simpler = self._verdicts.judge.simplified(rule)
+        if simpler is None or simpler[1] != rule.consequent:
+            return []
+        features = zip(sorted(lead.features), group.conditions, strict=True)
+        kept = [lead.features.index(n) for n, condition in features if condition in simpler[0][0]]
+        shorter = tuple(lead.features[place] for place in kept)
+        return [lead._replace(features=shorter, members=lead.members[kept])]
+
+    def _is_hopeless(self, lead: Lead) -> bool:
+        """Whether exact bounds could not lift it to the bar, so that it needs no test."""
+        if not self._search.residuals.groups:
+            return False
+        return log_normal_tail(sqrt(2 * (lead.nats + _NATS_FROM_FITTING))) > self._bar(lead)
 
     def _bar(self, lead: Lead) -> float:
         """The log of the level, corrected for the clearly different Ifs of this shape."""
@@ -148,7 +166,8 @@ class Explainer:
         ifs = comb(space.columns, min(len(lead.features), space.columns))
         return log(LEVEL) - log(ifs) - choices
 
-    def _adds_something(self, lead: Lead, contrast: Floats) -> bool:
+    def _seems_to_add(self, lead: Lead, contrast: Floats) -> bool:
+        """Enough to matter, and beyond luck if the rows are independent."""
         residuals, listed = self._search.residuals, self._findings.listed
         if not residuals.groups:
             return True
@@ -157,6 +176,21 @@ class Explainer:
             least = max(least, _LEAST_ADDED_UNASKED * listed[0].added)
         z = lead.sign * residuals.z_score(contrast)
         return residuals.added_by(contrast) >= least and log_normal_tail(z) <= self._bar(lead)
+
+    def _surely_adds(self, lead: Lead, group: Subgroup, contrast: Floats) -> bool:
+        """Beyond luck, on what the rows are worth."""
+        residuals, dependence = self._search.residuals, self._space.dependence
+        if not self._findings.listed or dependence.is_absent:
+            return True
+        z = lead.sign * residuals.z_score(contrast)
+        log_p = dependence.log_p(
+            residuals.known,
+            group.rows,
+            lead.sign * residuals.values,
+            lambda factor: log_normal_tail(z / sqrt(factor)),
+            group.conditions,
+        )
+        return log_p <= self._bar(lead)
 
     def _rule(self, group: Subgroup) -> Rule | None:
         """With the first Then that makes it supported, or else with the first that was judged."""

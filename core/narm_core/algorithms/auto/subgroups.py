@@ -1,7 +1,7 @@
 """The groups in which any numeric outcome is highest or lowest, beyond those already taken."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb, log
 from typing import NamedTuple
@@ -19,7 +19,9 @@ from narm_core.algorithms.job import Job
 from narm_core.answer.adjusting import Adjustment
 from narm_core.arrays import Floats, Ints, Mask, Words
 from narm_core.counting.ranks import RankCache
+from narm_core.evidence.dependence import Dependence
 from narm_core.rules.rule import Alternative
+from narm_core.table.design.guess import design_of
 from narm_core.templates.space import Role
 from narm_core.view.encoded import View, sample_rows
 from narm_core.view.features import Amounts, features_of
@@ -48,6 +50,7 @@ class SearchSpace:
     """The view's rows, as positions in the job's table."""
     outcomes: int
     allowance: plan.Allowance
+    dependence: Dependence
     limits: Limits
     slices: Slices | None
 
@@ -70,7 +73,7 @@ def search_space(job: Job, roles: Sequence[Role], outcomes: int, rounds: int) ->
     rows = sample_rows(table, roles, plan.fitted_rows(effort, len(roles)), seed, _RARE_ROWS)
     if len(rows) < table.rows:
         names = [*(role.name for role in roles), *job.space.question.adjust]
-        table = table.select(names).take(rows)
+        table = replace(table, design=design_of(table)).select(names).take(rows)
         ranks = RankCache(table)
     features = [
         feature
@@ -85,7 +88,14 @@ def search_space(job: Job, roles: Sequence[Role], outcomes: int, rounds: int) ->
         effort, outcomes, candidates, len(view.sample), len(features), rounds
     )
     return SearchSpace(
-        job, view, rows, outcomes, allowance, Limits(job, view), slices_of(view, allowance.pairing)
+        job,
+        view,
+        rows,
+        outcomes,
+        allowance,
+        Dependence(table),
+        Limits(job, view),
+        slices_of(view, allowance.pairing),
     )
 
 

@@ -1,24 +1,30 @@
 """Counts and verdicts on the whole table, for searches that run side by side."""
 
-from threading import Lock
+from threading import local
 
 from msgspec import structs
 
 from narm_core.algorithms.job import Job
 from narm_core.answer.verdicts import judge_for
+from narm_core.evidence.judge import Judge
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.rules.thresholds import meets
 from narm_core.view.rowsets import RowSets
 
 
 class Verdicts:
-    notes: tuple[str, ...] = ()
-
     def __init__(self, job: Job) -> None:
         self.sets = RowSets(job.table, job.ranks)
         self._job = job
-        self._judge = judge_for(job.space, job.ranks)
-        self._lock = Lock()
+        self._own = local()
+
+    @property
+    def judge(self) -> Judge:
+        """Each thread has its own."""
+        if not hasattr(self._own, "judge"):
+            self._own.judge = judge_for(self._job.space, self._job.ranks)
+        judge: Judge = self._own.judge
+        return judge
 
     def judged(self, key: RuleKey) -> Rule | None:
         """None if the rule misses the thresholds or the scheme."""
@@ -28,8 +34,7 @@ class Verdicts:
             *key
         ):
             return None
-        with self._lock:
-            return structs.replace(rule, evidence=self._judge.evidence(rule))
+        return structs.replace(rule, evidence=self.judge.evidence(rule))
 
 
 def verdict_of(rule: Rule | None) -> str:

@@ -175,11 +175,12 @@ def test_a_round_bound_is_all_but_as_good_as_the_best(seed):
     x = rng.uniform(0, 100, 400)
     hits = rng.random(400) < np.where(x > rng.uniform(20, 80), 0.75, 0.25)
     best = max(plain_nats(hits * 1.0, x >= cut) for cut in x)
-    assert plain_nats(hits * 1.0, x >= fitted(x, hits).low) >= 0.959 * best
+    assert plain_nats(hits * 1.0, x >= fitted(x, hits).low) >= 0.949 * best
 
 
 def test_a_bound_is_round_on_a_slope_and_exact_at_a_step():
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 100, 20_000)
-    assert fitted(x[:1000], rng.random(1000) < x[:1000] / 100).low in (40, 50, 60)
+    slopes = [fitted(part, rng.random(1000) < part / 100).low for part in x.reshape(20, 1000)]
+    assert sum(low in (40, 45, 50, 55, 60) for low in slopes) >= 17
     assert fitted(x, x >= 47.3) == Interval("x", 47.3, None)
