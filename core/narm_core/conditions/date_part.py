@@ -40,6 +40,7 @@ _FAMILIAR: dict[Part, range] = {
 }
 """Night, weekend and winter."""
 _HOUR, _DAY = 3_600, 86_400
+CYCLE_SECONDS: dict[Part, int] = {"hour": _DAY, "weekday": 7 * _DAY, "month": 365 * _DAY}
 _POSITIONS: WeakKeyDictionary[Column, dict[Part, Positions]] = WeakKeyDictionary()
 
 

@@ -7,11 +7,14 @@ from math import log
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
-from narm_core.conditions import Condition
+from narm_core.conditions import Condition, DatePart
+from narm_core.conditions.date_part import CYCLE_SECONDS
 from narm_core.evidence.series import Series
 from narm_core.evidence.units import Clustering, clustering
 from narm_core.table.design.guess import design_of
 from narm_core.table.table import Table
+
+_TWICE = 1.95
 
 
 class Dependence:
@@ -43,6 +46,7 @@ class Dependence:
         outcome: Floats,
         plain: Callable[[float], float],
         conditions: Iterable[Condition] = (),
+        recurs: bool = False,
     ) -> float:
         """For the outcome being higher in the group. `plain` is the test for independent rows,
         as a function of the rows that are worth one."""
@@ -52,6 +56,10 @@ class Dependence:
         copies = max(1, np.count_nonzero(rows)) / max(1, np.count_nonzero(kept))
         series = self._series(kept, group, outcome) if self.design.is_series else None
         in_time = series and max(plain(copies), series.log_p())
+        if series and in_time is not None and recurs:
+            # A season makes its own scales loud, so it may be judged by what it leaves of them.
+            # Few pieces show the slowest, so their factor counts twice.
+            in_time = min(in_time, plain(copies * series.inflation**2) + log(2))
         if self.design.unit is None:
             return plain(copies) if in_time is None else in_time
         design_effect, least_log_p = self._clustering(kept, group, outcome)
@@ -63,6 +71,21 @@ class Dependence:
         """A rule that names its towns is about those very towns, and rows are its evidence."""
         unit = self.design.unit
         return unit is not None and any(c.column == unit.name and c.labels for c in conditions)
+
+    def names_the_time(self, condition: Condition) -> bool:
+        """Beside other conditions, it only says which dates a rule is about."""
+        return self.design.time is not None and condition.column == self.design.time.name
+
+    def recurs(self, conditions: Iterable[Condition]) -> bool:
+        """Whether they are all parts of the calendar that the series goes through twice."""
+        if (time := self.design.time) is None or time.type != "date":
+            return False
+        return all(
+            self.names_the_time(condition)
+            and isinstance(condition, DatePart)
+            and time.extent[1] - time.extent[0] >= _TWICE * CYCLE_SECONDS[condition.part]
+            for condition in conditions
+        )
 
     def is_fixed(self, name: str) -> bool:
         """Whether a column has one value for each unit."""

@@ -98,7 +98,17 @@ class Judge:
 
     def _link(self, key: RuleKey) -> Link:
         links = self.links
-        return links.test(links.sets.known(*key), *key, links.multiplicity.of_shape(*key))
+        known, shape = links.sets.known(*key), links.multiplicity.of_shape(*key)
+        link, (conditions, *alternatives) = links.test(known, *key, shape), key[0]
+        dates = tuple(filter(links.dependence.names_the_time, conditions))
+        rest = tuple(condition for condition in conditions if condition not in dates)
+        if dates and rest and not alternatives and link.at_face_value <= LOG_LEVEL < link.log_p:
+            # The rule is about these very dates, so the rest of If may show its link within them.
+            period, choices = links.version((dates,), True, np.inf)
+            rows = known & links.sets.of_side(period)
+            within = links.test(rows, (rest,), key[1], shape + choices + log(2))
+            return link._replace(log_p=min(link.log_p, max(within.log_p, link.at_face_value)))
+        return link
 
     def _idle_part(self, key: RuleKey, at_face_value: bool) -> tuple[Part, bool] | None:
         """The weakest part that fails its test, and whether the rule looks better for it."""
@@ -110,7 +120,8 @@ class Judge:
             if not is_better and not self._raises_the_outcome(part, table):
                 return part, False
             link = links.test(part.comparison.rows, (part.conditions,), part.other, shape, True)
-            if (link.at_face_value if at_face_value else link.log_p) > LOG_LEVEL:
+            is_plain = at_face_value or all(map(links.dependence.names_the_time, part.conditions))
+            if (link.at_face_value if is_plain else link.log_p) > LOG_LEVEL:
                 return part, is_better
         return None
 

@@ -56,13 +56,13 @@ class Links:
         self, rows: RowSet, tested: Side, other: Side, correction: float, is_part: bool = False
     ) -> Link:
         """`correction` is for the columns. A part is tested against the other side as it stands."""
-        named = self.named(tested, other)
+        named, recurs = self.named(tested, other), self.dependence.recurs(conditions_of(tested))
         link = Link(0.0, 0.0)
         for test in self._tests(rows, tested, other, is_part):
             log_p = at_face_value = test.plain(1.0) + test.correction + correction
             if at_face_value <= LOG_LEVEL and not self.dependence.is_absent:
                 arrays = self.mask(rows), self.mask(test.group), test.outcome()
-                log_p = self.dependence.log_p(*arrays, test.plain, named)
+                log_p = self.dependence.log_p(*arrays, test.plain, named, recurs)
                 log_p += test.correction + correction
             link = Link(min(log_p, link.log_p), min(at_face_value, link.at_face_value))
             if link.log_p <= (LOG_LEVEL if is_part else _BEYOND_DOUBT):

@@ -7,7 +7,7 @@ import numpy as np
 
 from narm_core.arrays import Ints, Mask
 from narm_core.conditions import Condition, DatePart, Interval, Missing, among
-from narm_core.conditions.date_part import NAMES, Part, parts_of, positions_of
+from narm_core.conditions.date_part import CYCLE_SECONDS, NAMES, Part, parts_of, positions_of
 from narm_core.counting.ranks import RankCache, Ranks
 from narm_core.table.table import Column
 from narm_core.templates.space import Role
@@ -22,8 +22,7 @@ _TAILS = np.array([0.003, 0.008, 0.018])
 _FEWEST_TAIL_ROWS = 8
 _HEAVY = 0.1
 _MOST_VALUES = 1000
-_DAY = 86_400
-_LEAST_SPAN: dict[Part, float] = {"hour": 0.75 * _DAY, "weekday": 6 * _DAY, "month": 270 * _DAY}
+_LEAST_CYCLES = 0.75
 """Over a shorter time a part of a date is only the date again."""
 
 
@@ -172,7 +171,11 @@ def features_of(role: Role, column: Column, ranks: RankCache) -> Iterator[Featur
         yield Values(column, role.left)
         return
     span = column.extent[1] - column.extent[0]
-    parts = [part for part in parts_of(column) if column.is_clock or span >= _LEAST_SPAN[part]]
+    parts = [
+        part
+        for part in parts_of(column)
+        if column.is_clock or span >= _LEAST_CYCLES * CYCLE_SECONDS[part]
+    ]
     yield from (Calendar(column, part) for part in parts)
     if not (column.is_clock and parts):
         yield Amounts(column, ranks[column.name])

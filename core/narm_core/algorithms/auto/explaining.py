@@ -17,6 +17,7 @@ from narm_core.conditions import Condition
 from narm_core.evidence.links import LEVEL
 from narm_core.evidence.statistics import log_normal_tail
 from narm_core.rules.rule import Alternative, Rule, RuleKey
+from narm_core.view.contingency import Contingency, likelihood_ratio
 from narm_core.view.features import SET
 
 _SINGLES = 16
@@ -178,9 +179,10 @@ class Explainer:
         return residuals.added_by(contrast) >= least and log_normal_tail(z) <= self._bar(lead)
 
     def _surely_adds(self, lead: Lead, group: Subgroup, contrast: Floats) -> bool:
-        """Beyond luck, on what the rows are worth."""
+        """Beyond luck, on what the rows are worth. Of the dates it names, rows are the evidence."""
         residuals, dependence = self._search.residuals, self._space.dependence
-        if not self._findings.listed or dependence.is_absent:
+        is_dated = any(map(dependence.names_the_time, group.conditions))
+        if not self._findings.listed or dependence.is_absent or is_dated:
             return True
         z = lead.sign * residuals.z_score(contrast)
         log_p = dependence.log_p(
@@ -260,6 +262,8 @@ class Explainer:
             return None
         rule = self._judged(group.conditions, (then,))
         if rule is None or verdict_of(rule) != "supported":
+            return None
+        if lead is not None and likelihood_ratio(Contingency(*rule.counts[:4])) < lead.nats:
             return None
         return _Choice(rule, group, search.residuals.contrast(group.rows))
 

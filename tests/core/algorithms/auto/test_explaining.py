@@ -61,7 +61,9 @@ def test_adjusting_finds_a_link_that_the_crude_rates_hide(rng):
 
 def test_the_rules_on_a_number_share_one_round_cut(rng):
     frame = pd.DataFrame(rng.uniform(0, 100, (ROWS, 3)), columns=list("abc"))
-    frame["y"] = 100 + 0.3 * frame["a"] + 0.2 * frame["b"] - 0.1 * frame["c"] + rng.normal(0, 12, ROWS)
+    frame["y"] = (
+        100 + 0.3 * frame["a"] + 0.2 * frame["b"] - 0.1 * frame["c"] + rng.normal(0, 12, ROWS)
+    )
     rules = narm_core.mine(frame, then="y")
     assert set.union(*ifs(rules)) == set("abc")
     assert {bound for r in rules for bound in r.consequent[0][0].bounds} == {120, None}
