@@ -16,6 +16,7 @@ from narm_core.reading.examples import write_examples
 from narm_core.results import Run
 from narm_core.rules.matching import count_rule
 from narm_core.settings import Settings
+from narm_core.table.preparing import with_computed
 from narm_core.templates.scheme import explaining
 from narm_ui.help.viewer import show_help
 from narm_ui.main_window import MainWindow
@@ -51,6 +52,7 @@ class _SelfTest:
         for path in write_examples(self._folder):
             yield f"read {path.name}", partial(self._read, path)
         yield "open a sample", self._open_sample
+        yield "compute a column", self._compute
         for name in reversed(ALGORITHMS):
             yield f"mine with {name}", partial(self._mine, name)
         for page in self._window.commands.pages:
@@ -81,6 +83,10 @@ class _SelfTest:
     def _open_sample(self) -> None:
         self._open(partial(self._window.tables.open_sample, "iris"))
         self._workspace.set_scheme(explaining("species"))
+
+    def _compute(self) -> None:
+        table = with_computed(self._workspace.study.dataset, "two", "round(7 / 4)").table
+        _expect(table.column("two").extent == (2, 2), "its values are wrong")
 
     def _shown_run(self) -> Run:
         run = self._workspace.study.shown_run

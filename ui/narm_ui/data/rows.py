@@ -1,6 +1,6 @@
 """The grid of the Data page, which sorts off the window's thread."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from narm_core.arrays import Ints
@@ -49,9 +49,8 @@ class SortingGrid(TableGrid):
         """Bring a column into view, without moving up or down."""
         place = self._place_of(name)
         if place != self.currentIndex().column():
+            self.updateGeometries()  # or a new column would be out of the scroll bar's reach
             self.setCurrentIndex(self.cells.index(max(self.rowAt(0), 0), place))
-            # Once a new column has its width.
-            QTimer.singleShot(0, self, lambda: self.scrollTo(self.currentIndex()))
 
     def _place_of(self, name: str) -> int:
         return list(self.cells.table.by_name).index(name)

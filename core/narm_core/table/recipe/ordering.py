@@ -8,7 +8,7 @@ from narm_core.table.design.model import Design
 from narm_core.table.formulas.neighbours import Timeline
 from narm_core.table.table import Column, Table
 
-_GLANCE = 50_000
+_GLANCE = 20_000
 _FEW_TIES = 0.01
 _DAY = 86_400
 
@@ -36,7 +36,11 @@ def _with_time_of_day(table: Table, design: Design) -> Design:
     if time is None or clock is None or time.type != "date":
         return design
     unit = None if design.is_guess and design.unit is clock else design.unit
-    if unit is clock or np.nansum(time.values % _DAY) or _share_tied(time, unit) <= _FEW_TIES:
+    if (
+        unit is clock
+        or np.nansum(time.values[:_GLANCE] % _DAY)
+        or _share_tied(time, unit) <= _FEW_TIES
+    ):
         return design
     return replace(design, unit=unit, time=replace(time, values=time.values + clock.values * 3600))
 
@@ -61,9 +65,11 @@ def _unit_along(table: Table, time: Column) -> Column | None:
 
 def _share_tied(time: Column, unit: Column | None) -> float:
     """Of the earliest rows, those that share their time with another row of their unit."""
-    rows = np.flatnonzero(time.known)
-    if len(rows) > _GLANCE:
-        rows = rows[np.argpartition(time.values[rows], _GLANCE)[:_GLANCE]]
+    sample = np.sort(time.values[:: 1 + len(time.values) // _GLANCE])
+    last = np.nan_to_num(
+        sample[min(len(sample) * _GLANCE // len(time.values), len(sample) - 1)], nan=np.inf
+    )
+    rows = np.flatnonzero(time.known & (time.values <= last))[: 4 * _GLANCE]
     pairs = time.values[rows] + 1j * (np.nan_to_num(unit.values[rows]) if unit else 0)
     return 1 - len(np.unique(pairs)) / max(len(rows), 1)
 
