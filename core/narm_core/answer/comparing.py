@@ -9,7 +9,7 @@ import numpy as np
 from narm_core.answer.adjusting import Adjustment
 from narm_core.answer.estimates import mean_of
 from narm_core.answer.known import known_relations, relatives
-from narm_core.answer.levels import calendar_columns, scaled
+from narm_core.answer.levels import calendar_columns, sampled, scaled
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.screening import Screen
 from narm_core.arrays import Floats, Mask
@@ -31,6 +31,7 @@ _LEAST_KNOWN = 0.7
 _LEAST_REVERSAL = 0.2
 _CLEAR_Z = 2.5
 _TRIED = 3
+_ROWS_TRIED = 100_000
 
 
 class Confounder(NamedTuple):
@@ -194,7 +195,8 @@ class Comparer:
         return next(filter(None, tried), None)
 
     def _tried(self, name: str, rows: Mask, group: Mask, outcome: Outcome) -> Confounder | None:
-        """On all the rows. The link must be clear, and the column must clearly take from it."""
+        """The link must be clear, and the column must clearly take from it."""
+        rows = sampled(rows, _ROWS_TRIED)
         after = self.adjustment((*self.question.adjust, name), rows)
         if after.size < _LEAST_KNOWN * np.count_nonzero(rows):
             return None

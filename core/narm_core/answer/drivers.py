@@ -9,7 +9,7 @@ import numpy as np
 
 from narm_core.answer.comparing import Comparer, Confounder
 from narm_core.answer.estimates import mean_of
-from narm_core.answer.levels import bands_of, is_measured, level_means, scaled, spaced_rows
+from narm_core.answer.levels import bands_of, is_measured, level_means, sampled, scaled
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.treatment import arms_in
 from narm_core.arrays import Floats, Mask
@@ -105,8 +105,8 @@ class Drivers:
         comparer, outcome = self._comparer, self._outcomes[0]
         if not outcome.is_mean or not is_measured(comparer.views.column(name)):
             return 0.0
-        values, rows = comparer.values(outcome), np.zeros(comparer.table.rows, bool)
-        rows[spaced_rows(~np.isnan(values), _CLOSER_LOOK_ROWS)] = True
+        values = comparer.values(outcome)
+        rows = sampled(~np.isnan(values), _CLOSER_LOOK_ROWS)
         adjustment = comparer.adjustment([name], rows)
         known = scaled(values[adjustment.rows])
         if 2 * adjustment.size < rows.sum() or adjustment.freedom < 1 or not known.any():

@@ -13,6 +13,7 @@ from narm_core.table.table import Column
 Bounds: TypeAlias = tuple[float | None, float | None]
 
 _MONTHS = 12
+_SPARSE = 8
 _LARGEST_COUNT = 1000
 _ROUNDING_REACH = 0.25
 """How far a cut may move to a round number, as a share of the rows between two cuts."""
@@ -40,17 +41,19 @@ def scaled(values: Floats) -> Floats:
 
 def dense(codes: Ints) -> Ints:
     """The same groups, numbered from 0 without gaps."""
-    numbers: Ints = np.unique(codes, return_inverse=True)[1]
+    if not len(codes) or codes.max() > _SPARSE * len(codes):
+        return np.unique(codes, return_inverse=True)[1]
+    numbers: Ints = (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
     return numbers
 
 
 def quantile_levels(values: Floats, most: int) -> Ints:
     """Each distinct value, if there are at most `most`; else that many bands of like size."""
-    distinct, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    if len(distinct) <= most:
-        return level
-    bands: Ints = dense(((np.cumsum(counts) - counts / 2) * most // len(values)).astype(int))[level]
-    return bands
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) > most:
+        bands = (np.cumsum(counts) - counts / 2) * most // len(values)
+        distinct = distinct[np.diff(bands, prepend=-1) > 0]
+    return np.searchsorted(distinct[1:], values, "right")
 
 
 def level_means(levels: Ints, values: Floats) -> Floats:
@@ -64,6 +67,13 @@ def spaced_rows(rows: Mask, most: int) -> Ints:
     if len(positions) <= most:
         return positions
     return np.sort(np.random.default_rng(0).choice(positions, most, replace=False))
+
+
+def sampled(rows: Mask, most: int) -> Mask:
+    """The same as a mask."""
+    fewer = np.zeros_like(rows)
+    fewer[spaced_rows(rows, most)] = True
+    return fewer
 
 
 class Bands(NamedTuple):
@@ -100,7 +110,7 @@ def bands_of(column: Column, most: int, bounds: Bounds = (None, None)) -> Bands:
 
 
 def calendar_columns(column: Column) -> list[Column]:
-    """A date's hour, weekday and month, each as an ordered column named as conditions name it."""
+    """A date's hour, weekday and month, or a time's hour, named as conditions name them."""
     return [
         Column(
             DatePart(column.name, part, ()).subject(column.name),
@@ -108,7 +118,7 @@ def calendar_columns(column: Column) -> list[Column]:
             positions_of(column, part).astype(np.int32),
             tuple(name if part == "hour" else name[:3] for name in NAMES[part]),
         )
-        for part in (parts_of(column) if column.type == "date" else ())
+        for part in (parts_of(column) if column.is_ordered else ())
     ]
 
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from narm_core.answer.comparing import Comparer
 from narm_core.answer.estimates import Estimate, mean_of
-from narm_core.answer.levels import is_measured, midranks, scaled
+from narm_core.answer.levels import is_measured, midranks, sampled, scaled
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.regression import Link, coefficients, expected_from, slopes_at
 from narm_core.arrays import Floats, Mask
 from narm_core.table.table import Column, Table
 from narm_core.templates.question import arms_of
 
+_MOST_ROWS = 100_000
 _FOLDS = 5
 _MOST_TERMS = 240
 _ROWS_FOR_A_TERM = 10
@@ -78,6 +79,7 @@ class Interaction:
         self.rows = arms.known & ~np.isnan(values)
         for name in comparer.question.adjust:
             self.rows &= table.column(name).known
+        self.rows = sampled(self.rows, _MOST_ROWS)
         self._treated, known = arms.rows[self.rows] * 1.0, values[self.rows]
         if outcome.is_mean and len(known):
             known = known.clip(*np.quantile(known, [_TAIL, 1 - _TAIL], method="nearest"))

@@ -89,8 +89,9 @@ class _QuestionJudge(Judge):
         test = self._test(outcome_of(key[1], self.comparer.scheme), rows, group, beside)
         log_p = at_face_value = test.plain(1.0) + correction
         if at_face_value <= LOG_LEVEL:
-            arguments = test.rows, group, test.values, test.plain, self.links.named(*key)
-            log_p = self.links.dependence.log_p(*arguments) + correction
+            dependence, arrays = self.links.dependence, (test.rows, group, test.values)
+            named, recurs = self.links.named(*key), dependence.recurs(conditions_of(key[0]))
+            log_p = dependence.log_p(*arrays, test.plain, named, recurs) + correction
         return Link(log_p, at_face_value)
 
     def link(self, key: RuleKey, beside: Sequence[Mask] = ()) -> Link:
@@ -120,7 +121,7 @@ class _QuestionJudge(Judge):
             part = tuple(c for c in rule.antecedent[0] if c not in shorter[0][0])
             simpler = rule_text(Rule(*shorter, rule.counts))
             verdict, explanation = "redundant", too_close(part, simpler)
-        fitted = sum(map(self.links.multiplicity.fitted_figures, rule.conditions))
+        fitted = self.links.multiplicity.fitted_figures(*rule.key)
         low, high = self.confidence_range(rule, fitted)
         return Evidence(
             verdict, explanation, p_value(link.log_p), low, high, simpler, self.units(rule)

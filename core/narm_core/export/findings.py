@@ -10,11 +10,11 @@ from narm_core.export.blocks import Field, Grid, GridCell, Span, cell, on_single
 from narm_core.export.effects import RULES_IN_DEPTH
 from narm_core.export.figures import VERDICT_COLOURS
 from narm_core.export.sheets import Cell, Sheet, csv_text
-from narm_core.export.tabulating import Marks
+from narm_core.export.tabulating import Marks, standing
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Evidence, Rule, Side
-from narm_core.rules.text import condition_text, p_value_text, percent, side_text, uncounted_label
+from narm_core.rules.text import condition_text, p_value_text, percent, side_text
 from narm_core.table.table import Table
 
 _RISK_RATIO = MEASURES["risk_ratio"]
@@ -200,8 +200,7 @@ def terminal_sheet(answer: Answer, rules: Sequence[Rule]) -> Sheet:
     titles = [field.title.lower().partition(" (")[0] for field in grid.fields]
     rows = []
     for rule, (number, _, then, *figures, verdict) in zip(rules, grid.rows, strict=True):
-        standing = [rule.evidence.verdict if rule.evidence else "", plain_text(verdict[2:])]
-        standing.append(uncounted_label(rule.counts))
+        words = standing(rule), plain_text(verdict[2:])
         text = f"{side_text(rule.antecedent, answer.table)} => {plain_text(then)}"
-        rows.append([*map(plain_text, (number, *figures)), ", ".join(filter(None, standing)), text])
+        rows.append([*map(plain_text, (number, *figures)), ", ".join(filter(None, words)), text])
     return Sheet("Rules", [titles[0], *titles[3:], "rule"], rows)

@@ -57,12 +57,12 @@ def summary_sheet(rules: Sequence[Rule], before: Sequence[Rule] | None = None) -
         if before is not None:
             columns[f"({name} before)"] = list(map(measure.format, measure.over(cells_of(before))))
     columns["true for"] = [f"{rule.counts.both}/{rule.counts.antecedent}" for rule in rules]
-    columns["verdict"] = list(map(_standing, rules))
+    columns["verdict"] = list(map(standing, rules))
     columns["rule"] = list(map(rule_text, rules))
     return Sheet("Rules", list(columns), zip(*columns.values(), strict=True))
 
 
-def _standing(rule: Rule) -> str:
+def standing(rule: Rule) -> str:
     verdict, units = (rule.evidence.verdict, rule.evidence.units) if rule.evidence else ("", None)
     words = verdict, units and counted(units, "unit"), uncounted_label(rule.counts)
     return ", ".join(word for word in words if word)

@@ -133,6 +133,14 @@ def test_a_date_matters_by_its_month():
     assert (driver.column, driver.extremes[1].label) == ("month of day", "Dec")
 
 
+def test_a_time_of_day_matters_by_its_hour():
+    random = np.random.default_rng(0)
+    hours = random.integers(0, 24, 1000)
+    load = random.normal(size=1000) + 2 * ((hours >= 22) | (hours < 4))
+    frame = pd.DataFrame({"at": [f"{hour:02}:30" for hour in hours], "load": load})
+    assert "hour of at" in narm_core.mine(frame, then="load", independent=True, jobs=1).summary
+
+
 def test_a_give_away_is_pointed_out_and_keeps_its_rules(frame):
     again = frame.bp + np.random.default_rng(1).normal(0, 3, len(frame))
     rules = narm_core.mine(frame.assign(again=again), then="bp", jobs=1)

@@ -5,6 +5,7 @@ or lowest are tested on the rows themselves, and listed for what they add to tho
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,12 @@ from narm_core.answer.prediction import is_supported
 from narm_core.answer.treatment import arms_in
 from narm_core.answer.verdicts import TreatmentJudge
 from narm_core.arrays import Mask
+from narm_core.counting.ranks import RankCache
 from narm_core.evidence.links import LOG_LEVEL
 from narm_core.rules.matching import count_rule, rule_rows
 from narm_core.rules.rule import Rule, Side
 from narm_core.rules.thresholds import meets
+from narm_core.templates.space import unusable
 
 _ROUNDS, _EACH_ROUND = 3, 10
 _MOST_SET_ASIDE = 5
@@ -41,9 +44,11 @@ def search_treatment(job: Job) -> Iterator[Step]:
     yield Step(0.0, 0)
     judge, outcome = TreatmentJudge(job.space, job.ranks), outcome_asked(role)
     groups: dict[Side, _Group] = {}
-    responses = judge.interaction(outcome).responses()
+    interaction = judge.interaction(outcome)
+    responses = interaction.responses()[interaction.rows]
+    found = best_subgroups(_on_rows(job, interaction.rows), responses, _ROUNDS, _EACH_ROUND)
     tried = 0
-    for tried, subgroup in enumerate(best_subgroups(job, responses, _ROUNDS, _EACH_ROUND), 1):
+    for tried, subgroup in enumerate(found if len(responses) else (), 1):
         if job.stop.requested:
             break
         rule = _shortened(job, judge, outcome, (subgroup.conditions,))
@@ -55,6 +60,15 @@ def search_treatment(job: Job) -> Iterator[Step]:
     listing = _listed(judge, [group for group in ranked if is_supported(group.rule)])
     doubtful = [group.rule for group in ranked if not is_supported(group.rule)]
     yield Step(1.0, tried, listing=listing, set_aside=tuple(doubtful[:_MOST_SET_ASIDE]))
+
+
+def _on_rows(job: Job, rows: Mask) -> Job:
+    if rows.all():
+        return job
+    table = job.table.take(rows)
+    roles = (replace(role, column=table.column(role.name)) for role in job.space.roles)
+    usable = tuple(role for role in roles if not unusable(role.column))
+    return replace(job, space=replace(job.space, table=table, roles=usable), ranks=RankCache(table))
 
 
 def _shortened(job: Job, judge: TreatmentJudge, outcome: Outcome, side: Side) -> Rule:
