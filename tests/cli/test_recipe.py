@@ -130,6 +130,7 @@ def test_other_data_gets_the_first_tables_codes_types_and_design():
     first = preparing.with_computed(first, "odd", '[grade] = "x"')
     first = preparing.with_computed(first, "half", "[gone] / 2")
     first = editing.with_row_meaning(first, DesignChoice("ward"), "")
+    assert treated_like(read(" / ".join(["t,grade,ward,gone", *rows])), first).edits.missing == {}
     later = treated_like(read("t,grade,ward / -999,1,1 / 20,2,1"), first)
     assert (later.table.column("t").missing, later.table.column("grade").labels) == (1, ("1", "2"))
     assert cells(later.table.column("odd")) == ["no", "no"]

@@ -22,7 +22,7 @@ from narm_core.table.questions import UnclearFile
 from narm_core.table.recipe.parts import appended, column_of, parts_of
 from narm_core.table.recipe.stacking import loosely
 from narm_core.table.recipe.steps import Compute, LookUp, Step
-from narm_core.table.table import ColumnType
+from narm_core.table.table import Column, ColumnType
 
 T = TypeVar("T")
 
@@ -257,7 +257,7 @@ def _translated(treatment: Treatment, keys: dict[str, str], dataset: Dataset) ->
     )
     return Edits(
         types={keys[k]: v for k, v in (types | recipe.types).items() if k in keys},
-        missing={keys[k]: v for k, v in recipe.missing.items() if k in keys},
+        missing=_still_missing(recipe, keys, here),
         left_out=tuple(keys[key] for key in recipe.left_out if key in keys),
         filters=tuple(
             structs.replace(kept, column=keys.get(kept.column, kept.column))
@@ -271,6 +271,19 @@ def _translated(treatment: Treatment, keys: dict[str, str], dataset: Dataset) ->
         # That no unit or series showed in the first table says nothing about this one.
         design=DesignChoice() if design.guessed and design.independent else choice,
     )
+
+
+def _still_missing(
+    recipe: Edits, keys: dict[str, str], here: dict[str, Column]
+) -> dict[str, tuple[str, ...]]:
+    """Without the codes that were found in this table too, which need no step."""
+    missing = {}
+    for key in filter(keys.__contains__, recipe.missing):
+        column = None if key in recipe.restored else here.get(keys[key])
+        found = set(map(format_number, column.missing_codes)) if column else set()
+        if tokens := tuple(token for token in recipe.missing[key] if token not in found):
+            missing[keys[key]] = tokens
+    return missing
 
 
 def _is_settled(part: Edits, own: Edits) -> bool:
