@@ -54,12 +54,12 @@ class Amounts(Feature):
     shape = RANGE
     is_numeric = True
 
-    def __init__(self, column: Column, ranks: Ranks) -> None:
+    def __init__(self, ranks: Ranks) -> None:
         self.ranks = ranks
         self.edges = _edges(ranks.starts)
         """The level that opens each bin, and the number of levels."""
         bins = np.repeat(np.arange(len(self.edges) - 1), np.diff(self.edges))
-        super().__init__(column, ranks.levels, bins, len(self.edges) - 1)
+        super().__init__(ranks.column, ranks.levels, bins, len(self.edges) - 1)
 
     def levels(self, member: Mask) -> tuple[int, int]:
         """The first level of these bins, and the one after their last."""
@@ -67,11 +67,12 @@ class Amounts(Feature):
         return int(self.edges[inside[0]]), int(self.edges[inside[-1] + 1])
 
     def condition(self, member: Mask) -> Condition:
-        return between_levels(self.column, self.ranks, *self.levels(member))
+        return between_levels(self.ranks, *self.levels(member))
 
 
-def between_levels(column: Column, ranks: Ranks, start: int, end: int) -> Condition:
+def between_levels(ranks: Ranks, start: int, end: int) -> Condition:
     """From one level up to another, which is left out. A bound that cuts nothing off is open."""
+    column = ranks.column
     if not column.is_ordered:
         return among(column, column.labels[start:end])
     low, high = float(ranks.values[start]), float(ranks.values[end - 1])
@@ -178,4 +179,4 @@ def features_of(role: Role, column: Column, ranks: RankCache) -> Iterator[Featur
     ]
     yield from (Calendar(column, part) for part in parts)
     if not (column.is_clock and parts):
-        yield Amounts(column, ranks[column.name])
+        yield Amounts(ranks[column.name])

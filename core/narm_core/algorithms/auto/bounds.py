@@ -28,7 +28,6 @@ from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.conditions import Condition
 from narm_core.counting.ranks import Ranks
 from narm_core.table.formatting import to_datetime, to_seconds
-from narm_core.table.table import Column
 from narm_core.view.features import between_levels
 
 ANYWHERE = (-1, -1)
@@ -56,30 +55,32 @@ class Wanted(NamedTuple):
 
 
 def fitted_range(
-    column: Column, ranks: Ranks, levels: tuple[int, int], rows: Mask, entries: Ints, wanted: Wanted
+    ranks: Ranks, levels: tuple[int, int], rows: Mask, entries: Ints, wanted: Wanted
 ) -> Condition | None:
     """The best range of a column among `rows`. An end that is open in `levels` stays so."""
     width = len(ranks.values)
     below, near = np.zeros(width + 1, np.int64), np.zeros((4, width + 1), np.uint8)
     start, end = place_range(ranks.levels, rows, entries, wanted, levels, below, near)
-    return None if start < 0 else rounded_range(column, ranks, (start, end), near)
+    return None if start < 0 else rounded_range(ranks, (start, end), near)
 
 
-def rounded_range(column: Column, ranks: Ranks, levels: tuple[int, int], near: Bytes) -> Condition:
+def rounded_range(ranks: Ranks, levels: tuple[int, int], near: Bytes) -> Condition:
     """`near` is [start or end, level]: whether that level would do as well as the one given."""
     (start, end), values = levels, ranks.values
-    exact = between_levels(column, ranks, start, end)
+    exact = between_levels(ranks, start, end)
     if exact.bounds is None or end - start == 1 or len(values) <= _FEW_LEVELS:
         return exact
-    rounder = _round_dates if column.type == "date" else _round_numbers
+    rounder = _round_dates if ranks.column.type == "date" else _round_numbers
     low, high = exact.bounds
     if low is not None:
         low = next((b for b in rounder(low) if near[0, values.searchsorted(b)]), low)
     if high is not None:
         high = next((b for b in rounder(high) if near[1, values.searchsorted(b, "right")]), high)
-    if low is not None and high is not None and low >= high:
-        return exact
-    return structs.replace(exact, low=low, high=high)
+    start = 0 if low is None else int(values.searchsorted(low))
+    end = len(values) if high is None else int(values.searchsorted(high, "right"))
+    if end - start == 1:
+        return between_levels(ranks, start, end)
+    return structs.replace(exact, low=low, high=high) if start < end else exact
 
 
 @kernel

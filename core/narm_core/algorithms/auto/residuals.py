@@ -1,5 +1,6 @@
 """What is still unexplained of an outcome, once the listed groups are allowed for."""
 
+from copy import copy
 from math import sqrt
 
 import numpy as np
@@ -18,7 +19,7 @@ class Residuals:
 
     def __init__(self, amounts: Floats, known: Mask, adjustment: Adjustment | None) -> None:
         self.known = known if adjustment is None else adjustment.rows
-        self._rows = max(1, int(np.count_nonzero(self.known)))
+        self.rows = max(1, int(np.count_nonzero(self.known)))
         self._adjustment = adjustment
         self._basis = np.zeros((0, len(known)))
         self.values = self._centred(amounts)
@@ -29,10 +30,11 @@ class Residuals:
     def groups(self) -> int:
         return len(self._basis)
 
-    @property
-    def explained(self) -> float:
-        """The share of the outcome's variance that the groups account for."""
-        return 1 - self._left / self._total
+    def afresh(self) -> "Residuals":
+        """The same outcome, with no group allowed for."""
+        fresh = copy(self)
+        fresh._basis, fresh.values, fresh._left = self._basis[:0], self._crude, self._total
+        return fresh
 
     def explained_alone(self, group: Mask) -> float:
         return self._share(self._centred(group), self._crude)
@@ -48,10 +50,10 @@ class Residuals:
         if self._adjustment is not None:
             centred = np.zeros(len(values))
             centred[self.known] = self._adjustment.residuals(values[self.known])
-        elif self._rows == len(values):
-            centred = values - values.sum() / self._rows
+        elif self.rows == len(values):
+            centred = values - values.sum() / self.rows
         else:
-            centred = (values - values.sum(where=self.known) / self._rows) * self.known
+            centred = (values - values.sum(where=self.known) / self.rows) * self.known
         return centred
 
     def contrast(self, group: Mask) -> Floats:
@@ -64,7 +66,7 @@ class Residuals:
     def z_score(self, contrast: Floats) -> float:
         """With the larger of the pooled and the sandwich variance, as either may be too small."""
         weight, terms = _dot(contrast, contrast), contrast * self.values
-        pooled = weight * self._left / max(self._rows - self.groups - 1, 1)
+        pooled = weight * self._left / max(self.rows - self.groups - 1, 1)
         if weight < _NEGLIGIBLE or pooled < _NEGLIGIBLE:
             return 0.0
         return float(terms.sum()) / sqrt(max(pooled, _dot(terms, terms)))

@@ -57,7 +57,7 @@ class Shortlist:
             candidate = self._candidate(finding.rule, isinstance(target, Classes), restates)
             candidate = candidate._replace(target=target, place=place, gain=gain, new=new)
             self._candidates.setdefault(finding.rule.key, candidate)
-        self._others |= findings.others
+        self._others |= {rule.key: rule for rule in findings.others}
 
     def _candidate(self, rule: Rule, is_class: bool = False, is_known: bool = False) -> Candidate:
         table, tier = self._view.table, Tier.NEWS

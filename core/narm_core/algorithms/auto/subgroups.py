@@ -14,7 +14,7 @@ from narm_core.algorithms.auto.bounds import Wanted, fitted_range
 from narm_core.algorithms.auto.limits import Limits
 from narm_core.algorithms.auto.pairs import Slices, best_pairs, slices_of
 from narm_core.algorithms.auto.residuals import Residuals
-from narm_core.algorithms.auto.sweeps import pack
+from narm_core.algorithms.auto.sweeps import MOST_ROWS, pack
 from narm_core.algorithms.job import Job
 from narm_core.answer.adjusting import Adjustment
 from narm_core.arrays import Floats, Ints, Mask, Words
@@ -31,8 +31,13 @@ _FEWEST_HITS = 3
 _LEAST_SHARE_OF_HITS = 0.003
 _SAFETY = 1.01
 """Thresholds are raised by this factor where bounds are fitted to only some of the rows."""
-_CHOICE_COST = 0.99
-"""A longer rule must add more to be worth the reading: about 4% for a bound."""
+CONDITION_COST = 0.96
+_CHOICE_COST = 0.993
+"""A longer rule must add more to be worth the reading: about 7% for a bound."""
+_COST_OF_THE_USUAL = 0.8
+"""For a group of most rows, for what is not ticked, and for a period, which will not recur."""
+_MOST_ROWS_OF_A_SCALE = 2 / 3
+_MOST_ROWS_OF_A_CLASS = 0.85
 _OVERFIT = 0.7
 """The evidence that a choice among e options shows by luck."""
 _MOST_OVERLAP_CREDIT = 3.0
@@ -57,6 +62,17 @@ class SearchSpace:
     @cached_property
     def columns(self) -> int:
         return len(set(self.view.grid.columns.tolist()))
+
+    @cached_property
+    def condition_costs(self) -> Floats:
+        """[feature, whether the condition holds its first bin]"""
+        costs = np.full((len(self.view.features), 2), CONDITION_COST)
+        for cost, feature in zip(costs, self.view.features, strict=True):
+            if feature.column.is_tick:
+                cost[1] *= _COST_OF_THE_USUAL
+            elif feature.column.type == "date" and isinstance(feature, Amounts):
+                cost *= _COST_OF_THE_USUAL
+        return costs
 
     @cached_property
     def bars(self) -> Floats:
@@ -154,6 +170,9 @@ class SubgroupSearch:
         sampled = self._entries[view.sample]
         openings = space.limits.openings(outcome.columns, closed, allowance.depth)
         self._crude = sampled
+        self._sampled_rows = max(1, int(np.count_nonzero(sampled)))
+        is_class = np.array_equal(outcome.amounts, outcome.hits)
+        self._most_rows = _MOST_ROWS_OF_A_CLASS if is_class else _MOST_ROWS_OF_A_SCALE
         self._aim = Aim(
             sampled,
             sampled[:0],
@@ -187,8 +206,6 @@ class SubgroupSearch:
         used = grow(view.grid, self._aim, pool, self._scratch, self._seed())
         lengths, signs = pool.lengths[:used], pool.signs[:used]
         scores = pool.scores[:used] * self._credit(pool.rows[:used])
-        merits = scores * _CHOICE_COST ** pool.choices[:used] * self._aim.favour[(signs > 0) * 1]
-        merits -= _OVERFIT * pool.choices[:used]
         is_whole = (lengths >= max(self._aim.owed, 1)) & (pool.margins[:used] > -np.inf)
         slots = np.flatnonzero(is_whole & (scores > 0))
         features, members = pool.features[:used].tolist(), pool.members[:used].astype(bool)
@@ -200,8 +217,21 @@ class SubgroupSearch:
                 float(scores[slot]),
                 bool(pool.margins[slot] >= 0),
             )
-            for slot in slots[np.argsort(-merits[slots], kind="stable")].tolist()
+            for slot in slots[np.argsort(-self._merits(scores)[slots], kind="stable")].tolist()
         ]
+
+    def _merits(self, scores: Floats) -> Floats:
+        """What a rule adds, less what it costs to read and what luck gave it."""
+        pool, used = self._pool, len(scores)
+        lengths, choices = pool.lengths[:used], pool.choices[:used]
+        costs = self._space.condition_costs[pool.features[:used], pool.members[:used, :, 0]]
+        weights = costs.prod(axis=1, where=np.arange(costs.shape[1]) < lengths[:, None])
+        weights *= _CHOICE_COST**choices * self._aim.favour[(pool.signs[:used] > 0) * 1]
+        # Of a group and its mirror image, the exception is the news.
+        shares = (pool.sums[:used] & MOST_ROWS) / self._sampled_rows
+        weights[shares > self._most_rows] *= _COST_OF_THE_USUAL
+        merits: Floats = scores * weights - _OVERFIT * choices
+        return merits
 
     def _credit(self, bitmaps: Words) -> Floats | float:
         """A group that overlaps those taken adds more than its sum of residuals shows."""
@@ -249,9 +279,7 @@ class SubgroupSearch:
             if isinstance(feature, Amounts) and feature.width > 2:
                 others = _all(self.residuals.known, masks[:place] + masks[place + 1 :])
                 levels = feature.levels(members[place])
-                fitted = fitted_range(
-                    feature.column, feature.ranks, levels, others, self._entries, wanted
-                )
+                fitted = fitted_range(feature.ranks, levels, others, self._entries, wanted)
                 if fitted is not None:
                     conditions[place], masks[place] = fitted, fitted.rows(feature.column)
         order = sorted(range(len(features)), key=lead.features.__getitem__)

@@ -73,7 +73,7 @@ def integer(number: int) -> int:
 
 @inline_kernel
 def count_of(entry: int) -> int:
-    return entry & MOST_ROWS
+    return int(entry & MOST_ROWS)
 
 
 @inline_kernel

@@ -13,9 +13,9 @@ from narm_core.algorithms.auto.bounds import rounded_range
 from narm_core.algorithms.auto.subgroups import Outcome
 from narm_core.algorithms.job import Job
 from narm_core.conditions import Condition, Item
-from narm_core.counting.ranks import RankCache, Ranks
+from narm_core.counting.ranks import Ranks
 from narm_core.rules.rule import Alternative
-from narm_core.table.table import Column, Table
+from narm_core.table.table import Table
 from narm_core.templates.question import two_values
 from narm_core.templates.space import Role
 from narm_core.view.features import between_levels
@@ -30,6 +30,8 @@ _CLEARLY_RARER = 0.45
 _SECOND_CHOICE = 0.85
 """The weight of a rule for the commoner class, or for low values."""
 _NEAR_THE_MEDIAN = 0.1
+_HARDLY_ANY = 0.005
+"""So few rows on the cut may lie in both halves, which can then share a round number."""
 
 
 class Classes(NamedTuple):
@@ -64,35 +66,31 @@ class Scale(NamedTuple):
     def columns(self) -> tuple[str, ...]:
         return (self.column,)
 
-    def halves(self, table: Table, ranks: RankCache) -> tuple[Condition, Condition]:
-        return halves(table.column(self.column), ranks[self.column])
-
-    def outcome(self, table: Table, ranks: RankCache, upper: Condition) -> Outcome:
-        column, ranked = table.column(self.column), ranks[self.column]
-        levels, below = ranked.levels, ranked.starts
+    def outcome(self, ranks: Ranks, upper: Condition) -> Outcome:
+        column, below = ranks.column, ranks.starts
         midranks = np.append((below[:-1] + below[1:]) / (2.0 * max(below[-1], 1)), 0.0)
-        return Outcome(
-            self.columns, midranks[levels], column.known, upper.rows(column), self.favour
-        )
+        hits = upper.rows(column)
+        return Outcome(self.columns, midranks[ranks.levels], column.known, hits, self.favour)
 
 
 Target = Classes | Scale
 
 
-def halves(column: Column, ranks: Ranks) -> tuple[Condition, Condition]:
+def halves(ranks: Ranks) -> tuple[Condition, Condition]:
     """The lower and the upper rows, parted at a round value near the median."""
     below, levels = ranks.starts, len(ranks.values)
     distance = np.abs(below / max(below[-1], 1) - 0.5)
     distance[(below == 0) | (below == below[-1])] = 1
     cut = min(max(int(distance.argmin()), 1), levels - 1)
     near = np.tile(distance <= min(distance[cut] + _NEAR_THE_MEDIAN, 0.5), (2, 1)).view(np.uint8)
-    upper = rounded_range(column, ranks, (cut, levels), near)
+    upper = rounded_range(ranks, (cut, levels), near)
     if upper.bounds is None or (low := upper.bounds[0]) is None:
-        return between_levels(column, ranks, 0, cut), upper
+        return between_levels(ranks, 0, cut), upper
     cut = int(ranks.values.searchsorted(low))
-    if cut > 1 and ranks.values[cut] > low:
+    on_the_cut = below[cut + 1] - below[cut] if ranks.values[cut] == low else 0
+    if cut > 1 and on_the_cut <= _HARDLY_ANY * below[-1]:
         return structs.replace(upper, low=None, high=low), upper
-    return between_levels(column, ranks, 0, cut), upper
+    return between_levels(ranks, 0, cut), upper
 
 
 def targets_of(job: Job, roles: Sequence[Role], is_asked: bool) -> list[Target]:
@@ -154,7 +152,7 @@ def _thens(job: Job, role: Role, most: int) -> Iterator[Condition]:
     if role.fixed is not None:
         yield role.fixed
     elif _is_scale(job, role):
-        lower, upper = halves(column, job.ranks[role.name])
+        lower, upper = halves(job.ranks[role.name])
         yield from {"high": [upper], "low": [lower], None: [lower, upper]}[
             job.space.question.toward
         ]
@@ -162,7 +160,7 @@ def _thens(job: Job, role: Role, most: int) -> Iterator[Condition]:
         ranks = job.ranks[role.name]
         levels = list(range(len(ranks.values)))
         wanted = {"high": levels[-1:], "low": levels[:1], None: levels}[job.space.question.toward]
-        yield from (between_levels(column, ranks, level, level + 1) for level in wanted)
+        yield from (between_levels(ranks, level, level + 1) for level in wanted)
     else:
         counts = column.label_counts * role.right
         commonest = np.argsort(-counts, kind="stable")[:most].tolist()

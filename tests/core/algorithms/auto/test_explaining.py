@@ -99,13 +99,15 @@ def test_supported_rules_beyond_the_list_are_kept(rng):
 def test_residuals_are_those_of_least_squares(rng):
     y, groups, known = rng.normal(size=300), rng.random((3, 300)) < 0.4, rng.random(300) < 0.9
     residuals = Residuals(y, known, None)
+    explained = 0
     for group in groups:
+        explained += residuals.added_by(residuals.contrast(group))
         residuals.allow_for(residuals.contrast(group))
     design = np.column_stack([np.ones(300), *groups])[known]
     expected = y[known] - design @ np.linalg.lstsq(design, y[known])[0]
     assert residuals.values[known] == pytest.approx(expected)
     assert not residuals.values[~known].any()
-    assert residuals.explained == pytest.approx(1 - expected.var() / y[known].var())
+    assert explained == pytest.approx(1 - expected.var() / y[known].var())
 
 
 def test_the_best_subgroups_of_any_number_come_first(rng):
@@ -115,3 +117,10 @@ def test_the_best_subgroups_of_any_number_come_first(rng):
     job = prepare(from_frame(frame), explaining("dies"), Settings())
     best = next(best_subgroups(job, outcome))
     assert ([c.text() for c in best.conditions], best.sign) == (["age ≤ 45", "smokes = yes"], -1)
+
+
+def test_two_separate_causes_get_two_plain_rules(rng):
+    town, winter = rng.random((2, ROWS)) < 0.5
+    ill = rng.random(ROWS) < 0.05 + 0.25 * town + 0.25 * winter
+    frame = pd.DataFrame({"town": town * 1, "winter": winter * 1, "ill": ill * 1})
+    assert sorted(ifs(narm_core.mine(frame, then="ill")), key=min) == [{"town"}, {"winter"}]
