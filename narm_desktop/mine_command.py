@@ -155,5 +155,7 @@ def _print_answer(answer: Answer, rules: list[Rule]) -> None:
     is_question = answer.is_to_a_question
     for line in answer.lines() if is_question else filter(None, [answer.summary.known_text()]):
         output.print_note(line)
+    if answer.summary.giveaways:
+        output.print_note("To search without such a column, add --leave-out COLUMN.")
     if rules:
         output.print_sheet(terminal_sheet(answer, rules) if is_question else summary_sheet(rules))

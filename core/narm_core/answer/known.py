@@ -17,7 +17,6 @@ from narm_core.table.table import Table
 from narm_core.table.words import listed
 
 _SAMPLE = 2000
-_MOST_COLUMNS = 3000
 _CELLS_COMPARED = 4e8
 _FEWEST_ROWS = 200
 _NAMES_SHOWN = 6
@@ -82,7 +81,7 @@ def restates(relations: Sequence[Relation], left: Collection[str], right: Collec
 
 
 def _relations(table: Table) -> Iterator[Relation]:
-    usable = [column for column in table.columns if column.type != "text"][:_MOST_COLUMNS]
+    usable = [column for column in table.columns if column.type != "text"]
     size = int(np.clip(_CELLS_COMPARED / max(1, len(usable)) ** 2, _FEWEST_ROWS, _SAMPLE))
     # Shuffled, so that rows are neighbours only through the column by which they are sorted.
     rows = np.random.default_rng(0).permutation(spaced_rows(np.ones(table.rows, bool), size))
