@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QApplication,
+    QComboBox,
     QTabBar,
     QTableView,
     QWidget,
@@ -52,6 +53,17 @@ def select(view: QAbstractItemView, words: str) -> None:
     columns = range(model.columnCount() if isinstance(view, QTableView) else 1)
     cells = (model.index(row, column) for row in range(model.rowCount()) for column in columns)
     view.setCurrentIndex(next(cell for cell in cells if words in str(cell.data())))
+
+
+def choose(parent: QWidget, label: str, entry: str) -> None:
+    pause(100)
+    (box,) = (
+        box
+        for box in parent.findChildren(QComboBox)
+        if box.isVisible() and box.accessibleName() == label
+    )
+    box.setCurrentText(entry)
+    box.activated.emit(box.currentIndex())
 
 
 def open_tab(parent: QWidget, label: str) -> None:
@@ -124,9 +136,8 @@ def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
     yield "template", window
 
     open_tab(window.header, "Run")
-    chooser = window.show_page("run").setup.chooser
-    chooser.setCurrentText("CVNAR")
-    chooser.activated.emit(chooser.currentIndex())
+    choose(window, "Algorithm", "CVNAR")
+    choose(window, "Objective", "Leverage")
     search(window, window, "Start")
     yield "run", window
 
