@@ -24,6 +24,7 @@ _FAR, _FAR_BELOW_ZERO, _FAR_IF_KNOWN = 10, 5, 3
 """Gaps, as multiples of the widest step between the nearest other values."""
 
 
+@np.errstate(all="ignore")
 def find_codes(columns: Sequence[Column], real: Collection[float]) -> dict[str, list[float]]:
     """By column name. A code that is plain in one column needs less to show in the others."""
     ends = {

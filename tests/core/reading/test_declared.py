@@ -3,6 +3,7 @@
 import json
 import struct
 from datetime import date, datetime
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -15,9 +16,6 @@ from arro3.core import Array, DataType, Field, Schema, Table
 from arro3.io import write_parquet
 
 from narm_core.reading.opening import open_dataset
-from narm_core.reading.readers.parquet import _unwrapped
-from narm_core.table.cells import Cells, no_codes
-from narm_core.table.formatting import format_date, to_seconds
 from narm_core.table.missing_codes import with_codes_restored
 from narm_core.table.options import ReadOptions
 from tests.core.reading.opening import cells, contents, read
@@ -130,12 +128,12 @@ def test_parquet_with_the_notes_of_pandas(tmp_path):
     assert table.column("health").labels == ("poor", "good", "fair")
 
 
-def test_timestamps_that_ran_over_64_bits_are_put_right():
-    moments = ["9999-12-31", "2024-01-01", "0001-01-01", "1500-06-01 12:00:01"]
-    exact = [int(to_seconds(datetime.fromisoformat(moment))) * 10**9 for moment in moments]
-    wrapped = np.array([(ticks + 2**63) % 2**64 - 2**63 for ticks in exact])
-    found = _unwrapped(Cells("", no_codes(4), (), wrapped / 1e9), wrapped)
-    assert list(map(format_date, found.numbers)) == moments
+def test_parquet_with_an_ordered_dictionary_and_int96_timestamps():
+    """Written by pyarrow, in two row groups; the library used here can write neither."""
+    health, until = open_dataset(Path(__file__).with_name("ordered_int96.parquet")).table.columns
+    assert (health.type, health.labels) == ("ordinal", ("poor", "fair", "good"))
+    assert cells(health) == ["good", "poor", "", "good"]
+    assert cells(until) == ["9999-12-31", "", "1500-01-01", "2020-01-01"]
 
 
 @pytest.mark.parametrize(

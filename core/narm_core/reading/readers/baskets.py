@@ -36,9 +36,8 @@ def read_baskets(request: Request, top: Sequence[Row], rows: Iterable[Row]) -> l
     request.found.baskets = True
     first = request.options.header_row
     if first is None:
-        first = (
-            next(at for at, row in enumerate(top, 1) if _is_written(row)) if _has_names(top) else 0
-        )
+        written = (number for number, row in enumerate(top, 1) if _is_written(row))
+        first = next(written, 0) if _has_names(top) else 0
     note_skipped(request, top[:first], "above the baskets", "--header-row N")
     skipped = int(_has_keys(_written(top[first:])))
     holders, count, comments = defaultdict(list), 0, 0

@@ -1,7 +1,8 @@
 """Parquet files, with what Arrow and pandas note in them: categories, periods and the index."""
 
-import ctypes
+import base64
 import re
+import struct
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 _CELLS_AT_A_TIME = 500_000
 _PANDAS_INDEX = "__index_level_"
+_ARROW_SCHEMA = re.compile(rb"ARROW:schema\x18.{1,4}?(/////[A-Za-z0-9+/=]+)", re.DOTALL)
 _WRAPS = range(-4, 15)
 """How often the nanoseconds of the years 1 to 9999 can run over 64 bits."""
 
@@ -99,7 +101,7 @@ def _range_indexes(notes: _PandasNotes, rows: int) -> Iterator[Cells]:
 
 def _cells(field: "Field", array: "Array") -> Cells:
     """Of one batch. Times of day and durations are in seconds."""
-    from arro3.core import DataType, dictionary_dictionary
+    from arro3.core import DataType
 
     name, kind = field.name, array.type
     extension = field.metadata_str.get("ARROW:extension:name")
@@ -112,11 +114,7 @@ def _cells(field: "Field", array: "Array") -> Cells:
         return replace(from_values(name, spans), declared="categorical")
     if DataType.is_dictionary(kind) and kind.value_type is not None:
         cells = _cells(field, array.cast(kind.value_type))
-        if cells.declared != "strings":
-            return cells
-        levels = tidy_all(list(map(as_text, dictionary_dictionary(array).to_pylist())))
-        cells = cells.in_order(list(filter(None, dict.fromkeys([*levels, *cells.words]))))
-        return replace(cells, declared="categorical")
+        return replace(cells, declared="categorical") if cells.declared == "strings" else cells
     if DataType.is_floating(kind) and array.null_count:
         return from_array(name, np.array(array.to_pylist(), f"f{(kind.bit_width or 64) // 8}"))
     if (DataType.is_floating(kind) or DataType.is_integer(kind)) and not array.null_count:
@@ -165,7 +163,10 @@ def _whole(
     if noted.pandas_type == "categorical" and cells.declared is None:
         cells = replace(cells.spelled_out(), declared="categorical")
     if cells.declared == "categorical":
-        is_ordinal = (noted.metadata or {}).get("ordered") or _is_ordered(field)
+        if DataType.is_dictionary(kind):
+            levels = dict.fromkeys([*_levels(request, place), *cells.words])
+            cells = cells.in_order(list(filter(None, levels)))
+        is_ordinal = (noted.metadata or {}).get("ordered") or _is_ordered(request, place)
         return replace(cells, declared="ordinal") if is_ordinal else cells
     if DataType.is_time(kind) and cells.numbers is not None:
         return as_hours(cells, cells.numbers, may_be_clock=True)
@@ -177,31 +178,50 @@ def _whole(
     return cells
 
 
-class _ArrowSchema(ctypes.Structure):
-    """The start of the structure in Arrow's C data interface."""
+def _levels(request: Request, place: int) -> list[str]:
+    """From a single row, since a batch that spans row groups gets a dictionary of its own."""
+    from arro3.core import dictionary_dictionary
+    from arro3.io import read_parquet as read
 
-    _fields_ = (
-        *((name, ctypes.c_void_p) for name in ("format", "name", "metadata")),
-        ("flags", ctypes.c_int64),
-    )
+    first = read(request.path, batch_size=1).read_next_batch().column(place)
+    return tidy_all(list(map(as_text, dictionary_dictionary(first).to_pylist())))
 
 
-def _is_ordered(field: "Field") -> bool:
-    """The library passes on the flag of an ordered dictionary, but has no name for it."""
-    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-        ("PyCapsule_GetPointer", ctypes.pythonapi)
-    )
-    capsule = field.__arrow_c_schema__()
-    return bool(_ArrowSchema.from_address(pointer_in(capsule, b"arrow_schema")).flags & 1)
+def _footer(request: Request) -> bytes:
+    with request.open() as stream:
+        stream.seek(-8, 2)
+        stream.seek(-8 - int.from_bytes(stream.read(4), "little"), 2)
+        return stream.read()
+
+
+def _is_ordered(request: Request, place: int) -> bool:
+    """The library drops this flag. It stands in the footer's Arrow schema, a flatbuffer."""
+    if (found := _ARROW_SCHEMA.search(_footer(request))) is None:
+        return False
+    data = base64.b64decode(found[1])[8:]
+
+    def follow(at: int) -> int:
+        return at + int(struct.unpack_from("<I", data, at)[0])
+
+    def member(table: int, number: int) -> int | None:
+        layout = table - struct.unpack_from("<i", data, table)[0]
+        offsets = struct.unpack_from(
+            f"<{struct.unpack_from('<H', data, layout)[0] // 2}H", data, layout
+        )[2:]
+        return table + offsets[number] if number < len(offsets) and offsets[number] else None
+
+    # Message.header, Schema.fields, Field.dictionary, DictionaryEncoding.isOrdered
+    schema = follow(member(follow(0), 2) or 0)
+    field = follow(follow(member(schema, 1) or 0) + 4 * (1 + place))
+    dictionary = member(field, 4)
+    flag = dictionary and member(follow(dictionary), 2)
+    return bool(flag and data[flag])
 
 
 def _is_int96(request: Request, name: str) -> bool:
     """Whether the footer lists the column with physical type 3, the timestamp of Spark and Hive."""
-    with request.open() as stream:
-        stream.seek(-8, 2)
-        stream.seek(-8 - int.from_bytes(stream.read(4), "little"), 2)
-        entry = rb"\x15\x06(?:\x15.\x15|\x25).\x18..?" + re.escape(name.encode())
-        return re.search(entry, stream.read(), re.DOTALL) is not None
+    entry = rb"\x15\x06(?:\x15.\x25|\x25).\x18..?" + re.escape(name.encode())
+    return re.search(entry, _footer(request), re.DOTALL) is not None
 
 
 def _unwrapped(cells: Cells, nanoseconds: "np.typing.NDArray[np.int64]") -> Cells:
