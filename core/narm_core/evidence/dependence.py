@@ -9,7 +9,7 @@ import numpy as np
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.conditions import Condition, DatePart
 from narm_core.conditions.date_part import CYCLE_SECONDS
-from narm_core.evidence.series import Series
+from narm_core.evidence.series import Series, log_p_in_step
 from narm_core.evidence.units import Clustering, clustering
 from narm_core.table.design.guess import design_of
 from narm_core.table.table import Table
@@ -54,18 +54,24 @@ class Dependence:
             return plain(1.0)
         kept = self._without_copies(rows)
         copies = max(1, np.count_nonzero(rows)) / max(1, np.count_nonzero(kept))
-        series = self._series(kept, group, outcome) if self.design.is_series else None
-        in_time = series and max(plain(copies), series.log_p())
-        if series and in_time is not None and recurs:
-            # A season makes its own scales loud, so it may be judged by what it leaves of them.
-            # Few pieces show the slowest, so their factor counts twice.
-            in_time = min(in_time, plain(copies * series.inflation**2) + log(2))
-        if self.design.unit is None:
-            return plain(copies) if in_time is None else in_time
-        design_effect, least_log_p = self._clustering(kept, group, outcome)
-        by_units = max(plain(design_effect), least_log_p)
-        # Many units make the one test the stronger, and long series the other.
-        return by_units if in_time is None else min(0.0, min(by_units, in_time) + log(2))
+        routes = []
+        if self.design.unit is not None:
+            design_effect, least_log_p = self._clustering(kept, group, outcome)
+            routes.append(max(plain(design_effect), least_log_p))
+        if self.design.is_series and (series := self._series(kept, group, outcome)):
+            routes.append(max(plain(copies), series.log_p()))
+            routes.append(plain(copies * series.cautious_inflation))
+            if recurs:
+                # A season makes its own scales loud, so it is judged by what it leaves of them.
+                # Few pieces show the slowest, so their factor counts twice.
+                routes.append(plain(copies * series.inflation**2))
+        return min(0.0, min(routes) + log(len(routes))) if routes else plain(copies)
+
+    def log_p_in_step(self, rows: Mask, one: Floats, other: Floats) -> float:
+        """For two series rising and falling together, even if they seldom cross a bound."""
+        places = np.flatnonzero(self._without_copies(rows)[self.design.order])
+        at = self.design.order[places]
+        return log_p_in_step(self._points[places], one[at], other[at])
 
     def names_the_unit(self, conditions: Iterable[Condition]) -> bool:
         """A rule that names its towns is about those very towns, and rows are its evidence."""

@@ -22,7 +22,7 @@ LEVEL = 0.05
 LOG_LEVEL = log(LEVEL)
 
 _SHARE_OF_RANKS = 2 / 3
-_SHARE_AS_WRITTEN = 0.1
+_SHARE_AS_WRITTEN = _SHARE_IN_STEP = 0.1
 _BEYOND_DOUBT = log(1e-4)
 
 
@@ -50,7 +50,7 @@ class Links:
         self.dependence = Dependence(space.table)
         self._space, self._ranks = space, ranks
         self._gridded = lru_cache(4096)(lambda c: on_the_grid(c, ranks[c.column]))
-        self.leaning = lru_cache(2)(self._leaning)
+        self.leaning = lru_cache(2 + 1_000_000 // max(1, space.table.rows))(self._leaning)
 
     def test(
         self, rows: RowSet, tested: Side, other: Side, correction: float, is_part: bool = False
@@ -67,6 +67,11 @@ class Links:
             link = Link(min(log_p, link.log_p), min(at_face_value, link.at_face_value))
             if link.log_p <= (LOG_LEVEL if is_part else _BEYOND_DOUBT):
                 break
+        if self.dependence.design.is_series and link.at_face_value <= LOG_LEVEL:
+            log_p = link.log_p - log(1 - _SHARE_IN_STEP)
+            if log_p > (LOG_LEVEL if is_part else _BEYOND_DOUBT):
+                log_p = min(log_p, self._in_step(rows, tested, other) + correction)
+            return link._replace(log_p=max(log_p, link.at_face_value))
         return link
 
     def plain_log_p(self, antecedent: Side, consequent: Side) -> float:
@@ -121,6 +126,19 @@ class Links:
                 yield _Test(
                     choices - log(_SHARE_OF_RANKS), plain, group, partial(np.asarray, scores)
                 )
+
+    def _in_step(self, rows: RowSet, *sides: Side) -> float:
+        """Each side as one series: the sum of its open ranges' ranks and its other conditions."""
+        series, choices = np.zeros((2, self._space.table.rows)), -log(_SHARE_IN_STEP)
+        for total, side in zip(series, sides, strict=True):
+            for condition in conditions_of(side):
+                if self._has_ranks(condition) and (scores := self.leaning(condition)) is not None:
+                    total += scores
+                    choices += log(2) + self.multiplicity.of_kind(condition)
+                else:
+                    total += self.mask(self.sets.of_condition(condition)) / 2
+                    choices += self.multiplicity.of_condition(condition)
+        return self.dependence.log_p_in_step(self.mask(rows), *series) + choices
 
     def _of_cut(self, correction: float, rows: RowSet, group: RowSet, outcome: RowSet) -> _Test:
         table = contingency(rows, group, outcome)

@@ -3,7 +3,7 @@
 Unrelated series agree by luck at their slow scales, which have few independent pieces.
 """
 
-from math import isqrt, log, sqrt
+from math import isqrt, sqrt
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from narm_core.arrays import Floats, Ints
 from narm_core.evidence.statistics import log_normal_tail, log_student_tail
 from narm_core.table.design.scales import haar_of, slow_share
 
-_ENOUGH_PAIRS = 16
+_ENOUGH_PAIRS, _PRIOR_PAIRS = 16, 2
 _FEWEST_STRETCHES = 32
-_MOST = 0.8
+_MARGIN = 1.5
 _SMOOTHEST = 8
 """The factor from one scale's variance to the next one's, for a straight line."""
 _A_HINT = 2.0
@@ -46,8 +46,9 @@ class Series:
             self._counts = np.append(len(points) - len(starts), haar.counts)
         firsts = np.cumsum(self._pieces) - self._pieces
         self._aa, ay, self._yy = np.add.reduceat(self._products, firsts, axis=1)
-        slope = ay.sum() / (self._aa.sum() or 1.0)
-        self._residual = np.maximum(self._yy - 2 * slope * ay + slope**2 * self._aa, 0)
+        self._slope = ay.sum() / (self._aa.sum() or 1.0)
+        self._residual = np.maximum(self._yy - 2 * self._slope * ay + self._slope**2 * self._aa, 0)
+        self._stretches = _stretches(self._places, self._points)
 
     @property
     def is_slow(self) -> bool:
@@ -57,32 +58,51 @@ class Series:
 
     @property
     def inflation(self) -> float:
-        """Bartlett's factor on the variance of the plain difference between the groups."""
-        plain = self._aa.sum() * self._residual.sum() / self._counts.sum()
-        return max(1.0, float(self._aa @ self._variances(self._residual, 1) / (plain or 1.0)))
+        """The factor on the variance of the plain difference between the groups."""
+        return self._bartlett(self._residual, 1)
+
+    @property
+    def cautious_inflation(self) -> float:
+        """For a test: as if there were no link, and as if the slow scales went on growing."""
+        return _MARGIN * self._bartlett(self._yy, _SMOOTHEST)
 
     def log_p(self) -> float:
-        """The better of two tests: on all scales, and on the fast ones in many short stretches."""
         variances = self._variances(self._yy, _SMOOTHEST)
         quiet = np.divide(1, variances, np.zeros_like(variances), where=variances > 1e-9)
-        weights = np.cumsum(self._aa * quiet)
         terms = self._products[1] * np.repeat(quiet, self._pieces)
-        count = min(self._points, max(_FEWEST_STRETCHES, isqrt(self._points)))
-        on_all = _score_test(terms, self._places * count // self._points, weights[-1])
-        fast = min(len(weights), max(2, int(weights.searchsorted(_MOST * weights[-1])) + 1))
-        kept = slice(self._pieces[:fast].sum())
-        on_fast = _score_test(terms[kept], self._places[kept] >> fast, weights[fast - 1])
-        return min(0.0, min(on_all, on_fast) + log(2))
+        return _score_test(terms, self._stretches, float(self._aa @ quiet))
+
+    def _bartlett(self, energies: Floats, most_growth: float) -> float:
+        """His factor, or what the stretches show where both sides jump at the same places."""
+        sums = np.bincount(self._stretches, self._products[1] - self._slope * self._products[0])
+        variance = max(self._aa @ self._variances(energies, most_growth), np.square(sums).sum())
+        plain = self._aa.sum() * energies.sum() / self._counts.sum()
+        return max(1.0, float(variance / (plain or 1.0)))
 
     def _variances(self, energies: Floats, most: float) -> Floats:
-        """Scales with few pairs of blocks carry on the last rate of growth, up to `most`."""
+        """Scales with few pairs of blocks lean on the last rate of growth, up to `most`."""
         variances: Floats = energies / self._counts
         sure = max(2, int(np.flatnonzero(np.append(True, self._counts >= _ENOUGH_PAIRS))[-1]))
-        if sure < len(variances):
-            growth = min(max(variances[sure - 1] / (variances[sure - 2] or np.inf), 1), most)
-            beyond = variances[sure - 1] * growth ** np.arange(1, len(variances) - sure + 1)
-            variances[sure:] = np.maximum(variances[sure:], beyond)
+        for scale in range(sure, len(variances)):
+            growth = min(max(variances[scale - 1] / (variances[scale - 2] or np.inf), 1), most)
+            expected = _PRIOR_PAIRS * growth * variances[scale - 1]
+            blended = (energies[scale] + expected) / (self._counts[scale] + _PRIOR_PAIRS)
+            variances[scale] = max(variances[scale], blended)
         return variances
+
+
+def log_p_in_step(points: Ints, one: Floats, other: Floats) -> float:
+    """Unrelated series do not bend together from one point to the next, however they drift."""
+    starts = np.flatnonzero(np.diff(points, prepend=-1))
+    if len(starts) < _FEWEST_STRETCHES:
+        return 0.0
+    means = np.add.reduceat([one, other], starts, axis=1) / np.diff(starts, append=len(points))
+    terms = np.diff(means, 2).prod(axis=0)
+    return _score_test(terms, _stretches(np.arange(len(terms)), len(terms)), 0.0)
+
+
+def _stretches(places: Ints, points: int) -> Ints:
+    return places * min(points, max(_FEWEST_STRETCHES, isqrt(points))) // points
 
 
 def _score_test(terms: Floats, stretches: Ints, expected: float) -> float:

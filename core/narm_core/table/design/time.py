@@ -11,7 +11,7 @@ from narm_core.table.table import Column
 
 _FEWEST_TIMES = 16
 _SLIGHTLY, _COMMONLY, _STRONGLY = 0.05, 0.2, 0.6
-_CLEAR_NATS = 7.0
+_CLEAR_NATS, _HINT_NATS = 7.0, 3.0
 _STRETCHES = 8
 _MOST_WITNESSES = 16
 _EVEN = 0.9
@@ -48,7 +48,10 @@ def wanders_in_order(listed: Glance) -> bool:
         return False
     keys, is_fine, left = sorting_of(listed)
     others = [place for place in range(len(left)) if place not in keys]
-    amounts = _wandering(left[others]) * np.minimum(left[others].var(axis=1) / _COMMONLY, 1)
+    amounts, hints = (_wandering(left[others], nats) for nats in (_CLEAR_NATS, _HINT_NATS))
+    if np.count_nonzero(hints) >= max(2, len(others) / 2):
+        amounts = hints
+    amounts *= np.minimum(left[others].var(axis=1) / _COMMONLY, 1)
     if np.count_nonzero(amounts) < min(2, len(left) - 1):
         return False
     # A survey that was taken place by place has its places in runs. Measures tell a series.
@@ -101,8 +104,8 @@ def _is_a_trend(listed: Glance, number: Column) -> bool:
     return bool(as_listed.mean() < _EVEN * along.mean())
 
 
-def _wandering(series: Floats) -> Floats:
+def _wandering(series: Floats, nats: float = _CLEAR_NATS) -> Floats:
     """For each series along the last axis, its share of slow variance; 0 where that is slight."""
     haar = haar_of(series.shape[-1])
-    shares = slow_share(haar.energies(haar.contrasts(series)), haar.counts, _CLEAR_NATS)
+    shares = slow_share(haar.energies(haar.contrasts(series)), haar.counts, nats)
     return np.where(shares >= _SLIGHTLY, shares, 0.0)
