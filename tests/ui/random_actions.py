@@ -52,7 +52,8 @@ _KEYS = [
 ]
 _KEYS += [Qt.Key.Key_Return, Qt.Key.Key_Delete, Qt.Key.Key_I, Qt.Key.Key_T, Qt.Key.Key_E]
 _LEFT = Qt.MouseButton.LeftButton
-_MOST_TABLES = 4
+_MOST_TABLES = _MOST_KEPT = 4
+_MOST_RULES = 5000
 _ACTIONS_IN_A_SEARCH = 12
 _MOST_ROWS_MADE = 5000
 
@@ -89,6 +90,10 @@ def write_tables(folder):
         table.to_csv(folder / f"{name}.csv", index=False)
 
 
+def _rules_in(runs):
+    return sum(len(run.result.rules) for run in runs)
+
+
 class RandomUser:
     """Reads and writes files in `folder` alone."""
 
@@ -121,9 +126,10 @@ class RandomUser:
         project, path = self.window.workspace.project, self.folder / ".check.narm"
         try:
             write_project(path, project)
-            saved, opened = (repr(described(p)).split() for p in (project, read_project(path)))
-            changed = [pair for pair in zip(saved, opened, strict=False) if pair[0] != pair[1]]
-            assert saved == opened, changed[:3]
+            saved, opened = described(project), described(read_project(path))
+            if saved != opened:
+                words = zip(repr(saved).split(), repr(opened).split(), strict=False)
+                raise AssertionError([pair for pair in words if pair[0] != pair[1]][:3])
             write_project(path, for_sharing(project))
             read_project(path)
         except Exception:
@@ -200,10 +206,9 @@ class RandomUser:
     def _use_window(self):
         window, roll = self.window, self.chance.random()
         self._check_size(window)
-        if len(window.workspace.studies) > _MOST_TABLES:
-            self._log("close table")
-            window.workspace.remove(window.workspace.studies[0])
-        elif roll < (0.01 if window.workspace.current else 0.6):
+        if self._clear_out():
+            return
+        if roll < (0.01 if window.workspace.current else 0.6):
             path = self._any_file()
             self._log("drop", path.name)
             window.open_path(path)
@@ -228,6 +233,26 @@ class RandomUser:
             self._use_control(window)
         else:
             self._use_control(window, window.pages.currentWidget())
+
+    def _clear_out(self):
+        """Large tables and piles of old results would only make each step slow."""
+        workspace = self.window.workspace
+        large = [s for s in workspace.studies if s.dataset.table.rows > _MOST_ROWS_MADE]
+        if large or len(workspace.studies) > _MOST_TABLES:
+            self._log("close table")
+            workspace.remove((large or workspace.studies)[0])
+            return True
+        runs = workspace.study.runs if workspace.current else ()
+        if len(runs) > _MOST_KEPT or _rules_in(runs) > _MOST_RULES:
+            self._log("delete run")
+            workspace.remove_run(runs[0])
+            return True
+        compared = [t.run for c in workspace.comparisons for t in c.trials if t.run]
+        if len(workspace.comparisons) > _MOST_KEPT or _rules_in(compared) > _MOST_RULES:
+            self._log("delete comparison")
+            workspace.remove_comparison(workspace.comparisons[0])
+            return True
+        return False
 
     def _any_file(self):
         everyday = [self.folder / "everyday.csv"] * 3 + [self.folder / "awkward.csv"] * 2

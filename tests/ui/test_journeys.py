@@ -48,6 +48,8 @@ def test_open_template_run_stop_sort_export(qtbot, main_window, tmp_path):
     left_out = run.dataset.table.columns[0].name
     assert all(c.column != left_out for rule in run.result.rules for c in rule.conditions)
 
+    assert window.pages.currentWidget() is page
+    page.status.show_rules.click()
     rules_page = window.pages.currentWidget()
     qtbot.waitUntil(lambda: len(rules_page.browser.listed) > 1, timeout=PATIENCE)
     header = rules_page.pane.list.horizontalHeader()

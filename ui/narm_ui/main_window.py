@@ -198,7 +198,7 @@ class MainWindow(QMainWindow):
         was_followed = (
             result.settings.algorithm != "auto" and result.search_seconds > _GLANCE_SECONDS
         )
-        if result.rules and self._awaits_rules and self._is_watching_run() and not was_followed:
+        if self._awaits_rules and self._is_watching_run() and not was_followed:
             self.show_page("rules")
 
     def _present_failure(self, error: InputError) -> None:

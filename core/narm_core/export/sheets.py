@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import traceback
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from typing import Any, BinaryIO, NamedTuple, TextIO, TypeAlias
@@ -77,6 +78,8 @@ def write_xlsx(stream: BinaryIO, sheets: Sequence[Sheet]) -> None:
     try:
         _fill_workbook(packed, sheets)
     except FileCreateError as error:
+        # Its frames hold the open archive, which must be closed before `packed` is.
+        traceback.clear_frames(error.args[0].__traceback__)
         raise error.args[0] from error
     stream.write(packed.getbuffer())
 

@@ -1,5 +1,6 @@
 """Blocks as a Word document, with Word's own headings and tables, so that all can be edited."""
 
+import io
 import re
 from collections.abc import Iterable
 from datetime import datetime
@@ -34,7 +35,9 @@ def write_docx(stream: BinaryIO, title: str, sections: Iterable[Section]) -> Non
                 paragraph.paragraph_format.keep_with_next = isinstance(following, Grid) or None
             elif (grid := block if isinstance(block, Grid) else block.as_table) is not None:
                 _add_table(document, grid)
-    document.save(stream)
+    # Packed in memory, since the archive would be left open on a stream that fails.
+    document.save(packed := io.BytesIO())
+    stream.write(packed.getbuffer())
 
 
 def _blank(title: str) -> Any:

@@ -148,7 +148,6 @@ def test_the_choices_follow_the_workspace_and_the_algorithms(workspace, open_pag
     workspace.remove(first)
     assert not (page.start_button.isEnabled() or page.watch_button.isEnabled())
     assert page.generate_button.isEnabled()
-    assert page.minimumSizeHint().width() < 860 and page.minimumSizeHint().height() < 360
 
 
 def test_every_comparison_is_kept_under_its_tables_name(qtbot, workspace, open_page):

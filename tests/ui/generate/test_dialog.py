@@ -51,4 +51,4 @@ def test_cancel_while_making_opens_nothing(qtbot, workspace, dialog):
     dialog.make_button.click()
     dialog.reject()
     qtbot.wait(100)
-    assert workspace.studies == []
+    assert workspace.studies == ()

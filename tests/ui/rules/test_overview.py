@@ -50,7 +50,7 @@ def test_the_scatter_and_the_list_follow_each_other(page, rules):
     click_plot(plot, *percents(rules[4]))
     assert page.pane.list.currentIndex().row() == 4
     page.pane.filters.verdicts["supported"].click()
-    assert [len(points.data) for points in plot.points] == [0, 1, 1, 1]
+    assert [len(points.data) for points in plot.points] == [0, 0, 1, 1, 1]
     pick(plot.up, "lift")
     assert plot.ring.getData()[1][0] == MEASURES["lift"].of(rules[4].counts)
 

@@ -1,6 +1,8 @@
 import time
+from dataclasses import replace
 
 import pytest
+from msgspec import structs
 from PySide6.QtWidgets import QApplication
 
 from narm_core.settings import Settings
@@ -109,12 +111,28 @@ def test_a_refusal_names_its_cause_and_the_rules_stay(qtbot, working, page):
     assert "No usable column may go in Then" in page.status.detail.text()
 
 
-def test_finding_nothing_stays_on_the_page_and_says_what_to_try(qtbot, working, page):
+def test_finding_nothing_gives_the_cause_first(qtbot, working, page):
     working.workspace.set_settings(Settings("scripted", min_support=0.9))
-    find_rules(qtbot, working)
-    assert page.isVisible()
+    working.show_page("data")
+    cause = find_rules(qtbot, working).result.notes[0]
+    assert working.pages.currentWidget().pane.empty.text.text() == cause
+    working.show_page("run")
     assert page.status.headline.text() == "No rule was found"
-    assert "lower minimum support" in page.status.detail.text()
+    assert page.status.detail.text().splitlines()[0] == cause
+
+
+def test_uncertain_rules_are_counted_and_shown(qtbot, working, page):
+    found = find_rules(qtbot, working)
+    (rule,) = found.result.rules
+    doubtful = structs.replace(rule, evidence=structs.replace(rule.evidence, verdict="uncertain"))
+    result = structs.replace(found.result, rules=(), set_aside=(doubtful,))
+    working.workspace.add_run(working.workspace.study, replace(found, result=result))
+    working.show_page("run")
+    assert page.status.headline.text() == "No rule is supported, 1 uncertain"
+    page.status.show_rules.click()
+    rules = working.pages.currentWidget()
+    assert (rules.browser.listed, rules.pane.count.text()) == ([doubtful], "1 uncertain")
+    assert rules.runs.currentText().endswith("(Scripted, 1 uncertain)")
 
 
 def test_a_past_run_can_be_shown_reused_copied_and_deleted(qtbot, working, page):

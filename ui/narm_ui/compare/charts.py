@@ -50,7 +50,8 @@ class ConvergencePlot(Plot):
             self.tr("Way to its own best (%)") if scaled else self.tr("Best fitness"),
         )
         bands = [convergence([trial.curve for trial in entry.trials], scaled) for entry in series]
-        powers = [np.log10(band.evaluations[[0, -1]]) for band in bands if band] or [(0, 1)]
+        powers = [np.log10(band.evaluations[[0, -1]]) for band in bands if band]
+        powers = powers or [np.array([0, 1])]
         # Whole powers of ten, so that the axis always has labels and every line has a length.
         first, last = math.floor(np.min(powers)), math.floor(np.max(powers)) + 1
         ends: list[tuple[float, float, int]] = []

@@ -103,8 +103,9 @@ class ResultsView(QWidget):
             self._parts.append(part := QWidget())
             column = QVBoxLayout(part)
             column.setContentsMargins(0, 0, 0, 0)
-            for widget in (heading(title, 1), *widgets):
-                column.addWidget(widget)
+            column.addWidget(heading(title, 1))
+            for shown in widgets:
+                column.addWidget(shown)
             row.addWidget(part, share)
             self.tabs.addTab(tab)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)

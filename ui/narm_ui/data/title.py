@@ -91,7 +91,10 @@ class TableTitle(QWidget):
             )
         )
         self.rows.say(dataset.design.line)
-        self.origin.say(dataset.credit or dataset.path)
+        origin = dataset.credit or dataset.path
+        if stacked := len(dataset.edits.stacked):
+            origin = self.tr("{0} and {1:,} more").format(origin or dataset.name, stacked)
+        self.origin.say(origin)
         self.reopen.setVisible(bool(dataset.path) and not dataset.credit)
 
     def _part(self, used: int, total: int, whole: str) -> str:

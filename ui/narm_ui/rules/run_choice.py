@@ -4,7 +4,7 @@ from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.results import Run
 from narm_ui.rules.controls import Choice
 from narm_ui.run.wording import RunWording
-from narm_ui.widgets.rule_words import count_of_rules
+from narm_ui.widgets.rule_words import count_with_uncertain, uncertain_in
 from narm_ui.widgets.text import as_rich_text
 from narm_ui.workspace import Workspace
 
@@ -38,7 +38,7 @@ class RunChoice(Choice):
         algorithm = ALGORITHMS.get(settings.algorithm)
         parts = [
             algorithm.title if algorithm else settings.algorithm,
-            count_of_rules(len(run.result.rules)),
+            count_with_uncertain(len(run.result.rules), uncertain_in(run.result)),
             self.tr("stopped") if run.result.stopped else "",
             self.tr("seed {}").format(settings.seed) if settings.seed else "",
             self.tr("earlier table") if self._workspace.study.is_outdated(run) else "",

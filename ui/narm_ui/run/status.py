@@ -68,8 +68,8 @@ class Status(QWidget):
         if result.rules or result.stopped:
             self._say(self._words.outcome(result), self._words.effort(result), *notes)
         else:
-            self._say(self._words.outcome(result), self._words.advice_without_rules(result), *notes)
-        self.show_rules.setVisible(bool(result.rules))
+            self._say(self._words.outcome(result), *result.notes[:1], *notes[1:])
+        self.show_rules.setVisible(bool(result.rules or result.set_aside))
 
     def show_running(self, runner: Runner, elsewhere: str = "") -> None:
         """`elsewhere` names the run's table, if that is not the one on screen."""

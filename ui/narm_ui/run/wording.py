@@ -11,7 +11,7 @@ from narm_core.results import Result, Run
 from narm_core.settings import Settings
 from narm_core.table.words import left_to_right
 from narm_ui.run.choices import defaults_of
-from narm_ui.widgets.rule_words import count_of_rules
+from narm_ui.widgets.rule_words import count_of_rules, uncertain_in
 
 # A guess at the time left is wild until this much of the work and of the time has gone by.
 _LEAST_DONE = 0.02
@@ -51,12 +51,17 @@ class RunWording(QObject):
 
     def outcome(self, result: Result) -> str:
         rules, time = count_of_rules(len(result.rules)), self.duration(result.search_seconds)
+        uncertain = uncertain_in(result)
         if result.stopped and result.rules:
             return self.tr("Stopped after {0}, with {1} so far").format(time, rules)
         if result.stopped:
             return self.tr("Stopped after {0}, before any rule was found").format(time)
+        if result.rules and uncertain:
+            return self.tr("Found {0} and {1:,} uncertain, in {2}").format(rules, uncertain, time)
         if result.rules:
             return self.tr("Found {0} in {1}").format(rules, time)
+        if uncertain:
+            return self.tr("No rule is supported, {0:,} uncertain").format(uncertain)
         return self.tr("No rule was found")
 
     def effort(self, result: Result) -> str:
@@ -66,16 +71,6 @@ class RunWording(QObject):
                 title, result.evaluations, result.templates
             )
         return self.tr("{0} tried {1:,} candidate rules.").format(title, result.evaluations)
-
-    def advice_without_rules(self, result: Result) -> str:
-        if result.set_aside or result.settings.algorithm == Settings().algorithm:
-            return self.tr(
-                "Nothing in this table stood out from chance. More rows, or one column to explain "
-                "(on the Template page), make weaker links visible."
-            )
-        return self.tr(
-            "Try a lower minimum support or confidence, or allow more columns on the Template page."
-        )
 
     def progress(self, progress: Progress) -> str:
         parts = [

@@ -118,7 +118,7 @@ class TableModel(QAbstractTableModel):
             return None
         column = self.table.columns[section]
         if role == _Role.DisplayRole:
-            return left_to_right(column.name)
+            return f"{_GAP}{left_to_right(column.name)}{_GAP}"
         if role == _Role.ToolTipRole:
             return as_rich_text(column.name)
         return _alignment(column) if role == _Role.TextAlignmentRole else None

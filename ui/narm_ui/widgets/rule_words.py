@@ -5,6 +5,7 @@ from functools import cache, partial
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
 
+from narm_core.results import Result
 from narm_core.rules.rule import Counts, Replication, Side, Verdict
 from narm_core.rules.text import condition_text
 from narm_core.table.table import Table
@@ -62,6 +63,18 @@ def count_of_rules(count: int) -> str:
     if count == 1:
         return QCoreApplication.translate("rules", "1 rule")
     return QCoreApplication.translate("rules", "{:,} rules").format(count)
+
+
+def uncertain_in(result: Result) -> int:
+    """How many rules the list shows under those that the run found."""
+    return sum(r.evidence.verdict == "uncertain" for r in result.set_aside if r.evidence)
+
+
+def count_with_uncertain(found: int, uncertain: int) -> str:
+    if not uncertain:
+        return count_of_rules(found)
+    doubtful = QCoreApplication.translate("rules", "{:,} uncertain").format(uncertain)
+    return f"{count_of_rules(found)}, {doubtful}" if found else doubtful
 
 
 def count_of_rows(count: int) -> str:

@@ -3,11 +3,13 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+_FRAME = QSize(10, 30)
+"""A title bar and borders, which are not known before the window is shown."""
+
 
 def resize_within_screen(window: QWidget, width: int, height: int) -> None:
     """Qt would let its buttons fall off the edge."""
-    frame = QSize(10, 2 * window.fontMetrics().height())
-    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - frame))
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - _FRAME))
 
 
 def scrolling(form: QWidget, width: int = 0) -> QScrollArea:

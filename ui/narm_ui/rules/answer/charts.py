@@ -13,7 +13,7 @@ from narm_ui.widgets.colours import BLUE, VERMILION
 from narm_ui.widgets.text import as_rich_text
 
 _SMALLER = 0.88
-_BAR_LETTERS, _MOST_LABEL_LETTERS, _MOST_TITLE_LETTERS = 7, 15, 30
+_BAR_LETTERS, _MOST_LABEL_LETTERS, _MOST_TITLE_LETTERS = 7, 20, 30
 _GAP = 4
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec import structs
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -26,13 +26,16 @@ from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.question import two_values
 from narm_core.templates.scheme import Question, Scheme, Toward
 from narm_core.templates.space import unusable
+from narm_ui.rules.axes import shortened
 from narm_ui.rules.controls import Choice, row, tool_button
 from narm_ui.rules.inspector.picker import ColumnPicker
 from narm_ui.widgets.buttons import dialog_buttons
+from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import heading, named, plain_label, without_mnemonics
 from narm_ui.workspace import Workspace
 
 _MOST_VALUES = 500
+_NAMES_SHOWN, _LONGEST_NAME = 6, 30
 _ENDS: dict[str, Toward] = {"high": "high", "low": "low"}
 
 
@@ -56,7 +59,10 @@ class ColumnList(QWidget):
     def offer(self, names: list[str]) -> None:
         self.names = tuple(name for name in self.names if name in names)
         self._offered = [name for name in names if name not in self.names]
-        self._label.setText(left_to_right(", ".join(self.names)) or self.tr("nothing"))
+        names = ", ".join(shortened(name, _LONGEST_NAME) for name in self.names[:_NAMES_SHOWN])
+        if (more := len(self.names) - _NAMES_SHOWN) > 0:
+            names = self.tr("{} and {:,} more").format(names, more)
+        self._label.setText(left_to_right(names) or self.tr("nothing"))
         self.add.setEnabled(bool(self._offered))
         self.remove.setVisible(bool(self.names))
         for action in self._menu.actions():
@@ -130,7 +136,7 @@ class QuestionDialog(QDialog):
         layout.addWidget(self.wording, 1)
         layout.addLayout(form)
         layout.addWidget(self.buttons)
-        self.setMinimumWidth(72 * self.fontMetrics().averageCharWidth())
+        self.setMinimumWidth(84 * self.fontMetrics().averageCharWidth())
 
     def _wire(self) -> None:
         self.column.activated.connect(lambda: self._start(Asking(self.column.currentData())))
@@ -233,6 +239,11 @@ class QuestionDialog(QDialog):
             text, is_sound = str(error), False
         self.wording.setText(left_to_right(text))
         self.find_button.setEnabled(is_sound)
+        QTimer.singleShot(0, self, self._grow)
+
+    def _grow(self) -> None:
+        """Qt does not make room for a label that has wrapped."""
+        resize_within_screen(self, self.width(), self.heightForWidth(self.width()))
 
     def _run(self) -> None:
         self.accept()

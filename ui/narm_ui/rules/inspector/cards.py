@@ -90,7 +90,9 @@ class IntervalCard(Card):
     def __init__(self, column: Column, interval: Interval) -> None:
         self._scale = scale = scale_of(column, (interval.low, interval.high))
         self.histogram = Histogram(scale, interval)
-        bounds = [b for b in (interval.low, interval.high, *column.extent) if b is not None]
+        # A quotient's ends have endless decimals, which nobody will type.
+        ends = (float(f"{end:.6g}") if not scale.is_date else end for end in column.extent)
+        bounds = [b for b in (interval.low, interval.high, *ends) if b is not None]
         longest = "0" * min(18, max(6, *(len(scale.text(bound)) for bound in bounds)))
         self.low = BoundEdit(self.tr("Lower bound of {}").format(column.name), longest)
         self.high = BoundEdit(self.tr("Upper bound of {}").format(column.name), longest)

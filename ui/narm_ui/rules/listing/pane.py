@@ -14,7 +14,7 @@ from narm_ui.rules.listing.empty import EmptyList
 from narm_ui.rules.listing.filters import FilterPanel
 from narm_ui.rules.listing.menus import RuleMenu, ViewMenu
 from narm_ui.rules.listing.view import RuleList
-from narm_ui.widgets.rule_words import count_of_rules
+from narm_ui.widgets.rule_words import count_of_rules, count_with_uncertain
 from narm_ui.widgets.text import plain_label
 
 _TYPING_PAUSE_MS = 150
@@ -122,4 +122,5 @@ class ListPane(QWidget):
             return self.tr("Smallest set: {}").format(count_of_rules(listed))
         if listed < offered:
             return self.tr("{:,} of {}").format(listed, count_of_rules(offered))
-        return count_of_rules(listed) if listed else ""
+        uncertain = self._browser.catalogue.count(Origin.UNCERTAIN)
+        return count_with_uncertain(listed - uncertain, uncertain) if listed else ""

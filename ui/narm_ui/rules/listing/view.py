@@ -24,7 +24,7 @@ class RuleList(WrappingTable):
 
     def __init__(self, browser: Browser) -> None:
         model = RuleModel(browser)
-        wordy = [model.column_of[name] for name in ("if", "then", "verdict", "why", "note")]
+        wordy = [model.column_of[name] for name in ("if", "then", "why", "note")]
         super().__init__("", model, wordy)
         self.setAccessibleName(self.tr("Rules"))
         self._browser, self._model = browser, model
