@@ -10,6 +10,7 @@ import pandas as pd
 
 from benchmarks.peers import run_desbordante, run_niaarm
 from benchmarks.support import Row
+from narm_core.compare.papers.bench import EVERY_COLUMN
 from narm_core.compare.papers.cvnar import DATA_SETS, published_f2
 from narm_core.mining import mine_table
 from narm_core.reading.frames import from_frame
@@ -32,7 +33,7 @@ LONG_ROWS = 100_000
 
 def _against_paper(data: Path, name: str) -> Row:
     table = open_dataset(data / "papers" / f"{name}.csv").table
-    runs = [mine_table(table, Scheme(), Settings("cvnar", seed)).rules for seed in range(SEEDS)]
+    runs = [mine_table(table, EVERY_COLUMN, Settings("cvnar", seed)).rules for seed in range(SEEDS)]
     means = [fmean(rule.fitness for rule in rules) for rules in runs]
     fewest = min(len({rule.key for rule in rules}) for rules in runs)
     return Row(

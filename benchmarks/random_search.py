@@ -25,6 +25,7 @@ from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.algorithms.template_search.fitness import score
 from narm_core.algorithms.template_search.problem import Problem
 from narm_core.algorithms.template_search.state import SearchState
+from narm_core.compare.papers.bench import EVERY_COLUMN
 from narm_core.compare.papers.cvnar import DATA_SETS
 from narm_core.compare.run_scores import interval_width
 from narm_core.mining import prepare
@@ -215,10 +216,11 @@ CONTESTS = {
 def _scheme(table: Table, algorithm: str) -> Scheme:
     """For a template algorithm, up to three of the first four columns explain the last."""
     if not ALGORITHMS[algorithm].uses_templates:
-        return Scheme()
+        return EVERY_COLUMN
     *others, last = (column.name for column in table.columns)
     columns = dict.fromkeys(others[:4], ColumnScheme(Placement("left")))
-    return Scheme(columns | {last: ColumnScheme(Placement("right"))}, others="nowhere")
+    columns[last] = ColumnScheme(Placement("right"))
+    return Scheme(columns, others="nowhere", keeps_numbering=True)
 
 
 def duel(table: Table, algorithm: str, seed: int) -> tuple[float, float]:

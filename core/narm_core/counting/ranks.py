@@ -47,8 +47,8 @@ def rank(column: Column) -> Ranks:
     np.not_equal(ascending[1:], ascending[:-1], out=opens_level[1:-1])
     if opens_level.all():
         return Ranks(column, ascending, order, np.arange(len(opens_level), dtype=np.int32))
-    starts = np.flatnonzero(opens_level)
-    return Ranks(column, ascending[starts[:-1]], order, starts.astype(np.int32))
+    openings = np.flatnonzero(opens_level)
+    return Ranks(column, ascending[openings[:-1]], order, openings.astype(np.int32))
 
 
 def _sort(column: Column) -> tuple[Codes, Floats]:

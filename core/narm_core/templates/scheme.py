@@ -56,6 +56,8 @@ class Scheme(Struct, frozen=True, omit_defaults=True):
     """The most conditions in one alternative of If."""
     max_right: int | None = None
     question: Question = Question()
+    keeps_numbering: bool = False
+    """Whether columns that number the rows or the units are mined too, as the papers do."""
 
     def column(self, name: str) -> ColumnScheme:
         return self.columns.get(name) or ColumnScheme(Placement(self.others))

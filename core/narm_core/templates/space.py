@@ -142,7 +142,8 @@ def build_space(table: Table, scheme: Scheme) -> Space:
                     "Stop requiring it, or change its type."
                 )
             left_out[reason].append(column.name)
-    roles, left_out[_NUMBERING] = _without_numbering(table, roles)
+    if not scheme.keeps_numbering:
+        roles, left_out[_NUMBERING] = _without_numbering(table, roles)
     roles, left_out[_TIED] = _without_circles(roles)
     notes = (*table.notes, *(left_out_note(why, names) for why, names in left_out.items() if names))
     most = scheme.max_left or len(roles), scheme.max_right or len(roles)

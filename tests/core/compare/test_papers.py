@@ -4,12 +4,13 @@ import pytest
 from msgspec import structs
 
 from narm_core.compare.papers import cvnar, vmo_rivals, vmo_tuning
-from narm_core.compare.papers.bench import Bench
+from narm_core.compare.papers.bench import EVERY_COLUMN, Bench
 from narm_core.compare.papers.report import report
 from narm_core.errors import InputError
 from narm_core.mining import mine_table
 from narm_core.settings import Settings
 from narm_core.templates.scheme import Scheme, explaining
+from narm_core.templates.space import build_space
 from tests.support import shared
 
 
@@ -44,6 +45,13 @@ def test_the_published_figures_are_those_in_the_papers():
 def test_the_published_f2_is_the_sum_of_its_published_terms():
     sums = [cvnar.published_f2(name) for name in cvnar.DATA_SETS]
     assert sums == pytest.approx([2.4854, 2.435, 2.0503, 2.18, 2.0953])
+
+
+def test_the_papers_mine_the_columns_that_number_rows_or_units(bench):
+    bolts, vowel = bench.open("bolts"), bench.open("vowel0")
+    assert "RUN" not in build_space(bolts.table, Scheme()).by_name
+    assert "RUN" in build_space(bolts.table, EVERY_COLUMN).by_name
+    assert "SpeakerNumber" in build_space(vowel.table, vmo_rivals._scheme(vowel)).by_name
 
 
 def test_each_tuning_task_is_one_template_of_its_size(bench):

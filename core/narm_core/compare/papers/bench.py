@@ -12,9 +12,12 @@ from narm_core.errors import InputError
 from narm_core.reading.opening import open_dataset
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
+from narm_core.templates.scheme import Scheme
 
 DEFAULT_SEEDS = 3
 DEFAULT_TEMPLATES = 2
+EVERY_COLUMN = Scheme(keeps_numbering=True)
+"""The papers also mine RUN in bolts and SpeakerNumber in vowel0."""
 
 
 @dataclass(frozen=True)

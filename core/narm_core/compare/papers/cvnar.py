@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from narm_core.compare.comparison import Series
-from narm_core.compare.papers.bench import Bench, beside, section
+from narm_core.compare.papers.bench import EVERY_COLUMN, Bench, beside, section
 from narm_core.compare.plan import Subject
 from narm_core.compare.run_scores import mean
 from narm_core.settings import ParameterValue, Settings
@@ -61,7 +61,7 @@ _TABLES_4_TO_8 = {
 
 
 def sections(bench: Bench) -> Iterator[str]:
-    subjects = {name: Subject(bench.open(name)) for name in DATA_SETS}
+    subjects = {name: Subject(bench.open(name), EVERY_COLUMN) for name in DATA_SETS}
     epidemics = {
         (name, function): bench.series(subject, Settings("cvnar", objective=objective))
         for name, subject in subjects.items()

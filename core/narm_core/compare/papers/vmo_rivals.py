@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from narm_core.compare.comparison import Series
-from narm_core.compare.papers.bench import Bench, beside, section
+from narm_core.compare.papers.bench import EVERY_COLUMN, Bench, beside, section
 from narm_core.compare.plan import Subject
 from narm_core.compare.run_scores import mean
 from narm_core.settings import Settings
@@ -32,7 +32,7 @@ def sections(bench: Bench) -> Iterator[str]:
     rows = []
     for title, (settings, published) in _TABLE_8.items():
         with_scheme = settings.algorithm in _WITH_A_SCHEME
-        subjects = (Subject(d, _scheme(d) if with_scheme else Scheme()) for d in datasets)
+        subjects = (Subject(d, _scheme(d) if with_scheme else EVERY_COLUMN) for d in datasets)
         warm_up(settings.algorithm)
         began = time.process_time()
         series = [bench.series(subject, settings) for subject in subjects]
@@ -59,7 +59,8 @@ def _scheme(dataset: Dataset) -> Scheme:
     *others, last = dataset.table.columns
     numeric = [column.name for column in others if column.is_ordered][:_CONDITION_COLUMNS]
     columns = dict.fromkeys(numeric, ColumnScheme(Placement("left")))
-    return Scheme(columns | {last.name: ColumnScheme(Placement("right"))}, others="nowhere")
+    columns[last.name] = ColumnScheme(Placement("right"))
+    return Scheme(columns, others="nowhere", keeps_numbering=True)
 
 
 def _cells(series: list[Series], our_seconds: float, published: str) -> list[str]:
