@@ -10,6 +10,7 @@ from collections import Counter, deque
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -33,6 +34,7 @@ from PySide6.QtWidgets import (
 from narm_core.project.reading import read_project
 from narm_core.project.sharing import for_sharing
 from narm_core.project.writing import write_project
+from narm_core.settings import Settings
 from narm_ui.editor import finish_typing
 from tests.core.project.work import described
 from tests.ui.controls import entries, fits, front, least_size, reachable, settle
@@ -54,6 +56,7 @@ _KEYS += [Qt.Key.Key_Return, Qt.Key.Key_Delete, Qt.Key.Key_I, Qt.Key.Key_T, Qt.K
 _LEFT = Qt.MouseButton.LeftButton
 _MOST_TABLES = _MOST_KEPT = 4
 _MOST_RULES = 5000
+_BUDGET = 1000
 _ACTIONS_IN_A_SEARCH = 12
 _MOST_ROWS_MADE = 5000
 
@@ -206,7 +209,7 @@ class RandomUser:
     def _use_window(self):
         window, roll = self.window, self.chance.random()
         self._check_size(window)
-        if self._clear_out():
+        if self._keep_quick():
             return
         if roll < (0.01 if window.workspace.current else 0.6):
             path = self._any_file()
@@ -224,7 +227,7 @@ class RandomUser:
             page = window.show_page("compare")
             page.setup.seeds.setValue(self.chance.choice([1, 2]))
             page.setup.equal_budget.setChecked(True)
-            page.setup.budget.setValue(1000)
+            page.setup.budget.setValue(_BUDGET)
             page.start_button.click()
         elif roll < 0.105:
             self._log("resize")
@@ -234,8 +237,8 @@ class RandomUser:
         else:
             self._use_control(window, window.pages.currentWidget())
 
-    def _clear_out(self):
-        """Large tables and piles of old results would only make each step slow."""
+    def _keep_quick(self):
+        """Large tables, long searches and piles of old results would only slow each step."""
         workspace = self.window.workspace
         large = [s for s in workspace.studies if s.dataset.table.rows > _MOST_ROWS_MADE]
         if large or len(workspace.studies) > _MOST_TABLES:
@@ -246,6 +249,11 @@ class RandomUser:
         if len(runs) > _MOST_KEPT or _rules_in(runs) > _MOST_RULES:
             self._log("delete run")
             workspace.remove_run(runs[0])
+            return True
+        settings = workspace.study.settings if workspace.current else Settings()
+        if settings.algorithm != "auto" and not settings.budget and self.chance.random() < 0.5:
+            self._log("budget")
+            workspace.set_settings(structs.replace(settings, budget=_BUDGET))
             return True
         compared = [t.run for c in workspace.comparisons for t in c.trials if t.run]
         if len(workspace.comparisons) > _MOST_KEPT or _rules_in(compared) > _MOST_RULES:

@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from docx import Document
 from PySide6.QtGui import QGuiApplication
@@ -7,8 +10,9 @@ from benchmarks.questions import patients
 from narm_core.mining import mine_table
 from narm_core.project.study import Study
 from narm_core.reading.frames import from_frame
-from narm_core.results import Run
+from narm_core.results import Result, Run
 from narm_core.table.dataset import Dataset
+from narm_core.table.table import Table
 from narm_core.templates.items import scheme_arguments
 from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.rules.answer.using import UseDialog
@@ -73,7 +77,7 @@ def test_a_give_away_is_left_out_with_one_click(qtbot, ask):
     assert not page.answer.giveaway.isVisible()
     assert [chart.title for chart in page.answer.charts.charts[:2]] == ["1. age", "2. weight"]
     assert "held out" in page.answer.lead.text()
-    assert set(cells(page, "then")) <= {"bp is higher", "bp is lower"}
+    assert set(cells(page, "then")) <= {"higher", "lower"}
     assert "bp averages" in page.inspector.summary.toPlainText()
 
 
@@ -148,3 +152,31 @@ def test_unfolding_changes_neither_the_report_nor_the_copied_table(qtbot, page, 
     assert found[0] == found[1]
     assert len(found[0][0]) == len(found[0][1].splitlines()) == len(page.browser.ranked) + 1
     QGuiApplication.clipboard().clear()
+
+
+def test_a_survey_is_asked_about_by_its_labels_and_its_order(qtbot, empty_page, workspace, frame):
+    levels = ["never", "seldom", "often", "always"]
+    table = from_frame(frame[["age"]].assign(q1=pd.qcut(frame.bp, 4, levels)))
+    titled = Table(tuple(replace(c, title=f"About {c.name}") for c in table.columns))
+    workspace.add(Study(Dataset("survey", titled)))
+    empty_page.answer.ask_button.click()
+    dialog = shown(qtbot, empty_page, QuestionDialog)
+    choose(dialog.column, "q1 (About q1)")
+    choose(dialog.which, "q1 ≥ often")
+    dialog.find_button.click()
+    study = workspace.study
+    result = mine_table(study.dataset.table, study.scheme, study.settings)
+    workspace.add_run(study, Run(study.dataset, study.scheme, result))
+    settle(qtbot, empty_page)
+    assert {rule.consequent[0][0].labels for rule in result.rules} == {("often", "always")}
+    assert empty_page.answer.charts.charts[0].title == "1. age (About age)"
+
+
+def test_finding_nothing_has_a_report_too(qtbot, empty_page, workspace, frame, tmp_path):
+    workspace.add(Study(dataset := Dataset("clinic", from_frame(frame))))
+    result = Result(workspace.study.settings, (), notes=("Nothing stands out.",))
+    workspace.add_run(workspace.study, Run(dataset, workspace.study.scheme, result))
+    assert empty_page.export_button.isEnabled()
+    empty_page.export_rules()
+    export_to(qtbot, empty_page, tmp_path / "report.html")
+    assert "Nothing stands out." in (tmp_path / "report.html").read_text()

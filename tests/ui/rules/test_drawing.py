@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from PySide6.QtGui import QIcon, QTextLayout
+from PySide6.QtGui import QFontMetrics, QIcon, QTextLayout
 
 from narm_core.conditions import Interval, Item
 from narm_core.project.commands import keep_rule
 from narm_core.project.study import Study
 from narm_core.table.dataset import Dataset
 from narm_ui.rules.controls import Prose
+from narm_ui.rules.wrapping import breakable
 from narm_ui.widgets.rule_words import verdict_icon
 from narm_ui.widgets.text import for_display, plain_label
 from tests.core.project.work import rule_on
@@ -82,3 +83,11 @@ def test_the_verdict_dot_keeps_its_colour_on_a_selected_row():
         for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected)
     )
     assert plain == selected
+
+
+@pytest.mark.parametrize("name", ["blast_furnace_slag", "Hochofenschlackenanteil"])
+def test_a_long_name_in_a_narrow_cell_wraps_and_keeps_its_bound(qapp, name):
+    text = breakable(for_display(f"{name} ≤ 120"), QFontMetrics(qapp.font()), 90)
+    layout, lines = laid_out(text, 90)
+    assert max(line.naturalTextWidth() for line in lines) <= 90
+    assert layout.text().endswith("≤\u00a0120")

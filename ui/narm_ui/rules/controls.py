@@ -27,6 +27,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from narm_core.rules.text import name_in
+from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import for_display
@@ -97,6 +99,9 @@ class Choice(QComboBox):
 
     def offer_names(self, names: Iterable[str], chosen: str | None = None) -> None:
         self.offer(((name, name) for name in names), chosen)
+
+    def offer_columns(self, table: Table, names: Iterable[str], chosen: str | None) -> None:
+        self.offer(((name_in(table, name), name) for name in names), chosen)
 
     def showPopup(self) -> None:
         """The list is as wide as its entries, up to the window's width."""

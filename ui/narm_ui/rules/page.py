@@ -106,7 +106,7 @@ class RulesPage(QWidget):
         if run is not None and run is self.browser.workspace.study.runs[-1]:
             self._newest = run
             if seen is None or not is_same_search(run, seen):
-                is_answer = bool(answer and answer.is_to_a_question and run.result.rules)
+                is_answer = bool(answer and answer.is_to_a_question)
                 self._panes.start_afresh(on_lead=is_answer)
 
     def _count_notes(self, count: int) -> None:
@@ -143,5 +143,9 @@ class RulesPage(QWidget):
 
     def _enable(self) -> None:
         self.new_button.setEnabled(self.browser.dataset is not None)
-        for button in (self.cover_button, self.trial_button, self.export_button):
-            button.setEnabled(len(self.browser.arrangement.lines) > 0)
+        has_rules = len(self.browser.arrangement.lines) > 0
+        for control in (self.cover_button, self.trial_button, self.copy_table):
+            control.setEnabled(has_rules)
+        found_none = self.browser.run is not None and not self.browser.unfiltered_count
+        # That nothing was found is a result too, and has its report.
+        self.export_button.setEnabled(has_rules or found_none)

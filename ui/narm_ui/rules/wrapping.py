@@ -1,6 +1,7 @@
 """A table whose rows are as tall as their text, however many there are."""
 
 import re
+from functools import partial
 
 from PySide6.QtCore import (
     QAbstractItemModel,
@@ -10,7 +11,7 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QFontMetrics, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from narm_ui.widgets.grid import Index
@@ -21,6 +22,14 @@ _FIRST_CLAIM = 4
 _FIRST_SHARE = 0.28
 _LATE_SPACE = re.compile(r" (?![a-z]{2} )")
 """Not the one before the "to" of "5 to 7", which would get a line to itself."""
+_UNBROKEN = re.compile("[^ \u200b\u2028]{8,}")
+_BREAKS = (
+    (re.compile("\u00a0(?=(?:[≤≥=≠]|in)\u00a0)"), " "),
+    (re.compile("(?<=_)"), "\u200b"),
+    (re.compile(r"(?<=\w)(?=\w)"), "\u200b"),
+)
+"""Best first: before an operator, after an underscore, between any two letters."""
+_ICON = 20
 _LEAST_LETTERS = 18
 _SAMPLED_ROWS = 40
 
@@ -30,10 +39,24 @@ class _CellDelegate(QStyledItemDelegate):
         return super().displayText(for_display(value) if isinstance(value, str) else value, locale)
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        """Else a number runs into the text at the left of the next column."""
         super().initStyleOption(option, index)
         if option.displayAlignment & Qt.AlignmentFlag.AlignRight:
+            # Else a number runs into the text at the left of the next column.
             option.text = "\u2028".join(f"{line}\u00a0" for line in option.text.split("\u2028"))
+        elif isinstance(view := self.parent(), QTableView):
+            room = view.columnWidth(index.column()) - _PADDING - _ICON * (not option.icon.isNull())
+            option.text = breakable(option.text, option.fontMetrics, room)
+
+
+def breakable(text: str, metrics: QFontMetrics, room: int) -> str:
+    """Qt would elide a word that is wider than its cell, and with it the bound that follows."""
+
+    def loosen(where: re.Pattern[str], joint: str, word: re.Match[str]) -> str:
+        return where.sub(joint, word[0]) if metrics.horizontalAdvance(word[0]) > room else word[0]
+
+    for where, joint in _BREAKS:
+        text = _UNBROKEN.sub(partial(loosen, where, joint), text)
+    return text
 
 
 class WrappingTable(QTableView):
@@ -87,7 +110,7 @@ class WrappingTable(QTableView):
         natural = tight = metrics.size(0, title).width() + 10
         for row in filter(self.is_measured, range(min(_SAMPLED_ROWS, model.rowCount()))):
             index = model.index(row, column)
-            beside = 0 if index.data(Qt.ItemDataRole.DecorationRole) is None else 20
+            beside = 0 if index.data(Qt.ItemDataRole.DecorationRole) is None else _ICON
             text = index.data() or ""
             natural = max(natural, metrics.size(0, text).width() + beside)
             tight = max(tight, metrics.size(0, _LATE_SPACE.sub("\n", text)).width() + beside)

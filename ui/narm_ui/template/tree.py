@@ -12,7 +12,7 @@ from narm_ui.widgets.ticks import TickDelegate
 
 _ROWS_OPENED = 40
 _VALUES_OPENED = 8
-_LETTERS_FOR_TWO_SECTIONS = 44
+_LETTERS_OF_INFORMATION, _LETTERS_FOR_TWO_SECTIONS = 30, 60
 
 
 class SchemeTree(QTreeView):
@@ -41,8 +41,8 @@ class SchemeTree(QTreeView):
         header.setStretchLastSection(False)
         header.setSectionsMovable(False)
         header.setMinimumSectionSize(metrics.averageCharWidth() * 14)
-        for section in (NAME, INFORMATION):
-            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(INFORMATION, metrics.averageCharWidth() * _LETTERS_OF_INFORMATION)
         header.resizeSection(POSITION, self.positions.width(metrics))
         header.resizeSection(REQUIRED, header.sectionSizeHint(REQUIRED) + 8)
 

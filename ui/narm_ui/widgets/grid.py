@@ -97,7 +97,7 @@ class TableModel(QAbstractTableModel):
         if role == _Role.BackgroundRole and self._is_stray(index):
             return _STRAY_TINT
         if role == _Role.ToolTipRole and self._is_stray(index):
-            return self.tr("This does not fit the column's type, so it counts as missing.")
+            return self.tr("This counts as missing. It is a code, or not of the column's type.")
         if role == _Role.ToolTipRole:
             text = self.text(index.row(), index.column())[:_LONGEST_SHOWN]
             return as_rich_text(text or self.tr("Missing"))
@@ -120,7 +120,7 @@ class TableModel(QAbstractTableModel):
         if role == _Role.DisplayRole:
             return f"{_GAP}{left_to_right(column.name)}{_GAP}"
         if role == _Role.ToolTipRole:
-            return as_rich_text(column.name)
+            return as_rich_text(f"{column.name}\n{column.title}".strip())
         return _alignment(column) if role == _Role.TextAlignmentRole else None
 
 

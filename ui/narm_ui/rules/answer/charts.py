@@ -8,23 +8,25 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from narm_core.answering import Finding
+from narm_core.rules.text import name_in
+from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
 from narm_ui.widgets.colours import BLUE, VERMILION
 from narm_ui.widgets.text import as_rich_text
 
 _SMALLER = 0.88
-_BAR_LETTERS, _MOST_LABEL_LETTERS, _MOST_TITLE_LETTERS = 7, 20, 30
+_BAR_LETTERS, _MOST_LABEL_LETTERS, _MOST_TITLE_LETTERS = 7, 22, 40
 _GAP = 4
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-def charts_of(findings: Sequence[Finding]) -> list["FindingChart"]:
+def charts_of(findings: Sequence[Finding], table: Table) -> list["FindingChart"]:
     """All on one scale, so that their bars can be compared."""
     values = [p.value / 2 for f in findings for p in f.driver.points if math.isfinite(p.value)]
     ends = min([0, *values]), max([0, *values])
     return [
-        FindingChart(f"{rank}. {found.driver.column}", found, ends)
+        FindingChart(f"{rank}. {name_in(table, found.driver.column)}", found, ends)
         for rank, found in enumerate(findings, 1)
     ]
 
@@ -59,7 +61,7 @@ class FindingChart(QWidget):
             for point, value in zip(finding.driver.points, finding.values, strict=True)
         ]
         self.setAccessibleName(f"{title}: {words}")
-        self.setToolTip(as_rich_text("\n".join([f"{finding.driver.column}: {words}", *levels])))
+        self.setToolTip(as_rich_text("\n".join([f"{title}: {words}", *levels])))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

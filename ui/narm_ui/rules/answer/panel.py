@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.answering import Finding
+from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.editing import with_position
@@ -45,10 +46,10 @@ class _Charts(QScrollArea):
         self.wraps = False
         self._findings: tuple[Finding, ...] = ()
 
-    def show_findings(self, findings: tuple[Finding, ...]) -> None:
+    def show_findings(self, findings: tuple[Finding, ...], table: Table) -> None:
         self.setVisible(bool(findings))
         if findings is not self._findings:
-            self._findings, self.charts, sheet = findings, charts_of(findings), QWidget()
+            self._findings, self.charts, sheet = findings, charts_of(findings, table), QWidget()
             for chart in self.charts:
                 chart.setParent(sheet)
             self.setWidget(sheet)
@@ -181,7 +182,7 @@ class AnswerPanel(QWidget):
         self.known.setToolTip(
             as_rich_text(summary.known_text(len(summary.known))) if summary else ""
         )
-        self.charts.show_findings(summary.findings if summary else ())
+        self.charts.show_findings(summary.findings if summary else (), self._browser.table)
         self._enable()
         self._fit()
 

@@ -16,11 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.answer.asking import Asking, asked_in, question_text, scheme_asking
-from narm_core.conditions import Condition, Missing
+from narm_core.conditions import Condition, Missing, among
 from narm_core.conditions.interval import parse_interval
+from narm_core.conditions.kind import caption
 from narm_core.errors import InputError
-from narm_core.rules.text import condition_text
-from narm_core.table.table import Column
+from narm_core.rules.text import condition_text, name_in
+from narm_core.table.table import Column, Table
 from narm_core.table.words import left_to_right
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.question import two_values
@@ -34,9 +35,21 @@ from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import heading, named, plain_label, without_mnemonics
 from narm_ui.workspace import Workspace
 
-_MOST_VALUES = 500
+_MOST_VALUES, _MOST_LEVELS = 500, 50
 _NAMES_SHOWN, _LONGEST_NAME = 6, 30
 _ENDS: dict[str, Toward] = {"high": "high", "low": "low"}
+
+
+def _ends_of_order(column: Column | None) -> list[Condition]:
+    """Such as "Good or better". An end with one value is on offer as that value."""
+    if column is None or column.type != "ordinal" or len(column.labels) > _MOST_LEVELS:
+        return []
+    labels = column.labels
+    cuts = range(1, len(labels) - 1)
+    return [
+        among(column, end)
+        for end in (*(labels[n:] for n in cuts), *(labels[: n + 1] for n in cuts))
+    ]
 
 
 class ColumnList(QWidget):
@@ -44,8 +57,9 @@ class ColumnList(QWidget):
 
     changed = Signal()
 
-    def __init__(self, name: str, tip: str, chosen: tuple[str, ...]) -> None:
+    def __init__(self, table: Table, name: str, tip: str, chosen: tuple[str, ...]) -> None:
         super().__init__()
+        self._table = table
         self.names, self._offered = chosen, list[str]()
         self._label = plain_label(wrap=True)
         self._label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -77,7 +91,7 @@ class ColumnList(QWidget):
         self.changed.emit()
 
     def _pick(self) -> None:
-        picker = ColumnPicker(self._offered, self)
+        picker = ColumnPicker([name_in(self._table, name) for name in self._offered], self)
         picker.picked.connect(lambda position: self.toggle(self._offered[position]))
         picker.show_under(self.add)
 
@@ -104,16 +118,16 @@ class QuestionDialog(QDialog):
         """The conclusions on offer that are no value and no limit, by their entry's data."""
         self.limit = named(QLineEdit(), self.tr("Limit"))
         alike = self.tr("List only what holds among rows alike in a column, such as age")
-        self.adjust = ColumnList(self.tr("Adjust for"), alike, asked.question.adjust)
+        self.adjust = ColumnList(self._table, self.tr("Adjust for"), alike, asked.question.adjust)
         unwanted = self.tr("Keep a column out of the rules, such as a result of the outcome")
-        self.left_out = ColumnList(self.tr("Leave out"), unwanted, asked.left_out)
+        self.left_out = ColumnList(self._table, self.tr("Leave out"), unwanted, asked.left_out)
         self.compare = Choice(self.tr("Compare"))
         self.wording = heading(wrap=True)
         buttons = QDialogButtonBox.StandardButton
         self.buttons = dialog_buttons(buttons.Ok | buttons.Cancel)
         self.find_button = self.buttons.button(buttons.Ok)
         self._lay_out()
-        names = [(c.name, c.name) for c in self._usable]
+        names = [(caption(c), c.name) for c in self._usable]
         self.column.offer([(self.tr("Any column"), None), *names], asked.column)
         self._start(asked)
         self._wire()
@@ -158,7 +172,7 @@ class QuestionDialog(QDialog):
         bounds = asked.limit.bounds if asked.limit else None
         is_limit = bounds is not None and None in bounds
         blank = Missing(column.name) if column is not None and Missing.suits(column) else None
-        given = filter(None, (blank, None if is_limit else asked.limit))
+        given = filter(None, (*_ends_of_order(column), blank, None if is_limit else asked.limit))
         self._fixed = {f"fixed {condition}": condition for condition in given}
         if asked.limit is not None and not is_limit:
             chosen = f"fixed {asked.limit}"

@@ -128,7 +128,7 @@ class UseDialog(QDialog):
         self.expected.setCurrentIndex(self.expected.model().index(0, 0))
         words = [self.tr("Each row with the rules that it meets.")]
         if use.models:
-            words = [self.tr("Rows of which most is expected come first.")]
+            words = [self.tr("Rows with the highest expected value come first.")]
         if use.ranked.rows < use.dataset.table.rows:
             words.append(self.tr("The first {:,} are shown.").format(use.ranked.rows))
         if use.surprises is not None:
@@ -142,7 +142,7 @@ class UseDialog(QDialog):
             return
         one = model.table.take(np.array([index.row()]))
         met = [
-            left_to_right(f"{number}. {side_text(rule.antecedent, brief=True)}")
+            left_to_right(f"{number}.\u00a0{side_text(rule.antecedent, brief=True)}")
             for number, rule in enumerate(self._rules[:RULES_NAMED], 1)
             if side_rows(one, rule.antecedent)[0]
         ]

@@ -151,7 +151,7 @@ class ScatterTab(QWidget):
         self._label()
 
     def _log_button(self) -> QToolButton:
-        button = QToolButton(autoRaise=True)
+        button = QToolButton()
         button.setText(self.tr("Log"))
         button.setCheckable(True)
         button.setToolTip(self.tr("A logarithmic axis, which spreads out the small values"))

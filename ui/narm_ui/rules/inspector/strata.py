@@ -68,7 +68,7 @@ class StrataTab(QWidget):
         if self._chosen not in names or draft is not self._draft:
             self._chosen = None
         self._draft = draft
-        self.column.offer_names(names, self._chosen)
+        self.column.offer_columns(draft.table, names, self._chosen)
         self.model.setRowCount(0)
         self.sentence.set_paragraphs([] if names else [self.tr("The table has no other column.")])
         self.worker.cancel()

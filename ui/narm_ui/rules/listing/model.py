@@ -12,6 +12,7 @@ from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.rules.text import (
+    name_in,
     p_value_text,
     percent,
     rule_sentence,
@@ -35,7 +36,7 @@ from narm_ui.widgets.text import as_rich_text
 
 Role = Qt.ItemDataRole
 _PENDING = "…\n"
-_LONGEST_SUBJECT = 30
+_LONGEST_SUBJECT = 16
 _LONGEST_CAUTION = 24
 _LEFT_ALIGNED = ("if", "then", "verdict", "why", "similar", "note")
 
@@ -226,10 +227,15 @@ class RuleModel(QAbstractTableModel):
     def _without_long_subject(self, text: str, rule: Rule) -> str:
         """The column that was asked about is the same in every row, and needs no room."""
         answer = self._browser.figures.answer
-        if answer is not None and answer.is_to_a_question:
-            for name in columns_of(rule.consequent):
-                text = text.replace(name, "…") if len(name) > _LONGEST_SUBJECT else text
-        return text
+        if answer is None or not answer.outcomes or answer.scheme.question.compare is not None:
+            return text
+        asked = answer.outcomes[0].column
+        if tuple(columns_of(rule.consequent)) != (asked,):
+            return text
+        name = left_to_right(name_in(self._browser.table, asked))
+        if answer.effect(rule).outcome.is_mean:
+            return text.removeprefix(f"{name} is ")
+        return text.replace(name, "…", 1) if len(name) > _LONGEST_SUBJECT else text
 
     def _effect_text(self, rule: Rule, name: str) -> str:
         if (effect := self._browser.figures.effect(rule)) is None:

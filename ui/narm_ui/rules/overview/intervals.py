@@ -50,7 +50,7 @@ class IntervalPlot(OverviewPlot):
     def draw(self) -> None:
         browser = self.browser
         using = interval_entries(browser.catalogue, browser.arrangement.entries, browser.table)
-        self.column.offer_names(using, self.column.currentData())
+        self.column.offer_columns(browser.table, using, self.column.currentData())
         self.clear()
         self._labels, self.bars, self.entries = [], [], []
         if not using:
