@@ -101,6 +101,7 @@ found = Analysis(
         *collect_submodules("narm_core"),
         *collect_submodules("narm_ui"),
         *collect_submodules("arro3"),
+        *collect_submodules("nanoarrow"),
     ],
     excludes=UNUSED_MODULES,
     # The kernel cache is keyed on the source, which must therefore be there.

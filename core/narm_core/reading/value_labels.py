@@ -23,7 +23,11 @@ def with_value_labels(cells: Cells, labels: Mapping[object, str], measure: str) 
         worded = {tidy(str(code)): tidy(label) for code, label in labels.items()}
         names = _distinct(cells.words, [worded.get(word, "") for word in cells.words])
         return replace(cells.reworded(names), declared="categorical")
-    given = {float(c): tidy(text) for c, text in labels.items() if isinstance(c, int | float)}
+    given = {
+        float(code): tidy(text)
+        for code, text in labels.items()
+        if isinstance(code, int | float) and np.isfinite(code)
+    }
     used = np.unique(cells.numbers[~np.isnan(cells.numbers)]).tolist()
     if not given.keys() & used:
         return cells

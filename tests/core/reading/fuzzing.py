@@ -1,11 +1,13 @@
 """Seeded, mangled inputs for the parsers that this project wrote."""
 
+import base64
 import random
 import re
 import warnings
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import xlsxwriter
@@ -123,12 +125,29 @@ def _dbase(rng):
     return bytes(data)
 
 
+def _parquet(rng):
+    """The project itself looks into the footer, for the Arrow schema and for old timestamps."""
+
+    def scratched(data, start=0):
+        data = bytearray(data)
+        for _ in range(rng.choice([0, 1, 1, 4])):
+            data[rng.randrange(start, len(data))] = rng.choice([0, 1, 255, rng.randrange(256)])
+        return bytes(data)
+
+    data = Path(__file__).with_name("ordered_int96.parquet").read_bytes()
+    if rng.random() < 0.5:
+        schema = re.search(rb"/////[A-Za-z0-9+/=]+", data)[0]
+        return data.replace(schema, base64.b64encode(scratched(base64.b64decode(schema))))
+    return scratched(data, rng.choice([0, len(data) - 8 - int.from_bytes(data[-8:-4], "little")]))
+
+
 PARSERS = {
     "delimited": _delimited,
     "spaced": _spaced,
     "arff": _arff,
     "sheets": _sheets,
     "dbase": _dbase,
+    "parquet": _parquet,
 }
 
 
@@ -153,6 +172,6 @@ def outcome(parser, seed, path):
                 assert not holds_lists(column) or as_ticks(column)
             converted(column, rng.choice(COLUMN_TYPES), options).cell(0)
         except InputError as error:
-            assert str(error).strip()
+            assert str(error).strip() and not isinstance(error.__cause__, MemoryError)
             return "refusal"
     return "table"

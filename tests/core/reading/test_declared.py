@@ -136,6 +136,26 @@ def test_parquet_with_an_ordered_dictionary_and_int96_timestamps():
     assert cells(until) == ["9999-12-31", "", "1500-01-01", "2020-01-01"]
 
 
+def test_ordered_numbers_of_a_parquet_file_rise(tmp_path):
+    stages = Array([30, 10, 20], DataType.int64())
+    stages = stages.cast(DataType.dictionary(DataType.int32(), stages.type))
+    notes = {"columns": [{"field_name": "stage", "metadata": {"ordered": True}}]}
+    schema = Schema([Field("stage", stages.type)], metadata={"pandas": json.dumps(notes)})
+    write_parquet(Table.from_arrays([stages], schema=schema), tmp_path / "f")
+    (stage,) = open_dataset(tmp_path / "f").table.columns
+    assert (stage.type, stage.labels) == ("ordinal", ("10", "20", "30"))
+
+
+def test_an_order_that_a_parquet_file_has_lost_is_not_made_up(tmp_path):
+    health = Array(["good", "poor", "fair"], DataType.utf8())
+    health = health.cast(DataType.dictionary(DataType.int32(), health.type))
+    notes = {"columns": [{"field_name": "health", "metadata": {"ordered": True}}]}
+    schema = Schema([Field("health", health.type)], metadata={"pandas": json.dumps(notes)})
+    table = Table.from_arrays([health], schema=schema)
+    write_parquet(table, tmp_path / "f", dictionary_enabled=False)
+    assert open_dataset(tmp_path / "f").table.column("health").type == "categorical"
+
+
 @pytest.mark.parametrize(
     ("code_page", "stored", "shown"),
     [

@@ -146,3 +146,12 @@ def test_reading_can_be_stopped_and_reports_progress(examples):
         request.stop.request()
         with pytest.raises(InputError, match="cancelled"):
             read_dataset(request)
+
+
+def test_a_parquet_file_that_crashes_its_library_is_refused(tmp_path):
+    """The byte makes the length of a column negative."""
+    data = bytearray(Path(__file__).with_name("ordered_int96.parquet").read_bytes())
+    data[544] = 255
+    (tmp_path / "f").write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        open_dataset(tmp_path / "f")

@@ -10,6 +10,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 import xlsxwriter
+import xlwt
 from arro3.core import Array, DataType, Table
 from arro3.io import write_parquet
 
@@ -85,9 +86,18 @@ def with_xlsxwriter(table, path):
             sheet.write_row(number, 0, row)
 
 
-def with_readstat(write, labelled=False):
+def with_xlwt(table, path):
+    book, dated = xlwt.Workbook(), xlwt.easyxf(num_format_str="dd/mm/yy hh:mm")
+    sheet = book.add_sheet("Data")
+    for number, row in enumerate(rows_of(table)):
+        for place, value in enumerate(row):
+            sheet.write(number, place, value, *[dated] * isinstance(value, datetime))
+    book.save(path)
+
+
+def with_readstat(write, labelled=False, **options):
     def written(table, path):
-        frame, more = frame_of(table), {}
+        frame, more = frame_of(table), dict(options)
         if labelled:
             frame["band"] = frame["band"].map({band: n for n, band in enumerate(BANDS)})
             more["variable_value_labels"] = {"band": dict(enumerate(BANDS))}
@@ -139,8 +149,10 @@ WRITERS = {
     "tabs": as_text("\t", "utf-16"),
     "openpyxl": with_openpyxl,
     "xlsxwriter": with_xlsxwriter,
+    "xls": with_xlwt,
     "ods": lambda table, path: write_ods(path, rows_of(table)),
     "sav": with_readstat(pyreadstat.write_sav, labelled=True),
+    "zsav": with_readstat(pyreadstat.write_sav, labelled=True, compress=True),
     "por": with_readstat(pyreadstat.write_por),
     "dta": with_readstat(pyreadstat.write_dta, labelled=True),
     "xpt": with_readstat(pyreadstat.write_xport),

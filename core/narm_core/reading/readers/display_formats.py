@@ -48,6 +48,7 @@ def as_spss_shows(cells: Cells, format: str) -> Cells:
     return cells
 
 
+@np.errstate(all="ignore")
 def as_stata_shows(cells: Cells, format: str) -> Cells:
     numbers, found = cells.numbers, _STATA_UNIT.match(format)
     if numbers is None or found is None:
@@ -66,6 +67,7 @@ def as_stata_shows(cells: Cells, format: str) -> Cells:
     return as_dates(cells, _months_after_1960(np.floor(numbers) * _MONTHS_IN[unit]))
 
 
+@np.errstate(all="ignore")
 def as_sas_shows(cells: Cells, format: str) -> Cells:
     numbers, format = cells.numbers, format.upper()
     if numbers is None:

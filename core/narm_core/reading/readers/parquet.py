@@ -2,9 +2,9 @@
 
 import base64
 import re
-import struct
 from collections.abc import Iterator
 from dataclasses import replace
+from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -22,9 +22,10 @@ from narm_core.reading.collecting import (
     with_unit,
 )
 from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.trial import try_apart
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
-from narm_core.table.words import tidy_all
+from narm_core.table.words import natural, quoted, tidy_all
 
 if TYPE_CHECKING:
     from arro3.core import Array, Field, RecordBatch, Schema
@@ -48,6 +49,9 @@ class _PandasNotes(msgspec.Struct):
 
 
 def read_parquet(request: Request) -> list[Cells]:
+    from arro3.core import DataType
+
+    try_apart(request, "read_parquet")
     with request.through_library():
         # A first pass keeps nothing, so that a small file of a billion rows is refused in time.
         rows = 0
@@ -58,6 +62,11 @@ def read_parquet(request: Request) -> list[Cells]:
             return []
         schema = batch.schema
         fields = [schema.field(place) for place in range(len(schema))]
+        if spans := [field.name for field in fields if DataType.is_interval(field.type)]:
+            request.note(
+                f"Intervals of months and days cannot be read, so {quoted(spans)} is left empty. "
+                "Save it as a number of days."
+            )
         pieces, done = [], 0
         for batch in _batches(request):
             pieces.append(list(map(_cells, fields, batch.columns)))
@@ -132,7 +141,7 @@ def _cells(field: "Field", array: "Array") -> Cells:
         whole = array.cast(DataType.int32()) if kind.bit_width == 32 else array
         spans_of_time = _ticks(whole).view(f"timedelta64[{kind.time_unit}]")
         return from_array(name, spans_of_time)
-    values = array.to_pylist()
+    values = [None] * len(array) if DataType.is_interval(kind) else array.to_pylist()
     is_text = any(isinstance(value, str | bytes) for value in values) or DataType.is_string(kind)
     cells = from_values(name, values)
     return replace(cells, declared="strings") if is_text else cells
@@ -160,14 +169,19 @@ def _whole(
 
     kind = field.type
     noted = next((c for c in notes.columns if c.field_name == field.name), _PandasColumn())
-    if noted.pandas_type == "categorical" and cells.declared is None:
-        cells = replace(cells.spelled_out(), declared="categorical")
+    is_dictionary = DataType.is_dictionary(kind)
+    is_ordinal = bool((noted.metadata or {}).get("ordered")) or (
+        is_dictionary and _is_ordered(request, place)
+    )
+    if cells.declared is None and (is_ordinal or noted.pandas_type == "categorical"):
+        # The file keeps no order of numbers but their own.
+        return replace(cells.spelled_out(), declared="ordinal" if is_ordinal else "categorical")
     if cells.declared == "categorical":
-        if DataType.is_dictionary(kind):
-            levels = dict.fromkeys([*_levels(request, place), *cells.words])
-            cells = cells.in_order(list(filter(None, levels)))
-        is_ordinal = (noted.metadata or {}).get("ordered") or _is_ordered(request, place)
-        return replace(cells, declared="ordinal") if is_ordinal else cells
+        levels = _levels(request, place) if is_dictionary else []
+        if not set(levels).issuperset(cells.words):
+            # Written without a dictionary, or with several, it has lost its order.
+            return cells.in_order(sorted(cells.words, key=natural))
+        return replace(cells.in_order(levels), declared="ordinal" if is_ordinal else "categorical")
     if DataType.is_time(kind) and cells.numbers is not None:
         return as_hours(cells, cells.numbers, may_be_clock=True)
     if DataType.is_duration(kind):
@@ -184,7 +198,8 @@ def _levels(request: Request, place: int) -> list[str]:
     from arro3.io import read_parquet as read
 
     first = read(request.path, batch_size=1).read_next_batch().column(place)
-    return tidy_all(list(map(as_text, dictionary_dictionary(first).to_pylist())))
+    levels = tidy_all(list(map(as_text, dictionary_dictionary(first).to_pylist())))
+    return list(dict.fromkeys(filter(None, levels)))
 
 
 def _footer(request: Request) -> bytes:
@@ -195,27 +210,13 @@ def _footer(request: Request) -> bytes:
 
 
 def _is_ordered(request: Request, place: int) -> bool:
-    """The library drops this flag. It stands in the footer's Arrow schema, a flatbuffer."""
+    """arro3 drops this flag, which stands in the footer's copy of the Arrow schema."""
+    from nanoarrow import ArrayStream
+
     if (found := _ARROW_SCHEMA.search(_footer(request))) is None:
         return False
-    data = base64.b64decode(found[1])[8:]
-
-    def follow(at: int) -> int:
-        return at + int(struct.unpack_from("<I", data, at)[0])
-
-    def member(table: int, number: int) -> int | None:
-        layout = table - struct.unpack_from("<i", data, table)[0]
-        offsets = struct.unpack_from(
-            f"<{struct.unpack_from('<H', data, layout)[0] // 2}H", data, layout
-        )[2:]
-        return table + offsets[number] if number < len(offsets) and offsets[number] else None
-
-    # Message.header, Schema.fields, Field.dictionary, DictionaryEncoding.isOrdered
-    schema = follow(member(follow(0), 2) or 0)
-    field = follow(follow(member(schema, 1) or 0) + 4 * (1 + place))
-    dictionary = member(field, 4)
-    flag = dictionary and member(follow(dictionary), 2)
-    return bool(flag and data[flag])
+    with ArrayStream.from_readable(BytesIO(base64.b64decode(found[1]))) as stream:
+        return bool(stream.schema.field(place).dictionary_ordered)
 
 
 def _is_int96(request: Request, name: str) -> bool:

@@ -13,6 +13,7 @@ import pandas as pd
 from narm_core.reading.collecting import as_text, from_array, from_values
 from narm_core.reading.readers.display_formats import as_sas_shows, as_spss_shows, as_stata_shows
 from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.trial import try_apart
 from narm_core.reading.value_labels import with_value_labels
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
@@ -30,7 +31,9 @@ def read_spss(request: Request) -> list[Cells]:
 
     header = _start(request, _SAV_HEADER_BYTES)
     if not header.startswith(b"$FL"):
+        try_apart(request, "read_por")
         return _read(request, pyreadstat.read_por, as_spss_shows)[0]
+    try_apart(request, "read_sav")
     read = partial(pyreadstat.read_sav, encoding=request.options.encoding, user_missing=True)
     columns, facts = _read(request, read, as_spss_shows)
     weight = _weight_name(header, facts)
@@ -49,6 +52,7 @@ def read_spss(request: Request) -> list[Cells]:
 def read_stata(request: Request) -> list[Cells]:
     import pyreadstat
 
+    try_apart(request, "read_dta")
     read = partial(pyreadstat.read_dta, encoding=request.options.encoding)
     return _read(request, read, as_stata_shows)[0]
 
@@ -59,7 +63,9 @@ def read_sas(request: Request) -> list[Cells]:
     is_transport = _start(request, 6) == b"HEADER"
     if is_transport and request.size % 80:
         raise request.damaged("its last record is not whole")
-    read = pyreadstat.read_xport if is_transport else pyreadstat.read_sas7bdat
+    reader = "read_xport" if is_transport else "read_sas7bdat"
+    try_apart(request, reader)
+    read = getattr(pyreadstat, reader)
 
     def read_with_catalog(stream: object, **arguments: object) -> tuple[Any, Facts]:
         """SAS keeps value labels in a file of their own."""
@@ -90,6 +96,8 @@ def _read(
     _, facts = call(metadataonly=True)
     request.found.encoding = facts.file_encoding or "utf_8"
     check_size(facts.number_rows or 0, facts.number_columns)
+    if not all(facts.column_names):
+        raise request.damaged("a variable has no name")
     frame, facts = call()
     columns = []
     for position, (name, series) in enumerate(frame.items()):
