@@ -43,9 +43,9 @@ _RULES_SHOWN = 20
 class Rules(Sequence[Rule]):
     """The rules of one run, best first."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, rules: Iterable[Rule] | None = None) -> None:
         self.run = run
-        self._rules = run.result.rules
+        self._rules = run.result.rules if rules is None else tuple(rules)
 
     @overload
     def __getitem__(self, position: int) -> Rule: ...
@@ -64,7 +64,22 @@ class Rules(Sequence[Rule]):
     @property
     def notes(self) -> tuple[str, ...]:
         """What was left out or set aside, and why."""
-        return (*self.run.dataset.remarks, *self.run.result.notes)
+        dataset = self.run.dataset
+        unread = (n.message for n in dataset.notices if n.kind in ("codes set aside", "strays"))
+        return (*unread, *dataset.remarks, *self.run.result.notes)
+
+    @property
+    def set_aside(self) -> "Rules":
+        """Those that were found but not listed, which `narm` adds under `--all`."""
+        return Rules(self.run, self.run.result.set_aside)
+
+    @property
+    def uncertain(self) -> "Rules":
+        """The strong links that rest on too few units or stretches of time."""
+        found = (*self.run.result.rules, *self.run.result.set_aside)
+        return Rules(
+            self.run, (r for r in found if r.evidence and r.evidence.verdict == "uncertain")
+        )
 
     def smallest_set(self, then: str | None = None, cover: float = USUAL_SHARE) -> "Rules":
         """A few rules that together cover that share of an item, or of the first rule's Then.
