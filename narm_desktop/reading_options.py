@@ -198,6 +198,7 @@ def _remedy(notice: Notice, column: str) -> str:
         "missing code": f'--missing-in "{column}={next(iter(notice.tokens), None)}"',
         "codes set aside": f'--restore "{column}" keeps them as values',
         "lone values": f'--missing-in "{column}={next(iter(notice.tokens), None)}"',
+        "counts": f'--count "{column}"',
         "lists": f'--split "{column}"',
         "spellings": f'--recode "{column}=OLD=>NEW"',
         "unclear dates": f"--dates {' or '.join(DATE_ORDERS)}",

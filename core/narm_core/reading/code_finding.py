@@ -14,7 +14,10 @@ from narm_core.table.formatting import format_number
 from narm_core.table.table import Column
 
 _NINES = re.compile(r"-9+(?:\.9+)?|9{2,}(?:\.9+)?|9\.9{2,}|-999\.25")
-_OTHER_CODES = re.compile(r"-[1-9]0{2,}|-?(?:7{3,}|8{3,}|9{2,}[78])|-3276[78]|32767|65535")
+_OTHER_CODES = re.compile(
+    r"-[1-9]0{2,}|-?(?:7{3,}|8{3,}|9{2,}[78])|-3276[78]|32767|65535"
+    r"|-?(?:1e\+[23]0|3\.4\d*e\+38|9\.969\d*e\+36)"  # what grids of measurements are filled with
+)
 _COMPANIONS = re.compile(r"-[1-8]|-?(?:66+|77|88|9+[5-8])")
 """Codes only beside a plain one, as in 97, 98, 99."""
 _MOST_CODES = 4
@@ -74,6 +77,8 @@ def _codes_at(inwards: Floats, counts: Ints, known: Collection[float]) -> list[f
 
 
 def _stand_apart(codes: Sequence[float], others: Floats, is_known: bool) -> bool:
+    if len(others) > 2 and _is_plain(others[-1]):
+        others = others[:-1]  # a code at the other end
     gap, span = abs(others[0] - codes[-1]), abs(others[-1] - others[0])
     step = np.abs(np.diff(others[:_NEIGHBOURS])).max()
     are_nines = bool(_NINES.fullmatch(format_number(codes[0])))

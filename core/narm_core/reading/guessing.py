@@ -16,16 +16,18 @@ from narm_core.table.table import ColumnType
 from narm_core.table.words import spread
 
 _CENSORED = re.compile(r"[<>≤≥]=? ?-?[\d.,]+")
-_UNMEASURED = re.compile(r"[<>≤≥~].*|n\.?d\.?|#.+[!?]|-?inf(?:inity)?|unknown", re.IGNORECASE)
+_UNMEASURED = re.compile(r"[<>≤≥~:].*|n\.?d\.?|#.+[!?]|-?inf(?:inity)?|unknown", re.IGNORECASE)
 _LIST_OF_NUMBERS = re.compile(r"\d\d?(?:,\d\d?){2,}")
 _FLAGGED = re.compile(
-    r"([-+−]?\d[\d.,]*+)( ?(?:[*#†‡]{1,3}|[(\[][a-zA-Z]{1,2}[)\]])| [bcdefnprsuzEFPR]{1,3}"
-    r"|(?:(?<=\.\d)|(?<=\.\d\d))[epr])"
+    r"([-+−]?\d[\d.,]*+|:)( ?(?:[*#†‡¹²³⁴ᵃᵇᶜᵈᵉᵖʳ]{1,3}|[(\[][a-zA-Z]{1,2}[)\]]|\[\d\])| \d\)"
+    r"| [bcdefnprsuzEFPR]{1,3}|(?:(?<=\.\d)|(?<=\.\d\d))[eprE])"
 )
 """The letters are those of Eurostat and its like. No k, m or g is among them."""
 _CODES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")
 _DIGITS_AROUND_E = re.compile(r"\d+E\d+")
 """Programs write a sign after the E, or a point before it."""
+_OPEN_BAND = re.compile(r"\d+-")
+_MONTH_DOT_YEAR = re.compile(r"(?:0[1-9]|1[0-2])\.(?:19|20)\d\d")
 _MEASUREMENT = re.compile(r"-?\d[\d.,]*( ?(?:°[CF]?|[a-zµμ][a-zA-Zµμ/²³]{0,7}))")
 FEW_VALUES = 10
 _FEW_WORDS = 5
@@ -119,7 +121,7 @@ def _prevail(cells: Cells, readable: Mask) -> bool:
 
 def without_flags(cells: Cells) -> tuple[Cells, list[str]]:
     """Statistical offices mark some numbers: 22.4 b, 193.6#, 12 (p). Also gives such cells."""
-    if cells.declared or not any(map(_FLAGGED.fullmatch, spread(cells.words, 2_000))):
+    if cells.declared or not any(map(is_flagged, spread(cells.words, 2_000))):
         return cells, []
     parts = {word: found for word in cells.words if (found := _FLAGGED.fullmatch(word))}
     bare = [parts[word][1] if word in parts else word for word in cells.words]
@@ -144,6 +146,10 @@ def without_unit(cells: Cells) -> Cells:
     return cells.reworded(bare) if all(map(is_number, bare)) else cells
 
 
+def is_flagged(word: str) -> bool:
+    return _FLAGGED.fullmatch(word) is not None
+
+
 def is_unmeasured(word: str) -> bool:
     """Whether a case could have it in place of a number: <5, n.d., #DIV/0!."""
     return _UNMEASURED.fullmatch(word) is not None
@@ -161,16 +167,21 @@ def _are_pairs_of_codes(words: Sequence[str]) -> bool:
     pairs = [tuple(map(int, word.split(","))) for word in words if "," in word]
     alone = {int(word) for word in words if "," not in word}
     seconds = {second for _, second in pairs}
-    if len(pairs) < 3 or len(seconds) < 2 or any(first == second for first, second in pairs):
+    if len(seconds) < 2 or any(first == second for first, second in pairs):
         return False
     if all(first < second for first, second in pairs):
         return len(seconds - alone) < (len(seconds) if len(pairs) > 5 else 1)
-    return seconds <= alone and len(pairs) > FEW_VALUES
+    return {code for pair in pairs for code in pair} <= alone and len(pairs) > 3
 
 
 def _are_codes(numerals: Sequence[str]) -> bool:
-    """Digits with leading zeros or more of them than a float64 can tell apart, or 1E2 and 2E1."""
-    if numerals and all(map(_DIGITS_AROUND_E.fullmatch, numerals)):
+    """Digits with leading zeros or more of them than a float64 can tell apart.
+
+    So are 1E2 and 2E1, the bands 50- and 55-, and the months 09.2024 and 10.2024.
+    """
+    if numerals and any(all(map(f.fullmatch, numerals)) for f in (_DIGITS_AROUND_E, _OPEN_BAND)):
+        return True
+    if all(map(_MONTH_DOT_YEAR.fullmatch, numerals)) and any(w[0] == "0" for w in numerals):
         return True
     return all(map(str.isdecimal, numerals)) and any(
         (word[0] == "0" and len(word) > 1) or float(word) >= LARGEST_EXACT_INTEGER

@@ -6,8 +6,9 @@ it takes less to show that where its label is out of place.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -25,7 +26,7 @@ _ODD_LABEL = 0.0005
 _MOST_AT_THE_END = 10
 _MOST_COLUMNS, _MOST_LABEL_COLUMNS = 24, 4
 _MOST_PLACES = 4
-_MOST_LEVELS = 4
+_MOST_LEVELS = 8
 _LONGEST_CHAIN = 5_000
 _LONG_TABLE = 20_000
 _SHORT_TABLE = 20
@@ -60,11 +61,12 @@ def find_summaries(table: Table, at_the_end: bool = True) -> Summaries:
         return Summaries({})
     found: dict[int, Kind] = {}
     for _ in range(_MOST_LEVELS):
-        subtotals = next(filter(None, map(rows.subtotals, rows.candidates())), [])
-        if not subtotals:
+        # A pivot table has each subtotal above its group.
+        of_groups = rows.group_summaries() or rows.upside_down().group_summaries()
+        if not of_groups:
             break
-        found |= dict.fromkeys(subtotals, "total")
-        rows = rows.without(subtotals)
+        found |= of_groups
+        rows = rows.without(list(of_groups))
     if not at_the_end or len(rows.left) < 3:
         return Summaries(found)
     last, row, above = rows.last_block(), int(rows.left[-1]), rows.left[:-1]
@@ -76,22 +78,32 @@ def find_summaries(table: Table, at_the_end: bool = True) -> Summaries:
     found |= last
     rows = rows.without(list(last))
     first, others = int(rows.left[0]), rows.left[1:]
-    if not is_short and rows.may_sum_up(first) and rows.total_chance(first, others) < _PLAIN**2:
-        found[first] = "total"
+    if not is_short and rows.may_sum_up(first):
+        if rows.total_chance(first, others) < _PLAIN**2:
+            found[first] = "total"
+        elif rows.has_odd_label(first, others) and rows.mean_chance(first, others) < _PLAIN:
+            found[first] = "statistic"
     return Summaries(found)
 
 
 class _Rows:
     """The rows of a table that are still taken for cases."""
 
-    def __init__(self, table: Table, left: Ints | None = None) -> None:
+    def __init__(self, table: Table) -> None:
         self.table = table
-        self.left = np.arange(table.rows) if left is None else left
+        self.left: Ints = np.arange(table.rows)
 
     def without(self, rows: Sequence[int]) -> "_Rows":
-        return (
-            _Rows(self.table, np.setdiff1d(self.left, rows, assume_unique=True)) if rows else self
-        )
+        return self._of(np.setdiff1d(self.left, rows, assume_unique=True)) if rows else self
+
+    def upside_down(self) -> "_Rows":
+        return self._of(self.left[::-1])
+
+    def _of(self, left: Ints) -> "_Rows":
+        """It shares what was worked out about the columns."""
+        other = copy(self)
+        other.left = left
+        return other
 
     @cached_property
     def numbers(self) -> list[Floats]:
@@ -121,6 +133,9 @@ class _Rows:
         is_rare = any(odd[row] and odd[above].mean() < 0.1 for odd in self._odd_cells)
         return _ODD_LABEL if is_odd else 0.1 if is_rare else 1
 
+    def has_odd_label(self, row: int, cases: Ints) -> bool:
+        return self._label_chance(row, cases) == _ODD_LABEL
+
     def has_own_name(self, row: int, above: Ints) -> bool:
         """And fills every column, as the other rows do."""
         named = (c for c in self._label_columns if not c.is_ordered and c.known[row])
@@ -138,6 +153,9 @@ class _Rows:
     def total_chance(self, row: int, above: Ints) -> float:
         """Beside sums, a total can have means, and a few rates that are neither."""
         return self._chance(row, above, _sum_chance, _mean_chance)
+
+    def mean_chance(self, row: int, above: Ints) -> float:
+        return self._chance(row, above, _mean_chance)
 
     def _chance(
         self,
@@ -188,25 +206,54 @@ class _Rows:
             chance = self._chance(row, cases, _fit_of(statistic))
             if label * chance * (1 if follows_summary else 2 * len(_STATISTICS)) < _PLAIN:
                 return "statistic"
-        return None
+        # Below a summary, a row that is labelled like one has a figure that is not tried here.
+        return "statistic" if follows_summary and self.has_odd_label(row, cases) else None
 
     def _is_like_a_case(self, row: int, cases: Ints) -> bool:
         """It has a date or a category of theirs, or nearly the numbers of one of them."""
         labels = [c for c in self._label_columns if c.type != "numeric" and c.known[row]]
-        if not labels or any(c.is_ordered or c.label_counts[c.values[row]] > 1 for c in labels):
+        if any(c.is_ordered or c.label_counts[c.values[row]] > 1 for c in labels):
             return True
+        if not labels:
+            # The centre of a designed experiment is the mean too, but has no more decimals.
+            finer = (_is_finer(x[row], x[cases][~np.isnan(x[cases])]) for x in self.numbers)
+            return sum(finer) < 2
         same = sum((values[cases] == values[row]).astype(np.int64) for values in self.numbers)
         return len(self.numbers) > 1 and bool(2 * np.max(same) > len(self.numbers))
 
-    def candidates(self) -> Iterator[Ints]:
-        """Sets of places in `left` that may hold the subtotals."""
-        is_whole = len(self.left) == self.table.rows
+    def group_summaries(self) -> dict[int, Kind]:
+        """Rows of one kind that each sum up the rows since the one before."""
+        for places in self._candidates():
+            if rows := self._summing_up(places, self._subtotal_chance):
+                return dict.fromkeys(rows, "total")
+            for statistic in _STATISTICS.values():
+                if rows := self._summing_up(places, partial(self._figure_chance, statistic)):
+                    return dict.fromkeys(rows, "statistic")
+        return {}
+
+    def _subtotal_chance(self, row: int, group: Ints) -> float:
+        return min(self.total_chance(row, group), self.mean_chance(row, group))
+
+    def _figure_chance(self, statistic: Callable[[Floats], float], row: int, group: Ints) -> float:
+        """A last visit can repeat the greatest values so far, but has a label like the others."""
+        is_odd = self.has_odd_label(row, group)
+        return self._chance(row, group, _fit_of(statistic)) if is_odd else 1
+
+    def _candidates(self) -> Iterator[Ints]:
+        """Sets of places in `left` that may hold the summaries of groups."""
+        last = self.left[-3:]
         for column, odd in zip(self._label_columns, self._odd_cells, strict=True):
-            yield np.flatnonzero(odd if is_whole else odd[self.left])
+            yield self._places(odd)
             if column.type == "categorical":
-                codes = column.values if is_whole else column.values[self.left]
-                yield from (np.flatnonzero(codes == code) for code in np.unique(codes[-3:]))
+                yield from (
+                    self._places(column.values == c) for c in np.unique(column.values[last])
+                )
         yield self._running_sums()
+
+    def _places(self, chosen: Mask) -> Ints:
+        if len(self.left) < self.table.rows:
+            return np.flatnonzero(chosen[self.left])
+        return np.flatnonzero(chosen[::-1] if self.left[0] else chosen)
 
     def _running_sums(self) -> Ints:
         """The places where most numbers are the sum of those since the last such place."""
@@ -223,7 +270,7 @@ class _Rows:
             start = places[-1] + 1
         return np.array(places, np.int64)
 
-    def subtotals(self, places: Ints) -> list[int]:
+    def _summing_up(self, places: Ints, chance_of: Callable[[int, Ints], float]) -> list[int]:
         """Those of these rows that sum up the rows since the one before, if nearly all do."""
         if not 2 <= len(places) <= len(self.left) / 2 + 1:
             return []
@@ -234,8 +281,7 @@ class _Rows:
             if len(group) == 1 and any(x[row] == x[group[0]] for x in self.numbers):
                 repeating.append(row)
             elif len(group):
-                chance = min(self.total_chance(row, group), self._chance(row, group, _mean_chance))
-                if chance < 1:
+                if (chance := chance_of(row, group)) < 1:
                     fitting.append(row)
                     evidence += math.log(max(chance, 1e-300))
                 else:

@@ -51,6 +51,18 @@ _TIME = re.compile(
     r"(?:(?::|(?<=\.\d\d)\.)(?P<seconds>[0-5]\d(?:\.\d+)?))?(?: ?(?P<half>[AP])M)?",
     re.IGNORECASE | re.ASCII,
 )
+_RESPELLINGS = tuple(
+    (re.compile(form), usual)
+    for form, usual in (
+        (r"^(\d{4})[年년.] ?(\d\d?)[月월.] ?(\d\d?)[日일.](?= |$)", r"\1-\2-\3"),
+        (r"^(\d{4})[年년] ?(\d\d?)[月월]$", r"\1-\2-01"),
+        (r"^(0?[1-9]|1[0-2])[/.]((?:19|20)\d\d)$", r"\2-\1-01"),
+        (r"^(\d\d[A-Za-z]{3}\d{2,4}):(?=\d\d:)", r"\1 "),
+        (r"(?<=\d )a\. ?m\.", "AM"),
+        (r"(?<=\d )p\. ?m\.", "PM"),
+    )
+)
+"""2024年3月4日, 2024년 3월, 03/2024, SAS's 04MAR24:08:30:00, and a.m. and p.m."""
 _YEAR_SPAN = re.compile(r"\d\d(\d\d)-(\d\d)")
 
 _ONE_WAY = (
@@ -66,7 +78,14 @@ _FIRST_YEAR_OF_LAST_CENTURY = 2040
 
 
 def looks_like_date(word: str) -> bool:
+    word = _respelled(word)
     return any(form.fullmatch(word) for form in (_IN_DIGITS, _WITH_MONTH_NAME, _PERIOD))
+
+
+def _respelled(word: str) -> str:
+    for form, usual in _RESPELLINGS:
+        word = form.sub(usual, word)
+    return word
 
 
 def _period_start(word: str) -> str:
@@ -116,6 +135,8 @@ class Dates:
         words = self.words
         if all(map(_is_year_span, words)):
             return dict.fromkeys(_ORDERS, np.full(len(words), np.nan))
+        if any(_respelled(word) != word for word in spread(words)):
+            words = list(map(_respelled, words))
         if any(":" in word and _ZONE.search(word) for word in spread(words)):
             words = [_ZONE.sub("", word) if ":" in word else word for word in words]
         if any(map(_WITH_MONTH_NAME.fullmatch, spread(words))):

@@ -1,5 +1,6 @@
 """What the user should know about a column before believing rules on it."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -41,6 +42,7 @@ class Notice:
         "lists",
         "spellings",
         "lone values",
+        "counts",
     ]
     column: str
     message: str
@@ -76,7 +78,7 @@ def notices_for(table: Table, chosen_types: Collection[str] = ()) -> tuple[Notic
         notices += [_lists(column), _spellings(column)]
     noticed = {notice.column for notice in notices if notice and notice.kind == "missing code"}
     notices += [_lone_values(column) for column in table.columns if column.name not in noticed]
-    return tuple(filter(None, notices))
+    return tuple(filter(None, [_counts(table), *notices]))
 
 
 def _codes_set_aside(table: Table) -> Iterator[Notice]:
@@ -265,6 +267,26 @@ def _lone_values(column: Column) -> Notice | None:
         "If that cannot be right, treat it as missing."
     )
     return Notice("lone values", column.name, message, rows, tokens)
+
+
+def _counts(table: Table) -> Notice | None:
+    """A table of frequencies has each combination of its categories once, and one whole number."""
+    numeric = [column for column in table.columns if column.type == "numeric"]
+    factors = [column for column in table.columns if column.type in ("categorical", "ordinal")]
+    if len(numeric) != 1 or not 2 <= len(factors) == len(table.columns) - 1:
+        return None
+    if math.prod(len(column.labels) for column in factors) != table.rows:
+        return None
+    (counts,) = numeric
+    combinations = np.unique([column.values for column in factors], axis=1)
+    are_whole = ((counts.values >= 0) & (counts.values % 1 == 0)).all()
+    if combinations.shape[1] < table.rows or not are_whole or counts.values.sum() <= table.rows:
+        return None
+    message = (
+        f'Each combination of the other columns has one row, so "{counts.name}" may say how many '
+        "cases it stands for. If so, count the rows by it."
+    )
+    return Notice("counts", counts.name, message, _NO_ROWS)
 
 
 def _used_labels(column: Column) -> list[str]:

@@ -10,7 +10,7 @@ from narm_core.arrays import Codes, Mask
 from narm_core.errors import InputError
 from narm_core.table.cells import cells_of
 from narm_core.table.limits import check_size
-from narm_core.table.table import MISSING_CODE, Column
+from narm_core.table.table import Column
 from narm_core.table.words import natural, spread
 
 TICK_LABELS = ("no", "yes")
@@ -54,7 +54,7 @@ def list_items(column: Column) -> list[str]:
 
 
 def as_ticks(column: Column, items: Sequence[str] | None = None) -> list[Column]:
-    """A tick column for each item, called "column: item". They are missing where it is."""
+    """A tick column for each item, called "column: item". A blank list ticks none."""
     cells = cells_of(column).spelled_out(column.type)
     holders = _lists_by_item(cells.words)
     items = sorted(holders, key=natural) if items is None else items
@@ -63,7 +63,7 @@ def as_ticks(column: Column, items: Sequence[str] | None = None) -> list[Column]
     check_size(len(column.values), len(items))
     columns = []
     for item in items:
-        ticks = np.append(np.zeros(len(cells.words)), MISSING_CODE).astype(np.int32)
+        ticks = np.zeros(len(cells.words) + 1, np.int32)
         ticks[holders.get(item, [])] = 1
         title = f"{column.title}: {item}" if column.title else ""
         columns.append(tick_column(f"{column.name}: {item}", ticks[cells.codes], title))

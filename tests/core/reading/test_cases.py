@@ -30,6 +30,7 @@ def table_of(rows, header=("who", "age", "pay"), separator=",", **options):
         [["M", *NUMBERS[2:].mean(0).round(1)]],
         [[], ["", *NUMBERS.max(0)]],
         [["a", *NUMBERS.mean(0)], ["b", *NUMBERS.min(0)], ["c", *NUMBERS.max(0)], ["d", 36, 36]],
+        [["", *np.median(NUMBERS, 0)], ["", *np.ptp(NUMBERS, 0)]],
     ],
 )
 def test_summary_rows_are_found_by_their_arithmetic(below):
@@ -49,6 +50,41 @@ def test_subtotals(label, has_categories, columns):
         rows += [*part, [label.format(group), *numbers.sum(0)]]
     rows.append(["Alles", *NUMBERS[:, -columns:].sum(0)])
     assert contents(table_of(rows, header).table) == contents(table_of(cases, header).table)
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [([np.sum], []), ([], [np.max]), ([], [np.sum, np.mean]), ([], [np.mean, np.std, np.min])],
+)
+def test_figures_above_and_below_each_group(above, below):
+    def figures(kinds, group, numbers):
+        return [[group, "", *kind(numbers, 0).round(2)] for kind in kinds]
+
+    rows, cases, header = [], [], ["side", "who", "a", "b"]
+    for group, numbers in zip("NSEW", np.split(NUMBERS, [12, 17, 28]), strict=True):
+        part = [[group, f"{group}{n}", *row] for n, row in enumerate(numbers)]
+        cases += part
+        rows += [*figures(above, group, numbers), *part, *figures(below, group, numbers)]
+    assert contents(table_of(rows, header).table) == contents(table_of(cases, header).table)
+
+
+def test_a_mean_in_the_first_row_or_without_a_column_of_labels():
+    means = NUMBERS.mean(0).round(3)
+    assert table_of([["", *means], *PEOPLE]).table.rows == 36
+    assert table_of([*NUMBERS, means], ["a", "b"]).table.rows == 36
+
+
+def test_the_centre_of_an_experiment_and_a_last_visit_are_cases():
+    corners = [[a, b, c] for a in (100, 200) for b in (10, 30) for c in (1.5, 2.5)]
+    assert table_of([*corners * 2, [150, 20, 2]]).table.rows == 17
+    sizes = np.sort(NUMBERS.reshape(9, 4, 2), axis=1)[:, [0, 1, 2, 2]].reshape(36, 2)
+    assert table_of([["abcd"[n % 4], *row] for n, row in enumerate(sizes)]).table.rows == 36
+
+
+@pytest.mark.parametrize("last", [["The New Firm of Ulm", "x"], ["The New Firm", "z", "Ulm"]])
+def test_a_last_case_without_numbers_is_no_note(last):
+    rows = [[f"F{n}", "xy"[n % 2], "Jena", *row, *row] for n, row in enumerate(NUMBERS)]
+    assert table_of([*rows, last], "abcdefg").table.rows == 37
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -128,6 +164,16 @@ def test_two_ditto_marks_in_a_line():
     assert contents(table)["n"] == ("numeric", ["1", "2", "3"])
 
 
+def test_ditto_marks_in_most_lines():
+    rows = [['"' if n % 4 else "Ulm", '"' if n % 5 else "a", n] for n in range(40)]
+    assert table_of(rows, separator=";").table.column("pay").values.tolist() == list(range(40))
+
+
+def test_two_quotes_close_together_among_words():
+    rows = [["xy"[n % 2], {3: '"so so', 4: 'tall"'}.get(n, "fine")] for n in range(20)]
+    assert table_of(rows, "ab", "\t").table.rows == 20
+
+
 def test_cells_that_span_lines_stay_whole():
     random = np.random.default_rng(1)
     bits = ["one", "two, three", "\n", "\n\n", '"', "5", ","]
@@ -198,10 +244,33 @@ def test_among_ticks_a_row_without_any_is_a_case():
     assert read("a,b / 1, / , / ,1 / 1,1 / , / 1,").table.rows == 6
 
 
-@pytest.mark.parametrize("flag", [" b", " ep", "#", "*", " (p)"])
+@pytest.mark.parametrize("flag", [" b", " ep", "#", "*", " (p)", "¹", " 2)", "[1]", "E"])
 def test_flags_on_numbers_lose_no_value(flag):
     column = one_column([f"{n}.5{flag * (n % 3 == 0)}" for n in range(30)] + [":"])
     assert cells(column) == [f"{n}.5" for n in range(30)] + [""]
+
+
+def test_a_flag_on_a_missing_number_makes_no_heading():
+    rows = [["first", ": c", ": z"], *PEOPLE[:9], ["other", ": z", ": c"], *PEOPLE[9:]]
+    table = table_of(rows).table
+    assert (table.rows, table.column("age").missing) == (38, 2)
+
+
+def test_units_above_numbers_that_are_mostly_flagged():
+    rows = [[n + 7, f"{n}.5*", f"{n}.2#"] for n in range(30)]
+    assert table_of([["", "°C", "hours"], *rows]).table.rows == 30
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["1", "2", "3", "1,2", "2,3"],
+        ["1", "2", "3", "4", "2,1", "1,3", "4,2", "3,4"],
+        ["50-", "55-", "60-"],
+    ],
+)
+def test_lists_of_codes_and_open_bands_are_no_numbers(words):
+    assert not one_column(words * 4).is_ordered
 
 
 @pytest.mark.parametrize("ending", ["b", " k", " g"])
@@ -219,6 +288,13 @@ def test_codes_that_look_like_powers():
     ("words", "first"),
     [
         (["2024/03/04 11:24:11 PM GMT+1", "2024/03/14 1:30:11 AM EST"], "2024-03-04 23:24:11"),
+        (["2024/03/04 1:24:11 p. m. GMT+1", "2024/03/14 1:30:11 a.m. CET"], "2024-03-04 13:24:11"),
+        (["2024年3月4日", "2023年12月24日"], "2024-03-04"),
+        (["2024. 3. 4.", "2023. 12. 24."], "2024-03-04"),
+        (["2024년 3월", "2023년 12월"], "2024-03-01"),
+        (["03/2024", "11/2023"], "2024-03-01"),
+        (["03.2024", "10.2020"], "2024-03-01"),
+        (["04MAR24:08:30:00", "24DEC23:18:00:00"], "2024-03-04 08:30:00"),
         (["Apr-22", "Feb-98"], "2022-04-01"),
         (["2016Q3", "2012-Q1", "Q4 2019"], "2016-07-01"),
         (["2016M07", "2016M11"], "2016-07-01"),

@@ -134,7 +134,7 @@ def test_lists_are_offered_as_ticks(form):
     assert holds_lists(column)
     ticks = as_ticks(column)
     assert [tick.name for tick in ticks] == ["x: 1", "x: 2", "x: 3", "x: 4"]
-    assert ticks[3].values.tolist() == [0, 0, 1, 1, 0, 0, 0, 0, 1, -1]
+    assert ticks[3].values.tolist() == [0, 0, 1, 1, 0, 0, 0, 0, 1, 0]
 
 
 def test_what_only_looks_like_lists():
@@ -150,11 +150,12 @@ def test_what_only_looks_like_lists():
         (np.round(np.linspace(-20, 35, 50), 1), [-999]),
         (np.round(np.linspace(0, 3, 50), 2), [-9.99]),
         (range(18, 90), [9999]),
+        (range(18, 90), [-3.4e38, 1e20]),
         ([1, 2, 3, 4, 5], [98, 99]),
         ([1, 2, 3, 4, 5], [-9, -8]),
         ([0, 1], [-999]),
         (range(0, 90_000, 500), [-9]),
-        (range(18, 90), [-999, 999]),
+        (range(18, 90), [-9999, 999]),
     ],
 )
 def test_plain_codes_are_missing_in_view_and_come_back(values, codes):

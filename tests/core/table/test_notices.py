@@ -86,3 +86,12 @@ def test_spellings_of_one_value():
 def test_hours_written_with_dots_are_times():
     dataset = with_type(dataset_of(f"{hour:02}.00.00" for hour in range(24)), "x", "numeric")
     assert dataset.table.column("x").values.tolist() == list(range(24))
+
+
+def test_a_table_of_frequencies_is_pointed_out():
+    text = "sex,ill,n / f,no,90 / f,yes,10 / m,no,70 / m,yes,{}"
+    (notice,) = read(text.format(0)).notices
+    assert (notice.kind, notice.column) == ("counts", "n")
+    assert (
+        kinds(read(text.format(2.5))) == kinds(read(text.replace("f,yes", "f,no").format(9))) == []
+    )

@@ -45,13 +45,20 @@ def _notes_start(rows: Sequence[Row], profile: Profile) -> int:
 def _adjoining_notes_start(rows: Sequence[Row], profile: Profile) -> int:
     start = len(rows)
     while start > 1 and any(row := rows[start - 1]) and not profile.values(row):
-        if profile.is_wide(row) and not _is_marked(row, rows[: start - 1]):
+        above = rows[: start - 1]
+        if (profile.is_wide(row) or _is_sparse_case(row, above)) and not _is_marked(row, above):
             break
         start -= 1
     is_remark = (
         _is_marked(row, rows[:start]) or _is_prose(row, rows[:start]) for row in rows[start:]
     )
     return start if any(is_remark) else len(rows)
+
+
+def _is_sparse_case(row: Row, above: Sequence[Row]) -> bool:
+    """A case without numbers has several cells, or a second one that other rows have too."""
+    _, *others = (column for column, cell in enumerate(row) if cell)
+    return len(others) > 1 or any(cell_at(other, c) == row[c] for c in others for other in above)
 
 
 def _is_note(row: Row, profile: Profile, above: Sequence[Row]) -> bool:

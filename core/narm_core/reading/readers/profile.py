@@ -8,6 +8,7 @@ from functools import lru_cache
 from statistics import median_high
 from typing import TypeAlias
 
+from narm_core.reading.guessing import is_flagged
 from narm_core.table.dates import looks_like_date
 from narm_core.table.numerals import is_number
 from narm_core.table.words import USUALLY_MISSING
@@ -37,7 +38,7 @@ class Header:
 
 @lru_cache(maxsize=1 << 14)
 def is_value(cell: str) -> bool:
-    return is_number(cell) or looks_like_date(cell)
+    return is_number(cell) or looks_like_date(cell) or is_flagged(cell)
 
 
 def filled(row: Row) -> int:

@@ -92,9 +92,13 @@ class _Text:
 
     @cached_property
     def _width(self) -> int:
-        """By the rules of CSV, since a row that swallows others still has their shape."""
-        top = split_records(self.data[:_HEAD_BYTES], self.separator.decode(), _LINES_COMPARED)
-        return mode([len(row) for row in top.rows if len(row) > 1] or [1])
+        """By the rules of CSV, unless the lines agree only where no quote counts."""
+        head = self.data[:_HEAD_BYTES]
+        rows = split_records(head, self.separator.decode(), _LINES_COMPARED).rows
+        lines = (line[0] for line in islice(_LINE.finditer(head), _LINES_COMPARED))
+        quoted = [len(row) for row in rows if len(row) > 1] or [1]
+        plain = [line.count(self.separator) + 1 for line in lines if self.separator in line]
+        return plain[0] if len(set(plain)) == 1 < len(set(quoted)) else mode(quoted)
 
     @cached_property
     def _value_columns(self) -> Sequence[int]:
@@ -155,6 +159,8 @@ class _Text:
         whole = [_words(cells) for cells in rows if cells]
         if len(whole) < 0.9 * len(rows) or (len(row) == 1 and b'"' not in row):
             return False
+        if self.separator == b"\t":
+            return True  # nobody types just so many tabs into each line of a cell
         if b'"' in row or not self._value_columns:
             return b'"' in row or len(whole) > 3
         cells = [cell_at(other, at) for other in whole for at in self._value_columns]
