@@ -77,7 +77,7 @@ def series_of(process: Process) -> Maker:
     """With no time column, with a date in any order, or beside an irregular clock."""
 
     def series(rng: Generator) -> pd.DataFrame:
-        rows, clock = rng.choice([150, 500, 2000]), rng.integers(3)
+        rows, clock = rng.choice([120, 500, 2000]), rng.integers(3)
         frame = _with_outcome(rng, _frame(process(rng, rows, 6)))
         if clock == 1:
             frame.insert(0, "Tag", pd.date_range("2015-01-01", periods=rows))
@@ -140,6 +140,16 @@ def series_in_units(rng: Generator) -> pd.DataFrame:
     return _identified(rng, frame, unit)
 
 
+def series_by_the_calendar(rng: Generator) -> pd.DataFrame:
+    """The date is spread over columns."""
+    rows, process = rng.choice([120, 400]), PROCESSES[rng.integers(1, 7)]
+    step, parts = ((("D", "year month day"), ("MS", "year month")))[rng.integers(2)]
+    dates = pd.date_range("1980-03-01", periods=rows, freq=step)
+    frame = _with_outcome(rng, _frame(process(rng, rows, 5)))
+    frame = pd.DataFrame({part: getattr(dates, part) for part in parts.split()}).join(frame)
+    return _shuffled(rng, frame) if rng.random() < 0.5 else frame
+
+
 def shared_code(rng: Generator) -> pd.DataFrame:
     """Three sensors that fail together."""
     frame = _frame(rng.normal(20, 5, (1000, 3)).round(2))
@@ -151,6 +161,7 @@ NOISE: tuple[Maker, ...] = (
     many_units,
     loose_units,
     *map(series_of, PROCESSES),
+    series_by_the_calendar,
     series_in_units,
     shared_code,
 )

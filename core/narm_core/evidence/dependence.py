@@ -1,6 +1,7 @@
 """One test for each design, for a link between a group of rows and any outcome."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from math import log
 
@@ -12,6 +13,8 @@ from narm_core.conditions.date_part import CYCLE_SECONDS
 from narm_core.evidence.series import Series, log_p_in_step
 from narm_core.evidence.units import Clustering, clustering
 from narm_core.table.design.guess import design_of
+from narm_core.table.design.identifiers import is_calendar
+from narm_core.table.design.units import FEWEST_UNITS
 from narm_core.table.table import Table
 
 _TWICE = 1.95
@@ -25,6 +28,10 @@ class Dependence:
         self.is_absent = design.unit is None and not design.is_series and design.originals is None
         self._table = table
         self._fixed: dict[str, bool] = {}
+        self._across_units: Dependence | None = None
+        if design.unit and design.time and is_calendar(design.time):
+            # All units live through the same years, so what moves them all counts only once.
+            self._across_units = Dependence(replace(table, design=replace(design, unit=None)))
 
     def inflation(
         self, rows: Mask, group: Mask, outcome: Floats, conditions: Iterable[Condition] = ()
@@ -37,7 +44,7 @@ class Dependence:
             factor = self._clustering(kept, group, outcome).design_effect
         elif self.design.is_series and (series := self._series(kept, group, outcome)):
             factor = series.inflation
-        return float(factor * max(1, np.count_nonzero(rows)) / max(1, np.count_nonzero(kept)))
+        return factor * _rows_for_one(rows, kept)
 
     def log_p(
         self,
@@ -45,7 +52,7 @@ class Dependence:
         group: Mask,
         outcome: Floats,
         plain: Callable[[float], float],
-        conditions: Iterable[Condition] = (),
+        conditions: Sequence[Condition] = (),
         recurs: bool = False,
     ) -> float:
         """For the outcome being higher in the group. `plain` is the test for independent rows,
@@ -53,9 +60,10 @@ class Dependence:
         if self.is_absent or self.names_the_unit(conditions):
             return plain(1.0)
         kept = self._without_copies(rows)
-        copies = max(1, np.count_nonzero(rows)) / max(1, np.count_nonzero(kept))
-        routes = []
-        if self.design.unit is not None:
+        copies = _rows_for_one(rows, kept)
+        routes: list[float] = []
+        # So few units cannot show how far they differ in their drift.
+        if self.design.unit and (not self.design.is_series or self.design.units >= FEWEST_UNITS):
             design_effect, least_log_p = self._clustering(kept, group, outcome)
             routes.append(max(plain(design_effect), least_log_p))
         if self.design.is_series and (series := self._series(kept, group, outcome)):
@@ -65,10 +73,16 @@ class Dependence:
                 # A season makes its own scales loud, so it is judged by what it leaves of them.
                 # Few pieces show the slowest, so their factor counts twice.
                 routes.append(plain(copies * series.inflation**2))
-        return min(0.0, min(routes) + log(len(routes))) if routes else plain(copies)
+        log_p = min(0.0, min(routes) + log(len(routes))) if routes else plain(copies)
+        has_period = any(self.names_the_time(c) and not isinstance(c, DatePart) for c in conditions)
+        if self._across_units and not has_period:
+            return max(log_p, self._across_units.log_p(rows, group, outcome, plain, (), recurs))
+        return log_p
 
     def log_p_in_step(self, rows: Mask, one: Floats, other: Floats) -> float:
         """For two series rising and falling together, even if they seldom cross a bound."""
+        if self._across_units:
+            return self._across_units.log_p_in_step(rows, one, other)
         places = np.flatnonzero(self._without_copies(rows)[self.design.order])
         at = self.design.order[places]
         return log_p_in_step(self._points[places], one[at], other[at])
@@ -80,17 +94,19 @@ class Dependence:
 
     def names_the_time(self, condition: Condition) -> bool:
         """Beside other conditions, it only says which dates a rule is about."""
-        return self.design.time is not None and condition.column == self.design.time.name
+        time = self.design.time
+        return time is not None and condition.column in (time.name, *self.design.calendar)
 
     def recurs(self, conditions: Iterable[Condition]) -> bool:
         """Whether they are all parts of the calendar that the series goes through twice."""
         if (time := self.design.time) is None or time.type != "date":
             return False
+        span = (time.extent[1] - time.extent[0]) / _TWICE
         return all(
-            self.names_the_time(condition)
-            and isinstance(condition, DatePart)
-            and time.extent[1] - time.extent[0] >= _TWICE * CYCLE_SECONDS[condition.part]
-            for condition in conditions
+            self.names_the_time(c) and span >= CYCLE_SECONDS[c.part]
+            if isinstance(c, DatePart)
+            else c.column in self.design.calendar[1:] and span >= CYCLE_SECONDS["month"]
+            for c in conditions
         )
 
     def is_fixed(self, name: str) -> bool:
@@ -128,6 +144,10 @@ class Dependence:
         design = self.design
         units, times = design.unit_of_row[design.order], design.time_of_row[design.order]
         return np.append(0, np.cumsum((units[1:] != units[:-1]) | (times[1:] != times[:-1])))
+
+
+def _rows_for_one(rows: Mask, originals: Mask) -> float:
+    return max(1, int(np.count_nonzero(rows))) / max(1, int(np.count_nonzero(originals)))
 
 
 def _centred(values: Floats | Mask) -> Floats:

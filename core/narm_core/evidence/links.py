@@ -86,7 +86,7 @@ class Links:
             return 1.0
         rows, group, outcome = map(self.mask, self.sets.comparison(antecedent, consequent))
         named = self.named(antecedent, consequent)
-        return self.dependence.inflation(rows, group, outcome * 1.0, named)
+        return self.dependence.inflation(rows, group, outcome.astype(float), named)
 
     def mask(self, rows: RowSet) -> Mask:
         return row_mask(rows, self._space.table.rows)
@@ -146,7 +146,7 @@ class Links:
             correction,
             lambda factor: log_fisher(table.shrunk(factor)),
             group,
-            lambda: self.mask(outcome) * 1.0,
+            lambda: self.mask(outcome).astype(float),
         )
 
     def version(self, side: Side, on_grid: bool, rows: float) -> tuple[Side, float]:

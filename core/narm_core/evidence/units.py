@@ -20,7 +20,7 @@ class Clustering(NamedTuple):
 def clustering(units: Ints, contrast: Floats, residuals: Floats) -> Clustering:
     """`contrast` is whether a row is in the group, less the group's share of the rows."""
     sizes = np.bincount(units)
-    weights, sums = np.bincount(units, contrast), np.bincount(units, residuals)
+    weights, sums = np.bincount(units, contrast), np.bincount(units, residuals).astype(float)
     if not (spread := np.square(contrast).sum()):
         return Clustering(1.0, 0.0)
     likeness = _likeness(sizes[sizes > 0], sums[sizes > 0], float(np.square(residuals).sum()))

@@ -174,9 +174,13 @@ class Dataset:
 
     def _as_shown(self, design: Design) -> Design:
         unit, time = (c and self._shown(c, set()) for c in (design.unit, design.time))
-        if (unit, time) == (design.unit, design.time):
+        calendar = tuple(map(self.shown_name, design.calendar))
+        if (unit, time, calendar) == (design.unit, design.time, design.calendar):
             return design
-        return self.memo.get((design, unit, time), lambda: replace(design, unit=unit, time=time))
+        return self.memo.get(
+            (design, unit, time, calendar),
+            lambda: replace(design, unit=unit, time=time, calendar=calendar),
+        )
 
     def _absent_filter_values(self) -> Iterator[str]:
         for row_filter in self.edits.filters:

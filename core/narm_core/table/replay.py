@@ -68,10 +68,12 @@ def treatment_of(dataset: Dataset) -> Treatment:
         if c.missing_codes and c.name not in edits.restored
     }
     design = dataset.design
+    # A date that was put together from columns has no name to ask for, so it is guessed again.
+    choice = DesignChoice() if design.calendar else design.choice
     return Treatment(
         dataset.options,
         structs.replace(edits, missing=missing, stacked=(), design=DesignChoice()),
-        DesignRecord(**structs.asdict(design.choice), guessed=design.is_guess, line=design.line),
+        DesignRecord(**structs.asdict(choice), guessed=design.is_guess, line=design.line),
         {column.name: column.type for column in read.columns},
         {
             other.name: OtherFile(PurePath(other.path).name or other.name, other.options)

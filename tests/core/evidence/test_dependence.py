@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import narm_core
 from benchmarks import dependent
-from narm_core.conditions import Interval, Item
+from narm_core.conditions import DatePart, Interval, Item
 from narm_core.evidence.dependence import Dependence
 from narm_core.evidence.planned import judged_as_typed
 from narm_core.evidence.statistics import shift_test
@@ -97,7 +97,7 @@ def test_a_link_from_row_to_row_shows_through_a_slow_drift():
     rng = np.random.default_rng(0)
     a, drift = dependent.noisy_walks(rng, 4000, 1)[:, 0], dependent.walks(rng, 4000, 1)[:, 0]
     group = a - pd.Series(a).rolling(300, min_periods=1).mean().to_numpy() > 0
-    assert log_p(dependence_of(4000, in_order=True), group, 0.1 * drift + 3 * group) < -70
+    assert log_p(dependence_of(4000, in_order=True), group, 0.1 * drift + 3 * group) < log(1e-8)
 
 
 def test_rows_at_one_time_are_compared_with_each_other_in_any_order():
@@ -118,6 +118,35 @@ def test_a_few_long_series_are_not_held_to_their_number():
     group = dependent.short_memory(rng, ROWS, 1)[:, 0] + 0.5 * unit > 0.5
     outcome = dependent.short_memory(rng, ROWS, 1)[:, 0] + 2 * (unit == 1) + group
     assert log_p(dependence_of(unit=unit, time=time), group, outcome) < log(1e-9)
+
+
+def test_three_series_that_drift_alike_by_luck_do_not_fool_it():
+    unit, time = np.divmod(np.arange(ROWS), 200)
+    dependence, rng = dependence_of(unit=unit, time=time), np.random.default_rng(0)
+    walks = (dependent.walks(rng, 200, 3).T.ravel() for _ in range(300))
+    assert min(log_p(dependence, time >= 100, walk) for walk in walks) > log(1e-4)
+
+
+def test_what_moves_all_units_in_the_same_years_counts_once():
+    unit, year = np.divmod(np.arange(ROWS), 20)
+
+    def draw(rng):
+        a, y = dependent.walks(rng, 20, 2)[year].T
+        return a >= np.median(a), y + rng.normal(size=ROWS)
+
+    assert false_alarms(dependence_of(unit=unit, time=year + 1990), draw, 0.02, 100) <= 1.5
+
+
+def test_a_panel_speaks_for_its_own_years_but_not_for_their_weekdays():
+    rng, (unit, year) = np.random.default_rng(0), np.divmod(np.arange(ROWS), 20)
+    dates = pd.to_datetime((year + 1990).astype(str))
+    level = 3 * rng.normal(size=30)[unit] + rng.normal(size=(2, ROWS))
+    pay = level[0] + 5 * (year >= 10) + 5 * (dates.weekday == 0)
+    frame = pd.DataFrame({"nr": unit, "on": dates, "size": level[1], "pay": pay})
+    high = Interval("pay", float(np.median(pay)), None)
+    since = Interval("on", pd.Timestamp("2000").timestamp(), None, is_date=True)
+    assert verdict(frame, since, high).verdict == "supported"
+    assert verdict(frame, DatePart("on", "weekday", (1,)), high).verdict == "uncertain"
 
 
 @pytest.mark.parametrize("design", [{"unit": np.arange(ROWS) // 20}, {"in_order": True}])

@@ -242,6 +242,89 @@ def birthdays(rng):
     return frame_of(white(rng), born=rng.permutation(DAYS))
 
 
+def irregular_days(rng):
+    return pd.Timestamp("1940") + pd.to_timedelta(np.sort(rng.integers(0, 20_000, ROWS)), "D")
+
+
+@guessed_as()
+def measures_that_rise_with_age_beside_the_date_of_birth(rng):
+    born = irregular_days(rng)
+    age = 2020 - born.year.to_numpy()
+    return shuffled(frame_of(white(rng) + age[:, None] / 15, born=born, age=age))
+
+
+@guessed_as(time="day")
+def walks_on_irregular_days(rng):
+    return shuffled(frame_of(walks(rng), day=irregular_days(rng)))
+
+
+@guessed_as(time="day")
+def trends_on_every_day(rng):
+    return frame_of(white(rng) + np.linspace(0, 2, ROWS)[:, None], day=DAYS)
+
+
+@guessed_as(time="year, month, day")
+def walks_with_their_date_in_three_columns(rng):
+    return shuffled(frame_of(walks(rng), day=DAYS.day, month=DAYS.month, year=DAYS.year))
+
+
+@guessed_as(time="month, day")
+def one_summer_by_month_and_day(rng):
+    days = DAYS[121:274]
+    return shuffled(frame_of(walks(rng)[:153], month=days.month, day=days.day))
+
+
+@guessed_as(time="year, quarter")
+def walks_by_year_and_quarter(rng):
+    year, quarter = np.divmod(np.arange(48), 4)
+    return shuffled(frame_of(walks(rng)[:48], year=year + 2000, quarter=quarter + 1))
+
+
+@guessed_as(unit="shop", time="year, month")
+def shops_by_year_and_month(rng):
+    unit, step, values = panel(rng, 20)
+    return frame_of(values, shop=names(unit), year=2020 + step // 12, month=step % 12 + 1)
+
+
+@guessed_as()
+def a_survey_of_six_years_with_a_rating_of_four_levels(rng):
+    year = rng.integers(0, 6, ROWS)
+    values = white(rng) + 0.4 * year[:, None]
+    return frame_of(values, year=year + 2000, rating=rng.integers(1, 5, ROWS))
+
+
+@guessed_as()
+def two_scales_that_are_no_month_and_day(rng):
+    grade = rng.integers(1, 13, ROWS)
+    return frame_of(white(rng) + grade[:, None] / 4, grade=grade, seat=rng.integers(1, 32, ROWS))
+
+
+@guessed_as(unit="firm", time="year")
+def six_numbered_firms_over_fifteen_years(rng):
+    unit, step = np.divmod(np.arange(90), 15)
+    values = 0.3 * white(rng)[:90] + step[:, None] / 3 + unit[:, None] * [1, 0, 0, 0]
+    return frame_of(values, firm=unit + 1, year=1970 + step)
+
+
+@guessed_as(unit="state")
+def states_with_one_measure_at_six_times(rng):
+    unit, step = np.divmod(np.arange(162), 6)
+    return frame_of(alike(rng, unit, [0.9]), state=names(unit), step=step)
+
+
+@guessed_as(unit="nr")
+def patients_in_pairs_of_visits_with_an_amount_for_each_pair(rng):
+    pair, unit = np.arange(ROWS) // 2, np.arange(ROWS) // 16
+    values = np.hstack([alike(rng, unit, [1, 1]), alike(rng, pair, [1, 1])])
+    return frame_of(values, nr=unit, cost=rng.lognormal(12, 2, ROWS).round()[pair])
+
+
+@guessed_as(in_order=True)
+def short_noisy_walks_beside_a_clock(rng):
+    values = walks(rng)[:120] + 5 * white(rng)[:120]
+    return frame_of(values, clock=rng.exponential(size=120).cumsum())
+
+
 @guessed_as(time="clock")
 def noisy_walks_beside_a_clock_in_no_order(rng):
     clock = rng.exponential(size=ROWS).cumsum()
@@ -401,6 +484,13 @@ def test_small_units_are_found_in_a_sample_of_a_long_table():
     rng, unit = np.random.default_rng(0), np.arange(120_000) // 3
     design = guess_design(from_frame(frame_of(alike(rng, unit, [1, 0.5]), nr=unit)))
     assert design.line == "120,000 rows about 40,000 units, by nr"
+
+
+def test_a_word_among_the_numbers_of_units_names_a_unit_and_a_blank_does_not():
+    numbers = [*map(str, np.arange(200) // 2), "207a", "207a", "207b", None, None]
+    design = chosen_design(from_frame(pd.DataFrame({"nr": numbers})), DesignChoice(unit="nr"))
+    assert design.line == "205 rows about 102 units, by nr (2 without one)"
+    assert design.units == 104
 
 
 def test_numbers_of_rows_are_told_from_years_and_amounts():

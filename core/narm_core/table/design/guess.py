@@ -6,12 +6,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from narm_core.errors import InputError
+from narm_core.table.design.calendar import assembled, calendar_parts
 from narm_core.table.design.copies import original_rows
 from narm_core.table.design.glance import Glance
 from narm_core.table.design.model import Design, DesignChoice
 from narm_core.table.design.panels import schedules_of, time_within
 from narm_core.table.design.time import sole_date, time_column, wanders_in_order
-from narm_core.table.design.units import FEWEST_UNITS, groupings
+from narm_core.table.design.units import FEWEST_UNITS, Grouping, groupings
 from narm_core.table.table import Table
 
 _GUESSES: WeakKeyDictionary[Table, Design] = WeakKeyDictionary()
@@ -41,18 +42,30 @@ def chosen_design(table: Table, choice: DesignChoice) -> Design:
 
 
 def guess_design(table: Table) -> Design:
+    if table.rows < FEWEST_UNITS:
+        return Design(table.rows, is_guess=True)
+    glance = Glance.shuffled(table)
+    found = groupings(table, glance)
+    if parts := calendar_parts(
+        glance, [grouping.column for grouping in found if grouping.is_named]
+    ):
+        date = assembled([table.column(name) for name in parts])
+        others = (c for c in table.columns if c.name not in (*parts, date.name))
+        dated = Table((date, *others))
+        design = _guess(dated, glance := Glance.shuffled(dated), groupings(dated, glance))
+        return replace(design, calendar=parts if design.time is date else ())
+    return _guess(table, glance, found)
+
+
+def _guess(table: Table, glance: Glance, found: list[Grouping]) -> Design:
     """First a column that names units, then a measure that stands in for them, then time."""
     design = Design(table.rows, is_guess=True)
-    if table.rows < FEWEST_UNITS:
-        return design
-    glance = Glance.shuffled(table)
     if (date := sole_date(glance)) is not None:
         return replace(design, time=table.column(date.name))
-    found = groupings(table, glance)
-    for grouping in (grouping for grouping in found if grouping.is_named):
+    for grouping in found:
         schedules = schedules_of(glance, grouping, found)
         time = time_within(glance, grouping, schedules)
-        if grouping.is_a_unit(bool(schedules)) or time is not None:
+        if (grouping.is_named and grouping.is_a_unit(bool(schedules))) or time is not None:
             unit = table.column(grouping.column.name)
             return replace(design, unit=unit, time=time and table.column(time.name))
     rows = np.arange(table.rows)

@@ -46,12 +46,16 @@ def is_numbering(column: Column) -> bool:
     return bool(np.mean(gaps == 1) >= 0.25 or (is_even and gaps.mean() <= 4 * np.median(gaps)))
 
 
+def is_calendar(column: Column) -> bool:
+    """Dates, or numbers that could be years."""
+    if column.type != "numeric":
+        return column.type == "date"
+    return _YEARS[0] <= column.extent[0] < column.extent[1] <= _YEARS[1]
+
+
 def is_years(column: Column) -> bool:
-    """Evenly spaced numbers, each in one row, that could be the years of the calendar."""
-    if (
-        column.type != "numeric"
-        or not _YEARS[0] <= column.extent[0] < column.extent[1] <= _YEARS[1]
-    ):
+    """Evenly spaced years, each in one row."""
+    if column.type != "numeric" or not is_calendar(column):
         return False
     gaps = np.diff(np.sort(column.values[column.known]))
     return bool(gaps.min() > 0 and np.median(gaps) < 1.1 * gaps.min())

@@ -1,6 +1,6 @@
 """The design of a table, and the user's choice of one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,8 @@ class Design:
     originals: Mask | None = None
     """The rows that are left without the copies, if there are any."""
     is_guess: bool = False
+    calendar: tuple[str, ...] = ()
+    """The columns from which `time` was put together, if it is none of the table's own."""
 
     @property
     def is_series(self) -> bool:
@@ -66,13 +68,17 @@ class Design:
         """Units are numbered from 0 by their values. A row with no unit is a unit of its own."""
         if self.unit is None:
             return np.zeros(self.rows, np.int64)
-        known = self.unit.known
-        values, inverse = np.unique(sortable(self.unit)[known], return_inverse=True)
+        known, strays = self.unit.known, self.unit.strays
+        values = sortable(self.unit)
+        if strays is not None:
+            # Among numbers, "207a" is a unit's name too.
+            known, values = known | strays.known, np.where(known, values, 1j + sortable(strays))
+        values, inverse = np.unique(values[known], return_inverse=True)
         units = len(values) + np.cumsum(~known) - 1
         units[known] = inverse
         return units
 
-    @property
+    @cached_property
     def units(self) -> int:
         return int(self.unit_of_row.max(initial=-1)) + 1
 
@@ -91,10 +97,13 @@ class Design:
     @property
     def line(self) -> str:
         """One plain line, such as "1,945 rows about 312 units, by id"."""
-        order = f"in order of {self.time.name}" if self.time else "in the order of the file"
+        time = ", ".join(self.calendar) or (self.time and self.time.name)
+        order = f"in order of {time}" if time else "in the order of the file"
         line = counted(self.rows, "row")
         if self.unit is not None:
-            line += f" about {counted(self.units, 'unit')}, by {self.unit.name}"
+            blank = self.unit.missing - (self.rows - s.missing if (s := self.unit.strays) else 0)
+            line += f" about {counted(self.units - blank, 'unit')}, by {self.unit.name}"
+            line += f" ({blank:,} without one)" if blank else ""
             line += f", each a series {order}" if self.is_series else ""
         elif self.is_series:
             line += f", a series {order}" + ("" if self.time else ": neighbours are alike")
@@ -106,13 +115,12 @@ class Design:
         return line
 
     def take(self, rows: Mask | Ints) -> "Design":
-        return Design(
-            int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows),
-            self.unit and self.unit.take(rows),
-            self.time and self.time.take(rows),
-            self.in_order,
-            None if self.originals is None else self.originals[rows],
-            self.is_guess,
+        return replace(
+            self,
+            rows=int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows),
+            unit=self.unit and self.unit.take(rows),
+            time=self.time and self.time.take(rows),
+            originals=None if self.originals is None else self.originals[rows],
         )
 
 

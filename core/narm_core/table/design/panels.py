@@ -4,6 +4,7 @@ import numpy as np
 
 from narm_core.arrays import Floats
 from narm_core.table.design.glance import Glance, Levels
+from narm_core.table.design.identifiers import is_calendar
 from narm_core.table.design.units import FEWEST_UNITS, Grouping
 from narm_core.table.table import Column
 
@@ -17,11 +18,17 @@ def schedules_of(glance: Glance, grouping: Grouping, others: list[Grouping]) -> 
     """The dates and numbers that no unit has twice, such as the year or the visit."""
     serials = [other.column for other in others if other.is_named and other.is_a_unit(False)]
     units = glance.levels[grouping.column]
+    # A few values cannot show that they are serial numbers, except by each having every year once.
+    if not grouping.is_named and (grouping.units >= FEWEST_UNITS or is_calendar(grouping.column)):
+        return []
     return [
         column
         for column in glance.columns
-        if column.is_ordered
-        and column not in (grouping.column, *serials)
+        if column is not grouping.column
+        and (
+            is_calendar(column)
+            or (grouping.is_named and column.is_ordered and column not in serials)
+        )
         and _is_a_schedule(
             units, glance.levels[column], column.type == "date" and grouping.is_a_unit(False)
         )
@@ -41,7 +48,9 @@ def time_within(glance: Glance, grouping: Grouping, schedules: list[Column]) -> 
 def _is_long(glance: Glance, time: Column, smoothness: Floats) -> bool:
     """Whether the series alone shows its units to be units."""
     units = glance.rows / len(glance.levels[time].sizes)
-    is_enough = units >= FEWEST_UNITS or len(glance.levels[time].sizes) >= _LONG
+    is_enough = (
+        units >= FEWEST_UNITS or len(glance.levels[time].sizes) >= _LONG or is_calendar(time)
+    )
     return bool(is_enough and np.median(smoothness) >= _SMOOTH)
 
 

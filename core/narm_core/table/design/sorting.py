@@ -12,6 +12,7 @@ _SHORTEST_BATCHES = 5
 _MOSTLY = 0.9
 _MOST_RETURNS = 4
 _TREND_DEGREE = 3
+_KOLMOGOROV_99 = 1.63
 
 
 class Sorting(NamedTuple):
@@ -26,12 +27,21 @@ class Sorting(NamedTuple):
 def sorting_of(listed: Glance) -> Sorting:
     scores, keys = listed.scores, list[int]()
     steps, tied = np.diff(scores), np.ones(listed.rows - 1, bool)
+    for rising in np.flatnonzero((steps > 0).mean(axis=1) >= _MOSTLY).tolist():
+        if _is_steady(listed.measured[rising].values):
+            return Sorting([rising], True, scores)
     while (key := _next_key(listed, steps, tied)) is not None:
         keys.append(key)
         if not _makes_batches(steps[key], tied):
-            return Sorting(keys, True, _detrended(scores, tied, scores[key]))
+            return Sorting(keys, True, detrended(scores, tied, scores[key]))
         tied &= steps[key] == 0
-    return Sorting(keys, False, _detrended(scores, tied, None))
+    return Sorting(keys, False, detrended(scores, tied, None))
+
+
+def _is_steady(values: Floats) -> bool:
+    """Whether they rise at an even pace, as a clock does and a sorted measure seldom does."""
+    behind = np.abs(values - np.linspace(values[0], values[-1], len(values))).max()
+    return bool(behind <= _KOLMOGOROV_99 * (values[-1] - values[0]) / np.sqrt(len(values)))
 
 
 def _next_key(listed: Glance, steps: Floats, tied: Mask) -> int | None:
@@ -64,7 +74,7 @@ def _is_in_blocks(values: Floats, tied: Mask, blocks: int) -> bool:
     return len(starts) <= distinct * blocks
 
 
-def _detrended(scores: Floats, tied: Mask, along: Floats | None) -> Floats:
+def detrended(scores: Floats, tied: Mask, along: Floats | None) -> Floats:
     """Less each batch's mean, and less a polynomial in `along` for each batch."""
     starts, batches = np.flatnonzero(np.append(True, ~tied)), np.append(0, np.cumsum(~tied))
 

@@ -6,7 +6,7 @@ from narm_core.arrays import Floats
 from narm_core.table.design.glance import Glance
 from narm_core.table.design.identifiers import is_years
 from narm_core.table.design.scales import haar_of, slow_share
-from narm_core.table.design.sorting import sorting_of
+from narm_core.table.design.sorting import detrended, sorting_of
 from narm_core.table.table import Column
 
 _FEWEST_TIMES = 16
@@ -15,6 +15,7 @@ _CLEAR_NATS, _HINT_NATS = 7.0, 3.0
 _STRETCHES = 8
 _MOST_WITNESSES = 16
 _EVEN = 0.9
+_IRREGULAR = 2
 _ROUNDING = 0.005
 """A recode of a measure climbs in steps, which leave this much of its variance."""
 
@@ -72,7 +73,15 @@ def _is_a_measure(listed: Glance, place: int) -> bool:
 
 
 def _along_a_date(glance: Glance, date: Column) -> float:
-    return float(_wandering(glance.scores_without(date)[:, glance.levels[date].order]).sum())
+    """Much rises or falls with a date of birth. Where dates come irregularly, that is not enough."""
+    scores = glance.scores_without(date)[:, glance.levels[date].order]
+    gaps = np.diff(np.unique(date.values[date.known]))
+    if gaps.mean() < _IRREGULAR * np.quantile(gaps, 0.25):
+        return float(_wandering(scores).sum())
+    left = detrended(
+        scores, np.ones(scores.shape[1] - 1, bool), np.linspace(-1, 1, scores.shape[1])
+    )
+    return float(_wandering(left) @ (left.var(axis=1) > _ROUNDING))
 
 
 def _along_a_number(glance: Glance, number: Column) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from narm_core.arrays import Floats, Ints
 from narm_core.table.design.glance import Glance
-from narm_core.table.design.identifiers import may_be_serial
+from narm_core.table.design.identifiers import is_calendar, is_numbering, may_be_serial
 from narm_core.table.table import Column, Table
 
 FEWEST_UNITS = 10
@@ -31,11 +31,10 @@ class Grouping(NamedTuple):
     is_named: bool
     """Whether it holds names or serial numbers, and not a measure."""
     is_convincing: bool
-    has_constants: bool
 
     def is_a_unit(self, has_a_schedule: bool) -> bool:
         return self.units >= FEWEST_UNITS and (
-            self.is_convincing or (has_a_schedule and self.has_constants)
+            self.is_convincing or (has_a_schedule and self.likeness >= _MOSTLY)
         )
 
 
@@ -43,7 +42,13 @@ def groupings(table: Table, glance: Glance) -> list[Grouping]:
     """The columns that could be the unit, the likeliest first."""
     known = (c for c in glance.columns if c.missing <= _SELDOM * glance.rows)
     found = (_grouping(table, glance, column) for column in known if column.type != "date")
-    return sorted(filter(None, found), key=lambda g: (-g.likeness, not g.column.labels))
+
+    def rank(grouping: Grouping) -> tuple[bool, float, bool]:
+        column = table.column(grouping.column.name)
+        is_a_name = bool(column.labels) or (is_numbering(column) and not is_calendar(column))
+        return not is_a_name, -grouping.likeness, not column.labels
+
+    return sorted(filter(None, found), key=rank)
 
 
 def _grouping(table: Table, glance: Glance, column: Column) -> Grouping | None:
@@ -85,7 +90,7 @@ def _grouping(table: Table, glance: Glance, column: Column) -> Grouping | None:
         # The kinds of a category differ too, so a few names must differ far more.
         is_convincing = (has_attributes and (is_even or is_numbered)) or _typical(rough) >= _MOSTLY
     likeness = float(between.sum())
-    return Grouping(column, len(sizes), likeness, is_named, is_convincing, any(is_constant))
+    return Grouping(column, len(sizes), likeness, is_named, is_convincing)
 
 
 def _typical(amounts: Floats) -> float:

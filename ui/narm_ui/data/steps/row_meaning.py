@@ -82,8 +82,8 @@ class RowMeaningDialog(StepDialog):
     def _show_design(self, dataset: Dataset) -> None:
         design = dataset.preparation.design
         self.unit.setCurrentIndex(self.unit.findData(design.unit.name) if design.unit else 0)
-        unnamed = _FILE_ORDER if design.in_order else 0
-        self.time.setCurrentIndex(self.time.findData(design.time.name) if design.time else unnamed)
+        named = self.time.findData(design.time.name) if design.time else -1
+        self.time.setCurrentIndex(max(named, _FILE_ORDER if design.is_series else 0))
 
     def edit(self) -> Edit | str:
         choice = DesignChoice()
