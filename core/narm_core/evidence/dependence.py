@@ -81,11 +81,13 @@ class Dependence:
 
     def log_p_in_step(self, rows: Mask, one: Floats, other: Floats) -> float:
         """For two series rising and falling together, even if they seldom cross a bound."""
-        if self._across_units:
-            return self._across_units.log_p_in_step(rows, one, other)
         places = np.flatnonzero(self._without_copies(rows)[self.design.order])
         at = self.design.order[places]
-        return log_p_in_step(self._points[places], one[at], other[at])
+        pair = np.stack([one[at], other[at]])
+        if self._across_units:
+            times = np.unique(self.design.time_of_row[at], return_inverse=True)[1]
+            pair -= [(np.bincount(times, side) / np.bincount(times))[times] for side in pair]
+        return log_p_in_step(self._points[places], self.design.unit_of_row[at], pair)
 
     def names_the_unit(self, conditions: Iterable[Condition]) -> bool:
         """A rule that names its towns is about those very towns, and rows are its evidence."""

@@ -91,13 +91,13 @@ class Series:
         return variances
 
 
-def log_p_in_step(points: Ints, one: Floats, other: Floats) -> float:
+def log_p_in_step(points: Ints, units: Ints, pair: Floats) -> float:
     """Unrelated series do not bend together from one point to the next, however they drift."""
     starts = np.flatnonzero(np.diff(points, prepend=-1))
     if len(starts) < _FEWEST_STRETCHES:
         return 0.0
-    means = np.add.reduceat([one, other], starts, axis=1) / np.diff(starts, append=len(points))
-    terms = np.diff(means, 2).prod(axis=0)
+    means = np.add.reduceat(pair, starts, axis=1) / np.diff(starts, append=len(points))
+    terms = np.diff(means, 2).prod(axis=0) * (units[starts[2:]] == units[starts[:-2]])
     return _score_test(terms, _stretches(np.arange(len(terms)), len(terms)), 0.0)
 
 

@@ -409,6 +409,12 @@ def sorted_by_a_measure(rng):
 
 
 @guessed_as()
+def sorted_by_a_sum_that_is_not_there(rng):
+    values = white(rng, 1) + 0.4 * white(rng)
+    return frame_of(values[np.argsort(values.sum(axis=1))])
+
+
+@guessed_as()
 def two_sorted_files_joined(rng):
     frame = frame_of(white(rng, 1) + 0.5 * white(rng))
     return pd.concat([frame[:480].sort_values("a"), frame[480:].sort_values("a")])

@@ -35,7 +35,10 @@ def sorting_of(listed: Glance) -> Sorting:
         if not _makes_batches(steps[key], tied):
             return Sorting(keys, True, detrended(scores, tied, scores[key]))
         tied &= steps[key] == 0
-    return Sorting(keys, False, detrended(scores, tied, None))
+    # It may be sorted by something that is not in it, such as the sum of two of its columns.
+    place = np.linspace(-(3**0.5), 3**0.5, listed.rows)
+    is_nearly_sorted = not keys and np.abs(scores @ place).max() >= _MOSTLY * listed.rows
+    return Sorting(keys, False, detrended(scores, tied, place if is_nearly_sorted else None))
 
 
 def _is_steady(values: Floats) -> bool:

@@ -73,7 +73,7 @@ def _is_a_measure(listed: Glance, place: int) -> bool:
 
 
 def _along_a_date(glance: Glance, date: Column) -> float:
-    """Much rises or falls with a date of birth. Where dates come irregularly, that is not enough."""
+    """Much rises or falls with a date of birth, so irregular dates need more than a trend."""
     scores = glance.scores_without(date)[:, glance.levels[date].order]
     gaps = np.diff(np.unique(date.values[date.known]))
     if gaps.mean() < _IRREGULAR * np.quantile(gaps, 0.25):
