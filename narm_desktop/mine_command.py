@@ -147,14 +147,17 @@ def _deliver(options: argparse.Namespace, run: Run, rules: list[Rule]) -> None:
         output.print_csv(with_effects(rules_sheet(rules), answer, rules))
     else:
         _print_answer(answer, rules)
-    if not rules:
+    # Auto's first note has said so, with the cause.
+    if not rules and (run.result.rules or run.result.settings.algorithm != "auto"):
         output.print_note("No rule was found.")
 
 
 def _print_answer(answer: Answer, rules: list[Rule]) -> None:
     is_question = answer.is_to_a_question
     for line in answer.lines() if is_question else filter(None, [answer.summary.known_text()]):
-        output.print_note(line)
+        # The run's notes have given the cause of an empty result.
+        if rules or line != answer.why_no_rule:
+            output.print_note(line)
     if answer.summary.giveaways:
         output.print_note("To search without such a column, add --leave-out COLUMN.")
     if rules:

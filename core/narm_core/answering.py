@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from narm_core.algorithms.emptiness import why_uncertain
 from narm_core.answer import wording
 from narm_core.answer.asking import question_text
 from narm_core.answer.comparing import Comparer
@@ -26,6 +27,7 @@ from narm_core.results import Run
 from narm_core.rules.rule import Rule, RuleKey, conditions_of
 from narm_core.rules.text import percent
 from narm_core.stopping import Stop
+from narm_core.table.design.guess import design_of
 from narm_core.table.words import counted
 from narm_core.templates.question import arms_of
 from narm_core.templates.space import Space, build_space
@@ -113,6 +115,11 @@ class Answer:
         return list(filter(is_supported, self._result.rules))
 
     @cached_property
+    def _has_uncertain_rules(self) -> bool:
+        rules = (*self._result.rules, *self._result.set_aside)
+        return any(rule.evidence and rule.evidence.verdict == "uncertain" for rule in rules)
+
+    @cached_property
     def outcomes(self) -> tuple[Outcome, ...]:
         """The one that is explained; of a column with many values, those that are concluded."""
         if (role := explained_role(self._space)) is None:
@@ -141,8 +148,10 @@ class Answer:
         if self.scheme.question.compare is not None:
             ranked, giveaways = list(map(drivers.driver, drivers.in_rules[:MOST_DRIVERS])), []
         else:
-            # Where no rule stands out from chance, no column is said to.
-            ranked = drivers.ranked() if conditions else []
+            # No column is said to matter more surely than the rules do.
+            ranked = drivers.ranked() if conditions or self._has_uncertain_rules else []
+            if not conditions:
+                ranked = [driver._replace(is_doubtful=True) for driver in ranked]
             giveaways = drivers.giveaways[:_GIVEAWAYS_SHOWN] if conditions else []
         return Summary(
             self.question,
@@ -173,7 +182,9 @@ class Answer:
             rows = counted(arms.treated_rows + arms.control_rows, "row")
             return f"In all {rows}, {wording.subject(outcome)} {text}."
         if outcome.is_mean:
-            mean, median = wording.amounts(mean_of(known), np.median(known / 2) * 2)
+            # The ends only set the number of digits.
+            middles = mean_of(known), np.median(known / 2) * 2
+            mean, median, *_ = wording.amounts(*middles, *np.quantile(known / 2, (0.1, 0.9)) * 2)
             return f"{outcome.column} averages {mean} (median {median}) in {rows}."
         shares = (
             f"{percent(np.nanmean(self.comparer.values(other)))} have {other.text}"
@@ -193,7 +204,9 @@ class Answer:
         about = driver.outcome.text if len(self.outcomes) > 1 else ""
         caution = wording.confounder_label(driver.confounder)
         if driver.confounder and driver.adds and not driver.confounder.is_reversed:
-            caution += ", but adds to it"
+            caution = f"partly {driver.confounder.column}"
+        if driver.is_hidden:
+            caution = "shows only beside other columns"
         if driver.is_doubtful:
             caution = "; ".join(filter(None, ("uncertain", caution)))
         return Finding(driver, texts, f"{about} from {first} to {last}".lstrip(), caution, about)
@@ -208,12 +221,18 @@ class Answer:
                 self._explained = [found]
         return self._explained[0] if self._explained else None
 
+    @property
+    def why_no_rule(self) -> str:
+        """Empty if one is supported."""
+        if not self.outcomes or self._believed or not self._result.evaluations:
+            return ""
+        if self._has_uncertain_rules:
+            return why_uncertain(design_of(self.table))
+        return _NO_RULE if self.scheme.question.compare is None else _NO_GROUP
+
     def lead(self, explained: Explained | None) -> list[str]:
         """The sentences that follow the question."""
-        sentences = [self.summary.baseline] if self.summary.baseline else []
-        if self.outcomes and not self._believed and self._result.evaluations:
-            is_comparison = self.scheme.question.compare is not None
-            sentences.append(_NO_GROUP if is_comparison else _NO_RULE)
+        sentences = list(filter(None, (self.summary.baseline, self.why_no_rule)))
         if explained is not None:
             adjust = self.scheme.question.adjust
             first, *others = self.outcomes
@@ -223,9 +242,12 @@ class Answer:
             )
             what += f" that is left after {wording.joined(adjust)}" if adjust else ""
             share = f"{explained.share:.0%}" if explained.share >= 0.01 else "under 1%"
+            apart = (
+                f"Without {wording.joined(explained.without)}, rules" if explained.without else ""
+            )
             sentences.append(
-                f"Rules like these explain {share} of {what}, on "
-                f"{counted(explained.rows, 'row')} held out from a second search."
+                f"{apart or 'Rules'} like these explain {share} of {what}, on "
+                f"{counted(explained.rows, 'row')} that were held out to test them."
             )
         return sentences
 

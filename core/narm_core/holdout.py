@@ -11,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.answer.comparing import Comparer
+from narm_core.answer.known import known_relations, relatives
 from narm_core.answer.levels import quantile_levels, scaled, spaced_rows
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.prediction import fit_model, is_supported
 from narm_core.arrays import Floats, Ints
 from narm_core.errors import InputError
 from narm_core.mining import finish, mine_steps, prepare
+from narm_core.rules.rule import columns_of
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from narm_core.table.design.guess import design_of
@@ -34,6 +36,8 @@ class Explained(NamedTuple):
     share: float
     """R², and 0 where the rules do worse than the mean."""
     rows: int
+    without: tuple[str, ...] = ()
+    """The columns that only restate the outcome. Their rules were not counted."""
 
 
 def explained_on_held_out_rows(
@@ -56,13 +60,21 @@ def explained_on_held_out_rows(
     except InputError:
         return None
     rules = list(filter(is_supported, finish(mine_steps(job)).rules))
+    restating = relatives(known_relations(comparer.table), [outcomes[0].column])
+    news = [rule for rule in rules if restating.isdisjoint(columns_of(rule.antecedent))]
+    without: tuple[str, ...] = ()
+    if 0 < len(news) < len(rules):
+        rules, without = (
+            news,
+            tuple(role.name for role in job.space.roles if role.name in restating),
+        )
     missed = spread = 0.0
     for outcome, values in zip(outcomes, targets, strict=True):
         is_mean = outcome.is_mean or bool(comparer.question.adjust)
         expected = fit_model(first, rules, 0, is_mean, values[searched]).expected(second, rules)
         missed += float(np.square(values[held] - expected).sum())
         spread += float(np.square(values[held] - values[held].mean()).sum())
-    return Explained(max(0.0, 1 - missed / spread), len(held)) if spread else None
+    return Explained(max(0.0, 1 - missed / spread), len(held), without) if spread else None
 
 
 def _target(comparer: Comparer, outcome: Outcome) -> Floats:

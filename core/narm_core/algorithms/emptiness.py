@@ -7,6 +7,7 @@ from narm_core.algorithms.job import Job
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import percent
 from narm_core.table.design.guess import design_of
+from narm_core.table.design.model import Design
 from narm_core.table.words import counted
 
 _FEW_ROWS = 30
@@ -15,7 +16,9 @@ _FEW_ROWS = 30
 def why_empty(job: Job, set_aside: Sequence[Rule]) -> str:
     verdicts = Counter(rule.evidence.verdict for rule in set_aside if rule.evidence)
     if verdicts["uncertain"]:
-        return _too_little_to_go_on(job, verdicts["uncertain"])
+        design = design_of(job.table)
+        doubt = " If the rows are not as was guessed, say what they are." * design.is_guess
+        return why_uncertain(design) + doubt
     limits = " and ".join(
         f"{name} of {percent(least)}"
         for name, least in (("support", job.min_support), ("confidence", job.min_confidence))
@@ -39,15 +42,15 @@ def why_empty(job: Job, set_aside: Sequence[Rule]) -> str:
     return f"{cause} You could {'; '.join(_untried(job, is_auto, bool(limits)))}."
 
 
-def _too_little_to_go_on(job: Job, uncertain: int) -> str:
-    design = design_of(job.table)
-    lack = "units" if design.unit else "stretches of time" if design.is_series else "different rows"
-    links = "1 strong link rests" if uncertain == 1 else f"{uncertain:,} strong links rest"
-    doubt = " If the rows are not as was guessed, say what they are." if design.is_guess else ""
-    return (
-        f"No rule is supported: {links} on too few {lack} to rule out luck. "
-        f"Only more {lack} can settle that.{doubt}"
-    )
+def why_uncertain(design: Design) -> str:
+    """True of a real link in too few rows, and of a false one that alike rows have blown up."""
+    if design.unit and not design.is_series:
+        alike = f"the rows of one {design.unit.name} are alike, and with {design.units:,} units"
+    elif design.is_series:
+        alike = "neighbouring rows are alike, and with so few stretches of time"
+    else:
+        alike = "many rows are copies, and with so few different ones"
+    return f"No rule is supported. Some links look strong, but {alike} they could be luck."
 
 
 def _untried(job: Job, is_auto: bool, has_limits: bool) -> list[str]:

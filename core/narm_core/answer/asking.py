@@ -74,7 +74,9 @@ def asked_in(table: Table, scheme: Scheme) -> Asking:
     left_out = tuple(
         column.name
         for column in table.columns
-        if column.name not in (*space.by_name, *scheme.question.columns) and not unusable(column)
+        if column.name not in (*space.by_name, *scheme.question.columns)
+        and scheme.column(column.name).placement.position == "nowhere"
+        and not unusable(column)
     )
     if (role := explained_role(space)) is None:
         return Asking(question=scheme.question, left_out=left_out)

@@ -133,7 +133,7 @@ class Comparer:
 
     def standardised(self, outcome: Outcome) -> Floats:
         """The outcome, as if every row were average in the columns adjusted for."""
-        values = self.values(outcome)
+        values: Floats = self.values(outcome)
         if not self.question.adjust:
             return values
         adjustment = self.adjustment(self.question.adjust, ~np.isnan(values))

@@ -21,6 +21,7 @@ MOST_DRIVERS = 8
 _MOST_STAND_INS = 3
 _STAND_INS_TRIED = 12
 _LEAST_SHARE = 0.003
+_NEXT_TO_NOTHING = 0.0005
 _TOO_LARGE_TO_HIDE = 0.05
 _GIVES_AWAY = 0.8
 _WORTH_A_CLOSER_LOOK = 0.35
@@ -48,6 +49,8 @@ class Driver(NamedTuple):
     """Whether it clearly tells something that the columns before it do not."""
     is_doubtful: bool = False
     """Whether it does so only at face value: the units or the stretches of time are too few."""
+    is_hidden: bool = False
+    """Whether it shows next to nothing by itself, so that its chart is flat."""
 
     @property
     def extremes(self) -> tuple[Point, Point]:
@@ -76,7 +79,10 @@ class Drivers:
         self._left = [comparer.left_to_explain(o)[self._screen.rows] for o in outcomes]
         self._alone = self._shares(self._left)
         self._bounds = {c.column: c.bounds for c in reversed(conditions) if c.bounds}
-        self.in_rules = list(dict.fromkeys(c.subject(c.column) for c in conditions))
+        # A part of a date has a chart of its own; a blank is one point of its column's chart.
+        subjects = ((c.subject(c.column), c.column) for c in conditions)
+        charted = (part if part in comparer.views.by_name else name for part, name in subjects)
+        self.in_rules = list(dict.fromkeys(charted))
 
     def _shares(self, values: Sequence[Floats]) -> Floats:
         """[outcome, column]"""
@@ -118,14 +124,16 @@ class Drivers:
         """By what each adds to those before it; then the rules' other columns; then stand-ins."""
         adding = dict(self._adding())
         names = list(dict.fromkeys([*adding, *self.in_rules]))[:MOST_DRIVERS]
+        alone = self._pooled(self._alone, self._left)
+        unseen = {self._screen.names[n] for n in np.flatnonzero(alone < _NEXT_TO_NOTHING)}
         drivers = [
             self.driver(name)._replace(
                 adds=adding.get(name, False),
                 is_doubtful=not adding.get(name, True) and name not in self.in_rules,
+                is_hidden=name in unseen,
             )
             for name in names
         ]
-        alone = self._pooled(self._alone, self._left)
         stand_ins = [
             self.driver(self._screen.names[number])
             for number in np.argsort(-alone, kind="stable")[: len(names) + _STAND_INS_TRIED]
@@ -138,7 +146,7 @@ class Drivers:
     def _adding(self) -> Iterator[tuple[str, bool]]:
         """Each with whether that is beyond doubt, under the design of the rows."""
         left, unused = list(self._left), self._open.copy()
-        yield from ((name, True) for name in self.giveaways)
+        yield from ((name, True) for name in self.giveaways[:1])
         unused &= ~np.isin(self._screen.names, self.giveaways)
         for _ in range(MOST_DRIVERS):
             shares = self._pooled(self._shares(left), left) * unused
@@ -186,7 +194,7 @@ class Drivers:
         outcome, column = self._outcomes[best], comparer.views.column(name)
         values = comparer.standardised(outcome)
         known = ~np.isnan(values)
-        bands = list(self._bands(name, known))
+        bands = list(self._bands(name, values))
         is_ordered = column.type != "categorical"
         if comparer.question.compare is not None:
             effects = (
@@ -208,14 +216,15 @@ class Drivers:
             confounder = comparer.confounder(known, higher, outcome, [name, outcome.column])
         return Driver(name, outcome, _in_order(points, is_ordered), confounder)
 
-    def _bands(self, name: str, known: Mask) -> Iterator[tuple[str, Mask]]:
-        column = self._comparer.views.column(name)
+    def _bands(self, name: str, values: Floats) -> Iterator[tuple[str, Mask]]:
+        column, known = self._comparer.views.column(name), ~np.isnan(values)
         per_band = _ROWS_IN_A_BAND * (1 if self._comparer.question.compare is None else 4)
         most = int(np.clip((known & column.known).sum() // per_band, _FEWEST_BANDS, _MOST_BANDS))
         bands = bands_of(
             column,
             most if is_measured(column) else _MOST_LABELS,
             self._bounds.get(name, (None, None)),
+            values if self._comparer.question.compare is None else None,
         )
         labels = [_BLANK, *bands.labels]
         sizes = np.bincount(bands.of_row[known] + 1, minlength=len(labels))

@@ -13,6 +13,7 @@ from narm_core.table.table import Column
 Bounds: TypeAlias = tuple[float | None, float | None]
 
 _MONTHS = 12
+_DAY, _MANY_DAYS = 86_400, 60
 _SPARSE = 8
 _LARGEST_COUNT = 1000
 _ROUNDING_REACH = 0.25
@@ -84,10 +85,13 @@ class Bands(NamedTuple):
     labels: tuple[str, ...]
 
 
-def bands_of(column: Column, most: int, bounds: Bounds = (None, None)) -> Bands:
+def bands_of(
+    column: Column, most: int, bounds: Bounds = (None, None), outcome: Floats | None = None
+) -> Bands:
     """Ranges with round ends and of like size; or the commonest labels, and one for the rest.
 
-    `bounds` become ends of ranges, so that a step is seen where a rule found it.
+    `bounds` become ends of ranges, so that a step is seen where a rule found it. Given an
+    `outcome`, the labels named are those in which it is most clearly high or low.
     """
     if is_measured(column):
         return _ranges(column, most, bounds)
@@ -97,7 +101,8 @@ def bands_of(column: Column, most: int, bounds: Bounds = (None, None)) -> Bands:
         groups = [[code] for code in present]
         labels = [column.labels[code] for code in present]
     elif column.type == "categorical":
-        common = np.sort(np.argsort(-counts, kind="stable")[: most - 1])
+        merits = counts if outcome is None else _standing_out(column, outcome)
+        common = np.sort(np.argsort(-merits, kind="stable")[: most - 1])
         groups = [*([code] for code in common), list(np.setdiff1d(present, common))]
         labels = [*(column.labels[code] for code in common), f"{len(groups[-1]):,} others"]
     else:
@@ -107,6 +112,17 @@ def bands_of(column: Column, most: int, bounds: Bounds = (None, None)) -> Bands:
     for number, group in enumerate(groups):
         band[group] = number
     return Bands(band[column.values], tuple(labels))
+
+
+def _standing_out(column: Column, outcome: Floats) -> Floats:
+    """For each label; the highest and the lowest take turns."""
+    known, size = column.known & ~np.isnan(outcome), len(column.labels)
+    rows = np.bincount(column.values[known], minlength=size)
+    held = np.flatnonzero(rows)
+    z = np.bincount(column.values[known], scaled(outcome[known]), size)[held] / np.sqrt(rows[held])
+    merits = np.where(column.label_counts > 0, -1.0, -2.0)
+    merits[held] = np.abs(z.argsort().argsort() - (len(held) - 1) / 2 + 0.25)
+    return merits
 
 
 def calendar_columns(column: Column) -> list[Column]:
@@ -129,7 +145,7 @@ def _ranges(column: Column, most: int, bounds: Bounds) -> Bands:
         cuts, labels = distinct[1:].tolist(), [column.format(value) for value in distinct]
     else:
         wanted = {_round_cut(values, step / most, most, column) for step in range(1, most)}
-        for cut in _cuts_at(distinct, bounds):
+        for cut in _cuts_at(distinct, _by_day(column, bounds)):
             gaps = {
                 other: abs(values.searchsorted(other) - values.searchsorted(cut))
                 for other in wanted
@@ -141,6 +157,13 @@ def _ranges(column: Column, most: int, bounds: Bounds) -> Bands:
         labels = _range_labels(column, cuts, _are_counts(distinct))
     band = np.searchsorted(cuts, column.values, "right")
     return Bands(np.where(column.known, band, -1), tuple(labels))
+
+
+def _by_day(column: Column, bounds: Bounds) -> Bounds:
+    if column.type != "date" or column.extent[1] - column.extent[0] < _MANY_DAYS * _DAY:
+        return bounds
+    low, high = (None if end is None else float(round(end / _DAY) * _DAY) for end in bounds)
+    return low, high
 
 
 def _cuts_at(distinct: Floats, bounds: Bounds) -> list[float]:

@@ -79,7 +79,8 @@ class Recodes:
             ~self._is_labelled, self._is_labelled & (self._levels > _MOST_SCREENED_BANDS)
         )
         suspects[[column.type == "date" for column in self._columns]] = True
-        return suspects & (self._unlike * known.sum(axis=1) >= LEAST_EVIDENCE)
+        suspects &= self._unlike * known.sum(axis=1) >= LEAST_EVIDENCE
+        return suspects
 
     def _following(self, number: int, targets: Ints) -> Mask:
         source, codes, levels = self._columns[number], self._codes[number], self._levels[number]

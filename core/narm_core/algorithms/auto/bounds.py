@@ -36,6 +36,9 @@ ANYWHERE = (-1, -1)
 _Z_TO_TELL_APART = 2.0
 _MOST_GIVEN_UP = 0.05
 """Of a rule's evidence, for the sake of one round bound."""
+_SLACK_OF_A_DATE = 0.02
+"""The hour at which a spell began is seldom the finding."""
+_HARDLY_ANY = 0.005
 _CLEARLY_A_BAND = 1.3
 _FEW_LEVELS = 12
 _DEEP_DIP = 0.7
@@ -59,6 +62,8 @@ def fitted_range(
 ) -> Condition | None:
     """The best range of a column among `rows`. An end that is open in `levels` stays so."""
     width = len(ranks.values)
+    if ranks.column.type == "date":
+        wanted = wanted._replace(slack=max(wanted.slack, _SLACK_OF_A_DATE))
     below, near = np.zeros(width + 1, np.int64), np.zeros((4, width + 1), np.uint8)
     start, end = place_range(ranks.levels, rows, entries, wanted, levels, below, near)
     return None if start < 0 else rounded_range(ranks, (start, end), near)
@@ -67,8 +72,15 @@ def fitted_range(
 def rounded_range(ranks: Ranks, levels: tuple[int, int], near: Bytes) -> Condition:
     """`near` is [start or end, level]: whether that level would do as well as the one given."""
     (start, end), values = levels, ranks.values
+    is_fine = ranks.column.is_ordered and end - start > 1 and len(values) > _FEW_LEVELS
+    # The roundest bound of all is none.
+    if is_fine and start > 0 and end < len(values):
+        if near[1, len(values) - 1] and _hardly_any(ranks, len(values) - 1):
+            end = len(values)
+        elif near[0, 1] and _hardly_any(ranks, 0):
+            start = 0
     exact = between_levels(ranks, start, end)
-    if exact.bounds is None or end - start == 1 or len(values) <= _FEW_LEVELS:
+    if exact.bounds is None or not is_fine:
         return exact
     rounder = _round_dates if ranks.column.type == "date" else _round_numbers
     low, high = exact.bounds
@@ -81,6 +93,10 @@ def rounded_range(ranks: Ranks, levels: tuple[int, int], near: Bytes) -> Conditi
     if end - start == 1:
         return between_levels(ranks, start, end)
     return structs.replace(exact, low=low, high=high) if start < end else exact
+
+
+def _hardly_any(ranks: Ranks, level: int) -> bool:
+    return bool(ranks.starts[level + 1] - ranks.starts[level] <= _HARDLY_ANY * ranks.starts[-1])
 
 
 @kernel

@@ -7,7 +7,16 @@ import numpy as np
 
 from narm_core.algorithms.job import Job
 from narm_core.arrays import Bytes
+from narm_core.rules.rule import RuleKey, columns_of
 from narm_core.view.encoded import View
+
+
+def is_allowed(job: Job, key: RuleKey) -> bool:
+    """By the scheme; and a rule that was shortened must still hold enough numeric columns."""
+    if not job.space.allows(*key):
+        return False
+    numeric = sum(job.space.by_name[name].is_searched for name in columns_of(key[0] + key[1]))
+    return numeric >= (job.settings.min_numeric or 0)
 
 
 class Openings(NamedTuple):

@@ -23,7 +23,7 @@ class Residuals:
         self._adjustment = adjustment
         self._basis = np.zeros((0, len(known)))
         self.values = self._centred(amounts)
-        self._crude = self.values
+        self.crude = self.values
         self._total = self._left = max(_dot(self.values, self.values), _NEGLIGIBLE)
 
     @property
@@ -33,11 +33,11 @@ class Residuals:
     def afresh(self) -> "Residuals":
         """The same outcome, with no group allowed for."""
         fresh = copy(self)
-        fresh._basis, fresh.values, fresh._left = self._basis[:0], self._crude, self._total
+        fresh._basis, fresh.values, fresh._left = self._basis[:0], self.crude, self._total
         return fresh
 
     def explained_alone(self, group: Mask) -> float:
-        return self._share(self._centred(group), self._crude)
+        return self._share(self._centred(group), self.crude)
 
     def added_by(self, contrast: Floats) -> float:
         return self._share(contrast, self.values)

@@ -24,7 +24,7 @@ from narm_core.rules.rule import Alternative
 from narm_core.table.design.guess import design_of
 from narm_core.templates.space import Role
 from narm_core.view.encoded import View, sample_rows
-from narm_core.view.features import Amounts, features_of
+from narm_core.view.features import SET, Amounts, Feature, features_of
 
 _RARE_ROWS = 400
 _FEWEST_HITS = 3
@@ -43,6 +43,8 @@ _OVERFIT = 0.7
 _MOST_OVERLAP_CREDIT = 3.0
 _BAR_OFFSET = 1.0
 _SEEDS = 2
+_PLAINLY = 2.0
+"""In standard errors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -282,9 +284,25 @@ class SubgroupSearch:
                 fitted = fitted_range(feature.ranks, levels, others, self._entries, wanted)
                 if fitted is not None:
                     conditions[place], masks[place] = fitted, fitted.rows(feature.column)
+            elif feature.shape == SET and feature.width > 3 and self.residuals.groups:
+                others = _all(self.residuals.known, masks[:place] + masks[place + 1 :])
+                member = self._truthful(feature, members[place], others, lead.sign)
+                conditions[place] = feature.condition(member)
+                masks[place] = conditions[place].rows(feature.column)
         order = sorted(range(len(features)), key=lead.features.__getitem__)
         rows = _all(self.residuals.known, masks)
         return Subgroup(tuple(conditions[place] for place in order), lead.sign, rows)
+
+    def _truthful(self, feature: Feature, member: Mask, rows: Mask, sign: int) -> Mask:
+        """A set names no value of which it is plainly untrue, though that may mend other rules."""
+        at = np.flatnonzero(rows)
+        bins, values = feature.bins(at), self.residuals.crude[at]
+        sizes = np.bincount(bins, minlength=feature.width + 1)[:-1]
+        excess = sign * np.bincount(bins, values - values.mean(), feature.width + 1)[:-1]
+        is_named = member if 2 * np.count_nonzero(member) <= feature.width else ~member
+        against = np.where(member, -excess, excess) > _PLAINLY * values.std() * np.sqrt(sizes)
+        mended: Mask = (member ^ (is_named & against)) & feature.allowed
+        return mended if 0 < np.count_nonzero(mended) < feature.width else member
 
     def take(self, group: Subgroup, contrast: Floats) -> None:
         """Later rounds search what it leaves unexplained."""

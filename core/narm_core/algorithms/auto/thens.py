@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec import structs
 
 from narm_core.algorithms.auto.bounds import ANYWHERE, Wanted, fitted_range
 from narm_core.algorithms.auto.subgroups import SearchSpace, Subgroup
@@ -31,6 +32,18 @@ class Thens:
 
     def of(self, group: Subgroup) -> Iterator[Alternative]:
         """The best first. A scale that was asked about keeps one cut, so its rules compare."""
+        return map(self._open_ended, self._choices(group))
+
+    def _open_ended(self, then: Alternative) -> Alternative:
+        """An open end marks a Then that stands for high or low values, even if it holds but one."""
+        if self._ranks is None or not self._is_asked or (bounds := then[0].bounds) is None:
+            return then
+        if bounds[0] != bounds[1]:
+            return then
+        is_lowest = bounds[0] == self._ranks.values[0]
+        return (structs.replace(then[0], **{"low" if is_lowest else "high": None}),)
+
+    def _choices(self, group: Subgroup) -> Iterator[Alternative]:
         common = self._common[group.sign > 0]
         if common is not None and (self._is_asked or self._ranks is None):
             yield common

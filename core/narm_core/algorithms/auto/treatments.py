@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
+from narm_core.algorithms.auto.limits import is_allowed
 from narm_core.algorithms.auto.subgroups import best_subgroups
 from narm_core.algorithms.job import Job, Step
 from narm_core.answer.outcome import Outcome, explained_role, outcome_asked
@@ -52,8 +53,7 @@ def search_treatment(job: Job) -> Iterator[Step]:
         if job.stop.requested:
             break
         rule = _shortened(job, judge, outcome, (subgroup.conditions,))
-        is_allowed = job.space.allows(*rule.key)
-        if is_allowed and meets(rule.counts, job.min_support, job.min_confidence):
+        if is_allowed(job, rule.key) and meets(rule.counts, job.min_support, job.min_confidence):
             groups[rule.antecedent] = _weighed(judge, outcome, rule)
         yield Step(tried / (_ROUNDS * _EACH_ROUND + 1), tried)
     ranked = sorted(groups.values(), key=lambda group: -group.merit)
@@ -76,7 +76,7 @@ def _shortened(job: Job, judge: TreatmentJudge, outcome: Outcome, side: Side) ->
     while True:
         rule = Rule(side, outcome.then, count_rule(job.table, side, outcome.then))
         simpler = judge.simplified(rule)
-        if simpler is None or not job.space.allows(*simpler):
+        if simpler is None or not is_allowed(job, simpler):
             return rule
         side = simpler[0]
 

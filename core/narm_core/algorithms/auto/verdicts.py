@@ -4,6 +4,7 @@ from threading import local
 
 from msgspec import structs
 
+from narm_core.algorithms.auto.limits import is_allowed
 from narm_core.algorithms.job import Job
 from narm_core.answer.verdicts import judge_for
 from narm_core.evidence.judge import Judge
@@ -30,9 +31,7 @@ class Verdicts:
         """None if the rule misses the thresholds or the scheme."""
         job = self._job
         rule = Rule(*key, self.sets.counts(*key))
-        if not meets(rule.counts, job.min_support, job.min_confidence) or not job.space.allows(
-            *key
-        ):
+        if not meets(rule.counts, job.min_support, job.min_confidence) or not is_allowed(job, key):
             return None
         return structs.replace(rule, evidence=self.judge.evidence(rule))
 

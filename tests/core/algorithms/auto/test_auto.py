@@ -37,7 +37,8 @@ def test_unrelated_columns_seldom_give_a_rule_and_the_user_is_told_what_to_try()
     results = [mined(kind(np.random.default_rng(s))) for kind in synthetic.NOISE for s in seeds]
     empty = [result for result in results if not result.rules]
     assert len(empty) >= 0.95 * len(results)
-    assert all("No rule stands out from chance" in " ".join(result.notes) for result in empty)
+    causes = ("No rule stands out from chance", "No rule is supported. Some links look strong")
+    assert all(result.notes[0].startswith(causes) for result in empty)
 
 
 @pytest.mark.parametrize("then", ["y", None])
@@ -149,8 +150,8 @@ def test_basketball_links_height_and_assists():
 
 
 def test_the_women_of_the_upper_classes_survive():
-    first, rule, *_ = shared_rules("real/titanic", "survived")
-    assert side_text(first.antecedent) == "sex = female"
+    rule, second, *_ = shared_rules("real/titanic", "survived")
+    assert side_text(second.antecedent) == "sex = female"
     assert side_text(rule.antecedent) == "pclass ≤ 2 and sex = female"
     assert (rule.counts.both, rule.counts.antecedent) == (161, 170)
 
