@@ -1,13 +1,16 @@
 """Mines a tiny table, so that an algorithm's kernels are ready before they are needed."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.compiling.kernel import UNCOMPILED
+from narm_core.evidence.dependence import Dependence
 from narm_core.mining import mine_table
 from narm_core.settings import Settings
+from narm_core.table.design.model import Design
 from narm_core.table.table import Column, Table
 from narm_core.templates.scheme import Scheme, explaining
 
@@ -25,6 +28,15 @@ def warm_up(algorithm_name: str) -> None:
     if algorithm_named(algorithm_name).uses_templates:
         with_or = Settings(algorithm_name, budget=_BUDGET, or_left=1, rules_per_template=2)
         mine_table(table, explaining("kind"), with_or, threads=1)
+    _warm_up_series(table)
+
+
+def _warm_up_series(table: Table) -> None:
+    """The verdicts on a series have kernels of their own."""
+    series = Dependence(replace(table, design=Design(table.rows, in_order=True)))
+    rows, values = np.ones(table.rows, bool), table.column("x").values
+    series.inflation(rows, values > 0, values)
+    series.log_p_in_step(rows, values, values)
 
 
 def _tiny_table() -> Table:

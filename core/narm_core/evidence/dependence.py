@@ -7,15 +7,16 @@ from math import log
 
 import numpy as np
 
-from narm_core.arrays import Floats, Ints, Mask
+from narm_core.arrays import Floats, Mask
 from narm_core.conditions import Condition, DatePart
 from narm_core.conditions.date_part import CYCLE_SECONDS
-from narm_core.evidence.series import Series, log_p_in_step
+from narm_core.evidence.series import Series, score_test
 from narm_core.evidence.units import Clustering, clustering
 from narm_core.table.design.guess import design_of
 from narm_core.table.design.identifiers import is_calendar
 from narm_core.table.design.units import FEWEST_UNITS
 from narm_core.table.table import Table
+from narm_core.view.timescales import Timeline, bend_sums, scale_sums
 
 _TWICE = 1.95
 
@@ -80,14 +81,15 @@ class Dependence:
         return log_p
 
     def log_p_in_step(self, rows: Mask, one: Floats, other: Floats) -> float:
-        """For two series rising and falling together, even if they seldom cross a bound."""
-        places = np.flatnonzero(self._without_copies(rows)[self.design.order])
-        at = self.design.order[places]
-        pair = np.stack([one[at], other[at]])
+        """Unrelated series do not bend together from one point to the next, however they drift."""
+        rows = self._without_copies(rows)
         if self._across_units:
-            times = np.unique(self.design.time_of_row[at], return_inverse=True)[1]
-            pair -= [(np.bincount(times, side) / np.bincount(times))[times] for side in pair]
-        return log_p_in_step(self._points[places], self.design.unit_of_row[at], pair)
+            pair = np.stack([one, other])
+            times = np.unique(self.design.time_of_row[rows], return_inverse=True)[1]
+            for side in pair:
+                side[rows] -= (np.bincount(times, side[rows]) / np.bincount(times))[times]
+            one, other = pair
+        return score_test(*bend_sums(self._timeline, rows, one, other))
 
     def names_the_unit(self, conditions: Iterable[Condition]) -> bool:
         """A rule that names its towns is about those very towns, and rows are its evidence."""
@@ -132,20 +134,15 @@ class Dependence:
 
     def _series(self, rows: Mask, group: Mask, outcome: Floats) -> Series | None:
         """None where the order of the rows makes no difference to this link."""
-        places = np.flatnonzero(rows[self.design.order])
-        if len(places) < 2:
-            return None
-        at = self.design.order[places]
-        values = _centred(outcome[at])
-        series = Series(self._points[places], _centred(group[at]), values / (values.std() or 1.0))
+        series = Series(scale_sums(self._timeline, rows, group, outcome))
         return series if series.is_slow else None
 
     @cached_property
-    def _points(self) -> Ints:
-        """For the rows in order, a number that changes with the unit or the time."""
-        design = self.design
-        units, times = design.unit_of_row[design.order], design.time_of_row[design.order]
-        return np.append(0, np.cumsum((units[1:] != units[:-1]) | (times[1:] != times[:-1])))
+    def _timeline(self) -> Timeline:
+        order = np.array(self.design.order, np.int64)
+        units, times = self.design.unit_of_row[order], self.design.time_of_row[order]
+        points = np.append(0, np.cumsum((units[1:] != units[:-1]) | (times[1:] != times[:-1])))
+        return Timeline(order, points, units.astype(np.int64))
 
 
 def _rows_for_one(rows: Mask, originals: Mask) -> float:
