@@ -141,7 +141,7 @@ def test_a_panel_speaks_for_its_own_years_but_not_for_their_weekdays():
     rng, (unit, year) = np.random.default_rng(0), np.divmod(np.arange(ROWS), 20)
     dates = pd.to_datetime((year + 1990).astype(str))
     level = 3 * rng.normal(size=30)[unit] + rng.normal(size=(2, ROWS))
-    pay = level[0] + 5 * (year >= 10) + 5 * (dates.weekday == 0)
+    pay = level[0] + 5 * (year >= 10) + 5 * (dates.day_of_week == 0)
     frame = pd.DataFrame({"nr": unit, "on": dates, "size": level[1], "pay": pay})
     high = Interval("pay", float(np.median(pay)), None)
     since = Interval("on", pd.Timestamp("2000").timestamp(), None, is_date=True)
