@@ -12,7 +12,6 @@ from narm_core.evidence.statistics import log_normal_tail, log_student_tail
 from narm_core.view.timescales import AA, AY, ScaleSums, has_slow_scales
 
 _ENOUGH_PAIRS, _PRIOR_PAIRS = 16, 2
-_MARGIN = 1.5
 _SMOOTHEST = 8
 """The factor from one scale's variance to the next one's, for a straight line."""
 _A_HINT = 2.0
@@ -24,7 +23,7 @@ class Series:
 
     def __init__(self, sums: ScaleSums) -> None:
         self._points, self._by_stretch = sums.points, sums.by_stretch
-        self._aa, self._ay, self._yy, self._squares, self._counts = sums.by_scale.tolist()
+        self._aa, self._ay, self._yy, self._counts = sums.by_scale.tolist()
         self._slope = sum(self._ay) / (sum(self._aa) or 1.0)
 
     @property
@@ -43,13 +42,12 @@ class Series:
     @property
     def cautious_inflation(self) -> float:
         """For a test: as if there were no link, and as if the slow scales went on growing."""
-        return _MARGIN * self._bartlett(self._yy, _SMOOTHEST)
+        return self._bartlett(self._yy, _SMOOTHEST)
 
     def log_p(self) -> float:
         quiet = [1 / v if v > 1e-9 else 0.0 for v in self._variances(self._yy, _SMOOTHEST)]
-        squares = sum(s * q * q for s, q in zip(self._squares, quiet, strict=True))
         sums = np.einsum("s,st->t", quiet, self._by_stretch[AY])
-        return score_test(sums, max(self._weighed(quiet), squares))
+        return score_test(sums, self._weighed(quiet))
 
     def _weighed(self, weights: list[float]) -> float:
         return float(sum(aa * weight for aa, weight in zip(self._aa, weights, strict=True)))
@@ -75,7 +73,7 @@ class Series:
 
 
 def score_test(by_stretch: Floats, variance: float) -> float:
-    """A sum must stand out from its own terms, singly and added up in stretches of time.
+    """A sum must stand out from its expected spread, and from its parts in stretches of time.
 
     Otherwise one step that two series happen to share would be enough.
     """
@@ -83,5 +81,6 @@ def score_test(by_stretch: Floats, variance: float) -> float:
     if score <= 0 or count < 2:
         return 0.0
     scatter = sqrt(sum([(part * count - score) ** 2 for part in sums]) / count / (count - 1)) + 1e-9
-    singly = log_normal_tail(score / sqrt(variance))
-    return max(singly, log_student_tail(score / scatter, count - 1))
+    return max(
+        log_normal_tail(score / sqrt(variance)), log_student_tail(score / scatter, count - 1)
+    )

@@ -12,7 +12,7 @@ from narm_core.arrays import Floats, Ints, Mask
 from narm_core.compiling.kernel import inline_kernel, kernel
 
 FEWEST_STRETCHES = 32
-AA, AY, YY, AY_SQUARED, PAIRS = range(5)
+AA, AY, YY, PAIRS = range(4)
 
 
 class Timeline(NamedTuple):
@@ -40,7 +40,7 @@ class ScaleSums(NamedTuple):
 
 def scale_sums(line: Timeline, rows: Mask, group: Mask, outcome: Floats) -> ScaleSums:
     size = len(rows)
-    by_scale = np.zeros((5, size.bit_length() + 2))
+    by_scale = np.zeros((4, size.bit_length() + 2))
     by_stretch = np.zeros((2, by_scale.shape[1], max(FEWEST_STRETCHES, math.isqrt(size))))
     arrays = _plain(rows, bool), _plain(group, bool), _plain(outcome, np.float64)
     points, scales = sum_scales(*line[:2], *arrays, np.empty((size + 1, 3)), by_scale, by_stretch)
@@ -102,7 +102,7 @@ def _sum_ties(
                 aa, ay, yy, tied = aa + a * a, ay + a * y * unit, yy + (y * unit) ** 2, tied + 1
                 if tied == n:
                     stretch = (point - 1) * _stretches(count) // count
-                    _add(by_scale, by_stretch, 0, stretch, (aa, ay, yy, ay * ay, n - 1))
+                    _add(by_scale, by_stretch, 0, stretch, (aa, ay, yy, n - 1))
                     aa = ay = yy = tied = 0.0
 
 
@@ -146,7 +146,7 @@ def sum_scales(
     while half < count:
         middle = half
         for stretch in range(stretches):
-            aa = ay = yy = squares = pairs = 0.0
+            aa = ay = yy = pairs = 0.0
             while middle * stretches < (stretch + 1) * count:
                 first, end = np.uint64(middle - half), np.uint64(min(middle + half, count))
                 at = np.uint64(middle)
@@ -157,9 +157,8 @@ def sum_scales(
                 y = (y - (running[end, 2] - running[at, 2]) * early) * unit
                 weight = 1 / (early * late * (early + late))
                 aa, ay, yy = aa + a * a * weight, ay + a * y * weight, yy + y * y * weight
-                squares, pairs = squares + (a * y * weight) ** 2, pairs + 1
-                middle += 2 * half
-            _add(by_scale, by_stretch, scale, stretch, (aa, ay, yy, squares, pairs))
+                pairs, middle = pairs + 1, middle + 2 * half
+            _add(by_scale, by_stretch, scale, stretch, (aa, ay, yy, pairs))
         scale, half = scale + 1, 2 * half
     return count, scale + (count < 2)
 

@@ -3,9 +3,14 @@ import pandas as pd
 import pytest
 
 from narm_core.conditions import Interval, Item
+from narm_core.counting.ranks import RankCache
+from narm_core.evidence.judge import Judge
 from narm_core.evidence.planned import judged_as_typed
 from narm_core.reading.frames import from_frame
+from narm_core.rules.applying import apply_rules
 from narm_core.rules.rule import Counts, Rule
+from narm_core.templates.items import scheme_from_items
+from narm_core.templates.space import build_space
 
 YES = (Item("y", "yes"),)
 HIGH_A, HIGH_B = Interval("a", 0.0, None), Interval("b", 0.0, None)
@@ -127,6 +132,36 @@ def test_a_cut_that_shows_nothing_does_not_borrow_the_evidence_of_the_ranks():
     frame = shifted()
     top = Interval("b", frame["b"][frame["a"] >= 0].max(), None)
     assert evidence(frame, (HIGH_A,), then=(top,)).verdict != "supported"
+
+
+@pytest.mark.parametrize("noise", [0.3, 0.9], ids=["all pass the cut", "nearly all do"])
+def test_a_condition_may_earn_its_place_by_raising_only_the_column_that_is_explained(noise):
+    a, b, error = np.random.default_rng(0).normal(size=(3, 400))
+    frame = pd.DataFrame({"a": a, "b": b, "y": 3 * (a >= 0) + (b >= 0) + noise * error})
+    table, high_y = from_frame(frame), (Interval("y", 1.7, None),)
+    (rule,) = apply_rules([Rule(((HIGH_A, HIGH_B),), (high_y,), Counts(0, 0, 0, 0, 0))], table)
+    asked = Judge(build_space(table, scheme_from_items(table, [], ["y"])), RankCache(table))
+    assert asked.evidence(rule).verdict == "supported"
+    assert evidence(frame, (HIGH_A, HIGH_B), then=high_y).verdict == "redundant"
+
+
+def test_a_link_at_the_very_edge_of_a_range_is_tested_as_it_is_written():
+    a = np.arange(4000) - 3060.0
+    frame = pd.DataFrame({"a": a, "y": np.where((a >= 0) & (a < 30), "yes", "no")})
+    assert evidence(frame.sample(frac=1, random_state=0), (HIGH_A,)).verdict == "supported"
+
+
+def test_a_rule_is_not_sent_to_a_simpler_one_that_is_luck_too():
+    assert evidence(frame_of(100, 0.6, 0.4), (HIGH_A, HIGH_B)).verdict == "chance"
+
+
+def test_the_range_reaches_lower_the_more_columns_and_values_there_were_to_choose_from():
+    frame, rng = frame_of(500, 0.8, 0.2), np.random.default_rng(0)
+    few = frame.assign(a=np.where(frame["a"] >= 0, "p", "q"))
+    more_values = few.assign(a=few["a"].replace("q", None).fillna(few["b"].round(1).astype(str)))
+    more_columns = few.assign(**{name: rng.normal(size=500) for name in "cdefghij"})
+    lows = (evidence(f, (Item("a", "p"),)).confidence_low for f in (few, more_values, more_columns))
+    assert next(lows) > max(lows)
 
 
 def test_the_range_reaches_lower_for_each_bound_that_was_fitted():

@@ -37,3 +37,7 @@ def test_only_the_number_of_rules_is_allowed_for():
     alone, among_ten = tried(8, 15, 34, 285), tried(8, 15, 34, 285, rules=10)
     assert alone.p_value == alone.plain_p_value == among_ten.plain_p_value
     assert among_ten.p_value == pytest.approx(10 * alone.p_value)
+
+
+def test_a_link_that_shows_by_itself_has_not_failed_for_being_one_of_many():
+    assert tried(20, 100, 108, 900, rules=50).verdict == "weaker"

@@ -48,7 +48,7 @@ def test_the_sums_by_scale_are_those_of_the_haar_contrasts(seed):
     by_stretch = np.zeros((2, len(counts), stretches.max() + 1))
     for sums, products in zip(by_stretch, terms, strict=False):
         np.add.at(sums, (scales, stretches), products)
-    by_scale = [*(np.bincount(scales, t) for t in (*terms, terms[1] ** 2)), counts]
+    by_scale = [*(np.bincount(scales, t) for t in terms), counts]
 
     found = scale_sums(line, rows, group, outcome)
     assert found.points == len(sizes)
