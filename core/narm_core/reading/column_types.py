@@ -26,7 +26,7 @@ from narm_core.table.questions import UnclearFile
 from narm_core.table.table import Column, ColumnType, Table
 
 _MOST_LABELS_OF_A_SMALL_TABLE = 20
-_TRUTH_WORDS = ({"true", "false"}, {"yes", "no"})
+_TRUTH_WORDS = ({"true", "false"}, {"yes", "no"}, {"x"})
 _SHORT_CODE = re.compile(r"[A-Z]{2,3}")
 _HOURS_OF_A_DAY = 24
 _YEARS = (1800, 2100)

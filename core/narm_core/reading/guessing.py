@@ -19,16 +19,18 @@ _CENSORED = re.compile(r"[<>≤≥]=? ?-?[\d.,]+")
 _UNMEASURED = re.compile(r"[<>≤≥~:].*|n\.?d\.?|#.+[!?]|-?inf(?:inity)?|unknown", re.IGNORECASE)
 _LIST_OF_NUMBERS = re.compile(r"\d\d?(?:,\d\d?){2,}")
 _FLAGGED = re.compile(
-    r"([-+−]?\d[\d.,]*+|:)( ?(?:[*#†‡¹²³⁴ᵃᵇᶜᵈᵉᵖʳ]{1,3}|[(\[][a-zA-Z]{1,2}[)\]]|\[\d\])| \d\)"
-    r"| [bcdefnprsuzEFPR]{1,3}|(?:(?<=\.\d)|(?<=\.\d\d))[eprE])"
+    r"(?P<before>[*~≈] ?|ca?\. ?|\[(?=[^ ]*\]$))?(?P<number>[-+−]?\d[\d.,]*+|:)"
+    r"(?P<after> ?(?:[*#†‡?\]¹²³⁴ᵃᵇᶜᵈᵉᵖʳ]{1,3}|[(\[][a-zA-Z]{1,2}[)\]]|\[\d\])| \d?\)"
+    r"| [bcdefnprsuzAEFIJPQRUX]{1,3}|(?:(?<=[.,]\d)|(?<=[.,]\d\d))[eprAEJPRU]|(?(before)|(?!)))"
 )
-"""The letters are those of Eurostat and its like. No k, m or g is among them."""
+"""The letters are those of statistical offices and laboratories. No k, M or g is among them."""
 _CODES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")
+_LONG_CODES = re.compile(r"[1-9]\d\d(?:[, ][1-9]\d\d)*")
 _DIGITS_AROUND_E = re.compile(r"\d+E\d+")
 """Programs write a sign after the E, or a point before it."""
 _OPEN_BAND = re.compile(r"\d+-")
 _MONTH_DOT_YEAR = re.compile(r"(?:0[1-9]|1[0-2])\.(?:19|20)\d\d")
-_MEASUREMENT = re.compile(r"-?\d[\d.,]*( ?(?:°[CF]?|[a-zµμ][a-zA-Zµμ/²³]{0,7}))")
+_MEASUREMENT = re.compile(r"-?\d[\d.,]*( ?(?:°[CF]?|[‰℃]|[a-zµμ][a-zA-Zµμ/²³]{0,7}))")
 FEW_VALUES = 10
 _FEW_WORDS = 5
 _RARE = 0.1
@@ -98,6 +100,8 @@ class Guess:
             return False
         if not (self.has_decimal_comma or self.cells.number_count) and _are_pairs_of_codes(words):
             return False
+        if _are_lists_of_long_codes(words):
+            return False
         return not _are_codes(list(compress(words, readable))) and _prevail(self.cells, readable)
 
 
@@ -124,11 +128,11 @@ def without_flags(cells: Cells) -> tuple[Cells, list[str]]:
     if cells.declared or not any(map(is_flagged, spread(cells.words, 2_000))):
         return cells, []
     parts = {word: found for word in cells.words if (found := _FLAGGED.fullmatch(word))}
-    bare = [parts[word][1] if word in parts else word for word in cells.words]
+    bare = [parts[word]["number"] if word in parts else word for word in cells.words]
     numbers = set(filter(is_number, bare))
     if cells.numbers is not None:
         numbers |= set(map(str, np.unique(cells.numbers).tolist()))
-    flags = {found[2] for found in parts.values()}
+    flags = {found.group("before", "after") for found in parts.values()}
     is_sparse = len(flags) <= FEW_VALUES and not _are_codes(list(numbers))
     if len(numbers) <= max(FEW_VALUES, (1 - 2 * _RARE) * len(set(bare))) or not is_sparse:
         return cells, []
@@ -174,13 +178,24 @@ def _are_pairs_of_codes(words: Sequence[str]) -> bool:
     return {code for pair in pairs for code in pair} <= alone and len(pairs) > 3
 
 
+def _are_lists_of_long_codes(words: Sequence[str]) -> bool:
+    """101,205 and 205,310 are no thousands where 101, 205 and 310 also stand alone."""
+    if not all(map(_LONG_CODES.fullmatch, words)):
+        return False
+    lists = [re.split("[, ]", word) for word in words if not word.isdecimal()]
+    codes = {code for some in lists for code in some}
+    return len(lists) > 3 and len(codes) <= len(lists) and 2 * len(codes & set(words)) > len(codes)
+
+
 def _are_codes(numerals: Sequence[str]) -> bool:
     """Digits with leading zeros or more of them than a float64 can tell apart.
 
-    So are 1E2 and 2E1, the bands 50- and 55-, and the months 09.2024 and 10.2024.
+    So are 1E2 beside 2E1 or 101, the bands 50- and 55-, and the months 09.2024 and 10.2024.
     """
     if numerals and any(all(map(f.fullmatch, numerals)) for f in (_DIGITS_AROUND_E, _OPEN_BAND)):
         return True
+    if any(map(_DIGITS_AROUND_E.fullmatch, numerals)) and len(set(map(len, numerals))) == 1:
+        return all(map(str.isalnum, numerals))
     if all(map(_MONTH_DOT_YEAR.fullmatch, numerals)) and any(w[0] == "0" for w in numerals):
         return True
     return all(map(str.isdecimal, numerals)) and any(

@@ -5,10 +5,12 @@ it takes less to show that where its label is out of place.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise, takewhile
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -23,10 +25,13 @@ _PLAIN, _POSSIBLE = 1e-4, 0.25
 """A row that a case would match with a lower chance is set aside; is pointed out."""
 _ODD_LABEL = 0.0005
 """The chance that a case has a label that is out of place."""
+_BEFORE_SUMMARY = 0.02
+"""How much less it takes for the row just above a summary, which is most often the last case."""
 _MOST_AT_THE_END = 10
 _MOST_COLUMNS, _MOST_LABEL_COLUMNS = 24, 4
 _MOST_PLACES = 4
 _MOST_LEVELS = 8
+_GROUPS_COMPARED = 12
 _LONGEST_CHAIN = 5_000
 _LONG_TABLE = 20_000
 _SHORT_TABLE = 20
@@ -185,29 +190,34 @@ class _Rows:
         """The most rows at the end of which each sums up all the rows before them."""
         for count in range(min(_MOST_AT_THE_END, len(self.left) - 2), 0, -1):
             cases, block = self.left[:-count], dict[int, Kind]()
-            for row in self.left[-count:].tolist():
-                if (
-                    not self.may_sum_up(row)
-                    or (kind := self._kind(row, cases, bool(block))) is None
-                ):
+            rows = self.left[-count:].tolist()
+            for row in takewhile(self.may_sum_up, rows):
+                kind = self._kind(row, cases, bool(block))
+                if kind is None and not block and count > 1 and self._kind(rows[1], cases, False):
+                    kind = self._kind(row, cases, False, _PLAIN / _BEFORE_SUMMARY)
+                if kind is None:
                     break
                 block[row] = kind
             if len(block) == count:
                 return block
         return {}
 
-    def _kind(self, row: int, cases: Ints, follows_summary: bool) -> Kind | None:
+    def _kind(
+        self, row: int, cases: Ints, follows_summary: bool, plain: float = _PLAIN
+    ) -> Kind | None:
         label = min(self._label_chance(row, cases), _ODD_LABEL if follows_summary else 1)
         if label * self.total_chance(row, cases) < _PLAIN:
             return "total"
         if label == 1 and (len(cases) < 5 or self._is_like_a_case(row, cases)):
             return None
-        for statistic in _STATISTICS.values():
-            chance = self._chance(row, cases, _fit_of(statistic))
-            if label * chance * (1 if follows_summary else 2 * len(_STATISTICS)) < _PLAIN:
+        is_odd = self.has_odd_label(row, cases)
+        for fit in [*map(_fit_of, _STATISTICS.values()), *[_weighted_mean_chance] * is_odd]:
+            chance = self._chance(row, cases, fit)
+            if label * chance * (1 if follows_summary else 2 * len(_STATISTICS)) < plain:
                 return "statistic"
-        # Below a summary, a row that is labelled like one has a figure that is not tried here.
-        return "statistic" if follows_summary and self.has_odd_label(row, cases) else None
+        # Below a summary, a row that is shaped like one has a figure that is not tried here.
+        is_odd |= any(np.isnan(x[row]) and not np.isnan(x[cases]).any() for x in self.numbers)
+        return "statistic" if follows_summary and is_odd else None
 
     def _is_like_a_case(self, row: int, cases: Ints) -> bool:
         """It has a date or a category of theirs, or nearly the numbers of one of them."""
@@ -224,12 +234,25 @@ class _Rows:
     def group_summaries(self) -> dict[int, Kind]:
         """Rows of one kind that each sum up the rows since the one before."""
         for places in self._candidates():
-            if rows := self._summing_up(places, self._subtotal_chance):
+            varied = self._without_cycles(places)
+            if rows := self._summing_up(places, varied._subtotal_chance):
                 return dict.fromkeys(rows, "total")
             for statistic in _STATISTICS.values():
-                if rows := self._summing_up(places, partial(self._figure_chance, statistic)):
+                if rows := self._summing_up(places, partial(varied._figure_chance, statistic)):
                     return dict.fromkeys(rows, "statistic")
         return {}
+
+    def _without_cycles(self, places: Ints) -> "_Rows":
+        """Where each patient has visits 1, 2 and 3, it says nothing that the last is their sum."""
+        groups = [self.left[a + 1 : b + 1] for a, b in pairwise(places[:_GROUPS_COMPARED])]
+
+        def is_cycle(values: Floats) -> bool:
+            seen = Counter(values[group].tobytes() for group in groups)
+            return 2 * max(seen.values(), default=0) > max(2, len(groups))
+
+        other = self._of(self.left)
+        other.numbers = [values for values in self.numbers if not is_cycle(values)]
+        return other
 
     def _subtotal_chance(self, row: int, group: Ints) -> float:
         return min(self.total_chance(row, group), self.mean_chance(row, group))
@@ -308,6 +331,13 @@ def _fit_of(statistic: Callable[[Floats], float]) -> Callable[[float, Floats], f
 
 
 _mean_chance = _fit_of(_STATISTICS["mean"])
+
+
+def _weighted_mean_chance(value: float, cells: Floats) -> float | None:
+    """The weights are not known, but seldom move a mean far."""
+    error = abs(float(cells.mean()) - value)
+    is_near = len(cells) > _SHORT_TABLE / 2 and error < cells.std() / 4
+    return _chance_of(value, max(error, _rounding(value)), cells) if is_near else None
 
 
 def _sum_chance(value: float, cells: Floats) -> float | None:

@@ -1,7 +1,8 @@
 """Finding the columns that say whether something is present."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -13,6 +14,7 @@ _DENIALS = frozenset(absent for absent, _ in _TRUTHS) - {"f"}
 _MARKS = frozenset(present for _, present in _TRUTHS) | {"x"}
 _FEWEST_BLANKS = 0.2
 _FEWEST_ITEMS = 5
+_FEWEST_OPTIONS = 3
 
 
 def with_ticks(columns: Sequence[Column], as_typed: Collection[str]) -> list[Column]:
@@ -25,6 +27,9 @@ def with_ticks(columns: Sequence[Column], as_typed: Collection[str]) -> list[Col
         if c.name in marks
         and c.missing >= _FEWEST_BLANKS * len(c.values)
         and len(c.values) - c.missing >= (2 if marks[c.name].casefold() in _MARKS else 4)
+    }
+    plain = {name for name in plain if not marks[name].isdecimal() or marks[name] == "1"} | {
+        name for run in _options(columns, marks) if len(plain & set(run)) > 1 for name in run
     }
     shared = {marks[name] for name in plain}
     result = []
@@ -39,10 +44,19 @@ def with_ticks(columns: Sequence[Column], as_typed: Collection[str]) -> list[Col
     return _with_baskets_marked(result)
 
 
+def _options(columns: Sequence[Column], marks: Collection[str]) -> Iterator[list[str]]:
+    """Such columns side by side are the options of one question, each with its text or its code."""
+    for are_marked, run in groupby((column.name for column in columns), marks.__contains__):
+        if are_marked and len(names := list(run)) >= _FEWEST_OPTIONS:
+            yield names
+
+
 def _only_value(column: Column) -> str:
     """The one value of a column that is otherwise blank."""
     if column.is_ordered:
-        value = "1" if column.type == "numeric" and column.extent == (1, 1) else ""
+        low, high = column.extent
+        is_code = column.type == "numeric" and 0 < low == high < 100 and low % 1 == 0
+        value = f"{low:.0f}" if is_code else ""
     else:
         value = column.labels[0] if len(column.labels) == 1 else ""
     is_tick = value and column.missing and not column.strays and value.casefold() not in _DENIALS

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from narm_core.arrays import Floats, Mask
+from narm_core.arrays import Floats, Ints, Mask
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND
+from narm_core.table.month_names import with_english_month
 from narm_core.table.options import DateOrder
 from narm_core.table.questions import UnclearFile
 from narm_core.table.words import spread
@@ -32,7 +33,8 @@ _IN_DIGITS = re.compile(
 _WITH_MONTH_NAME = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?P<date>{_DAY}[-/ ]?{_MONTH},?[-/ ]?\d\d(?:\d\d)?|{_MONTH}[-/ ](?:{_DAY},?[-/ ])?\d{{4}}"
-    rf"|\d{{4}}[-/ ]{_MONTH}(?:[-/ ]\d\d?)?|{_MONTH}(?:-| ?')\d\d)(?P<clock>{_CLOCK})?",
+    rf"|\d{{4}}[-/ ]{_MONTH}(?:[-/ ]\d\d?)?|{_MONTH}(?:-| ?'|(?:19|20))\d\d)"
+    rf"(?P<clock>{_CLOCK})?",
     re.IGNORECASE | re.ASCII,
 )
 _PERIOD = re.compile(
@@ -56,29 +58,43 @@ _RESPELLINGS = tuple(
     for form, usual in (
         (r"^(\d{4})[年년.] ?(\d\d?)[月월.] ?(\d\d?)[日일.](?= |$)", r"\1-\2-\3"),
         (r"^(\d{4})[年년] ?(\d\d?)[月월]$", r"\1-\2-01"),
-        (r"^(0?[1-9]|1[0-2])[/.]((?:19|20)\d\d)$", r"\2-\1-01"),
-        (r"^(\d\d[A-Za-z]{3}\d{2,4}):(?=\d\d:)", r"\1 "),
+        (r"^(0?[1-9]|1[0-2])[-/.]((?:19|20)\d\d)$", r"\2-\1-01"),
+        (r"^((?:19|20)\d\d)/([01]\d)$", r"\1-\2"),
+        (r"^(\d\d?)\. (\d\d?)\. (?=\d{4})", r"\1.\2."),
+        (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", r"\1-\2-\3 \4:\5:\6"),
+        (r"^(\d\d/?[A-Za-z]{3}/?\d{2,4}):(?=\d\d:)", r"\1 "),
+        (r"^\w{3} (\w{3}) +(\d\d?) (\d\d:\d\d:\d\d) (?:\S+ )?(\d{4})$", r"\2 \1 \4 \3"),
+        (r"(?<=\d{4}) at (?=\d)", " "),
+        (r"(?<=\d\d) (\d\d?)\.(\d\d)\.(\d\d)(?!\d)", r" \1:\2:\3"),
+        (r"(?<=\d{4}) (\d\d?)\.(\d\d)$", r" \1:\2"),
+        (r"(?<=:\d\d:\d\d),(?=\d)", "."),
         (r"(?<=\d )a\. ?m\.", "AM"),
         (r"(?<=\d )p\. ?m\.", "PM"),
     )
 )
-"""2024年3月4日, 2024년 3월, 03/2024, SAS's 04MAR24:08:30:00, and a.m. and p.m."""
-_YEAR_SPAN = re.compile(r"\d\d(\d\d)-(\d\d)")
+"""2024年3月4日, 2024년 3월, 03/2024, 2024/03, 4. 3. 2024, 20240304T083000, 04MAR24:08:30:00,
+Mon Mar 4 08:30:00 2024, and the clocks "at 8:30", 08.30.00, 8.30, 08:30:00,5 and 8:30 a.m."""
+_DIGITS = re.compile(r"\d\d")
+_YEAR_SPAN = re.compile(r"\d\d(\d\d)[-/](\d\d)")
 
 _ONE_WAY = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m"),
     *("%d %b %Y", "%d %b %y", "%b %d %Y", "%Y %b %d", "%b %Y", "%Y %b", "%b %y"),
 )
-_TIMES = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p")
+_TIMES: tuple[str, ...] = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p")
+_TIMES += ("%I:%M:%S.%f %p",)
 _TIME_ENDINGS = ("", *(gap + time for gap in (" ", "T", ", ") for time in _TIMES))
 _ORDERS: tuple[DateOrder, ...] = (True, False, "year")
 _MOST_FORMATS = 12
 _FIRST_YEAR_OF_LAST_CENTURY = 2040
-"""A two-digit year stands for one of 1940 to 2039."""
+"""A two-digit year stands for one of 1940 to 2039, unless that tears its column apart."""
+_NEAR_YEARS, _FAR_YEARS = 5, 15
 
 
 def looks_like_date(word: str) -> bool:
-    word = _respelled(word)
+    if not _DIGITS.search(word):
+        return False
+    word = with_english_month(_respelled(word))
     return any(form.fullmatch(word) for form in (_IN_DIGITS, _WITH_MONTH_NAME, _PERIOD))
 
 
@@ -86,6 +102,14 @@ def _respelled(word: str) -> str:
     for form, usual in _RESPELLINGS:
         word = form.sub(usual, word)
     return word
+
+
+def _has_foreign_months(words: Sequence[str]) -> bool:
+    """One name throughout, as in Set-10 and Set-11, more likely starts a code."""
+    names = {re.sub(r"[\W\d]", "", word).lower() for word in words if looks_like_date(word)}
+    has_days = any(len(re.findall(r"\d+", word)) > 1 for word in words)
+    are_new = any(with_english_month(w) != w and not _WITH_MONTH_NAME.fullmatch(w) for w in words)
+    return are_new and (has_days or len(names) > 2)
 
 
 def _period_start(word: str) -> str:
@@ -137,6 +161,8 @@ class Dates:
             return dict.fromkeys(_ORDERS, np.full(len(words), np.nan))
         if any(_respelled(word) != word for word in spread(words)):
             words = list(map(_respelled, words))
+        if _has_foreign_months(spread(words)):
+            words = list(map(with_english_month, words))
         if any(":" in word and _ZONE.search(word) for word in spread(words)):
             words = [_ZONE.sub("", word) if ":" in word else word for word in words]
         if any(map(_WITH_MONTH_NAME.fullmatch, spread(words))):
@@ -238,6 +264,7 @@ def _parsed(texts: NDArray[Any], date_formats: Sequence[str], seconds: Floats) -
     import pandas as pd
 
     used: set[str] = set()
+    is_short = np.zeros(len(texts), np.bool_)
     while len(used) < _MOST_FORMATS:
         unread = np.flatnonzero(np.isnan(seconds))
         format = _next_format(texts[unread[:: max(1, len(unread) // 50)]], date_formats, used)
@@ -247,11 +274,27 @@ def _parsed(texts: NDArray[Any], date_formats: Sequence[str], seconds: Floats) -
         # pandas would read these two words as the present moment.
         unread = unread[(texts[unread] != "now") & (texts[unread] != "today")]
         moments = pd.to_datetime(texts[unread], format=format, errors="coerce")
-        if "%y" in format:
-            too_late = moments.year >= _FIRST_YEAR_OF_LAST_CENTURY
-            moments = moments.where(~too_late, moments - pd.DateOffset(years=100))
+        is_short[unread] = "%y" in format and moments.notna()
         seconds[unread] = seconds_of(moments.to_numpy())
+    if is_short.any():
+        moments = pd.DatetimeIndex((seconds[is_short] * 1e6).round().astype("datetime64[us]"))
+        first = _first_year(np.unique(moments.year % 100))
+        moments = moments.where(moments.year >= first, moments + pd.DateOffset(years=100))
+        moments = moments.where(moments.year < first + 100, moments - pd.DateOffset(years=100))
+        seconds[is_short] = seconds_of(moments.to_numpy())
     return seconds
+
+
+def _first_year(short_years: Ints) -> int:
+    """Of the hundred that they stand for. Births of 25 to 99 run on, with none in 2025 to 2039."""
+    gaps = np.diff(short_years, prepend=short_years[-1] - 100)
+    usual = _FIRST_YEAR_OF_LAST_CENTURY % 100
+    gap_at_usual = gaps[np.searchsorted(short_years, usual) % len(gaps)]
+    if gap_at_usual > _NEAR_YEARS or gaps.max() < _FAR_YEARS:
+        return 1900 + usual
+    start, end = (int(short_years[gaps.argmax() - back]) for back in (0, 1))
+    # Years that end before the sixties can be due dates.
+    return start + (2000 if start < end < 60 else 1900)
 
 
 def _may_be_date(word: str) -> bool:

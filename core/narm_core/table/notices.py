@@ -23,6 +23,7 @@ from narm_core.table.words import counted, listed, quoted, spread
 _ROWS_LISTED = 5
 _MOST_CODES, _FEWEST_OTHERS = 3, 3
 _MOST_LABELS_COMPARED = 2_000
+_MOST_COMBINATIONS, _MOST_CODED_LEVELS = 20_000, 8
 _NINES = re.compile(r"-?9{2,}(?:\.9+)?")
 _RECENT_SERIAL_DAYS = (36_526, 49_310)
 """2000 to 2034."""
@@ -271,13 +272,21 @@ def _lone_values(column: Column) -> Notice | None:
 
 def _counts(table: Table) -> Notice | None:
     """A table of frequencies has each combination of its categories once, and one whole number."""
-    numeric = [column for column in table.columns if column.type == "numeric"]
-    factors = [column for column in table.columns if column.type in ("categorical", "ordinal")]
-    if len(numeric) != 1 or not 2 <= len(factors) == len(table.columns) - 1:
+    columns = [column for column in table.columns if column.type != "text"]
+    if table.rows > _MOST_COMBINATIONS or len(columns) < 3:
         return None
-    if math.prod(len(column.labels) for column in factors) != table.rows:
+    if columns[0].type == "numeric" and (np.diff(columns[0].values) == 1).all():
+        del columns[0]  # row numbers
+    sizes = {column: len(np.unique(column.values)) for column in columns}
+    numeric = [column for column in reversed(columns) if column.type == "numeric"]
+    if (counts := max(numeric, key=sizes.__getitem__, default=None)) is None:
         return None
-    (counts,) = numeric
+    factors = [column for column in columns if column is not counts]
+    if len(factors) < 2 or any(c.is_ordered and sizes[c] > _MOST_CODED_LEVELS for c in factors):
+        return None
+    # Combinations without a case are often left out.
+    if math.prod(sizes[column] for column in factors) > 1.5 * table.rows:
+        return None
     combinations = np.unique([column.values for column in factors], axis=1)
     are_whole = ((counts.values >= 0) & (counts.values % 1 == 0)).all()
     if combinations.shape[1] < table.rows or not are_whole or counts.values.sum() <= table.rows:

@@ -16,7 +16,7 @@ MARKS = (".", ",")
 LARGEST_EXACT_INTEGER = 2**53
 
 _CURRENCIES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN|CZK"
-_CURRENCY = rf"(?:US|[RAC])?[$€£¥₹₩₽₺₪₫฿]|{_CURRENCIES}"
+_CURRENCY = rf"(?:US|[RAC])?[$€£¥₹₩₽₺₪₫฿]|{_CURRENCIES}|Fr\.|Rs\.?|Rp\.?|kr\.?"
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN_SIGNS = _FULL_WIDTH | str.maketrans("−–’\xa0\u202f\u2009", "--'   ")
 _NO_GROUPING = str.maketrans("", "", " '.,")
@@ -25,9 +25,11 @@ _NO_GROUPING = str.maketrans("", "", " '.,")
 def _grammar(mark: str, group: str) -> re.Pattern[str]:
     whole = rf"[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}|\d*"
     return re.compile(
-        rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(])?"
-        rf"(?=[{mark}]?\d)(?P<whole>{whole})(?:[{mark}](?P<fraction>\d*))?(?P<power>[eE][-+]?\d+)?"
-        rf" ?(?P<after>%|{_CURRENCY}|kr\.?|zł|Kč)?(?P<close>[-)])?",
+        rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>%|{_CURRENCY})? ?(?P<inner>[-+(])?"
+        rf"(?=[{mark}]?\d)(?P<whole>{whole})"
+        # The dash of a price such as 12,- stands for no cents, and is no minus.
+        rf"(?:[{mark}](?:--?|(?P<fraction>\d*)))?(?P<power>[eE][-+]?\d+)?"
+        rf" ?(?P<after>%|{_CURRENCY}|zł|Kč|Ft|TL|руб\.?|円|元|원)?(?P<close>[-)])?",
         re.ASCII,
     )
 

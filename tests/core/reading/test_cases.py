@@ -31,6 +31,8 @@ def table_of(rows, header=("who", "age", "pay"), separator=",", **options):
         [[], ["", *NUMBERS.max(0)]],
         [["a", *NUMBERS.mean(0)], ["b", *NUMBERS.min(0)], ["c", *NUMBERS.max(0)], ["d", 36, 36]],
         [["", *np.median(NUMBERS, 0)], ["", *np.ptp(NUMBERS, 0)]],
+        [["n", 36, 36], ["Media", *NUMBERS.mean(0).round(2)]],
+        [["Netto", "", NUMBERS[:, 1].sum()], ["MwSt", "", round(NUMBERS[:, 1].sum() * 0.19)]],
     ],
 )
 def test_summary_rows_are_found_by_their_arithmetic(below):
@@ -72,6 +74,24 @@ def test_a_mean_in_the_first_row_or_without_a_column_of_labels():
     means = NUMBERS.mean(0).round(3)
     assert table_of([["", *means], *PEOPLE]).table.rows == 36
     assert table_of([*NUMBERS, means], ["a", "b"]).table.rows == 36
+
+
+def test_a_weighted_mean_without_a_label():
+    rates = np.random.default_rng(1).uniform(10, 90, (36, 5))
+    rows = [[f"P{n}", *row] for n, row in enumerate(rates)]
+    assert table_of([*rows, ["", *np.average(rates, 0, NUMBERS[:, 0])]], "kabcde").table.rows == 36
+
+
+@pytest.mark.parametrize("waves", [(1, 2, 3), (-2, -1, 0, 1), (0, 6, 12, 18), (1, 3, 2)])
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_wave_that_is_the_sum_of_earlier_ones_is_a_case(waves, is_named):
+    random = np.random.default_rng(0)
+    rows = [
+        [random.choice(["ill", "well"]), f"P{n}" if is_named else n, wave]
+        for n in range(60)
+        for wave in waves
+    ]
+    assert table_of(rows).table.rows == len(rows)
 
 
 def test_the_centre_of_an_experiment_and_a_last_visit_are_cases():
@@ -218,6 +238,8 @@ def baskets(items):
         (["bread", "eggs", "jam", "milk", "tea"], ";", "{line}{padding}"),
         (["bread", "eggs", "jam", "milk", "tea"], "\t", "T{n}\t{line}"),
         (["3", "14", "15", "92", "65"], " ", "{line}"),
+        (["bread", "eggs", "jam", "milk", "tea"], " ", "{line}"),
+        (["bread", "eggs", "jam", "milk", "tea"], ",", "2024-03-04,{line}"),
     ],
 )
 def test_a_file_of_baskets_becomes_ticks(items, separator, form):
@@ -244,9 +266,29 @@ def test_among_ticks_a_row_without_any_is_a_case():
     assert read("a,b / 1, / , / ,1 / 1,1 / , / 1,").table.rows == 6
 
 
-@pytest.mark.parametrize("flag", [" b", " ep", "#", "*", " (p)", "¹", " 2)", "[1]", "E"])
-def test_flags_on_numbers_lose_no_value(flag):
-    column = one_column([f"{n}.5{flag * (n % 3 == 0)}" for n in range(30)] + [":"])
+@pytest.mark.parametrize("marks", ["xxxx", "1234", "abcd", "X"])
+def test_the_options_of_a_question_are_ticks_whatever_marks_them(marks):
+    random = np.random.default_rng(0)
+    ticked = random.random((60, 4)) < [0.9, 0.4, 0.4, 0.3]
+    ticked[[0, 1, -1]] = [[True], [False], [True]]
+    rows = [
+        [(marks[at] if marks[1:] else random.choice(["x", "X"])) * on for at, on in enumerate(row)]
+        for row in ticked.tolist()
+    ]
+    table = table_of(rows, "abcd").table
+    assert list(table.by_name) == list("abcd") and all(c.is_tick for c in table.columns)
+    assert [column.values.tolist() for column in table.columns] == ticked.T.tolist()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("{} b", "{} ep", "{}#", "{}*", "{} (p)", "{}¹", "{} 2)", "{}[1]", "{}E", "{} J", "{}?"),
+        *("*{}", "~{}", "ca. {}", "[{}]", "{} )"),
+    ],
+)
+def test_flags_on_numbers_lose_no_value(form):
+    column = one_column([("{}" if n % 3 else form).format(n + 0.5) for n in range(30)] + [":"])
     assert cells(column) == [f"{n}.5" for n in range(30)] + [""]
 
 
@@ -267,6 +309,8 @@ def test_units_above_numbers_that_are_mostly_flagged():
         ["1", "2", "3", "1,2", "2,3"],
         ["1", "2", "3", "4", "2,1", "1,3", "4,2", "3,4"],
         ["50-", "55-", "60-"],
+        ["101", "205", "310", "101,205", "205,310", "101,310", "101,205,310"],
+        ["1000", "12E4", "3E10", "2200"],
     ],
 )
 def test_lists_of_codes_and_open_bands_are_no_numbers(words):
@@ -296,6 +340,22 @@ def test_codes_that_look_like_powers():
         (["03.2024", "10.2020"], "2024-03-01"),
         (["04MAR24:08:30:00", "24DEC23:18:00:00"], "2024-03-04 08:30:00"),
         (["Apr-22", "Feb-98"], "2022-04-01"),
+        (["4. März 2024", "24. Dezember 2023"], "2024-03-04"),
+        (["4 févr. 2024", "14 juil. 2023", "1 mars 2023"], "2024-02-04"),
+        (["4 de marzo de 2024", "24 de diciembre de 2023"], "2024-03-04"),
+        (["4 мая 2024", "24 декабря 2023"], "2024-05-04"),
+        (["ene-23", "abr-23", "mar-23"], "2023-01-01"),
+        (["MAR2024", "DEC2023"], "2024-03-01"),
+        (["2024/03", "2023/11"], "2024-03-01"),
+        (["03-2024", "11-2023"], "2024-03-01"),
+        (["4. 3. 2024", "24. 12. 2023"], "2024-03-04"),
+        (["20240304T083000"] * 2, "2024-03-04 08:30:00"),
+        (["Mon Mar 04 08:30:00 +0000 2024", "Sun Dec  3 18:00:00 2023"], "2024-03-04 08:30:00"),
+        (["04/Mar/2024:08:30:00 +0100"] * 2, "2024-03-04 08:30:00"),
+        (["March 4, 2024 at 8:30 PM"] * 2, "2024-03-04 20:30:00"),
+        (["04-MAR-24 08.30.00.000000 PM"] * 2, "2024-03-04 20:30:00"),
+        (["4.3.2024 8.30"] * 2, "2024-03-04 08:30:00"),
+        (["2024-03-04 08:30:00,000"] * 2, "2024-03-04 08:30:00"),
         (["2016Q3", "2012-Q1", "Q4 2019"], "2016-07-01"),
         (["2016M07", "2016M11"], "2016-07-01"),
         (["2024-W02", "2024-W30"], "2024-01-08"),
@@ -306,6 +366,43 @@ def test_codes_that_look_like_powers():
 def test_typed_dates(words, first):
     column = one_column(words)
     assert (column.type, column.missing, column.cell(0)) == ("date", 0, first)
+
+
+@pytest.mark.parametrize(
+    "words", [["Set-10", "Set-11", "Set-12"], ["2010/11", "2011/12"], ["Mag-10", "Out-12"]]
+)
+def test_what_only_looks_like_months(words):
+    assert one_column(words).type == "categorical"
+
+
+@pytest.mark.parametrize(
+    "years", [range(1925, 2000, 3), range(1931, 2008, 2), range(2020, 2055), (1945, 1999, 2035)]
+)
+def test_years_of_two_digits_run_on(years):
+    column = one_column([f"25-Mar-{year % 100:02}" for year in years])
+    assert cells(column) == [f"{year}-03-25" for year in years]
+
+
+@pytest.mark.parametrize("form", ["{},-", "{},--", "Fr. {}.–", "%{}", "{},00 руб.", "{}円", "{}‰"])
+def test_prices_and_shares_as_other_countries_write_them(form):
+    assert one_column(list(map(form.format, range(5, 30)))).values.tolist() == [*range(5, 30)]
+
+
+@pytest.mark.parametrize(
+    "form", ["'{}','{}',{}", "'{}'; '{}'; '{}'", '"{},""{}"",{}"', '"{};{};{}";;', "{}~{}~{}"]
+)
+def test_other_ways_to_quote_and_part_cells(form):
+    rows = [[n + 7, ["Ulm, Donau", "O'Hare"][n % 2], n * n] for n in range(12)]
+    lines = [form.replace(",{}", ",'{}'" if form[0] == "'" else ",{}").format(*"abc")]
+    table = read("\n".join([*lines, *(form.format(*row) for row in rows)]).encode()).table
+    assert contents(table) == contents(table_of(rows, "abc", "|").table)
+
+
+def test_the_details_of_a_logger_and_a_unit_of_one_are_no_names_or_cases():
+    above = [["time", "mass", "rate", "ratio"], ["s", "kg", "1/s", 1]]
+    rows = [[*row, *row] for row in NUMBERS]
+    table = table_of([*above, *rows], ["TOA5", "Hill", "CR1000", 1234, "Std.22", "Hourly"]).table
+    assert (list(table.by_name), table.rows) == (above[0], 36)
 
 
 def test_dates_that_may_start_with_the_year_are_a_question():

@@ -218,6 +218,32 @@ def test_percentages_and_hidden_rows_of_an_ods(tmp_path):
     assert cells(table.column("x")) == ["7", "29"]
 
 
+def test_a_merged_cell_of_an_ods_holds_for_its_rows(tmp_path):
+    write_ods(
+        tmp_path / "f", [["k", "x"], [("a", 2), 1], [None, 5], [None, 2], [("b", 5), 9], ["c", 4]]
+    )
+    assert cells(open_dataset(tmp_path / "f").table.column("k")) == ["a", "a", "", "b", "c"]
+
+
+def test_a_list_of_contents_is_not_the_table(workbook):
+    def fill(book, sheet):
+        for row in range(15):
+            sheet.write_row(row, 0, [row, f"Tabelle {row}", 2 * row] if row else "NTS")
+        data = book.add_worksheet()
+        for row, line in enumerate(["abc", *np.random.default_rng(0).random((99, 3))]):
+            data.write_row(row, 0, line)
+
+    assert list(workbook(fill).table.by_name) == list("abc")
+
+
+def test_an_unnamed_index_is_kept_if_it_holds_dates(tmp_path):
+    numbers = Array([0, 86_400], DataType.int64())
+    days = numbers.cast(DataType.timestamp("s"))
+    columns = {"x": numbers, "__index_level_0__": numbers, "__index_level_1__": days}
+    write_parquet(Table.from_pydict(columns), tmp_path / "f")
+    assert [c.type for c in open_dataset(tmp_path / "f").table.columns] == ["numeric", "date"]
+
+
 def test_formulas_give_what_the_sheet_shows(workbook):
     def fill(_, sheet):
         sheet.write_row("A1", ["change", "nothing", "third", "never"])

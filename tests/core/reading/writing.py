@@ -19,11 +19,16 @@ def dbase_bytes(fields, rows, version=3):
 
 
 def write_ods(path, rows, hidden=()):
-    """A cell is a word, a number, a moment, None, or a fraction in a list for a percentage."""
+    """A cell is a word, a number, a moment, None, or a fraction in a list for a percentage.
+
+    A pair is a word and the number of rows that it spans.
+    """
 
     def cell(value):
         if value is None:
             return "<table:table-cell/>"
+        if isinstance(value, tuple):
+            return cell(value[0]).replace(" ", f' table:number-rows-spanned="{value[1]}" ', 1)
         if isinstance(value, str):
             inside = f'"string"><text:p>{escape(value)}</text:p></table:table-cell'
         elif isinstance(value, datetime):

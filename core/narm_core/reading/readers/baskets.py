@@ -11,6 +11,7 @@ from narm_core.reading.readers.rows import note_skipped
 from narm_core.reading.row_choices import OFFERS
 from narm_core.table import limits
 from narm_core.table.cells import Cells
+from narm_core.table.dates import looks_like_date
 from narm_core.table.ticks import TICK_LABELS
 from narm_core.table.words import counted, natural
 
@@ -105,6 +106,7 @@ def _has_names(top: Sequence[Row]) -> bool:
 
 
 def _has_keys(rows: Sequence[Row]) -> bool:
-    """Each row starts with a cell that no other place has."""
+    """Each row starts with a date or a name of its own, which no other place has."""
     keys, items = {row[0] for row in rows}, {cell for row in rows for cell in row[1:] if cell}
-    return len(keys) == len(rows) >= _FEWEST_BASKETS and keys.isdisjoint(items)
+    are_keys = len(keys) == len(rows) or all(map(looks_like_date, keys))
+    return are_keys and len(rows) >= _FEWEST_BASKETS and keys.isdisjoint(items)

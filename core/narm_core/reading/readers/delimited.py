@@ -15,7 +15,7 @@ from narm_core.reading.readers.decoding import decoded
 from narm_core.reading.readers.footer import count_footer
 from narm_core.reading.readers.header import find_header
 from narm_core.reading.readers.profile import Profile, Row, filled, is_value
-from narm_core.reading.readers.quotes import with_sound_quotes
+from narm_core.reading.readers.quotes import with_sound_quotes, with_usual_quotes
 from narm_core.reading.readers.request import Found, Request
 from narm_core.reading.readers.rows import named
 from narm_core.reading.readers.separators import (
@@ -37,7 +37,6 @@ _TAIL_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 20
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _COMMENT_LINE = re.compile(rb"(?m)^#+ [^\r\n]*")
-_ONLY_INTEGERS = re.compile(rb"[\d\s]*")
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 
@@ -49,6 +48,7 @@ def read_delimited(request: Request) -> list[Cells]:
     if line := _SEPARATOR_LINE.match(data):
         # The line stays, empty, so that rows keep the numbers they have in an editor.
         separator, data = separator or line[1].decode(), b"\n" + data[line.end() :]
+    data = with_usual_quotes(request, data)
     chosen, separator = separator, separator or find_separator(_head(data))
     request.found.separator = separator
     if (baskets := _baskets(request, data, separator, chosen)) is not None:
@@ -85,7 +85,10 @@ def _baskets(request: Request, data: bytes, found: str, chosen: str | None) -> l
     head, signs = _head(data), [found]
     if chosen is None and found == NO_SEPARATOR:
         signs = [sign for sign in ",;\t|" if sign.encode() in head]
-        signs = signs or [" " if _ONLY_INTEGERS.fullmatch(head) else found]
+        # Sentences, unlike baskets, keep bringing new words.
+        words = head.split()
+        is_stock = 4 * len(set(words)) < len(words) or all(map(bytes.isdigit, words))
+        signs = signs or [" " if is_stock else found]
     for separator in signs:
         top = _first_records(request, head, separator).rows
         if wants_baskets(request, top):

@@ -13,6 +13,7 @@ from narm_core.reading.readers.profile import (
     cell_at,
     filled,
     is_comment,
+    is_value,
 )
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
@@ -105,7 +106,14 @@ def _header_among_words(rows: Sequence[Row], profile: Profile) -> int | None:
         if filled(rows[earlier]) >= profile.width:
             break
     recurring = profile.recurring(rows[wide[0]])
-    return None if 2 * sum(recurring) > len(recurring) else wide[0]
+    is_data = 2 * sum(recurring) > len(recurring) and not _names_ticks(rows[wide[0]], profile)
+    return None if is_data else wide[0]
+
+
+def _names_ticks(row: Row, profile: Profile) -> bool:
+    """Each of its words is all that its column holds, between blanks."""
+    cells = (pair for other in profile.rows for pair in zip_longest(row, other, fillvalue=""))
+    return profile.width < filled(row) and all(cell in ("", name) for name, cell in cells)
 
 
 def _is_data(row: Row, profile: Profile) -> bool:
@@ -145,16 +153,20 @@ def _fullest_label_row(rows: Sequence[Row], positions: range, profile: Profile) 
         if not words or is_remark or len(profile.values(row)) > len(words):
             continue
         count = sum(bool(cell_at(row, column)) for column in columns)
-        if count > most or (best is not None and count == most and _gives_way(rows, best, row)):
+        is_tie = best is not None and count == most
+        if count > most or (is_tie and _gives_way(rows, best or 0, row, profile)):
             best, most = position, count
     return best
 
 
-def _gives_way(rows: Sequence[Row], position: int, later: Row) -> bool:
+def _gives_way(rows: Sequence[Row], position: int, later: Row, profile: Profile) -> bool:
     """Whether a row is a title or holds group names, though it is as full as a later one."""
     row = [cell for cell in rows[position] if cell]
     is_title = not any(rows[position + 1]) or row[0].startswith("#") or row[0].endswith(":")
-    return is_title or len(set(row)) < len(set(filter(None, later)))
+    # A logger's line of details has more cells than any row, and serial numbers among them.
+    is_detail = len(rows[position]) > len(later) and any(map(is_value, row))
+    is_detail &= len(row) > max(map(filled, [later, *profile.body]))
+    return is_title or is_detail or len(set(row)) < len(set(filter(None, later)))
 
 
 def _has_numbers_as_names(row: Row, profile: Profile, *, is_first: bool) -> bool:
@@ -204,8 +216,11 @@ def _is_below_header(rows: Sequence[Row], profile: Profile) -> bool:
     if _is_blank(row):
         return True
     words, aliens = profile.clashes(row), profile.unlike_categories(row, names)
-    if aliens is None or profile.values(row) or any(map(is_unmeasured, words)):
+    # The unit of a ratio is 1.
+    if aliens is None or set(profile.values(row)) - {"1"} or any(map(is_unmeasured, words)):
         return False
+    if profile.values(row):
+        return len(set(words)) > 2 * len(profile.values(row))
     if not all(map(_is_blank, between)):
         return len(words) + aliens > 0
     if len(set(words)) + aliens > 1:

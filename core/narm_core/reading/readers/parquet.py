@@ -74,8 +74,11 @@ def read_parquet(request: Request) -> list[Cells]:
             request.progress(done / rows)
         notes, columns = _pandas_notes(schema), []
         for place, (field, parts) in enumerate(zip(fields, zip(*pieces, strict=True), strict=True)):
+            cells = _whole(request, place, field, joined(parts), notes)
             if not field.name.startswith(_PANDAS_INDEX):
-                columns.append(_whole(request, place, field, joined(parts), notes))
+                columns.append(cells)
+            elif cells.declared == "date":
+                columns.append(replace(cells, name=""))
         return [*_range_indexes(notes, rows), *columns]
 
 

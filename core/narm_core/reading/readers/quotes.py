@@ -11,16 +11,46 @@ from statistics import mode
 
 from narm_core.reading.readers.profile import Profile, cell_at, is_value
 from narm_core.reading.readers.request import Request
-from narm_core.reading.readers.separators import split_records
+from narm_core.reading.readers.separators import NO_SEPARATOR, find_separator, split_records
 from narm_core.table.words import USUALLY_MISSING, counted, listed
 
 _LINE = re.compile(rb"[^\r\n]+")
 _LINE_REST = re.compile(rb"[^\r\n]*")
 _CLOSING = re.compile(rb'(?:[^"]++|"")*+"')
 _ESCAPE = re.compile(rb'\\(["\\])')
+_QUOTED_LINE = re.compile(rb'(?m)^"((?:[^"\r\n]|"")*+)"[;,]*(?=\r?$)')
+_SINGLY_QUOTED_NAMES = re.compile(rb"'[^'\r\n]*+'(?:[,;\t|] ?'[^'\r\n]*+')+[\r\n]")
+_SINGLY_QUOTED = re.compile(rb"(?m)(?:^|(?<=[,;\t|]) ?)'((?:[^'\r\n]|''|'(?![,;\t|\r\n]|\Z))*+)'")
 _HEAD_BYTES = 1 << 20
 _LINES_COMPARED = 200
 _LINES_LISTED = 5
+
+
+def with_usual_quotes(request: Request, data: bytes) -> bytes:
+    """For files that quote with apostrophes, or that quote each line as a whole.
+
+    A spreadsheet saves the latter after it has opened a CSV file into one column.
+    """
+    if _SINGLY_QUOTED_NAMES.match(data):
+        return _SINGLY_QUOTED.sub(
+            lambda cell: b'"%b"' % cell[1].replace(b"''", b"'").replace(b'"', b'""'), data
+        )
+
+    def unwrapped(lines: bytes) -> bytes:
+        return _QUOTED_LINE.sub(lambda line: line[1].replace(b'""', b'"'), lines)
+
+    if not _QUOTED_LINE.match(data):
+        return data
+    lines = data[:_HEAD_BYTES].splitlines()[:_LINES_COMPARED]
+    if len(lines) < 3 or not all(map(_QUOTED_LINE.match, filter(None, lines[:-1]))):
+        return data
+    head = unwrapped(b"\n".join(lines[:-1]))
+    separator = find_separator(head)
+    widths = {len(row) for row in split_records(head, separator).rows if row}
+    if separator in (NO_SEPARATOR, " ") or len(widths) > 1:
+        return data
+    request.note("Each line is in quotes as a whole, and was split into cells all the same.")
+    return unwrapped(data)
 
 
 def with_sound_quotes(request: Request, data: bytes, separator: str) -> bytes:

@@ -46,9 +46,9 @@ def named(
         for at in places
     ]
     used = filled_rows(kept)
-    if used is not None and _are_ticks(kept, used):
+    if _are_ticks(kept):
         used = None
-    if (repeats := _header_repeats(kept)) is not None:
+    elif (repeats := _header_repeats(kept)) is not None:
         request.note(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the column names.")
         used = ~repeats if used is None else used & ~repeats
         kept = [_without_repeated_name(cells, int(repeats.sum())) for cells in kept]
@@ -69,14 +69,18 @@ def _below(words: Sequence[str], cells: Cells) -> Cells:
     return replace(cells, codes=whole.codes, words=whole.words, numbers=whole.numbers)
 
 
-def _are_ticks(columns: Sequence[Cells], used: Mask) -> bool:
-    """Among ticks and blanks, a row without a tick is a case."""
-    return len(columns) > 1 and all(
-        cells.filled_count < used.sum()
-        and len(cells.words) + bool(cells.number_count) == 1
-        and (cells.numbers is None or (cells.numbers == 1).sum() == cells.number_count)
-        for cells in columns
-    )
+def _are_ticks(columns: Sequence[Cells]) -> bool:
+    """Among ticks and blanks, a row without a tick is a case, and so is one with all of them."""
+
+    def has_one_mark(cells: Cells) -> bool:
+        if cells.numbers is None or not cells.number_count:
+            return len(cells.words) < 3 and len(set(map(str.casefold, cells.words))) == 1
+        return not cells.words and np.nanmin(cells.numbers) == np.nanmax(cells.numbers)
+
+    if len(columns) < 2 or not all(map(has_one_mark, columns)):
+        return False
+    used = np.logical_or.reduce([cells.filled for cells in columns]).sum()
+    return all(cells.filled_count < used for cells in columns)
 
 
 def _header_repeats(columns: Sequence[Cells]) -> Mask | None:

@@ -14,6 +14,8 @@ NO_SEPARATOR = "\x1f"
 """For a file of one column: a character that no text holds."""
 _USUAL = ("\t", ";", "|", ",")
 """A tie goes to the earlier one, since it is the less likely to stand inside a cell."""
+_RARE = ("~", "^", ":")
+"""Taken only where nothing else parts the cells, and every line has as many."""
 _ROWS_COMPARED = 120
 _MOST_COMMENTS = 2_000
 _SPACED_BYTES = 1 << 18
@@ -70,6 +72,11 @@ def find_separator(head: bytes) -> str:
     start = head[:_SPACED_BYTES]
     if b" " in start and is_spaced(start):
         plausible[" "] = rows_with("\t", with_tabs(start))
+    for separator in () if plausible or len(lines) < 3 else _RARE:
+        names, *rows = rows_with(separator) or [()]
+        is_header = len(names) > 1 and not any(map(is_value, names))
+        if is_header and all(len(row) == len(names) for row in rows):
+            return separator
     return max(plausible, key=lambda s: _merit(plausible[s]), default=NO_SEPARATOR)
 
 

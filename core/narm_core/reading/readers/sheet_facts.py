@@ -33,6 +33,7 @@ _HIDDEN_ROW = re.compile(rb"""row(?=[^>]* hidden=["'][1t])[^>]* r=["'](\d+)""")
 _STYLED_CELL = rb"""c(?=[^>]* s=["'](?:%s)["'])[^>]* r=["']([A-Z]+)(\d+)"""
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>")
 _ODS_REPEATS = re.compile(rb"""-repeated=["'](\d+)""")
+_ODS_SPAN = re.compile(rb"""rows-spanned=["'](\d{1,9})""")
 _ODS_HIDDEN = re.compile(rb"""visibility=["'](?:collapse|filter)""")
 
 
@@ -50,6 +51,8 @@ class SheetFacts:
     """The cells whose formula was saved with a 0 in place of its value."""
     percentages: "dict[int, array[int]]" = field(default_factory=_rows_by_column)
     hidden_rows: list[range] = field(default_factory=list)
+    merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
+    """The first and last cell of what an OpenDocument sheet merges downwards."""
 
 
 def xlsx_facts(request: Request, package: ZipFile, sheet: str) -> SheetFacts:
@@ -100,6 +103,9 @@ def ods_facts(request: Request, package: ZipFile) -> list[SheetFacts]:
                     rows, columns = row, max(columns, column)
                     cells += 1
                     _check_extent(request, rows, columns, cells)
+                    if span := _ODS_SPAN.search(attributes):
+                        last = first + int(span[1]) - 1
+                        sheets[-1].merged.append(((first, column - 1), (last, column - 1)))
                     for at in (
                         range(column - repeats, column) if b'"percentage"' in attributes else ()
                     ):

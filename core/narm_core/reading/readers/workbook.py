@@ -49,9 +49,15 @@ class _Sheet:
 
     @property
     def is_table(self) -> bool:
-        """Beyond doubt; a sheet of notes has few rows, or no numbers."""
-        needed = _ENOUGH_ROWS if self.profile.value_columns else _ENOUGH_ROWS * _SMALLER_BY
+        """Beyond doubt. Notes and lists of contents have few rows, and numbers that only count."""
+        has_values = not all(map(self._counts_up, self.profile.value_columns))
+        needed = _ENOUGH_ROWS if has_values else _ENOUGH_ROWS * _SMALLER_BY
         return self.profile.width > 1 and len(self.profile.rows) > needed
+
+    def _counts_up(self, column: int) -> bool:
+        cells = [cell_at(row, column) for row in self.profile.body]
+        are_small = all(cell.isdecimal() and len(cell) < 4 for cell in cells)
+        return are_small and cells == sorted(set(cells), key=int)
 
     @cached_property
     def weight(self) -> float:
@@ -188,7 +194,7 @@ def _read_sheet(request: Request, chosen: _Sheet) -> list[Cells]:
     tail_start = max(start, height - HEAD_ROWS - (request.options.skip_last or 0))
     bottom = [_texts(row) for row in islice(_rows(sheet), tail_start, None)]
     end = height - count_footer(request, bottom, profile)
-    rows = _merged_filled(sheet, start, end)
+    rows = _merged_filled(chosen, start, end)
     width = max(map(len, top))
     columns = columns_from_rows(request, [""] * width, rows, end - start)
     columns = [
@@ -216,16 +222,19 @@ def _note_valueless(request: Request, facts: SheetFacts) -> None:
         )
 
 
-def _merged_filled(sheet: "CalamineSheet", start: int, end: int) -> Iterator[list[Any]]:
+def _merged_filled(chosen: _Sheet, start: int, end: int) -> Iterator[list[Any]]:
     """A cell that is merged down over several rows holds for each of them."""
     last_rows: dict[int, dict[int, int]] = defaultdict(dict)
+    sheet = chosen.cells
     left = sheet.start[1] if sheet.start else 0
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or chosen.facts.merged:
         if bottom > top and 0 <= column - left < sheet.width:
             last_rows[top][column - left] = bottom
     held: dict[int, tuple[object, int]] = {}
     for number, cells in enumerate(islice(_rows(sheet), start, end), start):
         row = [("TRUE" if cell else "FALSE") if type(cell) is bool else cell for cell in cells]
+        # Some programs declare more rows than they merge.
+        held = {column: value for column, value in held.items() if row[column] == ""}
         for column, bottom in last_rows.get(number, {}).items():
             held[column] = row[column], bottom
         for column, (value, bottom) in held.items():
