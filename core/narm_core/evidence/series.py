@@ -81,6 +81,5 @@ def score_test(by_stretch: Floats, variance: float) -> float:
     if score <= 0 or count < 2:
         return 0.0
     scatter = sqrt(sum([(part * count - score) ** 2 for part in sums]) / count / (count - 1)) + 1e-9
-    return max(
-        log_normal_tail(score / sqrt(variance)), log_student_tail(score / scatter, count - 1)
-    )
+    as_expected = log_normal_tail(score / sqrt(variance))
+    return max(as_expected, log_student_tail(score / scatter, count - 1))

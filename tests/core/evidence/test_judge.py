@@ -158,7 +158,7 @@ def test_a_rule_is_not_sent_to_a_simpler_one_that_is_luck_too():
 def test_the_range_reaches_lower_the_more_columns_and_values_there_were_to_choose_from():
     frame, rng = frame_of(500, 0.8, 0.2), np.random.default_rng(0)
     few = frame.assign(a=np.where(frame["a"] >= 0, "p", "q"))
-    more_values = few.assign(a=few["a"].replace("q", None).fillna(few["b"].round(1).astype(str)))
+    more_values = few.assign(a=np.where(few["a"] == "p", "p", np.resize(list("qrstuvw"), 500)))
     more_columns = few.assign(**{name: rng.normal(size=500) for name in "cdefghij"})
     lows = (evidence(f, (Item("a", "p"),)).confidence_low for f in (few, more_values, more_columns))
     assert next(lows) > max(lows)
