@@ -180,7 +180,10 @@ def subdisc_seconds(frame: pd.DataFrame, target: Item | str) -> float:
     import pysubdisc
 
     if isinstance(target, str):
-        search = pysubdisc.singleNumericTarget(_filled(frame), target)
+        # It would take a column of 0 and 1 for binary, and refuse that as a numeric target.
+        table = pysubdisc.loadDataFrame(_filled(frame))
+        table.makeColumnsNumeric([target])
+        search = pysubdisc.singleNumericTarget(table, target)
     else:
         search = pysubdisc.singleNominalTarget(_filled(frame), target.column, target.value)
     search.searchDepth, search.numericStrategy, search.nrThreads = DEPTH, "NUMERIC_BEST", 1

@@ -63,11 +63,9 @@ def explained_on_held_out_rows(
     restating = relatives(known_relations(comparer.table), [outcomes[0].column])
     news = [rule for rule in rules if restating.isdisjoint(columns_of(rule.antecedent))]
     without: tuple[str, ...] = ()
-    if 0 < len(news) < len(rules):
-        rules, without = (
-            news,
-            tuple(role.name for role in job.space.roles if role.name in restating),
-        )
+    if len(news) < len(rules):
+        rules = news
+        without = tuple(role.name for role in job.space.roles if role.name in restating)
     missed = spread = 0.0
     for outcome, values in zip(outcomes, targets, strict=True):
         is_mean = outcome.is_mean or bool(comparer.question.adjust)

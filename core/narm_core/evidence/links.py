@@ -51,8 +51,9 @@ class Links:
         self._space, self._ranks = space, ranks
         self._gridded = lru_cache(4096)(lambda c: on_the_grid(c, ranks[c.column]))
         self.leaning = lru_cache(2 + 1_000_000 // max(1, space.table.rows))(self._leaning)
+        self.test = lru_cache(16)(self._test)
 
-    def test(
+    def _test(
         self, rows: RowSet, tested: Side, other: Side, correction: float, is_part: bool = False
     ) -> Link:
         """`correction` is for the columns. A part is tested against the other side as it stands."""

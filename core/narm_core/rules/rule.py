@@ -1,5 +1,6 @@
 """Rules, and the counts and evidence that describe them."""
 
+from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -67,12 +68,12 @@ class Rule(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 def conditions_of(side: Side) -> tuple[Condition, ...]:
-    return tuple(condition for alternative in side for condition in alternative)
+    return side[0] if len(side) == 1 else tuple(chain.from_iterable(side))
 
 
 def columns_of(side: Side) -> tuple[str, ...]:
     """Each column of a side once, in the order written."""
-    return tuple(dict.fromkeys(condition.column for condition in conditions_of(side)))
+    return tuple({condition.column: None for condition in conditions_of(side)})
 
 
 def known_columns(side: Side) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ class Candidate(NamedTuple):
     """Rules with one target were each tested for adding to those before."""
     place: int = 0
     """Among the rules of its target."""
-    gain: float = 0.0
+    added: float = 0.0
     """The share of its target's variance that the rule in this place adds."""
     new: float = 1.0
     """The part of what it explains that the earlier rules of its target do not."""

@@ -17,7 +17,9 @@ _CONDITION_COST = 0.93
 _CLASS_FIRST = 1.15
 _SAME_THEN_COLUMN = 0.6
 _SAME_COLUMNS = 0.8
-_CLEAR_GAIN = 0.25
+_SAME_UNITS = 0.3
+"""Units differ in nearly everything, and each such rule is one more list of their names."""
+_CLEAR_RISE = 0.25
 _CLEAR_RATIO = 5
 _TIMID = 0.5
 _OUTSHONE = 0.1
@@ -33,7 +35,9 @@ class Tier(IntEnum):
     NEWS = 0
     ABSENCE = 1
     """It speaks of something that is not ticked."""
-    KNOWN = 2
+    WHO_IS_WHO = 2
+    """It tells which unit a row is about."""
+    KNOWN = 3
     """It leans on a copy, a recode or a total."""
 
 
@@ -58,13 +62,16 @@ def interest(candidate: Candidate) -> float:
 
 def _boldness(table: Contingency) -> float:
     """1 if the rule adds 25 points, or makes a rare thing far less rare, or far rarer."""
-    usual, gain = table.rate, table.confidence - table.rate
-    clear = min(_CLEAR_GAIN, usual * (_CLEAR_RATIO - 1), (1 - usual) * (1 - 1 / _CLEAR_RATIO))
-    return min(1.0, gain / clear) if gain > 0 else 0.0
+    usual, rise = table.rate, table.confidence - table.rate
+    clear = min(_CLEAR_RISE, usual * (_CLEAR_RATIO - 1), (1 - usual) * (1 - 1 / _CLEAR_RATIO))
+    return min(1.0, rise / clear) if rise > 0 else 0.0
 
 
 class Ranking:
-    def __init__(self, ranks: RankCache, groups: Mapping[str, str], is_asked: bool) -> None:
+    def __init__(
+        self, ranks: RankCache, groups: Mapping[str, str], is_asked: bool, unit: str | None = None
+    ) -> None:
+        self._unit = unit
         self._ranks = ranks
         self._groups = groups
         self._is_asked = is_asked
@@ -77,7 +84,7 @@ class Ranking:
         Of a column that was asked about, a rule's fitness is what it adds. Otherwise it is its
         interest, less a part for each like rule listed above it.
         """
-        scores = [c.gain if self._is_asked else interest(c) * self._novelty(c) for c in candidates]
+        scores = [c.added if self._is_asked else interest(c) * self._novelty(c) for c in candidates]
         slight = self._slight(candidates)
         queue = sorted((c.tier, -scores[index], index) for index, c in enumerate(candidates))
         entries: list[Entry] = []
@@ -169,6 +176,8 @@ class Ranking:
         discount = _SAME_COLUMNS ** (1 / len(columns))
         traits: dict[object, float] = {self._groups.get(name, name): discount for name in columns}
         traits[frozenset(self._groups_of(rule.then_columns))] = _SAME_THEN_COLUMN
+        if self._unit in rule.if_columns:
+            traits[self._unit, "in If"] = _SAME_UNITS
         return traits
 
 

@@ -5,7 +5,7 @@ from calendar import monthrange
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -23,7 +23,7 @@ from narm_core.algorithms.auto.sweeps import (
     nats,
     value_of,
 )
-from narm_core.arrays import Bytes, Codes, Ints, Mask
+from narm_core.arrays import Bytes, Codes, Floats, Ints, Mask
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.conditions import Condition
 from narm_core.counting.ranks import Ranks
@@ -39,6 +39,8 @@ _MOST_GIVEN_UP = 0.05
 _SLACK_OF_A_DATE = 0.02
 """The hour at which a spell began is seldom the finding."""
 _HARDLY_ANY = 0.005
+_PLAIN_DIGITS = 6
+_STILL_THE_VALUE = 0.01
 _CLEARLY_A_BAND = 1.3
 _FEW_LEVELS = 12
 _DEEP_DIP = 0.7
@@ -81,7 +83,7 @@ def rounded_range(ranks: Ranks, levels: tuple[int, int], near: Bytes) -> Conditi
             start = 0
     exact = between_levels(ranks, start, end)
     if exact.bounds is None or not is_fine:
-        return exact
+        return without_stray_digits(exact, ranks)
     rounder = _round_dates if ranks.column.type == "date" else _round_numbers
     low, high = exact.bounds
     if low is not None:
@@ -93,6 +95,32 @@ def rounded_range(ranks: Ranks, levels: tuple[int, int], near: Bytes) -> Conditi
     if end - start == 1:
         return between_levels(ranks, start, end)
     return structs.replace(exact, low=low, high=high) if start < end else exact
+
+
+def without_stray_digits(condition: Condition, ranks: Ranks) -> Condition:
+    """The same rows by short bounds, where values are like 2.490000009536743 or 1/3."""
+    if condition.bounds is None or ranks.column.type == "date":
+        return condition
+    (low, high), values = condition.bounds, ranks.values
+    if all(
+        end is None or end == float(f"{end:.{_PLAIN_DIGITS}g}") or end % 1 == 0
+        for end in (low, high)
+    ):
+        return condition
+    start = 0 if low is None else int(values.searchsorted(low))
+    end = len(values) if high is None else int(values.searchsorted(high, "right"))
+    if low is not None:
+        low = next((b for b in _round_numbers(low) if _is_near(b, low, values, "left")), low)
+    if high is not None:
+        high = next((b for b in _round_numbers(high) if _is_near(b, high, values, "right")), high)
+    return structs.replace(
+        condition, low=low if start else None, high=high if end < len(values) else None
+    )
+
+
+def _is_near(bound: float, value: float, values: Floats, side: Literal["left", "right"]) -> bool:
+    is_same = values.searchsorted(bound, side) == values.searchsorted(value, side)
+    return bool(is_same) and math.isclose(bound, value, rel_tol=_STILL_THE_VALUE)
 
 
 def _hardly_any(ranks: Ranks, level: int) -> bool:

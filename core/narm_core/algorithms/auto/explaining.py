@@ -20,7 +20,7 @@ from narm_core.algorithms.auto.targets import Classes, Scale, Target
 from narm_core.algorithms.auto.thens import Thens
 from narm_core.algorithms.auto.verdicts import Verdicts, verdict_of
 from narm_core.evidence.statistics import log_normal_tail
-from narm_core.rules.rule import Alternative, Rule, RuleKey
+from narm_core.rules.rule import Alternative, Rule, RuleKey, columns_of
 from narm_core.view.contingency import Contingency, likelihood_ratio
 
 _SINGLES = 16
@@ -28,6 +28,7 @@ _STAND_INS = 12
 _TRIES = 8
 _TRIES_UNASKED = 3
 _MOST_UNCERTAIN = 3
+_MOST_NAMING_UNITS = 2
 _NATS_FROM_FITTING = 2.0
 _MANY_TARGETS = 600
 """With more, none is searched for a middle range, and none shows its nearest miss."""
@@ -85,11 +86,27 @@ class Explainer:
         self._evaluations = 0
 
     def findings(self, rounds: int) -> Findings:
-        search, stop = self._search, self._space.job.stop
-        leads, uncertain = search.leads(), 0
+        search, unit = self._search, self._space.unit
+        # In a panel the units' names fit anything, so they get only what the other columns leave.
+        is_panel = unit is not None and self._space.dependence.design.is_series
+        if is_panel:
+            self._close_the_unit()
+        leads = search.leads()
         band = self._band(leads)
         best = band or self._best(leads)
         self._show_singles(leads)
+        self._extend(best, rounds)
+        if is_panel and len(self._listed) < rounds and not self._space.job.stop.requested:
+            search.close(self._closed)
+            self._extend(self._best(search.leads()), rounds)
+        if self._is_asked and band is None and len(self._listed) > 1:
+            self._prune(rounds)
+        listed = {finding.rule.key for finding in self._listed}
+        others = [rule for key, rule in self._judged.items() if key not in listed]
+        return Findings(self._listed, others, self._evaluations + search.evaluations)
+
+    def _extend(self, best: tuple[Rule, Addition] | None, rounds: int) -> None:
+        search, stop, uncertain = self._search, self._space.job.stop, 0
         while best is not None:
             rule, addition = best
             if verdict_of(rule) == "supported":
@@ -99,12 +116,13 @@ class Explainer:
             search.take(addition.group, addition.contrast)
             if len(self._listed) >= rounds or uncertain >= _MOST_UNCERTAIN or stop.requested:
                 break
+            named = sum(self._space.unit in columns_of(f.rule.antecedent) for f in self._listed)
+            if named == (_MOST_NAMING_UNITS if self._is_asked else 1):
+                self._close_the_unit()
             best = self._best(search.leads())
-        if self._is_asked and band is None and len(self._listed) > 1:
-            self._prune(rounds)
-        listed = {finding.rule.key for finding in self._listed}
-        others = [rule for key, rule in self._judged.items() if key not in listed]
-        return Findings(self._listed, others, self._evaluations + search.evaluations)
+
+    def _close_the_unit(self) -> None:
+        self._search.close([*self._closed, *filter(None, [self._space.unit])])
 
     def _finding(self, rule: Rule, addition: Addition) -> Finding:
         group, favour = addition.group, self._thens.outcome.favour
@@ -191,7 +209,7 @@ class Explainer:
         """Choose again among all the supported rules, and test each anew in its new place."""
         options, residuals = list(self._supported.values()), self._search.residuals.afresh()
         explained = min(sum(finding.added for finding in self._listed), 0.99)
-        favour = np.array([self._thens.outcome.favour[o.group.sign > 0] for o in options])
+        favour = np.array([self._search.weight_of(option.group) for option in options])
         lengths = np.array([len(option.group.conditions) for option in options])
         nats = np.array([-option.log_level - _NATS_FROM_FITTING for option in options])
         costs = 2 * nats / residuals.rows + _WORTH_A_CONDITION * lengths * explained / (

@@ -9,6 +9,7 @@ from narm_core.answer.adjusting import Adjustment
 from narm_core.arrays import Floats, Mask
 
 _NEGLIGIBLE = 1e-6
+_ROOM_AT_A_TIME = 8
 
 
 class Residuals:
@@ -21,7 +22,7 @@ class Residuals:
         self.known = known if adjustment is None else adjustment.rows
         self.rows = max(1, int(np.count_nonzero(self.known)))
         self._adjustment = adjustment
-        self._basis = np.zeros((0, len(known)))
+        self._basis = self._room = np.zeros((0, len(known)))
         self.values = self._centred(amounts)
         self.crude = self.values
         self._total = self._left = max(_dot(self.values, self.values), _NEGLIGIBLE)
@@ -34,6 +35,7 @@ class Residuals:
         """The same outcome, with no group allowed for."""
         fresh = copy(self)
         fresh._basis, fresh.values, fresh._left = self._basis[:0], self.crude, self._total
+        fresh._room = fresh._basis
         return fresh
 
     def explained_alone(self, group: Mask) -> float:
@@ -73,8 +75,11 @@ class Residuals:
 
     def allow_for(self, contrast: Floats) -> None:
         if (weight := _dot(contrast, contrast)) >= _NEGLIGIBLE:
-            unit = contrast / sqrt(weight)
-            self._basis = np.vstack([self._basis, unit])
+            if (groups := self.groups) == len(self._room):
+                self._room = np.empty((groups + _ROOM_AT_A_TIME, len(contrast)))
+                self._room[:groups] = self._basis
+            unit = np.divide(contrast, sqrt(weight), out=self._room[groups])
+            self._basis = self._room[: groups + 1]
             self.values = self.values - _dot(unit, self.values) * unit
             self._left = _dot(self.values, self.values)
 

@@ -16,6 +16,7 @@ from narm_core.selection.correlated import correlated_groups
 from narm_core.selection.folding import Candidate, nearest
 from narm_core.selection.overlap import Coverage
 from narm_core.selection.ranking import Entry, Ranking, Tier, interest
+from narm_core.table.design.guess import design_of
 from narm_core.table.words import counted
 from narm_core.view.encoded import View
 from narm_core.view.rowsets import RowSets
@@ -43,19 +44,21 @@ class Shortlist:
     ) -> None:
         self._view, self._sets, self._relations = view, sets, relations
         self._is_asked = is_asked
+        self._unit = unit.name if (unit := design_of(view.table).unit) else None
         self._candidates: dict[RuleKey, Candidate] = {}
         self._others: dict[RuleKey, Rule] = {}
 
     def take(self, target: Target, findings: Findings, restates: bool) -> None:
         listed = list(findings.listed)
-        if self._is_asked and (first := next((f for f in listed if f.leads), None)):
+        is_class = isinstance(target, Classes)
+        if self._is_asked and is_class and (first := next((f for f in listed if f.leads), None)):
             listed.sort(key=lambda finding: finding is not first)
         # A later rule may add more than one before it, but only beside that one.
-        gains = sorted((finding.added for finding in listed), reverse=True)
-        for place, (finding, gain) in enumerate(zip(listed, gains, strict=True)):
+        shares = sorted((finding.added for finding in listed), reverse=True)
+        for place, (finding, share) in enumerate(zip(listed, shares, strict=True)):
             new = min(1.0, finding.added / finding.alone) if place and finding.alone else 1.0
-            candidate = self._candidate(finding.rule, isinstance(target, Classes), restates)
-            candidate = candidate._replace(target=target, place=place, gain=gain, new=new)
+            candidate = self._candidate(finding.rule, is_class, restates)
+            candidate = candidate._replace(target=target, place=place, added=share, new=new)
             self._candidates.setdefault(finding.rule.key, candidate)
         self._others |= {rule.key: rule for rule in findings.others}
 
@@ -63,6 +66,8 @@ class Shortlist:
         table, tier = self._view.table, Tier.NEWS
         if is_known or restates(self._relations, *map(columns_of, rule.key)):
             tier = Tier.KNOWN
+        elif not self._is_asked and self._unit in columns_of(rule.consequent):
+            tier = Tier.WHO_IS_WHO
         elif not self._is_asked and any(
             (column := table.column(c.column)).is_tick and c.labels == column.labels[:1]
             for c in rule.conditions
@@ -83,7 +88,7 @@ class Shortlist:
             if key not in self._candidates:
                 others[verdict_of(rule)].append(rule)
         groups = {} if self._is_asked else correlated_groups(self._view, self._relations)
-        ranking = Ranking(self._view.ranks, groups, self._is_asked)
+        ranking = Ranking(self._view.ranks, groups, self._is_asked, self._unit)
         entries, weaker = ranking.entries(list(self._candidates.values()), most)
         for candidate in map(self._candidate, others.pop("supported")):
             home = nearest(candidate, [entry.leader for entry in entries])

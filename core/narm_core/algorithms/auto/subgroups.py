@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import comb, log
+from math import comb, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from narm_core.algorithms.auto import plan
 from narm_core.algorithms.auto.beam import SPENT, Aim, grow, new_workspace
-from narm_core.algorithms.auto.bounds import Wanted, fitted_range
+from narm_core.algorithms.auto.bounds import Wanted, fitted_range, without_stray_digits
 from narm_core.algorithms.auto.limits import Limits
 from narm_core.algorithms.auto.pairs import Slices, best_pairs, slices_of
 from narm_core.algorithms.auto.residuals import Residuals
@@ -18,6 +19,7 @@ from narm_core.algorithms.auto.sweeps import MOST_ROWS, pack
 from narm_core.algorithms.job import Job
 from narm_core.answer.adjusting import Adjustment
 from narm_core.arrays import Floats, Ints, Mask, Words
+from narm_core.conditions import Condition
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.dependence import Dependence
 from narm_core.rules.rule import Alternative
@@ -43,6 +45,7 @@ _OVERFIT = 0.7
 _MOST_OVERLAP_CREDIT = 3.0
 _BAR_OFFSET = 1.0
 _SEEDS = 2
+_AS_GOOD = 0.9
 _PLAINLY = 2.0
 """In standard errors."""
 
@@ -64,6 +67,13 @@ class SearchSpace:
     @cached_property
     def columns(self) -> int:
         return len(set(self.view.grid.columns.tolist()))
+
+    @cached_property
+    def unit(self) -> str | None:
+        """The column that names the units, if If may use it and need not."""
+        unit = self.dependence.design.unit
+        role = None if unit is None else self.job.space.by_name.get(unit.name)
+        return role.name if role and role.can_left and not role.required else None
 
     @cached_property
     def condition_costs(self) -> Floats:
@@ -195,6 +205,17 @@ class SubgroupSearch:
     def evaluations(self) -> int:
         return int(self._scratch.meter[SPENT])
 
+    def close(self, columns: Collection[str]) -> None:
+        """From now on, these are the columns that If may not use."""
+        space = self._space
+        openings = space.limits.openings(self._outcome.columns, columns, space.allowance.depth)
+        self._aim = self._aim._replace(opening=openings.opening)
+
+    def weight_of(self, group: Subgroup) -> float:
+        """How much more or less it is wanted than another that explains as much."""
+        is_usual = np.count_nonzero(group.rows) > self._most_rows * self.residuals.rows
+        return self._outcome.favour[group.sign > 0] * (_COST_OF_THE_USUAL if is_usual else 1)
+
     def _packed(self) -> Ints:
         entries = np.empty(len(self.residuals.values), np.int64)
         pack(self.residuals.values, self._outcome.hits, self.residuals.known, entries)
@@ -289,9 +310,37 @@ class SubgroupSearch:
                 member = self._truthful(feature, members[place], others, lead.sign)
                 conditions[place] = feature.condition(member)
                 masks[place] = conditions[place].rows(feature.column)
+        for place, feature in enumerate(features):
+            if isinstance(feature, Amounts):
+                conditions[place] = without_stray_digits(conditions[place], feature.ranks)
+                rest = masks[:place] + masks[place + 1 :]
+                if wider := self._opened(conditions[place], feature, rest, lead.sign):
+                    conditions[place], masks[place] = wider, wider.rows(feature.column)
         order = sorted(range(len(features)), key=lead.features.__getitem__)
         rows = _all(self.residuals.known, masks)
         return Subgroup(tuple(conditions[place] for place in order), lead.sign, rows)
+
+    def _opened(
+        self, condition: Condition, feature: Amounts, others: Sequence[Mask], sign: int
+    ) -> Condition | None:
+        """After `x ≥ 20`, `x ≥ 10` adds just what `x in [10, 19]` does, and is true by itself."""
+        residuals = self.residuals
+        if not residuals.groups or condition.bounds is None or None in condition.bounds:
+            return None
+        rows = _all(residuals.known, others)
+
+        def lean(version: Condition) -> float:
+            inside = rows & version.rows(feature.column)
+            return sign * float(residuals.crude.sum(where=inside)) / sqrt(inside.sum() or 1)
+
+        def added(version: Condition) -> float:
+            return residuals.added_by(residuals.contrast(rows & version.rows(feature.column)))
+
+        wider = max(
+            (structs.replace(condition, **{end: None}) for end in ("low", "high")), key=lean
+        )
+        is_as_good = lean(wider) > lean(condition) and added(wider) >= _AS_GOOD * added(condition)
+        return wider if is_as_good else None
 
     def _truthful(self, feature: Feature, member: Mask, rows: Mask, sign: int) -> Mask:
         """A set names no value of which it is plainly untrue, though that may mend other rules."""

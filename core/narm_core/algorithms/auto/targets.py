@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from narm_core.algorithms.auto.bounds import rounded_range
+from narm_core.algorithms.auto.bounds import rounded_range, without_stray_digits
 from narm_core.algorithms.auto.subgroups import Outcome
 from narm_core.algorithms.job import Job
 from narm_core.conditions import Condition, Item
@@ -90,7 +90,7 @@ def halves(ranks: Ranks) -> tuple[Condition, Condition]:
     on_the_cut = below[cut + 1] - below[cut] if ranks.values[cut] == low else 0
     if cut > 1 and on_the_cut <= _HARDLY_ANY * below[-1]:
         return structs.replace(upper, low=None, high=low), upper
-    return between_levels(ranks, 0, cut), upper
+    return without_stray_digits(between_levels(ranks, 0, cut), ranks), upper
 
 
 def targets_of(job: Job, roles: Sequence[Role], is_asked: bool) -> list[Target]:
@@ -160,7 +160,8 @@ def _thens(job: Job, role: Role, most: int) -> Iterator[Condition]:
         ranks = job.ranks[role.name]
         levels = list(range(len(ranks.values)))
         wanted = {"high": levels[-1:], "low": levels[:1], None: levels}[job.space.question.toward]
-        yield from (between_levels(ranks, level, level + 1) for level in wanted)
+        for level in wanted:
+            yield without_stray_digits(between_levels(ranks, level, level + 1), ranks)
     else:
         counts = column.label_counts * role.right
         commonest = np.argsort(-counts, kind="stable")[:most].tolist()

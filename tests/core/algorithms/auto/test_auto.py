@@ -8,7 +8,7 @@ from narm_core.mining import finish, mine_steps, mine_table, prepare
 from narm_core.reading.frames import from_frame
 from narm_core.reading.opening import open_dataset
 from narm_core.rules.matching import rule_rows
-from narm_core.rules.rule import columns_of
+from narm_core.rules.rule import columns_of, conditions_of
 from narm_core.rules.text import side_text
 from narm_core.settings import Settings
 from narm_core.templates.scheme import Scheme, explaining
@@ -159,3 +159,43 @@ def test_the_women_of_the_upper_classes_survive():
 def test_abalones_weights_do_not_crowd_out_its_rings():
     thens = [columns_of(rule.consequent) for rule in shared_rules("papers/abalone")[:20]]
     assert thens.count(("Rings",)) >= 3
+
+
+def shops() -> pd.DataFrame:
+    """40 shops over 20 years. Sales follow the size, and each shop has a level of its own."""
+    rng = np.random.default_rng(SEED)
+    shop, year = np.divmod(np.arange(800), 20)
+    size = rng.normal(size=40)[shop] + rng.normal(0, 0.5, 800)
+    sales = size + rng.normal(size=40)[shop] + rng.normal(0, 0.3, 800)
+    names = np.array([a + b for a in "BDFHK" for b in "aeiouyæø"])
+    return pd.DataFrame({"shop": names[shop], "year": 2000 + year, "size": size, "sales": sales})
+
+
+def test_in_a_panel_the_units_are_named_only_for_what_other_columns_leave():
+    used = [columns_of(rule.antecedent) for rule in mined(shops(), "sales").rules]
+    assert ("size",) in used[:2]
+    assert 1 <= sum("shop" in columns for columns in used) <= 2
+
+
+def test_rules_that_tell_which_unit_a_row_is_about_come_last():
+    tells = [columns_of(rule.consequent) == ("shop",) for rule in mined(shops()).rules]
+    assert tells == sorted(tells)
+    assert 0 < sum(tells) < len(tells)
+
+
+def test_the_steps_of_a_slope_are_open_ranges():
+    rng = np.random.default_rng(SEED)
+    x = rng.exponential(20, 20_000).round()
+    rules = mined(pd.DataFrame({"x": x, "y": x + rng.normal(0, 4, len(x))}), "y").rules
+    assert len(rules) > 4
+    assert all(None in rule.antecedent[0][0].bounds for rule in rules)
+
+
+@pytest.mark.parametrize("then", ["y", "dose", None])
+def test_single_precision_leaves_no_stray_digits_in_a_bound(then):
+    rng = np.random.default_rng(SEED)
+    dose = rng.choice(np.float32([0.1, 0.7, 1.3, 2.49, 3.3]), 900).astype(float)
+    rules = mined(pd.DataFrame({"dose": dose, "y": dose + rng.normal(size=900)}), then).rules
+    bounds = {end for r in rules for c in conditions_of(sum(r.key, ())) for end in c.bounds}
+    assert bounds
+    assert all(end is None or end == round(end, 4) for end in bounds)
