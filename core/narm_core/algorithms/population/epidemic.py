@@ -196,7 +196,8 @@ class Strain:
         self._spare = new_population(capacity, genes, FIELDS)
         self._best_keys = np.zeros(rules, np.uint64)
         bits = (4 * capacity * disease.iterations).bit_length()
-        self._history = np.zeros(1 << min(bits, _MOST_REMEMBERED_BITS), np.int32)
+        # Not `np.zeros`: a page that is read before it is written faults twice.
+        self._history = np.full(1 << min(bits, _MOST_REMEMBERED_BITS), 0, np.int32)
         self._forgotten = self._distancing = 0
 
     @property
