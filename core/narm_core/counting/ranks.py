@@ -64,40 +64,55 @@ def _sort(column: Column) -> tuple[Codes, Floats]:
     if column.missing:
         keys = keys[column.known]
     keys.view(np.float64).sort()
-    order = keys.astype(np.int32)
-    order &= row_bits
-    ascending = values.take(order, mode="clip")
+    keys &= row_bits
+    order, ascending = keys.astype(np.int32), values.take(keys, mode="clip")
     if len(descents := np.flatnonzero(ascending[1:] < ascending[:-1])):
-        unsorted = _sharing_a_key(keys, descents, row_bits)
+        unsorted = _sharing_a_key(ascending, descents, row_bits)
         in_order = unsorted[np.argsort(ascending[unsorted])]
         order[unsorted], ascending[unsorted] = order[in_order], ascending[in_order]
     return order, ascending
 
 
-def _sharing_a_key(keys: Ints, positions: Ints, row_bits: int) -> Ints:
-    """The positions whose keys equal one of those at `positions`, apart from their rows."""
-    leading = np.unique(keys[positions] & ~row_bits)
+def _sharing_a_key(values: Floats, positions: Ints, row_bits: int) -> Ints:
+    """Where values equal one of those at `positions`, apart from their last bits.
+
+    They are in order but for those bits, which is enough for a binary search between such runs.
+    """
+    leading = np.unique(values[positions].view(np.int64) & ~row_bits)
     ends = np.sort(np.stack([leading, leading | row_bits]).view(np.float64), axis=0)
-    first = keys.view(np.float64).searchsorted(ends[0])
-    lengths = keys.view(np.float64).searchsorted(ends[1], "right") - first
+    first = values.searchsorted(ends[0])
+    lengths = values.searchsorted(ends[1], "right") - first
     found = np.repeat(first + lengths - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
     return np.unique(found)
 
 
 class RankCache:
-    """Ranks each column of a table once, when first asked, from any thread."""
+    """Ranks each column of a table when first asked, from any thread."""
 
     def __init__(self, table: Table) -> None:
         self._table = table
         self._locks = {column.name: Lock() for column in table.columns}
         self._ranks: dict[str, Ranks] = {}
+        self._order_lock = Lock()
+        self.most_kept: int | None = None
+        """Past this many columns, the one that was asked for longest ago is forgotten."""
 
     def __getitem__(self, name: str) -> Ranks:
         with self._locks[name]:
-            if name not in self._ranks:
-                self._ranks[name] = rank(self._table.column(name))
-            return self._ranks[name]
+            ranks = self._ranks.get(name) or rank(self._table.column(name))
+            if self.most_kept is None:
+                self._ranks[name] = ranks
+            else:
+                self._keep_as_latest(name, ranks, self.most_kept)
+        return ranks
+
+    def _keep_as_latest(self, name: str, ranks: Ranks, most: int) -> None:
+        with self._order_lock:
+            self._ranks.pop(name, None)
+            self._ranks[name] = ranks
+            while len(self._ranks) > most:
+                del self._ranks[next(iter(self._ranks))]
 
     def has_levels(self, name: str) -> bool:
         """Whether that column's `levels` have been worked out, so that they cost nothing."""
-        return name in self._ranks and "levels" in vars(self._ranks[name])
+        return (ranks := self._ranks.get(name)) is not None and "levels" in vars(ranks)

@@ -35,3 +35,24 @@ def test_any_numbers_sort_rightly_however_little_they_differ(numbers, seed):
     assert ranks.values.tolist() == np.unique(values[known]).tolist()
     assert ranks.values[ranks.levels[known]].tolist() == values[known].tolist()
     assert sorted(ranks.order) == np.flatnonzero(known).tolist()
+
+
+def test_past_its_limit_the_cache_forgets_the_column_asked_for_longest_ago():
+    table = awkward_table()
+    cache, (first, second, third, *_) = RankCache(table), (c.name for c in table.columns)
+    cache.most_kept = 2
+    kept, forgotten = cache[first], cache[second]
+    assert cache[first] is kept and cache[third] is cache[third] and cache[first] is kept
+    assert cache[second] is not forgotten
+    assert cache[second].order.tolist() == forgotten.order.tolist()
+
+
+@given(st.integers(0, 10_000), st.integers(1, 300))
+def test_values_that_differ_only_in_their_last_bits_are_sorted(seed, rows):
+    random = np.random.default_rng(seed)
+    near = random.choice([0.0, -0.0, 1.0, -1.0, 1e308], rows)
+    last_bits = random.integers(0, 4 * rows, rows) * random.integers(0, 2, rows)
+    values = (near.view(np.int64) + last_bits).view(np.float64)
+    ranks = rank(Column("x", "numeric", values))
+    assert values[ranks.order].tolist() == sorted(values)
+    assert ranks.values.tolist() == np.unique(values).tolist()

@@ -70,6 +70,6 @@ def fitness_of(job: Job, counts: Counts, intervals: Sequence[Interval]) -> float
         ranks, (low, high) = job.ranks[interval.column], bounds(interval)
         first, last = ranks.values.searchsorted((low, high))
         share = float(ranks.starts[last + 1] - ranks.starts[first]) / len(ranks.order)
-        width = share_of_range(ranks.values, low, high)
+        width = share_of_range(ranks.values[0], ranks.values[-1], low, high)
         narrowness *= interval_factor(goal.objective, width, share)
     return rate(goal, counts.antecedent, counts.consequent, counts.both, narrowness)

@@ -7,7 +7,8 @@ from narm_core.algorithms.template_search.optimiser import Optimiser
 from narm_core.algorithms.template_search.searcher import most_searches
 from narm_core.counting.subset_index import BITMAP_BUDGET
 
-_MEMORY_FOR_THREADS = 3 * 2**30
+_MEMORY_FOR_THREADS = 5 * 2**29
+_RANKED_CELLS = 2**25
 _BYTES_PER_CELL, _BYTES_PER_ROW, _BITMAP_BYTES_PER_CELL = 28, 20, 64
 
 _SECONDS_PER_ITEM_TEMPLATE, _SECONDS_PER_ITEM_ROW = 4e-5, 4e-10
@@ -31,6 +32,14 @@ def affordable_threads(job: Job) -> int:
     bitmaps = min(rows * columns * _BITMAP_BYTES_PER_CELL, BITMAP_BUDGET) if columns > 2 else 0
     each = rows * (columns * _BYTES_PER_CELL + _BYTES_PER_ROW) + bitmaps
     return max(1, min(job.threads, _MEMORY_FOR_THREADS // each))
+
+
+def affordable_ranks(job: Job) -> int:
+    """How many columns stay ranked: half a gigabyte of them, or else those being searched.
+
+    Where more would not fit, ranking a column again costs little beside searching it.
+    """
+    return max(_RANKED_CELLS // job.table.rows, max(_template_widths(job)) + job.threads)
 
 
 def template_seconds(job: Job, optimiser: Optimiser, templates: int) -> float:

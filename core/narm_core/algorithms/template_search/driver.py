@@ -7,7 +7,11 @@ from itertools import islice, starmap
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.job import Frame, Job, Step
 from narm_core.algorithms.template_search.boxes import fitness_of
-from narm_core.algorithms.template_search.costs import affordable_threads, template_seconds
+from narm_core.algorithms.template_search.costs import (
+    affordable_ranks,
+    affordable_threads,
+    template_seconds,
+)
 from narm_core.algorithms.template_search.curve import Curve
 from narm_core.algorithms.template_search.miner import Miner
 from narm_core.algorithms.template_search.objectives import OBJECTIVES
@@ -34,7 +38,9 @@ class TemplateSearch:
     optimiser: Optimiser
 
     def __call__(self, job: Job) -> Iterator[Step]:
-        return _Run(replace(job, threads=affordable_threads(job)), self.optimiser).steps()
+        job = replace(job, threads=affordable_threads(job))
+        job.ranks.most_kept = affordable_ranks(job)
+        return _Run(job, self.optimiser).steps()
 
 
 def template_algorithm(

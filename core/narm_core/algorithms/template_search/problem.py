@@ -61,13 +61,14 @@ def _axes(columns: Sequence[Ranks]) -> Axes:
 
 @kernel
 def _scale(values: Floats, scaled: Floats) -> None:
+    least, greatest = values[0], values[-1]
     for level in range(len(values)):
-        scaled[level] = share_of_range(values, values[0], values[level])
+        scaled[level] = share_of_range(least, greatest, least, values[level])
 
 
 @inline_kernel
-def share_of_range(values: Floats, low: float, high: float) -> float:
-    """The width from `low` to `high` as a part of the range of the ascending `values`."""
+def share_of_range(least: float, greatest: float, low: float, high: float) -> float:
+    """The width from `low` to `high` as a part of that from `least` to `greatest`."""
     # Halved, since the range of finite numbers can itself overflow.
-    halving = 0.5 if max(-values[0], values[-1]) > 1 else 1.0
-    return float((high * halving - low * halving) / (values[-1] * halving - values[0] * halving))
+    halving = 0.5 if max(-least, greatest) > 1 else 1.0
+    return float((high * halving - low * halving) / (greatest * halving - least * halving))
