@@ -46,7 +46,8 @@ def _against_subdisc(path: Path, target: Item | str) -> Row:
     ours = median(mine_table(t, scheme, Settings(), threads=1).search_seconds for t in tables)
     kept = (c.name for c in tables[0].columns if c.type in ("numeric", "categorical"))
     theirs = peers.subdisc_seconds(to_frame(tables[0].select(kept)), target)
-    measured = f"{theirs / ours:.0f}× as fast ({ours:.2f} s against {theirs:.1f})"
+    stopped = ", when it was stopped" * (theirs >= 60 * peers.SUBDISC_MINUTES)
+    measured = f"{theirs / ours:.0f}× as fast ({ours:.2f} s against {theirs:.1f}{stopped})"
     return Row(f"Against SubDisc, {path.stem}", "faster", measured, ours < theirs)
 
 

@@ -11,6 +11,8 @@ from narm_core.rules.rule import RuleKey
 
 DEPTH = 3
 BEAM_WIDTH = 20
+SUBDISC_MINUTES = 0.5
+"""It is stopped then, since on a numeric target it can run for many."""
 
 
 class PeerRun(NamedTuple):
@@ -187,6 +189,7 @@ def subdisc_seconds(frame: pd.DataFrame, target: Item | str) -> float:
     else:
         search = pysubdisc.singleNominalTarget(_filled(frame), target.column, target.value)
     search.searchDepth, search.numericStrategy, search.nrThreads = DEPTH, "NUMERIC_BEST", 1
+    search.maximumTime = SUBDISC_MINUTES
     began = time.perf_counter()
     search.run(verbose=False)
     return time.perf_counter() - began

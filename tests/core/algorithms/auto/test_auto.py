@@ -165,7 +165,7 @@ def shops() -> pd.DataFrame:
     """40 shops over 20 years. Sales follow the size, and each shop has a level of its own."""
     rng = np.random.default_rng(SEED)
     shop, year = np.divmod(np.arange(800), 20)
-    size = rng.normal(size=40)[shop] + rng.normal(0, 0.5, 800)
+    size = rng.normal(size=40)[shop] + rng.normal(0, 0.3, (40, 20)).cumsum(axis=1).ravel()
     sales = size + rng.normal(size=40)[shop] + rng.normal(0, 0.3, 800)
     names = np.array([a + b for a in "BDFHK" for b in "aeiouyæø"])
     return pd.DataFrame({"shop": names[shop], "year": 2000 + year, "size": size, "sales": sales})
