@@ -20,6 +20,7 @@ __all__ = [
     "among",
     "kinds_for",
     "offers_for",
+    "searched_kinds",
 ]
 
 Condition: TypeAlias = DatePart | Missing | Interval | OrdinalRange | ValueSet | Item
@@ -30,6 +31,12 @@ KINDS: tuple[type[Condition], ...] = get_args(Condition)
 def kinds_for(column: Column) -> list[type[Condition]]:
     """The kinds that can tell some of the column's rows from the others."""
     return [kind for kind in KINDS if kind.suits(column)]
+
+
+def searched_kinds(column: Column) -> int:
+    """How many kinds a search chooses among. Ordered values have the same choices as numbers."""
+    kinds = kinds_for(column)
+    return 1 + (Missing in kinds) if column.type == "ordinal" else max(1, len(kinds))
 
 
 def offers_for(column: Column) -> list[Condition]:

@@ -114,6 +114,8 @@ class Item(_Values, frozen=True, gc=False, tag="item"):
         return cls(stored.column, stored.value)
 
     def log_choices(self, column: Column, levels: int, rows: float) -> float:
+        if column.type == "ordinal":
+            return _log_ranges_like(self.codes(column), column, levels, rows)
         return math.log(levels)
 
 
@@ -274,9 +276,13 @@ class OrdinalRange(_Values, frozen=True, gc=False, tag="ordinal range"):
         return cls(stored.column, stored.values, low is not None, high is not None)
 
     def log_choices(self, column: Column, levels: int, rows: float) -> float:
-        codes, held = self.codes(column), np.flatnonzero(column.label_counts)
-        closed = bool(codes) and held[0] < min(codes) and max(codes) < held[-1]
-        return log_ranges(levels, rows, closed=closed)
+        return _log_ranges_like(self.codes(column), column, levels, rows)
+
+
+def _log_ranges_like(codes: list[int], column: Column, levels: int, rows: float) -> float:
+    held = np.flatnonzero(column.label_counts)
+    closed = bool(codes) and held[0] < min(codes) and max(codes) < held[-1]
+    return log_ranges(levels, rows, closed=closed)
 
 
 def among(column: Column, labels: Iterable[str]) -> Item | OrdinalRange | ValueSet:

@@ -10,7 +10,7 @@ from math import exp, log
 
 import numpy as np
 
-from narm_core.conditions import Condition, kinds_for
+from narm_core.conditions import Condition, searched_kinds
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.statistics import log_choose
 from narm_core.rules.rule import Side, columns_of, conditions_of
@@ -56,7 +56,7 @@ class Multiplicity:
 
     def of_kind(self, condition: Condition) -> float:
         if (name := condition.column) not in self._open_kinds:
-            self._open_kinds[name] = max(1, len(kinds_for(self._space.table.column(name))))
+            self._open_kinds[name] = searched_kinds(self._space.table.column(name))
         return log(self._open_kinds[name])
 
     def fitted_figures(self, antecedent: Side, consequent: Side) -> float:

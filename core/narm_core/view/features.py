@@ -47,6 +47,10 @@ class Feature:
         """The condition that the rows of just these bins meet."""
         raise NotImplementedError
 
+    def levels(self, member: Mask) -> tuple[int, int]:
+        """Of a RANGE: the first level of these bins, and the one after their last."""
+        raise NotImplementedError
+
 
 class Amounts(Feature):
     """A numeric or date column, in even slices and thin tails."""
@@ -62,7 +66,6 @@ class Amounts(Feature):
         super().__init__(ranks.column, ranks.levels, bins, len(self.edges) - 1)
 
     def levels(self, member: Mask) -> tuple[int, int]:
-        """The first level of these bins, and the one after their last."""
         inside = np.flatnonzero(member)
         return int(self.edges[inside[0]]), int(self.edges[inside[-1] + 1])
 
@@ -115,10 +118,14 @@ class Values(Feature):
         self.shape = RANGE if column.type == "ordinal" and self.allowed.all() else SET
 
     def condition(self, member: Mask) -> Condition:
-        codes = self._named[member[: len(self._named)]]
         if self.shape == RANGE:
-            codes = np.arange(codes[0], codes[-1] + 1)
+            return among(self.column, self.column.labels[slice(*self.levels(member))])
+        codes = self._named[member[: len(self._named)]]
         return among(self.column, (self.column.labels[code] for code in codes))
+
+    def levels(self, member: Mask) -> tuple[int, int]:
+        codes = self._named[member]
+        return int(codes[0]), int(codes[-1] + 1)
 
 
 class Calendar(Feature):

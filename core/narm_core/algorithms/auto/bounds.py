@@ -97,6 +97,17 @@ def rounded_range(ranks: Ranks, levels: tuple[int, int], near: Bytes) -> Conditi
     return structs.replace(exact, low=low, high=high) if start < end else exact
 
 
+def open_versions(condition: Condition, ranks: Ranks) -> list[Condition]:
+    """A range with two ends, without the one and without the other."""
+    if (bounds := condition.bounds) is not None:
+        ends = () if None in bounds else ("low", "high")
+        return [structs.replace(condition, **{end: None}) for end in ends]
+    codes, width = [ranks.column.code_of[label] for label in condition.labels], len(ranks.values)
+    if min(codes) == 0 or max(codes) == width - 1:
+        return []
+    return [between_levels(ranks, 0, max(codes) + 1), between_levels(ranks, min(codes), width)]
+
+
 def without_stray_digits(condition: Condition, ranks: Ranks) -> Condition:
     """The same rows by short bounds, where values are like 2.490000009536743 or 1/3."""
     if condition.bounds is None or ranks.column.type == "date":

@@ -7,11 +7,15 @@ from math import comb, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import structs
 
 from narm_core.algorithms.auto import plan
 from narm_core.algorithms.auto.beam import SPENT, Aim, grow, new_workspace
-from narm_core.algorithms.auto.bounds import Wanted, fitted_range, without_stray_digits
+from narm_core.algorithms.auto.bounds import (
+    Wanted,
+    fitted_range,
+    open_versions,
+    without_stray_digits,
+)
 from narm_core.algorithms.auto.limits import Limits
 from narm_core.algorithms.auto.pairs import Slices, best_pairs, slices_of
 from narm_core.algorithms.auto.residuals import Residuals
@@ -20,13 +24,13 @@ from narm_core.algorithms.job import Job
 from narm_core.answer.adjusting import Adjustment
 from narm_core.arrays import Floats, Ints, Mask, Words
 from narm_core.conditions import Condition
-from narm_core.counting.ranks import RankCache
+from narm_core.counting.ranks import RankCache, Ranks
 from narm_core.evidence.dependence import Dependence
 from narm_core.rules.rule import Alternative
 from narm_core.table.design.guess import design_of
 from narm_core.templates.space import Role
 from narm_core.view.encoded import View, sample_rows
-from narm_core.view.features import SET, Amounts, Feature, features_of
+from narm_core.view.features import RANGE, SET, Amounts, Feature, features_of
 
 _RARE_ROWS = 400
 _FEWEST_HITS = 3
@@ -299,10 +303,10 @@ class SubgroupSearch:
         masks = [c.rows(f.column) for c, f in zip(conditions, features, strict=True)]
         wanted = self._wanted._replace(sign=float(lead.sign))
         for place, feature in enumerate(features):
-            if isinstance(feature, Amounts) and feature.width > 2:
+            if feature.shape == RANGE and feature.width > 2:
                 others = _all(self.residuals.known, masks[:place] + masks[place + 1 :])
-                levels = feature.levels(members[place])
-                fitted = fitted_range(feature.ranks, levels, others, self._entries, wanted)
+                levels, ranks = feature.levels(members[place]), view.ranks[feature.column.name]
+                fitted = fitted_range(ranks, levels, others, self._entries, wanted)
                 if fitted is not None:
                     conditions[place], masks[place] = fitted, fitted.rows(feature.column)
             elif feature.shape == SET and feature.width > 3 and self.residuals.groups:
@@ -311,34 +315,33 @@ class SubgroupSearch:
                 conditions[place] = feature.condition(member)
                 masks[place] = conditions[place].rows(feature.column)
         for place, feature in enumerate(features):
-            if isinstance(feature, Amounts):
-                conditions[place] = without_stray_digits(conditions[place], feature.ranks)
+            if feature.shape == RANGE:
+                ranks = view.ranks[feature.column.name]
+                conditions[place] = without_stray_digits(conditions[place], ranks)
                 rest = masks[:place] + masks[place + 1 :]
-                if wider := self._opened(conditions[place], feature, rest, lead.sign):
+                if wider := self._opened(conditions[place], ranks, rest, lead.sign):
                     conditions[place], masks[place] = wider, wider.rows(feature.column)
         order = sorted(range(len(features)), key=lead.features.__getitem__)
         rows = _all(self.residuals.known, masks)
         return Subgroup(tuple(conditions[place] for place in order), lead.sign, rows)
 
     def _opened(
-        self, condition: Condition, feature: Amounts, others: Sequence[Mask], sign: int
+        self, condition: Condition, ranks: Ranks, others: Sequence[Mask], sign: int
     ) -> Condition | None:
         """After `x ≥ 20`, `x ≥ 10` adds just what `x in [10, 19]` does, and is true by itself."""
         residuals = self.residuals
-        if not residuals.groups or condition.bounds is None or None in condition.bounds:
+        if not residuals.groups or not (versions := open_versions(condition, ranks)):
             return None
         rows = _all(residuals.known, others)
 
         def lean(version: Condition) -> float:
-            inside = rows & version.rows(feature.column)
+            inside = rows & version.rows(ranks.column)
             return sign * float(residuals.crude.sum(where=inside)) / sqrt(inside.sum() or 1)
 
         def added(version: Condition) -> float:
-            return residuals.added_by(residuals.contrast(rows & version.rows(feature.column)))
+            return residuals.added_by(residuals.contrast(rows & version.rows(ranks.column)))
 
-        wider = max(
-            (structs.replace(condition, **{end: None}) for end in ("low", "high")), key=lean
-        )
+        wider = max(versions, key=lean)
         is_as_good = lean(wider) > lean(condition) and added(wider) >= _AS_GOOD * added(condition)
         return wider if is_as_good else None
 
