@@ -33,6 +33,7 @@ def test_every_package_that_is_bundled_has_its_licence_text():
     for name in ("dbfread", "liac-arff"):
         assert "Permission is hereby granted" in notices[name]
     assert "Used under Apache-2.0" in notices["arro3-io"]
+    assert "Apache Software Foundation" in notices["nanoarrow"]
 
 
 def test_a_package_without_licence_text_ends_the_build(tmp_path):
