@@ -54,7 +54,10 @@ def _converted(column: Column, type: ColumnType, options: ReadOptions) -> Column
     if type in ("categorical", "ordinal", "text"):
         if column.is_clock:
             hours = np.unique(column.values[column.known]).tolist()
-            cells = replace(cells, value_labels=tuple((at, format_clock(at)) for at in hours))
+            clocks = list(map(format_clock, hours))
+            if any(clock.count(":") > 1 for clock in clocks):
+                clocks = [clock + ":00" * (2 - clock.count(":")) for clock in clocks]
+            cells = replace(cells, value_labels=tuple(zip(hours, clocks, strict=True)))
         cells = cells.spelled_out(column.type)
         if type == "ordinal" and column.type != "date":
             cells = cells.in_order(band_order(cells.words) or cells.words)

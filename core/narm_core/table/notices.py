@@ -291,6 +291,9 @@ def _counts(table: Table) -> Notice | None:
     are_whole = ((counts.values >= 0) & (counts.values % 1 == 0)).all()
     if combinations.shape[1] < table.rows or not are_whole or counts.values.sum() <= table.rows:
         return None
+    # The measurements of a designed experiment lie closer together than frequencies do.
+    if counts.values.std() < counts.values.mean() / 3:
+        return None
     message = (
         f'Each combination of the other columns has one row, so "{counts.name}" may say how many '
         "cases it stands for. If so, count the rows by it."

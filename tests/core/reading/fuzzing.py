@@ -25,13 +25,16 @@ WORDS = [
     *("2024-01-05", "03/04/24", "24-01-02", "Apr-22", "2016Q3", "2016-W54", "8:30", "25:61", "0"),
     *("2024/03/04 1:24 PM GMT+1", "1,3", "a;b", "18-24", "65+", "(0,5]", "22.4 b", "<5", "NA"),
     *("x", "é", "語", "Total", "# c", "?", "", "", " ", "-", "9" * 30, "1e-320", "12 kg", "٣"),
+    *("4. März 24", "ene-39", "29/02/00", "12,-", "[1.5]", "~3", "101,205", "X", "20240230T250000"),
 ]
 SIGNS = [*'"""\'\\,,;\t|\n\n\r {}%@#<>/=-.:\0', '""', "\r\n", "sep=", "@data", "@attribute "]
 
 
 def _rows(rng):
     kinds = [rng.sample(WORDS, rng.choice([1, 2, 5, 20])) for _ in range(rng.randint(1, 6))]
-    shapes = [rng.choice(["", "", "{}", "{}.5", "{}:30", "{}-9", "1/{}/20"]) for _ in kinds]
+    shapes = [
+        rng.choice(["", "", "{}", "{}.5", "{}:30", "{}-9", "1/{}/20", "1/2/{}"]) for _ in kinds
+    ]
 
     def cell(words, shape):
         return (
@@ -54,7 +57,7 @@ def _mutated(rng, data):
 
 
 def _delimited(rng):
-    separator, quote = rng.choice(",;\t|"), rng.choice(["", '"'])
+    separator, quote = rng.choice(",;\t|~"), rng.choice(["", '"', '"', "'"])
     lines = (separator.join(quote + cell + quote for cell in row) for row in _rows(rng))
     return _mutated(rng, rng.choice(["\n", "\r\n", "\r"]).join(lines).encode())
 

@@ -12,7 +12,9 @@ from itertools import count
 import pytest
 
 from benchmarks.support import peak_gigabytes
+from narm_core.errors import InputError
 from tests.core.reading.fuzzing import PARSERS, outcome
+from tests.core.reading.opening import read
 
 SECONDS = float(os.environ.get("NARM_FUZZ_SECONDS", 0))
 MOST_SECONDS, MOST_GIGABYTES = 5, 1
@@ -22,6 +24,16 @@ MOST_SECONDS, MOST_GIGABYTES = 5, 1
 def test_briefly(parser, tmp_path):
     outcomes = {outcome(parser, seed, tmp_path / "table") for seed in range(30)}
     assert outcomes == {"table", "refusal"}
+
+
+def test_a_weight_without_a_row_is_refused():
+    with pytest.raises(InputError, match="row 2 has a weight, but no values"):
+        read("@relation r / @attribute x real / @data / 1,{2} / ,{2} / 3,{1}")
+
+
+@pytest.mark.filterwarnings("error")
+def test_numbers_at_both_ends_of_their_range_do_not_overflow():
+    assert read("x,y / " + "1e308,a / -1e308,b / " * 20).table.rows == 40
 
 
 @pytest.mark.skipif(not SECONDS, reason="NARM_FUZZ_SECONDS is not set")

@@ -100,13 +100,14 @@ def test_a_table_of_frequencies_is_pointed_out():
 @pytest.mark.parametrize("form", ["{a},{b},{n}", "{n},{b},{a}", "{row},{a},{b},{n}"])
 @pytest.mark.parametrize("levels", ["wxyz", "1234"])
 def test_a_table_of_frequencies_is_offered_as_counted_rows(form, levels):
-    def counts(pairs):
+    def counts(pairs, least=0):
         lines = [
-            form.format(row=row, a=a, b=b, n=row * 7 % 23) for row, (a, b) in enumerate(pairs, 1)
+            form.format(row=row, a=a, b=b, n=least + row * 7 % 23)
+            for row, (a, b) in enumerate(pairs, 1)
         ]
         notices = read(" / ".join([form.format(row="row", a="a", b="b", n="n"), *lines])).notices
         return [notice.column for notice in notices if notice.kind == "counts"]
 
     pairs = [(a, b) for a in "pqr" for b in levels]
     assert counts(pairs) == counts(pairs[2:]) == ["n"]
-    assert counts(pairs * 2) == []
+    assert counts(pairs * 2) == counts(pairs, least=100) == []

@@ -125,6 +125,13 @@ def test_a_notice_is_settled_with_one_click(browser):
     assert "seen" not in browser.table.by_name
 
 
+def test_a_table_of_frequencies_is_counted_with_one_click(qtbot):
+    browser = Browser(qtbot, read("sex,lived,n / F,yes,30 / F,no,4 / M,yes,9 / M,no,57"))
+    browser.page.banner.step.click()
+    browser.settle()
+    assert (browser.table.rows, list(browser.table.by_name)) == (100, ["sex", "lived"])
+
+
 def test_values_are_put_in_order(browser):
     browser.page.select("town")
     before = browser.table.column("town").labels

@@ -143,6 +143,7 @@ class NoticeBanner(QWidget):
             "strays": self.tr("Re&code…"),
             "mixed": self.tr("Re&code…"),
             "lists": self.tr("&Split it"),
+            "counts": self.tr("&Count the rows"),
             "spellings": self.tr("&Unify spellings"),
         }
         self.step.setText(steps.get(entry.kind, "") if isinstance(entry, Notice) else "")

@@ -13,6 +13,7 @@ from narm_core.table.editing import (
     with_codes_as_values,
     with_edits,
     with_missing,
+    with_row_meaning,
     with_spellings_unified,
     with_type,
 )
@@ -207,6 +208,9 @@ class DataPage(QWidget):
         if notice.kind == "codes set aside":
             edit = partial(with_codes_as_values, names=[key, *others])
             self.editor.apply(edit, title=self.tr("restoring the codes"))
+        elif notice.kind == "counts":
+            edit = partial(with_row_meaning, design=self._dataset.edits.design, count=key)
+            self.editor.apply(edit, title=self.tr("counting the rows"))
         elif notice.kind == "lists":
             self.steps.split(key)
         elif notice.kind == "spellings":

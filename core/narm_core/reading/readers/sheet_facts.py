@@ -21,6 +21,8 @@ from narm_core.table.limits import check_size
 
 _HARMLESS_CELLS = 10_000_000
 _BLOCK_BYTES = 1 << 21
+_MOST_LETTERS = 6
+"""Of a column's name. Any more are as surely past the limit, and slow to add up."""
 _BUILT_IN_PERCENT = {"9", "10"}
 
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
@@ -167,6 +169,7 @@ def _sheet_member(package: ZipFile, book: bytes, sheet: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def _column_of(letters: bytes) -> int:
+    letters = letters[:_MOST_LETTERS]
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
 
 

@@ -77,6 +77,8 @@ def read_arff(request: Request) -> list[Cells]:
         line[: line.rindex("{")].rstrip(", \t") if weight else line
         for line, weight in zip(data, weights, strict=True)
     ]
+    if not all(data):
+        raise request.damaged(f"row {data.index('') + 1:,} has a weight, but no values")
     check_size(len(data), len(attributes))
     is_keel = request.path.suffix.lower() == ".dat" or any(map(_KEEL_HEADER.match, lines[:start]))
     is_sparse = any(line.startswith("{") for line in data)

@@ -41,6 +41,7 @@ def chosen_design(table: Table, choice: DesignChoice) -> Design:
     return Design(table.rows, unit, time, choice.in_order)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def guess_design(table: Table) -> Design:
     if table.rows < FEWEST_UNITS:
         return Design(table.rows, is_guess=True)
