@@ -135,15 +135,19 @@ class _TwoLines(TickDelegate):
         inks = [palette.text().color() if item.checkState.value else muted, muted, BLUE]
         if option.state & QStyle.StateFlag.State_Selected:
             inks = [palette.highlightedText().color()] * 3
+        beside, name = first.adjusted(0, 0, -_BARS_WIDTH - _MARGIN, 0), index.data()
+        # In a narrow list, a long name matters more than its picture.
+        needed = min(option.fontMetrics.horizontalAdvance(name), 2 * _BARS_WIDTH)
+        has_bars = beside.width() >= needed
         painter.save()
         for line, text, ink in (
-            (first.adjusted(0, 0, -_BARS_WIDTH - _MARGIN, 0), index.data(), inks[0]),
+            (beside if has_bars else first, name, inks[0]),
             (first.translated(0, height), index.data(_DETAIL), inks[1]),
         ):
             painter.setPen(ink)
             fitting = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, line.width())
             painter.drawText(line, Qt.TextFlag.TextSingleLine, fitting)
-        if (spread := self._model.distribution(index)) is not None:
+        if has_bars and (spread := self._model.distribution(index)) is not None:
             paint_bars(painter, bars, spread.counts, inks[2])
         painter.restore()
 

@@ -25,7 +25,6 @@ class Activity(QWidget):
         self.bar.setFixedSize(120, 10)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 6, 0)
-        layout.addStretch()
         layout.addWidget(self.label)
         layout.addWidget(self.bar)
         self._warmer = Worker(self)

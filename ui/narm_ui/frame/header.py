@@ -2,9 +2,10 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QTabBar, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QToolButton, QWidget
 
 from narm_ui.frame.commands import Commands
+from narm_ui.rules.controls import Choice
 from narm_ui.widgets.text import as_rich_text, named, plain_label
 from narm_ui.workspace import Workspace
 
@@ -23,10 +24,7 @@ class Header(QWidget):
         super().__init__()
         self._workspace, self._commands = workspace, commands
         self.tabs = self._build_tabs(list(commands.pages.values()))
-        self.tables = named(QComboBox(minimumContentsLength=8), self.tr("Current table"))
-        self.tables.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.tables = Choice(self.tr("Current table"), 8)
         self.tables.setMaximumWidth(16 * self.fontMetrics().height())
         self.tables.activated.connect(self._select)
         label = plain_label(self.tr("Table:"), muted=True)

@@ -19,7 +19,7 @@ from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label
 from narm_ui.workspace import Workspace
 
-_ROOMY_LINES = 60
+_ROOMY_LINES = 72
 _NO_TABLE = Table(())
 
 

@@ -13,7 +13,7 @@ from narm_core.templates.space import Role, Space
 
 _COLUMNS_NAMED = 4
 _VALUES_NAMED = 3
-_LONGEST_NAME = 32
+_LONGEST_NAME, _LONGEST_UNBROKEN = 32, 20
 
 
 class ShapeSentence(QLabel):
@@ -95,7 +95,10 @@ def _allowed(role: Role, left: bool | None) -> Mask:
 
 
 def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+    if len(text) <= _LONGEST_UNBROKEN:
+        return text
+    short = text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+    return short.replace("_", "_\N{ZERO WIDTH SPACE}")
 
 
 def _unbroken(text: str) -> str:

@@ -73,10 +73,10 @@ class ColumnList(QWidget):
     def offer(self, names: list[str]) -> None:
         self.names = tuple(name for name in self.names if name in names)
         self._offered = [name for name in names if name not in self.names]
-        names = ", ".join(shortened(name, _LONGEST_NAME) for name in self.names[:_NAMES_SHOWN])
+        text = ", ".join(shortened(name, _LONGEST_NAME) for name in self.names[:_NAMES_SHOWN])
         if (more := len(self.names) - _NAMES_SHOWN) > 0:
-            names = self.tr("{} and {:,} more").format(names, more)
-        self._label.setText(left_to_right(names) or self.tr("nothing"))
+            text = self.tr("{} and {:,} more").format(text, more)
+        self._label.setText(left_to_right(text) or self.tr("nothing"))
         self.add.setEnabled(bool(self._offered))
         self.remove.setVisible(bool(self.names))
         for action in self._menu.actions():
