@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from narm_core.errors import InputError
-from narm_core.export.shells import VERBATIM
+from narm_core.export.shells import unescaped
 from narm_core.version import __version__
 from narm_desktop import (
     apply_command,
@@ -55,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         words = sys.argv[1:] if arguments is None else arguments
-        options = _parser().parse_args([word for word in words if word != VERBATIM])
+        options = _parser().parse_args(unescaped(words))
         options.run(options)
         sys.stdout.flush()
     except InputError as error:

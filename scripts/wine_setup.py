@@ -19,7 +19,7 @@ _INSTALLED = (
     "binutils", "fonts-dejavu-core", "libfontconfig1", "libunwind8", "libxcursor1", "libxi6",
     "libxrandr2", "libxrender1", "nsis", "patchelf", "xauth", "xvfb",
 )  # fmt: skip
-_SWITCHED_OFF = "mscoree,mshtml,winemenubuilder.exe,winedbg.exe"
+_SWITCHED_OFF = "mshtml,winemenubuilder.exe,winedbg.exe"
 _ICU = 78
 _COLOUR_CALLS = (
     "OpenColorProfileW", "CloseColorProfile", "GetColorProfileFromHandle", "WcsCreateIccProfile",
@@ -40,11 +40,14 @@ class Wine:
         self._drive = folder / "prefix/drive_c"
         self._programs = folder / "debian/usr/lib/wine"
         self._python = folder / "python"
+        self._powershell = folder / "powershell"
+        path = (self._python, self._python / "Library/bin", self._powershell / "powershell")
         self._variables = os.environ | {
             "LC_ALL": "C.UTF-8",
+            "POWERSHELL_TELEMETRY_OPTOUT": "1",
             "WINEDEBUG": os.environ.get("WINEDEBUG", "-all"),
             "WINEDLLOVERRIDES": f"{_SWITCHED_OFF}=;ucrtbase,mscms=native,builtin",
-            "WINEPATH": ";".join(map(windows_path, (self._python, self._python / "Library/bin"))),
+            "WINEPATH": ";".join(map(windows_path, path)),
             "WINEPREFIX": str(self._drive.parent),
         }
 
@@ -69,8 +72,10 @@ class Wine:
         server = [self._programs / "wineserver", "--persistent"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         self._drive.parent.mkdir(exist_ok=True)
+        # PowerShell needs mscoree, but with it wineboot would offer to download Mono.
+        variables = self._variables | {"WINEDLLOVERRIDES": f"mscoree,{_SWITCHED_OFF}="}
         for command in (server, [self._programs / "wine64", "wineboot"]):
-            subprocess.run(command, env=self._variables, check=True, **quiet)
+            subprocess.run(command, env=variables, check=True, **quiet)
 
     def stop(self) -> None:
         """Ends every program of this prefix, and no other."""
@@ -80,7 +85,8 @@ class Wine:
     def provide(self) -> None:
         if subprocess.run(["dpkg", "--status", *_INSTALLED], capture_output=True).returncode:
             install_system_packages([(name, name) for name in _INSTALLED])
-        for step in (self._unpack_wine, self._fetch_python, self._complete_windows):
+        fetching = (self._unpack_wine, self._fetch_python, self._fetch_powershell)
+        for step in (*fetching, self._complete_windows):
             if not (stamp := self.folder / f"done{step.__name__}").exists():
                 step()
                 stamp.touch()
@@ -103,13 +109,19 @@ class Wine:
         zlib[64:96] = b"Wine builtin DLL".ljust(32, b"\0")
         (libraries / "wine/x86_64-windows/zlib1.dll").write_bytes(zlib)
 
-    def _fetch_python(self) -> None:
+    def _fetch(self, prefix: Path, *packages: str) -> None:
         if not shutil.which("micromamba"):
             sys.exit("Install micromamba, which fetches Python for Windows, then run this again.")
         create = ["micromamba", "create", "--yes", "--quiet", "--platform=win-64"]
         create += [f"--root-prefix={self.folder / 'mamba'}", "--override-channels", "-cconda-forge"]
-        _output(*create, f"--prefix={self._python}", "python=3.11")
-        _output(*create, f"--prefix={self.folder / 'icu'}", "--no-deps", f"icu={_ICU}")
+        _output(*create, f"--prefix={prefix}", *packages)
+
+    def _fetch_powershell(self) -> None:
+        self._fetch(self._powershell, "--no-deps", "powershell=7")
+
+    def _fetch_python(self) -> None:
+        self._fetch(self._python, "python=3.11")
+        self._fetch(self.folder / "icu", "--no-deps", f"icu={_ICU}")
         # Made in the layout of Linux. To Wine, `lib` and `Lib` are one name.
         for name in ("lib", "bin"):
             shutil.rmtree(self._python / name, ignore_errors=True)

@@ -22,5 +22,5 @@ def test_output_to_a_full_disk_is_an_error_in_words():
     assert (ended.returncode, ended.stderr[:22]) == (2, b"narm: The disk is full")
 
 
-def test_the_word_that_stops_powershell_from_parsing_is_skipped(narm):
-    assert narm("--%", "algorithms").out == narm("algorithms").out != ""
+def test_a_command_that_was_escaped_for_windows_is_understood(narm):
+    assert narm("--escaped", "<U+0061>lgorithms").out == narm("algorithms").out != ""
