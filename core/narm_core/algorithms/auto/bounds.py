@@ -21,6 +21,8 @@ from narm_core.algorithms.auto.sweeps import (
     integer,
     mean_of,
     nats,
+    tilt_of,
+    tilted_nats,
     value_of,
 )
 from narm_core.arrays import Bytes, Codes, Floats, Ints, Mask
@@ -180,33 +182,40 @@ def _variances(
 
 
 @inline_kernel
-def _at_the_edge(base: Baseline, group: int, inside: float, outside: float) -> Baseline:
-    """With the skew that draws the edge nearer to the purer side, as a likelihood ratio would."""
+def _tilt_at_the_edge(base: Baseline, group: int, inside: float, outside: float) -> float:
+    """It draws the edge nearer to the purer side, as a likelihood ratio would."""
     rows = count_of(group)
     share, floor = rows / max(count_of(base.total), 1), _LEAST_VARIANCE * base.variance
     lean = min(((inside + floor) / (outside + floor)) ** 0.25 - 1, _MOST_LEAN)
-    unit = 0.25 * (1 - 2 * share) * (value_of(group) - rows * mean_of(base.total))
-    is_small = share < _SMALL_GROUP and unit != 0
-    skew = lean * base.variance * rows * (1 - share) / unit if is_small else base.skew
-    return Baseline(base.sign, base.total, base.variance, skew, base.min_hits, base.min_confidence)
+    excess = base.sign * (value_of(group) - rows * mean_of(base.total))
+    if share < _SMALL_GROUP and excess > 0:
+        return float(lean * base.variance * rows * (1 - share) / excess)
+    return tilt_of(base, group)
 
 
 @kernel
 def _climb(
-    base: Baseline, below: Ints, ends: tuple[int, int], leeway: tuple[float, float], near: Bytes
+    base: Baseline,
+    tilt: float,
+    below: Ints,
+    ends: tuple[int, int],
+    leeway: tuple[float, ...],
+    near: Bytes,
 ) -> int:
     """Move the first of `ends` to the best level this side of a deep dip.
 
     It marks the levels that score nearly as well as the one it starts from. `leeway` is the share
-    of the score that may go in any case, and that for each root of the rows between the two.
+    of the score that may go in any case, and that for each root of the rows between the two,
+    where those lie inside the range and where they lie outside.
     """
-    (moving, fixed), (slack, doubt) = ends, leeway
+    (moving, fixed), (slack, inside, outside) = ends, leeway
     first, last = (1, fixed - 1) if moving < fixed else (fixed + 1, len(below) - 2)
-    best, chosen = nats(base, below[max(moving, fixed)] - below[min(moving, fixed)]), moving
+    best = tilted_nats(base, below[max(moving, fixed)] - below[min(moving, fixed)], tilt)
+    chosen = moving
     for step in (1, -1):
-        level = moving
+        level, doubt = moving, inside if step * (fixed - moving) > 0 else outside
         while first <= level <= last:
-            score = nats(base, below[max(level, fixed)] - below[min(level, fixed)])
+            score = tilted_nats(base, below[max(level, fixed)] - below[min(level, fixed)], tilt)
             if score < _DEEP_DIP * best and best > 0:
                 break
             if score > best:
@@ -260,13 +269,14 @@ def place_range(
         start, end = _best_cut(base, below, start > 0)
     inside, outside = _variances(levels, rows, entries, (start, end), below)
     group = below[end] - below[start]
-    base = _at_the_edge(base, group, inside, outside)
+    tilt = _tilt_at_the_edge(base, group, inside, outside)
     excess = abs(value_of(group) - count_of(group) * mean_of(base.total))
-    leeway = wanted.slack, 2 * _Z_TO_TELL_APART * math.sqrt((inside + outside) / 2) / max(excess, 1)
+    doubt = 2 * _Z_TO_TELL_APART / max(excess, 1)
+    leeway = wanted.slack, doubt * math.sqrt(inside), doubt * math.sqrt(outside)
     # The last pass starts from the best levels, and leaves its marks.
     for marks in (near[2:], near[2:], near[:2]):
-        start = _climb(base, below, (start, end), leeway, marks[0]) if start > 0 else start
-        end = _climb(base, below, (end, start), leeway, marks[1]) if end < width else end
+        start = _climb(base, tilt, below, (start, end), leeway, marks[0]) if start > 0 else start
+        end = _climb(base, tilt, below, (end, start), leeway, marks[1]) if end < width else end
     return (start, end) if nats(base, below[end] - below[start]) > 0 else (-1, -1)
 
 

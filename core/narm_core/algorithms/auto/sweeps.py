@@ -107,14 +107,25 @@ def nats(base: Baseline, group: int) -> float:
     It is z²/2 with Bernstein's term for skew, so that a few cases of a rare outcome are no marvel,
     and a large group without any is.
     """
+    return tilted_nats(base, group, tilt_of(base, group))
+
+
+@inline_kernel
+def tilt_of(base: Baseline, group: int) -> float:
+    """What each unit of the group's excess adds to its variance."""
+    share = count_of(group) * (1.0 / max(count_of(base.total), 1))
+    return 0.25 * base.sign * base.skew * (1 - 2 * share)
+
+
+@inline_kernel
+def tilted_nats(base: Baseline, group: int, tilt: float) -> float:
     rows, all_rows = count_of(group), count_of(base.total)
     share = rows * (1.0 / max(all_rows, 1))
     excess = base.sign * (value_of(group) - share * value_of(base.total))
     hits = (group >> _FIELD_BITS) & MOST_ROWS
     hits = hits if base.sign > 0 else rows - hits
     spread = base.variance * rows * (1 - share) + 1e-9
-    lean = 0.25 * base.sign * base.skew * (1 - 2 * share) * excess
-    score = excess * excess / (2 * (spread + max(lean, -0.25 * spread)))
+    score = excess * excess / (2 * (spread + max(tilt * excess, -0.25 * spread)))
     # No branch, since on unrelated columns none could be predicted.
     needed = max(base.min_hits, base.min_confidence * ROUNDING_SLACK * rows)
     return score if (excess > 0) & (rows < all_rows) & (hits >= needed) else NO_FIT

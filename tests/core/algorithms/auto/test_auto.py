@@ -199,3 +199,13 @@ def test_single_precision_leaves_no_stray_digits_in_a_bound(then):
     bounds = {end for r in rules for c in conditions_of(sum(r.key, ())) for end in c.bounds}
     assert bounds
     assert all(end is None or end == round(end, 4) for end in bounds)
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [(synthetic.rare_class, 0), (synthetic.rare_class, 28), (synthetic.middle_conclusion, 9)],
+)
+def test_a_bound_stays_at_an_edge_beyond_which_there_is_next_to_nothing(kind, seed):
+    truth = kind(np.random.default_rng(seed))
+    first = mined(truth.frame, "y").rules[0]
+    assert truth.overlap(from_frame(truth.frame), [first.key]) >= 0.9
