@@ -15,7 +15,7 @@ from narm_core.table.table import Column
 
 _NINES = re.compile(r"-9+(?:\.9+)?|9{2,}(?:\.9+)?|9\.9{2,}|-999\.25")
 _OTHER_CODES = re.compile(
-    r"-[1-9]0{2,}|-?(?:7{3,}|8{3,}|9{2,}[78])|-3276[78]|32767|65535"
+    r"-[1-9]0{2,}|-(?:66|77|88|9[78])|-?(?:7{3,}|8{3,}|9{2,}[78])|-3276[78]|32767|65535"
     r"|-?(?:1e\+[23]0|3\.4\d*e\+38|9\.969\d*e\+36)"  # what grids of measurements are filled with
 )
 _COMPANIONS = re.compile(r"-[1-8]|-?(?:66+|77|88|9+[5-8])")

@@ -19,9 +19,10 @@ _CENSORED = re.compile(r"[<>≤≥]=? ?-?[\d.,]+")
 _UNMEASURED = re.compile(r"[<>≤≥~:].*|n\.?d\.?|#.+[!?]|-?inf(?:inity)?|unknown", re.IGNORECASE)
 _LIST_OF_NUMBERS = re.compile(r"\d\d?(?:,\d\d?){2,}")
 _FLAGGED = re.compile(
-    r"(?P<before>[*~≈] ?|ca?\. ?|\[(?=[^ ]*\]$))?(?P<number>[-+−]?\d[\d.,]*+|:)"
+    r"(?P<before>[*~≈] ?|ca\. ?|c\. |\[(?=[^ ]*\]$))?(?P<number>[-+−]?\d[\d.,]*+|:)"
     r"(?P<after> ?(?:[*#†‡?\]¹²³⁴ᵃᵇᶜᵈᵉᵖʳ]{1,3}|[(\[][a-zA-Z]{1,2}[)\]]|\[\d\])| \d?\)"
-    r"| [bcdefnprsuzAEFIJPQRUX]{1,3}|(?:(?<=[.,]\d)|(?<=[.,]\d\d))[eprAEJPRU]|(?(before)|(?!)))"
+    r"| [bcdefnprsuzEFPR]{1,3}|(?:(?<=[.,]\d)|(?<=[.,]\d\d))(?:[eprEPR]| ?[AIJQUX])"
+    r"|(?(before)|(?!)))"
 )
 """The letters are those of statistical offices and laboratories. No k, M or g is among them."""
 _CODES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)?")

@@ -25,8 +25,8 @@ _PLAIN, _POSSIBLE = 1e-4, 0.25
 """A row that a case would match with a lower chance is set aside; is pointed out."""
 _ODD_LABEL = 0.0005
 """The chance that a case has a label that is out of place."""
-_BEFORE_SUMMARY = 0.02
-"""How much less it takes for the row just above a summary, which is most often the last case."""
+_LIKELY = 0.005
+"""Enough for each of two rows that follow one another."""
 _MOST_AT_THE_END = 10
 _MOST_COLUMNS, _MOST_LABEL_COLUMNS = 24, 4
 _MOST_PLACES = 4
@@ -49,6 +49,7 @@ _STATISTICS: dict[str, Callable[[Floats], float]] = {
     "least": lambda cells: float(cells.min()),
     "greatest": lambda cells: float(cells.max()),
     "count": lambda cells: float(len(cells)),
+    "percentage": lambda cells: 100 * float(cells.mean()),
 }
 
 
@@ -62,9 +63,11 @@ class Summaries:
 @np.errstate(all="ignore")
 def find_summaries(table: Table, at_the_end: bool = True) -> Summaries:
     rows = _Rows(table)
-    if not rows.numbers or table.rows < 3:
-        return Summaries({})
     found: dict[int, Kind] = {}
+    if at_the_end and _ends_with_counts(table):
+        found, rows = {table.rows - 1: "total"}, rows.without([table.rows - 1])
+    if not rows.numbers or len(rows.left) < 3:
+        return Summaries(found)
     for _ in range(_MOST_LEVELS):
         # A pivot table has each subtotal above its group.
         of_groups = rows.group_summaries() or rows.upside_down().group_summaries()
@@ -89,6 +92,17 @@ def find_summaries(table: Table, at_the_end: bool = True) -> Summaries:
         elif rows.has_odd_label(first, others) and rows.mean_chance(first, others) < _PLAIN:
             found[first] = "statistic"
     return Summaries(found)
+
+
+def _ends_with_counts(table: Table) -> bool:
+    """Below columns of ticks or words, the last row says how many cells each has filled."""
+
+    def is_count(column: Column) -> bool:
+        is_own = column.known[-1] and column.label_counts[column.values[-1]] == 1
+        return bool(is_own) and column.cell(table.rows - 1) == str(table.rows - column.missing - 1)
+
+    worded = [c for c in table.columns if c.type == "categorical" and not c.is_tick]
+    return sum(map(is_count, worded)) >= 2
 
 
 class _Rows:
@@ -193,8 +207,8 @@ class _Rows:
             rows = self.left[-count:].tolist()
             for row in takewhile(self.may_sum_up, rows):
                 kind = self._kind(row, cases, bool(block))
-                if kind is None and not block and count > 1 and self._kind(rows[1], cases, False):
-                    kind = self._kind(row, cases, False, _PLAIN / _BEFORE_SUMMARY)
+                if not (kind or block) and rows[1:] and self._kind(rows[1], cases, False, _LIKELY):
+                    kind = self._kind(row, cases, False, _LIKELY)
                 if kind is None:
                     break
                 block[row] = kind

@@ -76,6 +76,34 @@ def test_a_mean_in_the_first_row_or_without_a_column_of_labels():
     assert table_of([*NUMBERS, means], ["a", "b"]).table.rows == 36
 
 
+def test_figures_below_ticks_and_scales():
+    random = np.random.default_rng(0)
+    ones, answers = (random.random((50, 3)) < 0.4).astype(int), random.integers(1, 6, (50, 3))
+    for cases, below in (
+        (np.where(ones, "x", ""), [["Anzahl", *ones.sum(0)]]),
+        (ones, [["Anteil", *(f"{share:.0%}" for share in ones.mean(0))]]),
+        (answers, [["Min", 1, 1, 1], ["Max", 5, 5, 5]]),
+    ):
+        rows = [[n + 1, *row] for n, row in enumerate(cases)]
+        assert contents(table_of(rows + below, "nabc").table) == contents(
+            table_of(rows, "nabc").table
+        )
+
+
+def test_a_question_above_its_options_is_their_label():
+    rows = [
+        ["", "Price", "Taste", "Response"],
+        *([n, *row, n % 7] for n, row in enumerate(NUMBERS)),
+    ]
+    table = table_of(rows, ["ID", "Rate", "", ""]).table
+    assert [column.title for column in table.columns[:3]] == ["", "Rate Price", "Rate Taste"]
+
+
+@pytest.mark.parametrize("text", ['"City, State" / ' + '"Ulm, BW" / ' * 5, "http://a / " * 5])
+def test_one_column_stays_one(text):
+    assert len(read(text).table.columns) == 1
+
+
 def test_a_weighted_mean_without_a_label():
     rates = np.random.default_rng(1).uniform(10, 90, (36, 5))
     rows = [[f"P{n}", *row] for n, row in enumerate(rates)]
@@ -317,7 +345,7 @@ def test_lists_of_codes_and_open_bands_are_no_numbers(words):
     assert not one_column(words * 4).is_ordered
 
 
-@pytest.mark.parametrize("ending", ["b", " k", " g"])
+@pytest.mark.parametrize("ending", ["b", " k", " g", " A"])
 def test_other_letters_after_numbers_are_no_flags(ending):
     column = one_column([f"{n}{ending * (n == 3)}" for n in range(30)])
     assert (column.missing, column.cell(3)) == (1, f"3{ending}")

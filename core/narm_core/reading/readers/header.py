@@ -51,7 +51,9 @@ def find_header(request: Request, rows: Sequence[Row], profile: Profile) -> Head
             names = [a or b for a, b in zip_longest(names, rows[start], fillvalue="")]
             used, start = {*used, start}, start + 1
         below = [rows[at] for at in range(position + 1, start) if at not in used]
-        header = Header(names, start, [row for row in below if not _is_blank(row)])
+        is_grouped = position - 1 in used and not _has_repeats(rows[position])
+        in_full = _under_groups(rows[position - 1], rows[position]) if is_grouped else ()
+        header = Header(names, start, [row for row in below if not _is_blank(row)], in_full)
         above = [rows[at] for at in range(position) if at not in used]
     if chosen is None:
         note_skipped(request, above, "above the table", "--header-row N")

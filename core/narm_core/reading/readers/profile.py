@@ -27,13 +27,15 @@ class Header:
     """Counted from 0."""
     headings: Sequence[Row] = ()
     """The rows between the names and the data: units, types, or the wording of questions."""
+    in_full: Row = ()
+    """Each name with that of its group, where the names differ without it."""
 
     @property
     def titles(self) -> Row:
         """The first of the headings, if it says something different of most columns, in phrases."""
         words = [word for word in self.headings[0] if word] if self.headings else []
         is_wording = 2 * len(set(words)) > len(words) and any(len(w.split()) > 2 for w in words)
-        return [" ".join(word.split()) for word in self.headings[0]] if is_wording else ()
+        return [" ".join(word.split()) for word in self.headings[0]] if is_wording else self.in_full
 
 
 @lru_cache(maxsize=1 << 14)

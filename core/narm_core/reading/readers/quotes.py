@@ -47,7 +47,8 @@ def with_usual_quotes(request: Request, data: bytes) -> bytes:
     head = unwrapped(b"\n".join(lines[:-1]))
     separator = find_separator(head)
     widths = {len(row) for row in split_records(head, separator).rows if row}
-    if separator in (NO_SEPARATOR, " ") or len(widths) > 1:
+    is_prose = b", " in lines[0]  # one column, as in "City, State"
+    if separator in (NO_SEPARATOR, " ") or len(widths) > 1 or is_prose:
         return data
     request.note("Each line is in quotes as a whole, and was split into cells all the same.")
     return unwrapped(data)

@@ -75,7 +75,7 @@ def find_separator(head: bytes) -> str:
     for separator in () if plausible or len(lines) < 3 else _RARE:
         names, *rows = rows_with(separator) or [()]
         is_header = len(names) > 1 and not any(map(is_value, names))
-        if is_header and all(len(row) == len(names) for row in rows):
+        if is_header and all(len(row) == len(names) and row[0] != names[0] for row in rows):
             return separator
     return max(plausible, key=lambda s: _merit(plausible[s]), default=NO_SEPARATOR)
 
