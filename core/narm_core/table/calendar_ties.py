@@ -15,6 +15,7 @@ _FEWEST_NAMES = 4
 _ROWS_FOR_A_NAME = 3
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def calendar_ties(table: Table) -> dict[str, set[str]]:
     """For a date and for each column that repeats a part of it, the others of that family."""
     tied: dict[str, set[str]] = {}

@@ -57,6 +57,7 @@ class Notice:
     """Further columns that it is about."""
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def notices_for(table: Table, chosen_types: Collection[str] = ()) -> tuple[Notice, ...]:
     """`chosen_types` names the columns whose type the user set, which needs no remark."""
     codes = {c.name: list(_far_off(c.values)) for c in table.columns if c.type == "numeric"}
