@@ -63,6 +63,21 @@ OTHERS = (
     Question("AER/HealthInsurance", "insurance"),
     Question("ISLR/OJ", "Purchase"),
     Question("AER/NMES1988", "visits"),
+    Question("AER/CreditCard", "card", "share expenditure"),
+    Question("ISLR/Default", "default"),
+    Question("ISLR/Carseats", "Sales"),
+    Question("ISLR/College", "Grad.Rate"),
+    Question("MASS/Boston", "medv"),
+    Question("ggplot2/diamonds", "price"),
+    Question("modeldata/lending_club", "Class"),
+    Question("modeldata/Sacramento", "price"),
+    Question("modeldata/stackoverflow", "Salary"),
+    Question("causaldata/nhefs", "sbp", "seqn dbp"),
+    Question("survival/flchain", "death", "futime chapter"),
+    Question("AER/Fertility2", "work"),
+    Question("carData/SLID", "wages"),
+    Question("openintro/email", "spam"),
+    Question("wooldridge/k401ksubs", "nettfa"),
 )
 
 
@@ -152,4 +167,4 @@ def measure(data: Path) -> Iterator[Row]:
     warm_up("auto")
     with threadpool_limits(1):
         yield from _rows(TEN, "The ten tables", has_targets=True)
-        yield from _rows(OTHERS, "Eight others", has_targets=False)
+        yield from _rows(OTHERS, f"{len(OTHERS)} others", has_targets=False)
