@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.metrics import STATISTICS, Spread, Statistic
 from narm_core.compare.plan import Plan, Subject
 from narm_core.results import CurvePoint, Run
@@ -83,11 +84,12 @@ class Comparison:
     @property
     def notes(self) -> list[str]:
         """Sentences for the user: a stop, each kind of failure once, and any remarks."""
-        failures = dict.fromkeys(
-            f"{trial.algorithm} failed on {series.table_name}: {trial.error}"
-            for series in self.series
-            for trial in series.trials
-            if trial.run is None
-        )
+        failed: dict[str, list[str]] = {}
+        for series in self.series:
+            errors = {t.error: t.algorithm for t in series.trials if t.run is None}
+            for error, name in errors.items():
+                title = ALGORITHMS[name].title if name in ALGORITHMS else name
+                failed.setdefault(f"failed on {series.table_name}: {error}", []).append(title)
+        failures = [f"{', '.join(titles)} {how}" for how, titles in failed.items()]
         stop = f"Stopped after {len(self.trials):,} of {self.plan.runs:,} runs."
         return [*([stop] if self.stopped else []), *failures, *self.remarks]

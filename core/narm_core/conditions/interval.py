@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import datetime
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
@@ -24,6 +25,8 @@ from narm_core.table.table import Column
 
 if TYPE_CHECKING:
     from narm_core.conditions import Condition
+
+_MOST_DIGITS, _DIGITS_SHOWN = 12, 6
 
 
 class _Entry(Stored):
@@ -83,8 +86,14 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
         return _worded(name, *map(self.bound_text, self.bounds))
 
     def shown(self, column: Column, most: int | None = None) -> str:
-        if not column.is_clock:
+        if self.is_date or column.type != "numeric":
             return self.wording(caption(column), most)
+        if not column.is_clock:
+            low = _readable(self.low, column, ROUND_FLOOR)
+            high = _readable(self.high, column, ROUND_CEILING)
+            if self.low == self.high:
+                low = high = _readable(self.low, column, ROUND_HALF_EVEN)
+            return _worded(caption(column), low, high)
         low, high = ("" if bound is None else clock_text(bound) for bound in self.bounds)
         return _worded(caption(column), low, high)
 
@@ -148,6 +157,19 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
         closed_below = self.low is not None and self.low > least
         closed_above = self.high is not None and self.high < greatest
         return log_ranges(levels, rows, closed=closed_below and closed_above)
+
+
+def _readable(bound: float | None, column: Column, rounding: str) -> str:
+    """A bound with the endless decimals of a quotient keeps six digits of the column's range."""
+    if bound is None:
+        return ""
+    exact, (least, greatest) = Decimal(repr(float(bound))), column.extent
+    size = min(abs(bound), greatest - least)
+    if len(exact.as_tuple().digits) > _MOST_DIGITS and 0 < size < math.inf:
+        place = min(0, math.floor(math.log10(size)) + 1 - _DIGITS_SHOWN)
+        if place > int(exact.as_tuple().exponent):
+            bound = float(exact.quantize(Decimal(10) ** place, rounding))
+    return format_number(bound)
 
 
 def _worded(name: str, low: str, high: str) -> str:

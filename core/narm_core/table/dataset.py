@@ -115,7 +115,12 @@ class Dataset:
         # What is odd in a computed column is better mended in its inputs.
         formulas = {self.shown_name(s.column) for s in edits.steps if isinstance(s, Compute)}
         table = self.table.select(name for name in self.table.by_name if name not in formulas)
-        return notices_for(table, [self.shown_name(name) for name in chosen])
+        restored = set(map(self.shown_name, edits.restored))
+        return tuple(
+            notice
+            for notice in notices_for(table, [self.shown_name(name) for name in chosen])
+            if notice.kind != "missing code" or notice.column not in restored
+        )
 
     @cached_property
     def remarks(self) -> tuple[str, ...]:

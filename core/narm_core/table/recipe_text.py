@@ -20,9 +20,13 @@ class Line(NamedTuple):
 
 def recipe_lines(dataset: Dataset) -> list[Line]:
     """In the order in which the steps take effect."""
-    parts = [part for part in parts_of(dataset.edits) if not part.left_out]
-    if dataset.edits.left_out:
-        parts.append(Edits(left_out=dataset.edits.left_out))
+    edits = dataset.edits
+    restored = [Edits(restored=edits.restored)] if edits.restored else []
+    left_out = [Edits(left_out=edits.left_out)] if edits.left_out else []
+    # One click takes many columns, and is one line.
+    parts = [part for part in parts_of(edits) if not (part.left_out or part.restored)]
+    stacking = sum(bool(part.stacked or part.file_column) for part in parts)
+    parts = [*parts[:stacking], *restored, *parts[stacking:], *left_out]
     return [Line(part, _text(dataset, part)) for part in parts]
 
 
@@ -48,7 +52,6 @@ def _some(words: list[str] | tuple[str, ...]) -> str:
 def _text(dataset: Dataset, part: Edits) -> str:
     shown = dataset.shown_name
     lines = [
-        *(f"Keep the missing codes of {shown(key)} as values" for key in part.restored),
         *(f"Recode {shown(key)}: {_recodes_text(pairs)}" for key, pairs in part.recodes.items()),
         *(f"Make {shown(key)} {type}" for key, type in part.types.items()),
         *(f"Order {shown(key)}: {_some(labels)}" for key, labels in part.orders.items()),
@@ -62,6 +65,8 @@ def _text(dataset: Dataset, part: Edits) -> str:
     ]
     if lines:
         return lines[0]
+    if part.restored:
+        return f"Keep missing codes as values in {_some(list(map(shown, part.restored)))}"
     if part.left_out:
         return f"Leave out {_some(list(map(shown, part.left_out)))}"
     if part.stacked:

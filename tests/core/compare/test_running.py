@@ -97,6 +97,9 @@ def test_a_failure_on_a_search_thread_loses_no_other_run(register):
     comparison = compare(Plan((MADE,), ("brittle", "quiet"), 3))
     assert [(len(series.runs), series.failed) for series in comparison.series] == [(2, 1), (3, 0)]
     assert comparison.notes == ["brittle failed on made: ZeroDivisionError: division by zero"]
+    register("frail", brittle)
+    (note,) = compare(Plan((MADE,), ("brittle", "frail"), 1)).notes
+    assert note.startswith("brittle, frail failed on made")
     assert not comparison.stopped
 
 

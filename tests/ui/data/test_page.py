@@ -8,6 +8,7 @@ from narm_core.reading.opening import open_dataset
 from narm_core.reading.samples import SAMPLES, open_sample
 from narm_core.table.options import Edits
 from narm_core.templates.items import scheme_arguments, scheme_from_items
+from narm_ui.data.banner import NoticeBanner
 from narm_ui.data.values_dialog import ValuesDialog
 from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.widgets.range_dialog import RangeDialog
@@ -200,3 +201,29 @@ def test_an_edit_stays_with_its_table_when_another_is_opened(browser):
     browser.workspace.replace(Project())
     assert not browser.page.isEnabled()
     assert browser.page.grid.cells.rowCount() == 0
+
+
+def test_codes_that_are_restored_are_one_step_and_are_not_warned_of_again(qtbot, tmp_path):
+    rows = (
+        f"{-999 if n % 9 == 0 else n % 17},{-999 if n % 8 == 0 else n % 13}\n" for n in range(200)
+    )
+    (tmp_path / "coded.csv").write_text("a,b\n" + "".join(rows))
+    browser = Browser(qtbot, open_dataset(tmp_path / "coded.csv"))
+    page = browser.page
+    page.banner.step.click()
+    assert [column.extent[0] for column in browser.table.columns] == [-999, -999]
+    assert (page.recipe.list.count(), page.banner.treat.isVisible()) == (1, False)
+    page.recipe.remove.click()
+    assert [column.extent[0] for column in browser.table.columns] == [0, 0]
+
+
+def test_a_notices_remedies_wrap_in_a_narrow_pane(qtbot):
+    qtbot.addWidget(banner := NoticeBanner())
+    banner.present([], ["A note."])
+    buttons = banner.treat, banner.treat_all, banner.retype, banner.show_cells
+    for button in buttons:
+        button.show()
+    banner.resize(300, 200)
+    qtbot.waitUntil(lambda: buttons[-1].y() > buttons[0].y())
+    assert banner.width() == 300
+    assert all(banner.rect().contains(button.geometry()) for button in buttons)

@@ -52,3 +52,11 @@ def test_cancel_while_making_opens_nothing(qtbot, workspace, dialog):
     dialog.reject()
     qtbot.wait(100)
     assert workspace.studies == ()
+
+
+def test_a_table_of_one_cause_is_drawn_against_its_outcome(dialog):
+    dialog.conditions.setValue(1)
+    dialog.unrelated.setValue(0)
+    assert "x1 in" in dialog.truth.text()
+    assert dialog.preview.getAxis("left").labelText.count("outcome") == 1
+    dialog.reject()

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -133,6 +134,32 @@ def test_the_rules_rank_rows_whose_outcome_is_not_known(qtbot, ask, frame, tmp_p
     assert len(expected) == 50
     assert (np.diff(expected) <= 0).all()
     assert not dialog.tabs.isTabEnabled(1)
+
+
+def test_an_expected_rate_is_a_percentage_and_each_tab_names_its_own_rows_rules(qtbot, ask):
+    def past_a_limit(dialog):
+        choose(dialog.which, "At or above a limit")
+        dialog.limit.setText("140")
+
+    page = ask(past_a_limit)
+    page.answer.use_button.click()
+    dialog = shown(qtbot, page, UseDialog)
+    qtbot.waitUntil(dialog.export.isEnabled)
+    assert dialog.expected.model().index(0, 2).data().endswith("%")
+    for tab, grid in enumerate((dialog.expected, dialog.surprises)):
+        dialog.tabs.setCurrentIndex(tab)
+        named = re.findall(r"(\d+)\.\s", dialog.met.toPlainText())
+        assert ", ".join(named) == grid.cells.text(0, 3)
+
+
+def test_rows_without_the_outcome_are_not_held_against_each_rule(ask, workspace, frame):
+    gappy = frame.assign(bp=frame.bp.where(frame.index % 3 > 0))
+    workspace.add(Study(Dataset("gappy", from_frame(gappy))))
+    page = ask()
+    model = page.pane.list.model()
+    assert model.index(0, model.column_of["verdict"]).data().startswith("Supported")
+    assert "not counted" not in model.index(0, model.column_of["verdict"]).data()
+    assert "not counted, because bp is missing" in page.inspector.summary.toPlainText()
 
 
 def test_unfolding_changes_neither_the_report_nor_the_copied_table(qtbot, page, tmp_path):

@@ -91,3 +91,15 @@ def test_a_long_name_in_a_narrow_cell_wraps_and_keeps_its_bound(qapp, name):
     layout, lines = laid_out(text, 90)
     assert max(line.naturalTextWidth() for line in lines) <= 90
     assert layout.text().endswith("≤\u00a0120")
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        ([0.1, 1 / 3, 5 / 3, 9], "x in [0.333333, 1.66667]"),
+        ([0, 0.125, 123456.789, 1e6], "x in [0.125, 123456.789]"),
+        ([1, 1 + 2e-15, 1 + 4e-15, 1 + 8e-15], "x in [1.000000000000002, 1.000000000000004]"),
+    ],
+)
+def test_endless_decimals_are_shown_rounded_outward(values, shown):
+    assert Interval("x", *values[1:3]).shown(table_of(x=values).column("x")) == shown

@@ -58,7 +58,7 @@ def test_the_scatter_and_the_list_follow_each_other(page, rules):
 def test_a_click_on_a_link_lists_its_rules(page, rules):
     plot = show(page, 1)
     x, y = plot.links.then_columns.index("kind"), plot.links.if_columns.index("age")
-    assert [(box.rect().x(), box.rect().y()) for box in plot.outlines] == [(x, y)]
+    assert [(int(box.rect().x()), int(box.rect().y())) for box in plot.outlines] == [(x, y)]
     assert plot.describe(QPointF(x, y)).startswith("age → kind\n3 rules")
     click_plot(plot, x + 0.5, y + 0.5)
     assert page.browser.listed == [rules[0], rules[1], rules[3]]

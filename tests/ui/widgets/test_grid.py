@@ -21,7 +21,7 @@ def grid(qtbot):
 def test_chosen_rows_keep_their_numbers_and_copy_as_cells(grid, qtbot):
     grid.set_table(table_of(x=[1.5, np.nan, 3], kind=["<i>a", "b\tc", "d"]), np.array([1, 0]))
     cells = grid.model()
-    assert [cells.headerData(row, Qt.Orientation.Vertical) for row in (0, 1)] == ["2", "1"]
+    assert [int(cells.headerData(row, Qt.Orientation.Vertical)) for row in (0, 1)] == [2, 1]
     assert cells.index(0, 0).data() == "–"
     assert "&lt;i&gt;a" in cells.index(1, 1).data(Qt.ItemDataRole.ToolTipRole)
     grid.selectAll()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QTo
 from narm_core.reading.row_choices import offer_in
 from narm_core.table.notices import Notice
 from narm_ui.widgets.colours import BLUE, ORANGE
+from narm_ui.widgets.flow import Flow
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label
 
@@ -71,17 +72,10 @@ class NoticeBanner(QWidget):
         return button
 
     def _lay_out(self) -> None:
-        remedies, paging = QHBoxLayout(), QHBoxLayout()
-        for button in (
-            self.treat,
-            self.treat_all,
-            self.retype,
-            self.step,
-            self.offer,
-            self.show_cells,
-        ):
-            remedies.addWidget(button)
-        remedies.addStretch(1)
+        remedies = Flow(
+            self.treat, self.treat_all, self.retype, self.step, self.offer, self.show_cells
+        )
+        paging = QHBoxLayout()
         paging.setSpacing(0)
         for widget in (self.previous, self.counter, self.next, self.dismiss):
             paging.addWidget(widget)

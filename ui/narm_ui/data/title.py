@@ -1,10 +1,9 @@
 """The top of the Data page: which table this is, where it came from, and what its rows are."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QHBoxLayout,
-    QLabel,
     QMenu,
     QPushButton,
     QToolButton,
@@ -15,31 +14,9 @@ from PySide6.QtWidgets import (
 from narm_core.table.dataset import Dataset
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows
-from narm_ui.widgets.text import as_rich_text, heading, plain_label
+from narm_ui.widgets.text import Line, heading, plain_label
 
 _WIDEST_NAME = 300
-
-
-class _Line(QLabel):
-    """Plain text that gives way where there is no room for it. Its tooltip has all of it."""
-
-    def __init__(self, role: QPalette.ColorRole = QPalette.ColorRole.WindowText) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self.setForegroundRole(role)
-
-    def say(self, text: str) -> None:
-        self.setText(" ".join(text.split()))
-        self.setToolTip(as_rich_text(text) if text else "")
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, super().minimumSizeHint().height())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.text()
-        if self.width() < self.sizeHint().width():
-            text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
-        with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class TableTitle(QWidget):
@@ -47,8 +24,8 @@ class TableTitle(QWidget):
         super().__init__(parent)
         self.name = heading(scale=1.3)
         self.shape = plain_label()
-        self.origin = _Line(QPalette.ColorRole.PlaceholderText)
-        self.rows = _Line()
+        self.origin = Line(QPalette.ColorRole.PlaceholderText)
+        self.rows = Line()
         self.change_rows = QToolButton()
         self.change_rows.setText(self.tr("Change…"))
         self.change_rows.setAccessibleName(self.tr("Change what the rows are"))

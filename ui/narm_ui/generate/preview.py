@@ -52,6 +52,6 @@ class PreviewPlot(Plot):
     def _outline(self, rule: Rule, across: Column, up: Column, colour: QColor) -> None:
         bounds = {c.column: c.bounds for c in rule.conditions if c.bounds}
         left, right = bounds[across.name]
-        bottom, top = bounds.get(up.name, up.extent)
+        bottom, top = bounds.get(up.name, (up.values.min(), up.values.max()))
         corners = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
         self.plot(*corners, pen=pg.mkPen(colour, width=2))

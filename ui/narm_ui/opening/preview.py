@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QIdentityProxyModel, QModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
@@ -21,7 +22,7 @@ from narm_core.table.table import COLUMN_TYPES, Column, ColumnType, Table
 from narm_ui.opening.rows_aside import RowsAside
 from narm_ui.widgets.column_words import ColumnWords, type_icon
 from narm_ui.widgets.grid import TableGrid, TableModel
-from narm_ui.widgets.text import plain_label
+from narm_ui.widgets.text import Line
 
 _ICON_WIDTH = 22
 _RAW_ROWS, _RAW_COLUMNS = 100, 200
@@ -59,7 +60,7 @@ class Preview(QTabWidget):
         self.grid.setModel(_WithTypeIcons(self.grid.cells))
         self.raw_grid.setAccessibleName(self.tr("First rows of the file"))
         self.column, self.type = QComboBox(), QComboBox()
-        self.contents = plain_label(muted=True)
+        self.contents = Line(QPalette.ColorRole.PlaceholderText)
         self.set_aside = QPushButton(self.tr("Set &row aside"), autoDefault=False)
         self.set_aside.setEnabled(False)
         self.set_aside.setToolTip(self.tr("The selected rows are no cases, and are not mined"))
@@ -94,7 +95,6 @@ class Preview(QTabWidget):
             row.addWidget(label)
             row.addWidget(box)
             row.addSpacing(8)
-        self.contents.setMinimumWidth(1)
         row.addWidget(self.contents, 1)
         row.addWidget(self.set_aside)
         tab = QWidget()
@@ -171,6 +171,6 @@ class Preview(QTabWidget):
         with QSignalBlocker(self.type):
             self.type.setItemText(0, self.tr("Automatic") if chosen else automatic)
             self.type.setCurrentIndex([None, *COLUMN_TYPES].index(chosen))
-        self.contents.setText(self._words.contents(column))
+        self.contents.say(self._words.contents(column))
         top = max(0, self.grid.rowAt(0))
         self.grid.scrollTo(self.grid.model().index(top, self.column.currentIndex()))

@@ -1,7 +1,9 @@
 """A table whose rows are as tall as their text, however many there are."""
 
+import math
 import re
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import (
     QAbstractItemModel,
@@ -17,9 +19,9 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableV
 from narm_ui.widgets.grid import Index
 from narm_ui.widgets.text import for_display
 
-_PADDING = 8
+_PADDING, _MARGINS = 8, 14
 _FIRST_CLAIM = 4
-_FIRST_SHARE = 0.28
+_SMALL_SHARE = 0.3
 _LATE_SPACE = re.compile(r" (?![a-z]{2} )")
 """Not the one before the "to" of "5 to 7", which would get a line to itself."""
 _UNBROKEN = re.compile("[^ \u200b\u2028]{8,}")
@@ -32,6 +34,15 @@ _BREAKS = (
 _ICON = 20
 _LEAST_LETTERS = 18
 _SAMPLED_ROWS = 40
+
+
+class _Need(NamedTuple):
+    """A column's width with no line wrapped, and with lines wrapped wherever they can be."""
+
+    natural: int
+    tight: int
+    cells: list[list[int]]
+    """The width of each line of each measured cell."""
 
 
 class _CellDelegate(QStyledItemDelegate):
@@ -65,8 +76,7 @@ class WrappingTable(QTableView):
     def __init__(self, name: str, model: QAbstractItemModel, wordy_columns: list[int]) -> None:
         super().__init__()
         self._wordy = wordy_columns
-        self._natural: dict[int, int] = {}
-        self._tight: dict[int, int] = {}
+        self._needs: dict[int, _Need] = {}
         self._is_tight: bool | None = None
         self.setAccessibleName(name)
         self.setModel(model)
@@ -93,62 +103,77 @@ class WrappingTable(QTableView):
     def fit_columns(self) -> None:
         """Measure the first rows again."""
         shown = [c for c in range(self.model().columnCount()) if not self.isColumnHidden(c)]
-        widths = {column: self._measure(column) for column in shown}
-        self._natural = {column: natural for column, (natural, _) in widths.items()}
-        self._tight = {column: tight for column, (_, tight) in widths.items()}
+        self._needs = {column: self._measure(column) for column in shown}
         self._is_tight = None
         self._share_width()
 
     def has_outgrown(self, column: int) -> bool:
         """Whether its text is wider than it was when the columns were fitted."""
-        return self._measure(column)[0] > self._natural.get(column, 0)
+        fitted = self._needs.get(column)
+        return fitted is None or self._measure(column).natural > fitted.natural
 
-    def _measure(self, column: int) -> tuple[int, int]:
-        """Its width with no line wrapped, and with lines wrapped wherever they can be."""
-        model, metrics = self.model(), self.fontMetrics()
+    def _measure(self, column: int) -> _Need:
+        model, metrics, cells = self.model(), self.fontMetrics(), []
         title = model.headerData(column, Qt.Orientation.Horizontal) or ""
-        natural = tight = metrics.size(0, title).width() + 10
+        natural = tight = metrics.size(0, title).width() + 10 + _MARGINS
         for row in filter(self.is_measured, range(min(_SAMPLED_ROWS, model.rowCount()))):
             index = model.index(row, column)
-            beside = 0 if index.data(Qt.ItemDataRole.DecorationRole) is None else _ICON
+            beside = _MARGINS + _ICON * (index.data(Qt.ItemDataRole.DecorationRole) is not None)
             text = index.data() or ""
-            natural = max(natural, metrics.size(0, text).width() + beside)
+            cells.append([metrics.size(0, line).width() + beside for line in text.split("\n")])
+            natural = max(natural, *cells[-1])
             tight = max(tight, metrics.size(0, _LATE_SPACE.sub("\n", text)).width() + beside)
-        return natural + _PADDING + 6, tight + _PADDING + 6
+        return _Need(natural, tight, cells)
 
     def is_measured(self, row: int) -> bool:
         """Whether a row's cells count toward the widths of the columns."""
         return True
 
     def _share_width(self) -> None:
-        wordy = {c: width for c, width in self._natural.items() if c in self._wordy}
+        """The figures are wrapped too, where that leaves the rows lower."""
+        figures = {c: need for c, need in self._needs.items() if c not in self._wordy}
+        natural = {column: need.natural for column, need in figures.items()}
+        tight = {column: need.tight for column, need in figures.items()}
+        is_tight = self._cost(tight) < self._cost(natural)
+        if is_tight != self._is_tight:
+            self._is_tight = is_tight
+            for column, width in (tight if is_tight else natural).items():
+                self.setColumnWidth(column, width)
+        for column, width in self._wordy_widths(sum(map(self.columnWidth, figures))).items():
+            self.setColumnWidth(column, width)
+
+    def _cost(self, figures: dict[int, int]) -> tuple[int, int]:
+        """With the figures that wide: the pixels out of sight, and about how many lines."""
+        widths = figures | self._wordy_widths(sum(figures.values()))
+        lines = [
+            [sum(math.ceil(line / width) for line in cell) for cell in self._needs[column].cells]
+            for column, width in widths.items()
+        ]
+        hidden = max(0, sum(widths.values()) - self.viewport().width())
+        return hidden, sum(map(max, zip(*lines, strict=True)))
+
+    def _wordy_widths(self, taken: int) -> dict[int, int]:
+        wordy = {c: need.natural for c, need in self._needs.items() if c in self._wordy}
         least = self.fontMetrics().averageCharWidth() * _LEAST_LETTERS
-        floors = {column: min(width, least) for column, width in wordy.items()}
-        self._wrap_figures_if_cramped(floors)
-        others = sum(self.columnWidth(c) for c in self._natural if c not in wordy)
-        spare = max(0, self.viewport().width() - others - sum(floors.values()))
-        wants = {column: wordy[column] - floors[column] + _PADDING for column in wordy}
+        widths = {column: min(width, least) for column, width in wordy.items()}
+        spare = max(0, self.viewport().width() - taken - sum(widths.values()))
+        for column, width in wordy.items():
+            # One that is only a little wider would double its lines to save a few letters.
+            if (short := width - widths[column]) <= _SMALL_SHARE * spare:
+                widths[column], spare = width, spare - short
+        wants = {column: wordy[column] - widths[column] + _PADDING for column in wordy}
         # The first holds the most lines, so it is the last to be wrapped.
         first = next(iter(wants), None)
         claims = {c: want * (_FIRST_CLAIM if c == first else 1) for c, want in wants.items()}
-        for column, floor in floors.items():
+        for column in wordy:
             extra = spare * claims[column] // sum(claims.values())
             if len(claims) > 1:
                 fair = spare * wants[column] // sum(wants.values())
                 extra = min(extra, max(wants[column], fair))
-            self.setColumnWidth(column, floor + extra)
+            widths[column] += extra
             spare -= extra
             del claims[column], wants[column]
-
-    def _wrap_figures_if_cramped(self, floors: dict[int, int]) -> None:
-        """Long names need more lines than the figures do, so the figures give way."""
-        room, first = self.viewport().width(), next(iter(floors), -1)
-        taken = sum(floors.get(c, width) for c, width in self._natural.items() if c != first)
-        is_tight = room - taken < min(self._natural.get(first, 0), _FIRST_SHARE * room)
-        if is_tight != self._is_tight:
-            self._is_tight = is_tight
-            for column, width in (self._tight if is_tight else self._natural).items():
-                self.setColumnWidth(column, width)
+        return widths
 
     def fit_rows_soon(self) -> None:
         if self.isVisible():

@@ -87,9 +87,9 @@ class SchemeModel(QAbstractItemModel):
             self._announce(ROOT, len(self.branches))
 
     def _announce(self, parent: QModelIndex, rows: int) -> None:
-        self.dataChanged.emit(
-            self.index(0, POSITION, parent), self.index(rows - 1, CONDITION, parent)
-        )
+        if rows:
+            last = self.index(rows - 1, CONDITION, parent)
+            self.dataChanged.emit(self.index(0, POSITION, parent), last)
 
     def locate(self, index: Index) -> tuple[Branch, str | None]:
         """The column of a row, and its value unless it is the column's own row."""

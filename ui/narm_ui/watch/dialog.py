@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -22,6 +21,7 @@ from narm_core.errors import InputError
 from narm_core.rules.text import condition_text, rule_sentence
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
+from narm_ui.rules.controls import Choice
 from narm_ui.warming import wait_for_kernels
 from narm_ui.watch.guide import Guide
 from narm_ui.watch.player import Player
@@ -51,7 +51,7 @@ class WatchDialog(QDialog):
         self._worker = Worker(self)
         self._conclusions: list[Item | None] = [None]
         self.replay: Replay | None = None
-        self.algorithm, self.across, self.up, self.conclusion = (QComboBox() for _ in range(4))
+        self.algorithm, self.across, self.up, self.conclusion = (Choice("") for _ in range(4))
         self.seed = QSpinBox(maximum=999_999)
         self.seed.setKeyboardTracking(False)
         self.guide = Guide()
@@ -88,9 +88,6 @@ class WatchDialog(QDialog):
             (self.tr("&Upward"), self.up),
             (self.tr("&Then"), self.conclusion),
         ):
-            box.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
             form.addRow(text, box)
         form.addRow(self.tr("&Seed"), self.seed)
         side = QWidget()
@@ -186,4 +183,4 @@ class WatchDialog(QDialog):
             wording = self.tr("Best rule, in a sample of {rows:,} rows: {rule}")
         else:
             wording = self.tr("Best rule: {rule}")
-        return wording.format(rows=MAX_ROWS, rule=rule_sentence(rule))
+        return wording.format(rows=MAX_ROWS, rule=rule_sentence(rule, replay.table))

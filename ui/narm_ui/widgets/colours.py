@@ -1,6 +1,6 @@
 """Colours that readers with any kind of colour blindness can tell apart (Okabe and Ito)."""
 
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPalette
 
 from narm_core.rules.rule import Replication, Verdict
 
@@ -24,3 +24,9 @@ VERDICT_COLOURS: dict[Verdict | Replication, QColor] = {
     "failed": VERMILION,
     "too few rows": GREY,
 }
+
+
+def accent_ink(palette: QPalette) -> QColor:
+    """Vermilion for small text, dark or light enough to be read on the theme's background."""
+    is_dark = palette.window().color().lightness() < palette.windowText().color().lightness()
+    return QColor("#ffa262" if is_dark else "#b34e00")

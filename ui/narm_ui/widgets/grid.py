@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.arrays import Ints
+from narm_core.rules.text import percent
 from narm_core.table.table import Column, Table
 from narm_core.table.words import left_to_right
 from narm_ui.widgets.colours import ORANGE
@@ -52,6 +53,8 @@ class TableModel(QAbstractTableModel):
         super().__init__(parent)
         self.table = Table(())
         self.rows: Ints | None = None
+        self.rates: set[str] = set()
+        """The columns that are shown as percentages."""
 
     def set_table(self, table: Table, rows: Ints | None = None) -> None:
         self.beginResetModel()
@@ -60,8 +63,9 @@ class TableModel(QAbstractTableModel):
 
     def reorder(self, rows: Ints | None) -> None:
         """Show the same rows in another order. The view keeps its place and its current cell."""
-        self.rows, last = rows, self.rowCount() - 1
-        self.dataChanged.emit(self.index(0, 0), self.index(last, self.columnCount() - 1))
+        self.rows = rows
+        if (last := self.index(self.rowCount() - 1, self.columnCount() - 1)).isValid():
+            self.dataChanged.emit(self.index(0, 0), last)
 
     def table_row(self, row: int) -> int:
         return row if self.rows is None else int(self.rows[row])
@@ -75,6 +79,8 @@ class TableModel(QAbstractTableModel):
         """Without the endless decimals of a quotient. The tooltip and a copy have them all."""
         text, shown = self.text(row, column), self.table.columns[column]
         value = shown.values[self.table_row(row)]
+        if text and shown.name in self.rates:
+            return percent(float(value))
         if shown.type == "numeric" and len(text) > _LONGEST_NUMBER and abs(value) < 1e7:
             return f"{value:.7g}"
         return text[:_LONGEST_SHOWN]
@@ -112,7 +118,7 @@ class TableModel(QAbstractTableModel):
     ) -> Any:
         if orientation == Qt.Orientation.Vertical:
             if role == _Role.DisplayRole and section < self.rowCount():
-                return f"{self.table_row(section) + 1:,}"
+                return f"{self.table_row(section) + 1:,}{_GAP}"
             return _RIGHT if role == _Role.TextAlignmentRole else None
         if section >= len(self.table.columns):
             return None

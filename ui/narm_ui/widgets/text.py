@@ -5,7 +5,7 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from narm_core.table.words import left_to_right
@@ -35,6 +35,28 @@ class _Label(QLabel):
 
     def setText(self, text: str) -> None:
         super().setText(left_to_right(text))
+
+
+class Line(QLabel):
+    """Plain text that gives way where there is no room for it. Its tooltip has all of it."""
+
+    def __init__(self, role: QPalette.ColorRole = QPalette.ColorRole.WindowText) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setForegroundRole(role)
+
+    def say(self, text: str) -> None:
+        self.setText(left_to_right(" ".join(text.split())))
+        self.setToolTip(as_rich_text(text) if text else "")
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.text()
+        if self.width() < self.sizeHint().width():
+            text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 def plain_label(text: str = "", *, wrap: bool = False, muted: bool = False) -> QLabel:

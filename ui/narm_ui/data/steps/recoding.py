@@ -31,6 +31,7 @@ _VALUE, _ROWS, _BECOMES = _SECTIONS = range(3)
 
 
 class _Recodes(QAbstractTableModel):
+    assigned = Signal()
     typed = Signal(int, str)
 
     def __init__(self, values: list[tuple[str, int]], parent: QObject) -> None:
@@ -48,7 +49,9 @@ class _Recodes(QAbstractTableModel):
         self.recodes = {
             old: new for old, new in (self.recodes | dict(recodes)).items() if old != new
         }
-        self.dataChanged.emit(self.index(0, _BECOMES), self.index(len(self.listed) - 1, _BECOMES))
+        self.assigned.emit()
+        if last := len(self.listed):
+            self.dataChanged.emit(self.index(0, _BECOMES), self.index(last - 1, _BECOMES))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.listed)
@@ -69,7 +72,7 @@ class _Recodes(QAbstractTableModel):
         value, rows = self.listed[index.row()]
         new = self.recodes.get(value, value)
         if role == _Role.DisplayRole:
-            return (value, f"{rows:,}", new or self.tr("(missing)"))[index.column()]
+            return (value, f"{rows:,}\u00a0\u00a0", new or self.tr("(missing)"))[index.column()]
         if role == _Role.EditRole:
             return new
         if role == _Role.ForegroundRole and index.column() == _BECOMES and new == value:
@@ -100,7 +103,7 @@ class RecodeDialog(StepDialog):
         self._lay_out()
         self.search.textChanged.connect(self.values.search)
         self.values.typed.connect(self._assign)
-        self.values.dataChanged.connect(self.try_out)
+        self.values.assigned.connect(self.try_out)
         self.view.selectionModel().currentChanged.connect(self._go_to_new_value)
         self.try_out()
 

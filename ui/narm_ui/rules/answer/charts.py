@@ -11,7 +11,7 @@ from narm_core.answering import Finding
 from narm_core.rules.text import name_in
 from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
-from narm_ui.widgets.colours import BLUE, VERMILION
+from narm_ui.widgets.colours import BLUE, accent_ink
 from narm_ui.widgets.text import as_rich_text
 
 _SMALLER = 0.88
@@ -70,8 +70,8 @@ class FindingChart(QWidget):
             _write(painter, line, self.title, _LEFT)
             painter.setFont(self._small)
             line = QRectF(0, line.bottom(), self.width(), self._step)
-            muted = self.palette().placeholderText().color()
-            for text, colour in ((self.finding.about, muted), (self.finding.caution, VERMILION)):
+            muted, warning = self.palette().placeholderText().color(), accent_ink(self.palette())
+            for text, colour in ((self.finding.about, muted), (self.finding.caution, warning)):
                 if text:
                     painter.setPen(colour)
                     _write(painter, line, text, _LEFT)

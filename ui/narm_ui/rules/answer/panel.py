@@ -102,6 +102,11 @@ class _Body(QScrollArea):
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self.updateGeometry()
+            # A scroll bar would wrap the text, and so keep itself needed.
+            fits, bar = self.sizeHint().height() <= self.height(), Qt.ScrollBarPolicy
+            self.setVerticalScrollBarPolicy(
+                bar.ScrollBarAlwaysOff if fits else bar.ScrollBarAsNeeded
+            )
         return super().event(event)
 
 

@@ -82,6 +82,7 @@ class UseDialog(QDialog):
         self.opener.opened.connect(self.add)
         self.worker.succeeded.connect(self._show)
         self.worker.failed.connect(lambda error: self.summary.set_paragraphs([str(error)]))
+        self.tabs.currentChanged.connect(self._enter_tab)
         self.export.clicked.connect(self._export)
         self.buttons.rejected.connect(self.reject)
         for job in (self.worker, self.opener):
@@ -121,11 +122,14 @@ class UseDialog(QDialog):
 
     def _show(self, use: _Use) -> None:
         self._shown = [use]
+        _, *added = (n for n in use.ranked.by_name if n not in use.dataset.table.by_name)
+        rates = {name for name, model in zip(added, use.models, strict=False) if not model.is_mean}
+        self.expected.cells.rates = self.surprises.cells.rates = rates
         self.expected.set_table(use.ranked)
         self.surprises.set_table(use.surprises or Table(()))
         self.tabs.setTabEnabled(1, use.surprises is not None)
         self.export.setEnabled(True)
-        self.expected.setCurrentIndex(self.expected.model().index(0, 0))
+        self._enter_tab()
         words = [self.tr("Each row with the rules that it meets.")]
         if use.models:
             words = [self.tr("Rows with the highest expected value come first.")]
@@ -136,6 +140,12 @@ class UseDialog(QDialog):
         if use.dataset is self._own:
             words.append(self.tr("Open a file to use the rules on rows whose outcome is unknown."))
         self.summary.set_paragraphs([" ".join(words)])
+
+    def _enter_tab(self) -> None:
+        grid = (self.expected, self.surprises)[self.tabs.currentIndex()]
+        if not grid.currentIndex().isValid():
+            grid.setCurrentIndex(grid.model().index(0, 0))
+        self._spell_out(grid.currentIndex())
 
     def _spell_out(self, index: QModelIndex) -> None:
         if not index.isValid() or not isinstance(model := index.model(), TableModel):

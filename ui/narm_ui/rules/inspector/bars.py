@@ -15,7 +15,7 @@ from narm_core.inspecting.spread import Split, shown_slots
 from narm_core.rules.scale import Scale
 from narm_core.rules.text import percent
 from narm_core.table.table import Column
-from narm_ui.widgets.colours import BLUE, GREY, VERMILION
+from narm_ui.widgets.colours import BLUE, GREY, VERMILION, accent_ink
 from narm_ui.widgets.rule_words import count_of_rows
 from narm_ui.widgets.text import as_rich_text
 
@@ -112,6 +112,7 @@ class _Bars(QWidget):
         if room.right() > self.area.right() - _MARGIN:
             room.moveRight(peak.x() - 6)
         painter.fillRect(room, self.palette().base())
+        painter.setPen(accent_ink(self.palette()))
         painter.drawText(room, Qt.AlignmentFlag.AlignCenter, text)
 
 

@@ -12,7 +12,7 @@ from narm_ui.widgets.rule_words import verdict_name
 
 class Summary(Prose):
     def __init__(self) -> None:
-        super().__init__("", most_lines=11)
+        super().__init__("", most_lines=15)
         self.setAccessibleName(self.tr("The rule in words"))
 
     def describe(self, draft: Draft, listed: Rule | None, effect: Effect | None) -> None:

@@ -10,7 +10,7 @@ from narm_core.answer import wording
 from narm_core.answer.effects import SORTED_FIGURES
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Rule, columns_of
+from narm_core.rules.rule import Counts, Rule, columns_of, known_columns
 from narm_core.rules.text import (
     name_in,
     p_value_text,
@@ -267,7 +267,7 @@ class RuleModel(QAbstractTableModel):
         if (effect := self._browser.figures.effect(rule)) is not None and effect.confounder:
             label = wording.confounder_label(effect.confounder)
             lines.append(left_to_right(shortened(label, _LONGEST_CAUTION)))
-        if uncounted := uncounted_label(rule.counts):
+        if uncounted := uncounted_label(self._counts_among_asked(rule)):
             lines.append(uncounted)
         if rule.optimal:
             lines.append(self.tr("proved best"))
@@ -276,6 +276,15 @@ class RuleModel(QAbstractTableModel):
         elif self._catalogue.origins[entry] == Origin.SET_ASIDE:
             lines.append(self.tr("set aside"))
         return lines
+
+    def _counts_among_asked(self, rule: Rule) -> Counts:
+        """Rows without the outcome are lost to every rule alike, and the summary tells of them."""
+        answer = self._browser.figures.answer
+        asked = answer.outcomes[0].column if answer and answer.outcomes else None
+        if asked is None or asked not in known_columns(rule.consequent):
+            return rule.counts
+        total = rule.counts.total - self._browser.table.column(asked).missing
+        return rule.counts._replace(total=total)
 
     def _icon(self, entry: int, name: str) -> QIcon | None:
         rule = self._catalogue.rules[entry]

@@ -128,7 +128,7 @@ class LinkPlot(OverviewPlot):
             self.removeItem(outline)
         left, right = map(columns_of, self.browser.rule.key if self.browser.rule else ((), ()))
         self.outlines = [
-            QGraphicsRectItem(column, row, 1, 1)
+            QGraphicsRectItem(column + 0.02, row + 0.02, 0.96, 0.96)
             for row, source in enumerate(self.links.if_columns)
             for column, target in enumerate(self.links.then_columns)
             if source in left and target in right
