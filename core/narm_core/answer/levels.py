@@ -1,6 +1,7 @@
 """A column cut into a few levels, and the plain arithmetic on them that the package shares."""
 
 import math
+from decimal import ROUND_FLOOR, Context, Decimal
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -140,12 +141,15 @@ def calendar_columns(column: Column) -> list[Column]:
 
 def _ranges(column: Column, most: int, bounds: Bounds) -> Bands:
     values = np.sort(column.values[column.known])
-    distinct = np.unique(values)
+    distinct, sizes = np.unique(values, return_counts=True)
     if len(distinct) <= most:
-        cuts, labels = distinct[1:].tolist(), [column.format(value) for value in distinct]
+        cuts = distinct[1:].tolist()
+        labels = [_value_label(value, distinct, column) for value in distinct]
     else:
         wanted = {_round_cut(values, step / most, most, column) for step in range(1, most)}
-        for cut in _cuts_at(distinct, _by_day(column, bounds)):
+        # A lowest value that fills a range, such as 0 calls, is often the finding.
+        after_lowest = [float(distinct[1])] if sizes[0] * most >= len(values) else []
+        for cut in (*after_lowest, *_cuts_at(distinct, _by_day(column, bounds))):
             gaps = {
                 other: abs(values.searchsorted(other) - values.searchsorted(cut))
                 for other in wanted
@@ -154,9 +158,28 @@ def _ranges(column: Column, most: int, bounds: Bounds) -> Bands:
         # Two cuts with no row between them are one cut.
         by_rows = {int(values.searchsorted(cut)): cut for cut in sorted(wanted)}
         cuts = [cut for below, cut in by_rows.items() if below] or [float(distinct[1])]
+        cuts = [_shortened(cut, distinct, column) for cut in cuts]
         labels = _range_labels(column, cuts, _are_counts(distinct))
+        if cuts[0] <= distinct[1] and column.type != "date":
+            labels[0] = _value_label(distinct[0], distinct, column)
     band = np.searchsorted(cuts, column.values, "right")
     return Bands(np.where(column.known, band, -1), tuple(labels))
+
+
+def _value_label(value: float, distinct: Floats, column: Column) -> str:
+    """Six digits, if they tell it from its neighbours."""
+    is_apart = np.count_nonzero(np.isclose(distinct, value, rtol=1e-4, atol=0)) == 1
+    is_long = column.type != "date" and value % 1 != 0
+    return column.format(float(f"{value:.6g}") if is_apart and is_long else value)
+
+
+def _shortened(cut: float, distinct: Floats, column: Column) -> float:
+    """With three digits or as many more as it takes to have the same values below it."""
+    if column.type == "date" or cut % 1 == 0 or cut == float(f"{cut:.6g}"):
+        return cut
+    below, exact = distinct.searchsorted(cut), Decimal(repr(float(cut)))
+    shorter = (float(Context(digits, ROUND_FLOOR).plus(exact)) for digits in range(3, 18))
+    return next((short for short in shorter if distinct.searchsorted(short) == below), cut)
 
 
 def _by_day(column: Column, bounds: Bounds) -> Bounds:

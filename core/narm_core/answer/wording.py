@@ -187,7 +187,7 @@ def figures_sentence(effect: Effect) -> str:
         return f"Gap between the two differences: {size_figure(effect)}."
     if effect.outcome.is_mean:
         then = side_text(effect.rule.consequent)
-        return f"Difference of means: {size_figure(effect)}. Its counts and rates are of {then}."
+        return f"Difference of means: {size_figure(effect)}. The rule's counts take Then as {then}."
     ratio, odds, difference = effect.risks
     averages = ""
     if effect.means is not None:

@@ -249,3 +249,14 @@ def test_bands_have_round_ends_that_hold_their_rows(frame):
     bands = bands_of(from_frame(frame).column("age"), 4)
     assert bands.labels == ("< 40", "40 to 55", "55 to 70", "≥ 70")
     assert (bands.of_row == np.searchsorted([40, 55, 70], frame.age, "right")).all()
+
+
+def test_a_chart_gives_a_common_lowest_value_a_level_and_shows_no_stray_digits():
+    rng = np.random.default_rng(0)
+    calls = rng.integers(10, 50, 1000) * (rng.random(1000) < 0.26)
+    table = from_frame(pd.DataFrame({"calls": calls, "level": np.log(rng.integers(2, 12, 1000))}))
+    bands = bands_of(table.column("calls"), 7)
+    assert bands.labels[0] == "0"
+    assert np.array_equal(bands.of_row == 0, calls == 0)
+    for most in (7, 10):
+        assert max(map(len, bands_of(table.column("level"), most).labels)) <= len("0.693 to 1.09")
