@@ -1,11 +1,14 @@
 """What a report is made of. The web page, the PDF and the Word file all set the same blocks."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from narm_core.export.figures import Figure
 
 _LETTERS_IN_A_LINE, _LONGEST_UNBROKEN, _PADDING = 100, 18, 2
+_BREAK = re.compile(r"(?<![=≤≥<≠]) (?![=≤≥<≠] )")
+"""A space, but not one beside an operator."""
 
 
 class Span(NamedTuple):
@@ -40,11 +43,11 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[GridCell]]
 
     def widths(self) -> list[float]:
-        """As shares of the page. No figure is broken; the rest goes by the fields' shares."""
+        """As shares of the page. No figure or condition is broken; the rest goes by `share`."""
         least = []
         for at, field in enumerate(self.fields):
             texts = (field.title, *(plain_text(row[at]) for row in self.rows))
-            longest = max(len(word) for text in texts for word in text.split(" "))
+            longest = max(len(word) for text in texts for word in _BREAK.split(text))
             least.append((min(longest, _LONGEST_UNBROKEN) + _PADDING) / _LETTERS_IN_A_LINE)
         whole = sum(field.share for field in self.fields)
         wanted = [max(0, f.share / whole - low) for f, low in zip(self.fields, least, strict=True)]

@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from narm_core.answering import Finding
-from narm_core.arrays import Mask
+from narm_core.arrays import Ints, Mask
 from narm_core.conditions import Condition
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.measures import MEASURES, cells_of
@@ -27,7 +27,9 @@ VERDICT_COLOURS = {
 }
 MEETING, OTHER_ROWS, INSIDE = "#2a8ccc", "#c4c9cf", "#fbe9c0"
 _INK, _GRID = "#30363d", "#e3e6ea"
-_LONGEST_TITLE = 36
+_LONGEST_TITLE, _LONGEST_LEVEL = 36, 14
+_LETTER = 7.4
+"""Pixels for one, in the widest of the usual fonts. The reader's font is not known."""
 IN_A_ROW = 3
 
 
@@ -61,15 +63,21 @@ def _words(x: float, y: float, text: str, anchor: str = "start") -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="{_INK}">{shown}</text>'
 
 
+def _ends(text: str) -> Ints:
+    """Where each sign ends, in letters. Chinese, Japanese and Korean signs are twice as wide."""
+    return np.cumsum([1 + (east_asian_width(sign) in "WF") for sign in text])
+
+
 def _fitted(text: str, letters: int) -> str:
-    """Chinese, Japanese and Korean signs are twice as wide."""
-    ends = np.cumsum([1 + (east_asian_width(sign) in "WF") for sign in text])
+    ends = _ends(text)
     return text if (ends <= letters).all() else text[: int(ends.searchsorted(letters))] + "…"
 
 
 def finding_figures(findings: Sequence[Finding]) -> list[Figure]:
     """A bar for each level of each column, all on one scale. A row has one height."""
-    left, reach, step, width = 86, 62, 15, 200
+    labels = [_fitted(p.label, _LONGEST_LEVEL) for found in findings for p in found.driver.points]
+    left = 4 + _LETTER * max((_ends(label)[-1] for label in labels if label), default=0)
+    reach, step, width = 156 - left, 15, 200
     values = [p.value / 2 for found in findings for p in found.driver.points]
     low, high = np.nanmin([0, *values]), np.nanmax([0, *values])
     zero = left + reach * (-low / ((high - low) or 1))
@@ -84,7 +92,7 @@ def finding_figures(findings: Sequence[Finding]) -> list[Figure]:
                 reach * np.nan_to_num(point.value / 2 / (high - low or 1)),
             )
             shapes += [
-                _words(left - 4, top + 10, _fitted(point.label, 14), "end"),
+                _words(left - 4, top + 10, _fitted(point.label, _LONGEST_LEVEL), "end"),
                 _box(min(zero, zero + length), top + 1, max(abs(length), 0.5), step - 4, MEETING),
                 _words(max(zero, zero + length) + 3, top + 10, text.removesuffix(" points")),
             ]

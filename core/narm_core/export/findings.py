@@ -85,6 +85,9 @@ def _effect_cells(effect: Effect) -> Iterator[GridCell]:
     yield from map(cell, wording.compared(effect))
     for adjusted in (None, effect.adjusted) if effect.adjusted else (None,):
         value, interval = wording.size_figure(effect, adjusted)
+        if not effect.outcome.is_mean and not effect.contrast:
+            # As journals set a ratio's. Ends with a sign keep their "to".
+            interval = interval.replace(" to ", "–")
         yield cell(value, interval and f"({interval})")
 
 

@@ -20,7 +20,7 @@ from narm_core.export.blocks import (
 )
 from narm_core.export.findings import findings_grid, measures_text, verdict_spans
 from narm_core.export.methods import data_grid, methods_text, rows_used
-from narm_core.export.sheets import cell_text
+from narm_core.export.sheets import Cell, cell_text
 from narm_core.export.tabulating import Marks, settings_sheet
 from narm_core.results import Mark, Run
 from narm_core.rules.measures import MEASURES
@@ -46,11 +46,16 @@ def report_sections(run: Run, rules: Sequence[Rule], marks: Marks) -> Iterator[S
         yield [Pictures([figures.overview(rules)])]
     yield [Heading(2, "How to read this report"), *(paragraph(Span(a, True), b) for a, b in _KEY)]
     settings = [
-        [cell(cell_text(text)) for text in row] for row in settings_sheet(run, len(rules)).rows
+        [cell(str(name)), cell(f"{value:,}" if _is_count(name, value) else cell_text(value))]
+        for name, value in settings_sheet(run, len(rules)).rows
     ]
     yield [Heading(2, "Settings"), Grid([Field("Setting", 1), Field("Value", 3)], settings)]
     yield [Heading(2, "Methods"), paragraph(methods_text(run, answer))]
     yield [Heading(2, "The data"), data_grid(answer.table)]
+
+
+def _is_count(name: Cell, value: Cell) -> bool:
+    return type(value) is int and name != "Seed"
 
 
 def _opening(run: Run, answer: Answer) -> Section:

@@ -35,6 +35,10 @@ def write_docx(stream: BinaryIO, title: str, sections: Iterable[Section]) -> Non
                 paragraph.paragraph_format.keep_with_next = isinstance(following, Grid) or None
             elif (grid := block if isinstance(block, Grid) else block.as_table) is not None:
                 _add_table(document, grid)
+    if not (last := document.paragraphs[-1]).text:
+        # Word needs it after a table, but it should not get a page to itself.
+        last.paragraph_format.space_before = last.paragraph_format.space_after = 0
+        last.paragraph_format.line_spacing = Pt(1)
     # Packed in memory, since the archive would be left open on a stream that fails.
     document.save(packed := io.BytesIO())
     stream.write(packed.getbuffer())
@@ -48,6 +52,9 @@ def _blank(title: str) -> Any:
     page = document.sections[0]
     page.page_width, page.page_height = _PAGE
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = _MARGIN
+    footer = page.footer.paragraphs[0]
+    footer.alignment, page.footer_distance = WD_ALIGN_PARAGRAPH.RIGHT, _MARGIN // 2
+    footer._p.append(_element("fldSimple", instr="PAGE"))
     styles = document.styles
     cells = styles.add_style(_CELL_STYLE, styles["Normal"].type)
     for style, size, after in ((styles["Normal"], 10.5, 6), (cells, 8.5, 2)):

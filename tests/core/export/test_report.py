@@ -6,6 +6,7 @@ from docx import Document
 
 import narm_core
 from narm_core.answering import answer_to
+from narm_core.export.blocks import Field, Grid, cell
 from narm_core.export.findings import findings_grid, pasted_text
 from narm_core.inspecting.rates import rates_along
 from narm_core.inspecting.spread import Split
@@ -40,8 +41,15 @@ def test_the_word_report_leads_with_the_answer_and_ends_with_methods_and_data(ru
     listing = next(table for table in document.tables if table.cell(0, 1).text == "If")
     assert len(listing.rows) == len(rules) + 1
     ratio = rules.effect(rules[0]).risks.risk_ratio
-    assert listing.cell(1, 6).text == f"{ratio.value:.2f}\n({ratio.low:.2f} to {ratio.high:.2f})"
+    assert listing.cell(1, 6).text == f"{ratio.value:.2f}\n({ratio.low:.2f}–{ratio.high:.2f})"
     assert document.tables[-1].cell(2, 0).text.startswith("=1+1 <b>&")
+
+
+def test_a_short_condition_has_room_for_one_line_and_the_pages_are_numbered(rules, tmp_path):
+    grid = Grid([Field("If", 20), Field("Then", 1)], [[cell("x"), cell("Status = bad")]])
+    assert grid.widths()[1] > len("Status = bad") / 100
+    rules.export(tmp_path / "r.docx")
+    assert 'instr="PAGE"' in Document(tmp_path / "r.docx").sections[0].footer._element.xml
 
 
 def test_the_workbook_opens_on_a_sheet_for_reading(rules, tmp_path):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QFont,
@@ -190,3 +190,9 @@ class Prose(QTextEdit):
             block = block.next()
         if spare != self.viewportMargins().bottom():
             self.setViewportMargins(0, 0, 0, spare)
+        QTimer.singleShot(0, self, self._drop_needless_bar)
+
+    def _drop_needless_bar(self) -> None:
+        """Qt keeps the scroll bar that it needed at an earlier height."""
+        if self.document().size().height() <= self.viewport().height():
+            self.verticalScrollBar().setMaximum(0)
