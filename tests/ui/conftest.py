@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QCoreApplication, QSettings, Qt
 
 from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.settings import Settings
@@ -13,6 +13,8 @@ from tests.ui.driving import CSV, SCRIPTED, open_table
 
 @pytest.fixture(scope="session")
 def qapp(tmp_path_factory):
+    # A test cannot type into the system's own file dialog.
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     folder = str(tmp_path_factory.mktemp("qt"))
     for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
         QSettings.setPath(kind, QSettings.Scope.UserScope, folder)

@@ -206,4 +206,4 @@ def test_finding_nothing_has_a_report_too(qtbot, empty_page, workspace, frame, t
     assert empty_page.export_button.isEnabled()
     empty_page.export_rules()
     export_to(qtbot, empty_page, tmp_path / "report.html")
-    assert "Nothing stands out." in (tmp_path / "report.html").read_text()
+    assert "Nothing stands out." in (tmp_path / "report.html").read_text("utf-8")
