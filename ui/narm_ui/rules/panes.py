@@ -8,6 +8,8 @@ from narm_ui.widgets.banner import Banner
 
 _ROOMY = QSize(66, 30)
 """In heights of a line of text."""
+_LOWEST_LINE = 14
+"""Icons and margins do not shrink with a smaller font."""
 _LEAST = QSize(760, 350)
 
 
@@ -56,7 +58,7 @@ class Panes(QWidget):
         return _LEAST
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        roomy = _ROOMY * self.fontMetrics().height()
+        roomy = _ROOMY * max(self.fontMetrics().height(), _LOWEST_LINE)
         cramped = self.width() < roomy.width(), self.height() < roomy.height()
         if cramped != (self._is_narrow, self._is_short):
             self._is_narrow, self._is_short = cramped
