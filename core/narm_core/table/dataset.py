@@ -11,6 +11,7 @@ from narm_core.arrays import Ints, Mask
 from narm_core.errors import InputError, suggest
 from narm_core.table.calendar_ties import calendar_ties
 from narm_core.table.design.guess import design_of
+from narm_core.table.design.identifiers import numbers_the_rows
 from narm_core.table.design.model import Design
 from narm_core.table.notices import Notice, notices_for
 from narm_core.table.options import Edits, ReadOptions, RowFilter
@@ -95,8 +96,10 @@ class Dataset:
         tied = ties({s.column: s.formula for s in self.edits.steps if isinstance(s, Compute)})
         design, rows = self.preparation.design, self._mined_rows(len(columns))
         if rows is not None:
+            numbers = tuple(self.shown_name(c.name) for c in columns if numbers_the_rows(c))
             columns = [self.memo.get((c, rows), partial(c.take, rows.places)) for c in columns]
-            design = self.memo.get((design, rows), partial(design.take, rows.places))
+            take = partial(design.take, rows.places, numbers)
+            design = self.memo.get((design, rows, numbers), take)
         for key, family in calendar_ties(Table(tuple(columns))).items():
             tied[key] = tied.get(key, set()) | family
         shown = tuple(self._shown(column, tied.get(column.name, set())) for column in columns)

@@ -66,7 +66,7 @@ def test_the_inflation_is_that_of_the_difference_between_the_groups(length, in_o
         outcome = rng.normal(size=blocks)[block] + rng.normal(size=ROWS)
         error = outcome.std() * sqrt(4 / ROWS * dependence.inflation(rows, group, outcome))
         scores.append((outcome[group].mean() - outcome[~group].mean()) / error)
-    assert 0.6 < np.std(scores) < 1.2
+    assert 0.75 < np.std(scores) < 1.2
 
 
 def towns():

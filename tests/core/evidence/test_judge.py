@@ -146,7 +146,7 @@ def test_a_condition_may_earn_its_place_by_raising_only_the_column_that_is_expla
 
 
 def test_a_link_at_the_very_edge_of_a_range_is_tested_as_it_is_written():
-    a = np.arange(4000) - 3060.0
+    a = np.arange(4000) - 2930.0
     frame = pd.DataFrame({"a": a, "y": np.where((a >= 0) & (a < 30), "yes", "no")})
     assert evidence(frame.sample(frac=1, random_state=0), (HIGH_A,)).verdict == "supported"
 

@@ -7,10 +7,12 @@ import pytest
 from benchmarks import dependent, synthetic
 from narm_core.errors import InputError
 from narm_core.reading.frames import from_frame
+from narm_core.table.dataset import Dataset
 from narm_core.table.design.guess import chosen_design, guess_design
 from narm_core.table.design.identifiers import numbering_columns
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.design.scales import haar_of
+from narm_core.table.options import Edits, RowFilter
 
 ROWS = 960
 CASES = {}
@@ -235,6 +237,12 @@ def five_treatments_each_sorted_and_numbered(rng):
 def heights_in_metres_and_inches(rng):
     inches = rng.integers(66, 90, 400)
     return pd.DataFrame({"inches": inches, "metres": inches * 0.0254})
+
+
+@guessed_as()
+def times_of_day_beside_what_follows_from_them(rng):
+    hour = rng.integers(0, 24, ROWS)
+    return frame_of(white(rng), at=[f"{h:02}:00" for h in hour], shift=names(hour % 3))
 
 
 @guessed_as()
@@ -492,10 +500,10 @@ def test_small_units_are_found_in_a_sample_of_a_long_table():
     assert design.line == "120,000 rows about 40,000 units, by nr"
 
 
-def test_a_word_among_the_numbers_of_units_names_a_unit_and_a_blank_does_not():
+def test_a_word_among_the_numbers_of_units_names_a_unit_and_each_blank_is_its_own():
     numbers = [*map(str, np.arange(200) // 2), "207a", "207a", "207b", None, None]
     design = chosen_design(from_frame(pd.DataFrame({"nr": numbers})), DesignChoice(unit="nr"))
-    assert design.line == "205 rows about 102 units, by nr (2 without one)"
+    assert design.line == "205 rows about 104 units, by nr (2 blanks taken as one each)"
     assert design.units == 104
 
 
@@ -511,6 +519,15 @@ def test_numbers_of_rows_are_told_from_years_and_amounts():
     )
     table = from_frame(frame)
     assert numbering_columns(table, guess_design(table)) == ["serial"]
+
+
+@pytest.mark.parametrize(
+    "edits", [Edits(count="n"), Edits(filters=(RowFilter("kind", values=("p",)),))]
+)
+def test_numbers_of_rows_are_still_known_when_the_rows_are_counted_or_filtered(edits):
+    frame = pd.DataFrame({"nr": np.arange(40) + 1, "kind": ["p", "q"] * 20, "n": [3, 7, 2, 5] * 10})
+    table = Dataset("counts", from_frame(frame), edits=edits).table
+    assert numbering_columns(table, table.design) == ["nr"]
 
 
 def test_an_amount_that_stands_for_a_unit_is_still_mined():

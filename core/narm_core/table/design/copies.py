@@ -49,7 +49,8 @@ def _has_near_misses(patterns: list[Column], prints: Words, sizes: Ints) -> bool
     """Where rows agree by luck in every column, about as many agree in all but one."""
     misses, repeated = 0, np.count_nonzero(sizes > 1)
     for place, column in enumerate(patterns):
-        misses += np.count_nonzero(np.diff(np.sort(prints - column_prints(column, place))) == 0)
+        rest = np.sort(prints - column_prints(column, place))
+        misses += int(np.count_nonzero(np.diff(rest) == 0))
         if misses > repeated / 2:
             return True
     return False

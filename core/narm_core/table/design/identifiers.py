@@ -69,7 +69,8 @@ def _spacing(column: Column) -> tuple[Floats, Ints]:
 
 def numbering_columns(table: Table, design: Design) -> list[str]:
     unit = design.unit.name if design.unit and is_numbering(design.unit) else None
-    return [c.name for c in table.columns if c.name == unit or numbers_the_rows(c)]
+    known = (unit, *design.row_numbers)
+    return [c.name for c in table.columns if c.name in known or numbers_the_rows(c)]
 
 
 def _is_whole(values: np.ndarray) -> bool:

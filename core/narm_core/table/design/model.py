@@ -48,6 +48,8 @@ class Design:
     is_guess: bool = False
     calendar: tuple[str, ...] = ()
     """The columns from which `time` was put together, if it is none of the table's own."""
+    row_numbers: tuple[str, ...] = ()
+    """The columns that numbered the rows before those were filtered or counted."""
 
     @property
     def is_series(self) -> bool:
@@ -102,8 +104,8 @@ class Design:
         line = counted(self.rows, "row")
         if self.unit is not None:
             blank = self.unit.missing - (self.rows - s.missing if (s := self.unit.strays) else 0)
-            line += f" about {counted(self.units - blank, 'unit')}, by {self.unit.name}"
-            line += f" ({blank:,} without one)" if blank else ""
+            line += f" about {counted(self.units, 'unit')}, by {self.unit.name}"
+            line += f" ({counted(blank, 'blank')} taken as one each)" if blank else ""
             line += f", each a series {order}" if self.is_series else ""
         elif self.is_series:
             line += f", a series {order}" + ("" if self.time else ": neighbours are alike")
@@ -114,9 +116,10 @@ class Design:
             line += f"; {copies:,} {'is a copy' if copies == 1 else 'are copies'} of another row"
         return line
 
-    def take(self, rows: Mask | Ints) -> "Design":
+    def take(self, rows: Mask | Ints, row_numbers: tuple[str, ...] = ()) -> "Design":
         return replace(
             self,
+            row_numbers=row_numbers or self.row_numbers,
             rows=int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows),
             unit=self.unit and self.unit.take(rows),
             time=self.time and self.time.take(rows),

@@ -41,7 +41,7 @@ class Grouping(NamedTuple):
 def groupings(table: Table, glance: Glance) -> list[Grouping]:
     """The columns that could be the unit, the likeliest first."""
     known = (c for c in glance.columns if c.missing <= _SELDOM * glance.rows)
-    found = (_grouping(table, glance, column) for column in known if column.type != "date")
+    found = (_grouping(table, glance, c) for c in known if c.type != "date" and not c.is_clock)
 
     def rank(grouping: Grouping) -> tuple[bool, float, bool]:
         column = table.column(grouping.column.name)
