@@ -78,7 +78,6 @@ class _Bars(QWidget):
         painter.restore()
         painter.setPen(self.palette().placeholderText().color())
         painter.drawLine(self.area.bottomLeft(), self.area.bottomRight())
-        self._draw_rates(painter, bars)
 
     def _draw_rates(self, painter: QPainter, bars: list[int]) -> None:
         """On a scale of its own, which the figure at its highest point gives."""
@@ -163,6 +162,7 @@ class Histogram(_Bars):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._draw_handle(painter, left, is_open=self.interval.low is None)
             self._draw_handle(painter, right, is_open=self.interval.high is None)
+            self._draw_rates(painter, list(range(scale.bars)))
 
     def _draw_values(self, painter: QPainter) -> None:
         scale, area = self._scale, self._caption_area
@@ -249,6 +249,7 @@ class SlotBars(_Bars):
             chosen += QRect(left, 0, right - left, _BARS_HEIGHT)
         with QPainter(self) as painter:
             self._draw_chosen(painter, chosen, self.shown, width * 0.3)
+            self._draw_rates(painter, self.shown)
             self._draw_labels(painter, width)
 
     def _draw_labels(self, painter: QPainter, width: float) -> None:
