@@ -72,6 +72,7 @@ def uncounted_note(rule: Rule, table: Table) -> str:
 
 def percent(share: float) -> str:
     """A whole percentage, with decimals wherever rounding would claim 0% or 100%."""
+    share = round(share, 12)  # a mean of ones need not come to exactly 1
     for decimals in range(6):
         if share in (0, 1) or 0 < round(share * 100, decimals) < 100:
             break

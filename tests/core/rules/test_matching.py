@@ -39,6 +39,7 @@ def test_the_sentence_gives_the_counts_in_words():
         "91% of the rows with x in [1, 2] have k = a (49 of 54), against 1% of the other rows."
     )
     assert [percent(share) for share in (0, 0.0004, 0.998, 1)] == ["0%", "0.04%", "99.8%", "100%"]
+    assert percent(sum([0.1] * 10)) == "100%"
 
 
 def test_a_value_that_the_other_table_lacks_matches_no_row():

@@ -85,6 +85,13 @@ def test_the_verdict_dot_keeps_its_colour_on_a_selected_row():
     assert plain == selected
 
 
+def test_a_range_moves_to_the_next_line_whole(qapp):
+    metrics, text = QFontMetrics(qapp.font()), "and insulin in [1.25, 17.5]"
+    room = metrics.horizontalAdvance("and insulin in [1.25,") + 2
+    layout, lines = laid_out(breakable(for_display(text), metrics, room), room)
+    assert layout.text()[lines[1].textStart() :].split() == ["in", "[1.25,", "17.5]"]
+
+
 @pytest.mark.parametrize("name", ["blast_furnace_slag", "Hochofenschlackenanteil"])
 def test_a_long_name_in_a_narrow_cell_wraps_and_keeps_its_bound(qapp, name):
     text = breakable(for_display(f"{name} ≤ 120"), QFontMetrics(qapp.font()), 90)

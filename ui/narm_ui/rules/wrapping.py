@@ -27,10 +27,11 @@ _LATE_SPACE = re.compile(r" (?![a-z]{2} )")
 _UNBROKEN = re.compile("[^ \u200b\u2028]{8,}")
 _BREAKS = (
     (re.compile("\u00a0(?=(?:[≤≥=≠]|in)\u00a0)"), " "),
+    (re.compile("(?<=,)\u00a0"), " "),
     (re.compile("(?<=_)"), "\u200b"),
     (re.compile(r"(?<=\w)(?=\w)"), "\u200b"),
 )
-"""Best first: before an operator, after an underscore, between any two letters."""
+"""Best first: before an operator, within a range, after an underscore, between any two letters."""
 _ICON = 20
 _LEAST_LETTERS = 18
 _SAMPLED_ROWS = 40

@@ -1,7 +1,7 @@
 """The Run page."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from narm_ui.run.charts import Charts
@@ -14,6 +14,7 @@ from narm_ui.widgets.icons import icon
 from narm_ui.workspace import Workspace
 
 _REDRAW_MILLISECONDS = 150
+_TALL_LINES = 38
 
 
 class RunPage(QWidget):
@@ -48,6 +49,11 @@ class RunPage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
         self._redraw.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        is_tall = self.height() > _TALL_LINES * self.fontMetrics().height()
+        self.status.keep_lines(5 if is_tall else 2)
 
     def _lay_out(self) -> None:
         buttons = QHBoxLayout()

@@ -19,11 +19,10 @@ from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import heading, named, plain_label
 
 _STEPS = 1000
-_NOTE_LINES = 2
 
 
 class Status(QWidget):
-    """Its height never changes, so the charts below it hold still."""
+    """Its height does not depend on its words, so the charts below it hold still."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,10 +34,10 @@ class Status(QWidget):
         self.bar = named(QProgressBar(), self.tr("Progress"))
         self.bar.setMaximumHeight(self.headline.sizeHint().height())
         self.show_rules = QPushButton(icon("arrow-right"), self.tr("S&how the rules"))
-        notes = named(QScrollArea(widgetResizable=True), self.tr("Notes on the run"))
+        self._notes = notes = named(QScrollArea(widgetResizable=True), self.tr("Notes on the run"))
         notes.setFrameShape(QFrame.Shape.NoFrame)
         notes.setWidget(self.detail)
-        notes.setFixedHeight(self.fontMetrics().size(0, "\n".join("x" * _NOTE_LINES)).height())
+        self.keep_lines(2)
         top = QHBoxLayout()
         top.setSpacing(16)
         top.addWidget(self.headline)
@@ -50,6 +49,9 @@ class Status(QWidget):
         column.setSpacing(4)
         column.addLayout(top)
         column.addWidget(notes)
+
+    def keep_lines(self, lines: int) -> None:
+        self._notes.setFixedHeight(self.fontMetrics().size(0, "\n".join("x" * lines)).height())
 
     def show_ready(self) -> None:
         self._say(

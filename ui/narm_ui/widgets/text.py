@@ -13,6 +13,7 @@ from narm_core.table.words import left_to_right
 Widget = TypeVar("Widget", bound=QWidget)
 _WIDEST_LINES = 40
 _OPERATOR = re.compile(r" ([≤≥=≠]|in(?= \[)) ")
+_RANGE = re.compile(r"( in \[[^ ]+,) (?=[^ ]+])")
 
 
 def named(widget: Widget, name: str) -> Widget:
@@ -84,8 +85,9 @@ def as_rich_text(text: str) -> str:
 
 
 def for_display(text: str) -> str:
-    """A rule's text as it should be drawn: in reading order, and never broken at an operator."""
-    return left_to_right(_OPERATOR.sub("\u00a0\\1\u00a0", text))
+    """A rule's text to be drawn: in reading order, and not broken at an operator or in a range."""
+    joined = _OPERATOR.sub("\u00a0\\1\u00a0", _RANGE.sub("\\1\u00a0", text))
+    return left_to_right(joined)
 
 
 def without_mnemonics(text: str) -> str:

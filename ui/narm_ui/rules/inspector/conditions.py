@@ -44,6 +44,8 @@ class ConditionsTab(QScrollArea):
         self.viewport().setAutoFillBackground(False)
         self.cards: dict[Place, Card] = {}
         self.add_buttons: dict[Place, QToolButton] = {}
+        self.is_about_rates = True
+        """Not so for a treatment's rule, to which Then's own rate is beside the point."""
         self._draft: Draft | None = None
         self._counting = Worker(self)
         self._counting.succeeded.connect(self._show_effects)
@@ -65,7 +67,7 @@ class ConditionsTab(QScrollArea):
 
     def _caption(self, without: Counts | None) -> str:
         """What a condition adds, told by what the rule would be without it."""
-        if without is None or (draft := self._draft) is None:
+        if without is None or not self.is_about_rates or (draft := self._draft) is None:
             return ""
         if without == draft.counts:
             return self.tr("It adds nothing: without it the counts are the same.")

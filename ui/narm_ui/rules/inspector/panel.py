@@ -162,6 +162,7 @@ class Inspector(QStackedWidget):
         self._describe_in_words()
         is_comparison = self._browser.shown_scheme.question.compare is not None
         self.tabs.setTabVisible(self.tabs.indexOf(self.strata), not is_comparison)
+        self.conditions.is_about_rates = not is_comparison
         if not (complete := is_complete(draft.key)):
             self.tabs.setCurrentWidget(self.conditions)
         for tab in range(1, self.tabs.count()):
