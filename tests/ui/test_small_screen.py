@@ -15,8 +15,11 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
+from narm_core.results import CurvePoint
 from narm_core.templates.scheme import explaining
+from narm_ui.run.charts import Charts
 from narm_ui.theme import set_theme
+from narm_ui.widgets.plot import Plot
 from tests.ui.controls import LAPTOP, entries, fits, least_size, reachable, settle
 from tests.ui.driving import find_rules, open_table
 
@@ -115,3 +118,16 @@ def test_an_unticked_box_has_an_outline_in_the_dark(qtbot):
     finally:
         set_theme("system")
     assert sum(level > 110 for level in levels) >= 2
+
+
+def test_the_charts_of_a_run_stay_within_their_frames(qtbot):
+    qtbot.addWidget(charts := Charts())
+    series = {"Infected": 5.0, "Recovered": 400_000.0, "Dead": 9.0}
+    charts.show_run([CurvePoint(tried, 1.0, 0.5, series) for tried in (10, 200_000)], ())
+    charts.show()
+    for width, count in ((900, 3), (500, 2)):
+        charts.resize(width, 200)
+        settle(charts, 1)
+        plots = reachable(charts, Plot)
+        assert len(plots) == count
+        assert all(plot.getPlotItem().width() <= plot.width() for plot in plots)

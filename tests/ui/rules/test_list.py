@@ -77,7 +77,9 @@ def test_search_and_the_way_back_from_an_empty_list(qtbot, page, rules):
 def test_filters_add_up_and_clear(page, rules):
     filters = page.pane.filters
     page.pane.filter_button.click()
+    selected = page.browser.rule
     filters.add_column.click()
+    assert selected in page.browser.listed
     pick(filters.clauses[0].column, MARKUP)
     pick(filters.clauses[0].where, "if")
     assert page.browser.listed == list(rules[1:4])

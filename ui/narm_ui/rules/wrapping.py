@@ -78,7 +78,7 @@ class WrappingTable(QTableView):
         super().__init__()
         self._wordy = wordy_columns
         self._needs: dict[int, _Need] = {}
-        self._is_tight: bool | None = None
+        self._figures: dict[int, int] = {}
         self.setAccessibleName(name)
         self.setModel(model)
         self.setItemDelegate(_CellDelegate(self))
@@ -105,7 +105,7 @@ class WrappingTable(QTableView):
         """Measure the first rows again."""
         shown = [c for c in range(self.model().columnCount()) if not self.isColumnHidden(c)]
         self._needs = {column: self._measure(column) for column in shown}
-        self._is_tight = None
+        self._figures = {}
         self._share_width()
 
     def has_outgrown(self, column: int) -> bool:
@@ -131,17 +131,22 @@ class WrappingTable(QTableView):
         return True
 
     def _share_width(self) -> None:
-        """The figures are wrapped too, where that leaves the rows lower."""
-        figures = {c: need for c, need in self._needs.items() if c not in self._wordy}
-        natural = {column: need.natural for column, need in figures.items()}
-        tight = {column: need.tight for column, need in figures.items()}
-        is_tight = self._cost(tight) < self._cost(natural)
-        if is_tight != self._is_tight:
-            self._is_tight = is_tight
-            for column, width in (tight if is_tight else natural).items():
+        figures = self._figure_widths()
+        # Until the choice changes, the widths that the user has dragged stay.
+        if figures != self._figures:
+            self._figures = figures
+            for column, width in figures.items():
                 self.setColumnWidth(column, width)
         for column, width in self._wordy_widths(sum(map(self.columnWidth, figures))).items():
             self.setColumnWidth(column, width)
+
+    def _figure_widths(self) -> dict[int, int]:
+        """A column of figures is wrapped too, where that leaves the rows lower."""
+        needs = {c: need for c, need in self._needs.items() if c not in self._wordy}
+        widths = {column: need.tight for column, need in needs.items()}
+        for column, need in needs.items():
+            widths = min(widths | {column: need.natural}, widths, key=self._cost)
+        return min({c: need.natural for c, need in needs.items()}, widths, key=self._cost)
 
     def _cost(self, figures: dict[int, int]) -> tuple[int, int]:
         """With the figures that wide: the pixels out of sight, and about how many lines."""

@@ -6,14 +6,15 @@ from itertools import cycle
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QColor, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from narm_core.results import CurvePoint
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule
 from narm_ui.widgets.colours import BLUE, SERIES
+from narm_ui.widgets.legend import add_legend
 from narm_ui.widgets.pictures import ask_to_save_picture
 from narm_ui.widgets.plot import Plot
 from narm_ui.widgets.text import as_rich_text, heading
@@ -21,6 +22,8 @@ from narm_ui.widgets.text import as_rich_text, heading
 # More than this cannot be told apart, and would make each repaint slow.
 _MOST_DOTS = 1500
 _MOST_POINTS = 400
+_KEY_WIDTH = 44
+_LEAST_FOR_THREE = 750
 
 
 class LineChart(Plot):
@@ -30,13 +33,17 @@ class LineChart(Plot):
         super().__init__(name)
         self.lines: dict[str, pg.PlotDataItem] = {}
         self._unit = 0
-        self._legend = pg.LegendItem(colCount=3, horSpacing=4, verSpacing=0)
-        # Above the plot, where it covers no line.
-        self.getPlotItem().legend = self._legend
-        self.getPlotItem().layout.removeItem(self.getPlotItem().titleLabel)
-        self.getPlotItem().layout.addItem(self._legend, 0, 1)
-        self.getPlotItem().layout.setRowFixedHeight(0, 26)
-        self.apply_palette()
+        self._legend = add_legend(self, 3)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if "_legend" in vars(self):
+            self._fit_legend()
+
+    def _fit_legend(self) -> None:
+        """A legend that is too wide would push the plot out of its frame."""
+        needed = sum(self.fontMetrics().horizontalAdvance(name) + _KEY_WIDTH for name in self.lines)
+        self._legend.setColumnCount(3 if needed <= self.width() else 2)
 
     def show_lines(self, tried: Sequence[int], lines: Mapping[str, Sequence[float]]) -> None:
         if list(lines) != list(self.lines):
@@ -66,6 +73,7 @@ class LineChart(Plot):
             )
             for label, colour in zip(labels, cycle(SERIES), strict=False)
         }
+        self._fit_legend()
 
     def _choose_unit(self, most: int) -> int:
         titles = {
@@ -110,7 +118,8 @@ class Charts(QWidget):
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(10)
         self._add(self.fitness, self.tr("The score that the search tries to raise."))
-        self._add(self.rules, self.tr("Up is more reliable; to the right covers more rows."))
+        where = self.tr("Up is more reliable; to the right covers more rows.")
+        self._rules_panel = self._add(self.rules, where)
         self._series_panel = self._add(self.series, self.tr("What this algorithm keeps count of."))
         self.show_run((), ())
 
@@ -128,6 +137,19 @@ class Charts(QWidget):
         series = {name: [point.series.get(name, math.nan) for point in points] for name in labels}
         self.series.show_lines(tried, series)
         self._series_panel.setVisible(bool(series))
+        self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """Of three charts in a narrow row, that of the rules goes: the Rules page has it too."""
+        is_roomy = self.width() >= _LEAST_FOR_THREE
+        self._rules_panel.setVisible(is_roomy or self._series_panel.isHidden())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(2 * self.fitness.minimumWidth() + 10, super().minimumSizeHint().height())
 
     def _add(self, plot: Plot, explanation: str) -> QWidget:
         name = plot.accessibleName()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QVBoxLayout, QWidget
 
 from narm_core.conditions.kind import caption
 from narm_core.rules.measures import MEASURES
-from narm_core.selection.catalogue import VERDICTS
+from narm_core.selection.catalogue import VERDICTS, columns_of
 from narm_core.selection.query import ColumnFilter, RangeFilter
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, row, tool_button
@@ -123,9 +123,10 @@ class FilterPanel(QWidget):
         return {column.name: caption(column) for column in self._browser.table.columns}
 
     def _add_column(self) -> None:
-        self._add_by_hand(
-            ColumnClause(self._names, ColumnFilter(next(iter(self._names)), "either"))
-        )
+        """It starts on a column of the selected rule, so that the list is not emptied at once."""
+        rule = self._browser.rule
+        name = next(iter(columns_of(rule.antecedent) if rule else self._names))
+        self._add_by_hand(ColumnClause(self._names, ColumnFilter(name, "either")))
 
     def _add_range(self) -> None:
         self._add_by_hand(RangeClause(self._fields, RangeFilter("confidence", None, None)))

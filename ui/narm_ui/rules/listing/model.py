@@ -245,7 +245,7 @@ class RuleModel(QAbstractTableModel):
         if name == "adjusted" and effect.adjusted is None:
             return ""
         value, interval = wording.size_figure(effect, effect.adjusted if name != "size" else None)
-        interval = interval.replace(" ", "\N{NO-BREAK SPACE}")
+        interval = interval.replace(" to", "\N{NO-BREAK SPACE}to")
         is_ratio = not effect.outcome.is_mean and not effect.contrast
         return f"{'× ' * is_ratio}{value}\n{interval}".strip()
 
