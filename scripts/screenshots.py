@@ -107,7 +107,9 @@ def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
 
     window.start_page.cards["clinic"].click()
     wait_for(lambda: window.workspace.current)
-    select(window.show_page("data").list, "blood pressure")
+    data = window.show_page("data")
+    select(data.list, "blood pressure")
+    data.grid.horizontalScrollBar().setValue(0)
     yield "data", window
 
     question = ask(window, "Explain this column")

@@ -21,7 +21,7 @@ from narm_ui.widgets.text import for_display
 
 _PADDING, _MARGINS = 8, 14
 _FIRST_CLAIM = 4
-_SMALL_SHARE = 0.3
+_SMALL_SHARE = 0.4
 _LATE_SPACE = re.compile(r" (?![a-z]{2} )")
 """Not the one before the "to" of "5 to 7", which would get a line to itself."""
 _UNBROKEN = re.compile("[^ \u200b\u2028]{8,}")

@@ -126,7 +126,7 @@ class RunHistory(QWidget):
         view.setAllColumnsShowFocus(True)
         view.setMinimumHeight(4 * self.fontMetrics().height())
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for column, characters in enumerate((6, 40, 14, 8, 12, 19)):
+        for column, characters in enumerate((6, 56, 14, 8, 10, 21)):
             view.setColumnWidth(column, characters * self.fontMetrics().averageCharWidth())
         return view
 
