@@ -18,6 +18,7 @@ from narm_core.templates.items import scheme_arguments
 from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.rules.answer.using import UseDialog
 from narm_ui.rules.inspector.picker import ColumnPicker
+from narm_ui.rules.trial.dialog import TrialDialog
 from tests.ui.driving import PATIENCE, shown
 from tests.ui.rules.driving import export_to
 
@@ -160,6 +161,14 @@ def test_rows_without_the_outcome_are_not_held_against_each_rule(ask, workspace,
     assert model.index(0, model.column_of["verdict"]).data().startswith("Supported")
     assert "not counted" not in model.index(0, model.column_of["verdict"]).data()
     assert "not counted, because bp is missing" in page.inspector.summary.toPlainText()
+
+
+def test_a_trial_on_rows_without_the_outcome_points_to_using_the_rules(qtbot, ask, frame):
+    page = ask()
+    page.trial_button.click()
+    dialog = shown(qtbot, page, TrialDialog)
+    dialog.opener.opened.emit(Dataset("new", from_frame(frame.drop(columns="bp"))))
+    qtbot.waitUntil(lambda: "press Use the rules" in dialog.summary.toPlainText())
 
 
 def test_unfolding_changes_neither_the_report_nor_the_copied_table(qtbot, page, tmp_path):

@@ -10,6 +10,7 @@ from narm_core.answer.scoring import scored
 from narm_core.export.files import export_sheets
 from narm_core.export.tabulating import applied_sheet
 from narm_core.inspecting.carrying import Retest, most_alike, try_rules
+from narm_core.rules.applying import misfits
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.recipe.parts import parts_of
@@ -35,6 +36,9 @@ class TrialDialog(QDialog):
         self.setWindowTitle(self.tr("Try on other data"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._exporter, self._rules = exporter, browser.listed
+        answer = browser.figures.answer
+        predicts = answer and answer.outcomes and answer.scheme.question.compare is None
+        self._outcome_column = answer.outcomes[0].column if answer and predicts else None
         self._datasets = [study.dataset for study in browser.workspace.studies]
         self._own_dataset = browser.dataset or browser.workspace.study.dataset
         self._dataset = self._own_dataset
@@ -129,9 +133,18 @@ class TrialDialog(QDialog):
         paragraphs: list[Paragraph] = [self._outcome(trial)] if trial.after else []
         if skipped := len(self._rules) - len(trial.after):
             left_out = self.tr("{} could not be tried.").format(count_of_rules(skipped))
-            paragraphs.append(led_by(left_out, " ".join(trial.problems)))
+            paragraphs.append(led_by(left_out, self._why_skipped(trial)))
         paragraphs += self._preparation(chosen)
         self.summary.set_paragraphs(paragraphs)
+
+    def _why_skipped(self, trial: Retest) -> str:
+        lacking = {condition.column for condition in misfits(self._rules, self._dataset.table)}
+        if lacking - set(self._dataset.table.by_name) == lacking == {self._outcome_column}:
+            return self.tr(
+                'The table has no column "{}". To see what to expect of its rows, close this and '
+                "press Use the rules."
+            ).format(self._outcome_column)
+        return " ".join(trial.problems)
 
     def _preparation(self, chosen: Dataset) -> list[Paragraph]:
         treated, own = self._dataset, parts_of(chosen.edits)
