@@ -30,6 +30,8 @@ def user_folder(qapp, tmp_path_factory, monkeypatch):
     monkeypatch.setenv(USER_FOLDER_VARIABLE, str(folder))
     yield folder
     shut_down_workers()
+    # The offscreen clipboard outlives Python, and crashes if it still holds an object of ours.
+    qapp.clipboard().clear()
 
 
 @pytest.fixture

@@ -187,7 +187,6 @@ def test_unfolding_changes_neither_the_report_nor_the_copied_table(qtbot, page, 
         assert (len(page.browser.listed) > len(page.browser.ranked)) == (name == "folded.docx")
     assert found[0] == found[1]
     assert len(found[0][0]) == len(found[0][1].splitlines()) == len(page.browser.ranked) + 1
-    QGuiApplication.clipboard().clear()
 
 
 def test_a_survey_is_asked_about_by_its_labels_and_its_order(qtbot, empty_page, workspace, frame):
