@@ -30,6 +30,7 @@ UNUSED_MODULES = """
     tkinter readline curses sqlite3 ssl _ssl _hashlib lib2to3 pydoc_data xmlrpc setuptools
     pkg_resources numpy.f2py numba.cuda.tests numba.np.ufunc.tbbpool numba.np.ufunc.omppool
     pandas.io.formats.style pandas.plotting._matplotlib pyqtgraph.examples pyqtgraph.opengl
+    lxml.html lxml.isoschematron lxml.objectify lxml.sax
     PySide6.QtNetwork PySide6.QtDBus PySide6.QtQml PySide6.QtQuick PySide6.QtTest PySide6.QtUiTools
 """.split()
 UNUSED_QT_FILES = re.compile(
