@@ -26,6 +26,11 @@ def test_briefly(parser, tmp_path):
     assert outcomes == {"table", "refusal"}
 
 
+def test_a_table_below_endless_empty_lines_is_refused():
+    with pytest.raises(InputError, match="Delete the empty lines"):
+        read(" / " * 1_000 + "a,b / 1,2 / 3,4")
+
+
 def test_a_weight_without_a_row_is_refused():
     with pytest.raises(InputError, match="row 2 has a weight, but no values"):
         read("@relation r / @attribute x real / @data / 1,{2} / ,{2} / 3,{1}")

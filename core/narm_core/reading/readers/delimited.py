@@ -70,6 +70,11 @@ def read_delimited(request: Request) -> list[Cells]:
     sample = [row for row, at in zip(top.rows, top.starts, strict=False) if start <= at < end]
     if not any(map(any, sample)) and end <= top.starts[-1]:
         return []
+    if not header.names and not any(sample):
+        raise InputError(
+            f'"{request.name}" has no table in its first {len(top.rows):,} lines. '
+            "Delete the empty lines above it."
+        )
     is_quoted = data.startswith(b'"', top.starts[max(0, (request.found.header_row or 1) - 1)])
     names = _names_of_all(
         request, header.names, sample, not is_quoted or data.startswith(b'"', start)
