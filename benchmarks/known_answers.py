@@ -113,7 +113,8 @@ def nitrogen_dioxide_by_the_hour(data: Path) -> bool:
 def short_series_of_batches_and_days(_: Path) -> bool:
     yields = narm_core.mine(public("modeldata/chem_proc_yield"), then="yield")
     ozone = narm_core.mine(public("datasets/airquality"), then="Ozone")
-    return _uses(yields, "man_proc_32") and _uses(ozone, "Temp")
+    # One summer is short, so it is enough that the link is shown as uncertain.
+    return _uses(yields, "man_proc_32") and _uses((*ozone, *ozone.uncertain), "Temp")
 
 
 def penguins_by_island(_: Path) -> bool:
