@@ -475,6 +475,92 @@ def a_few_kinds_of_row(rng):
     return frame_of(np.array(list("pqrs"))[rng.integers(0, 4, (ROWS, 1))].repeat(5, axis=1))
 
 
+@guessed_as(originals=200)
+def copies_that_stand_together(rng):
+    return frame_of(white(rng)[:200].repeat(rng.integers(1, 9, 200), axis=0))
+
+
+@guessed_as()
+def an_experiment_with_each_outcome_twice_or_four_times(rng):
+    cells = pd.MultiIndex.from_product([list("pqr"), list("stuv"), ["no", "yes"]]).to_frame(False)
+    return shuffled(cells.set_axis(list("abc"), axis=1).loc[np.arange(24).repeat([2, 4] * 12)])
+
+
+@guessed_as()
+def a_few_kinds_of_row_whose_counts_happen_to_be_even(rng):
+    kind = np.arange(4).repeat([40, 22, 58, 30])
+    return shuffled(pd.DataFrame({"a": names(kind // 2), "b": names(kind % 2)}))
+
+
+@guessed_as()
+def years_of_school_beside_having_a_degree(rng):
+    shares = np.array([1, 1, 1, 2, 3, 5, 9, 12, 60, 50, 3, 2, 2, 1])
+    years = rng.choice(14, ROWS, p=shares / shares.sum()) + 3
+    return frame_of(white(rng), years=years, degree=years >= 12)
+
+
+@guessed_as(unit="nr")
+def fifteen_uneven_clinics_with_an_arm_each(rng):
+    unit = uneven(rng, 15)
+    return frame_of(white(rng), nr=unit + 1, treated=unit % 2 == 0)
+
+
+@guessed_as(unit="nr")
+def unequal_firms_numbered_by_size_with_a_coin_each(rng):
+    unit = np.sort(rng.integers(0, 12, ROWS))
+    return frame_of(white(rng) + unit[:, None], nr=unit, heads=unit % 2 == 0)
+
+
+@guessed_as(unit="state")
+def states_with_a_number_and_a_name(rng):
+    unit = np.arange(ROWS) // 24
+    return frame_of(alike(rng, unit, [0.6] * 4), nr=unit + 1, state=names(unit))
+
+
+@guessed_as()
+def titles_of_which_a_few_come_twice(rng):
+    title = np.append(np.arange(900), np.arange(60))
+    return shuffled(frame_of(alike(rng, title, [0.9] * 4), title=names(title)))
+
+
+@guessed_as(unit="nr", time="day")
+def patients_who_each_have_their_own_dates(rng):
+    unit, step, values = panel(rng, 48)
+    day = pd.Timestamp("1990") + pd.to_timedelta(unit * 97 + step * 101, "D")
+    return shuffled(frame_of(values, nr=names(unit), day=day))
+
+
+@guessed_as(time="year, month")
+def months_of_which_the_first_year_has_one(rng):
+    year, month = np.divmod(np.arange(11, 37), 12)
+    return shuffled(frame_of(walks(rng)[:26], year=year + 2020, month=month + 1))
+
+
+@guessed_as(in_order=True)
+def very_short_noisy_walks(rng):
+    return frame_of(walks(rng, 8)[:48] + 4 * white(rng, 8)[:48])
+
+
+@guessed_as(time="year, month")
+def a_monthly_series_with_a_dummy_for_each_month(rng):
+    year, month = np.divmod(np.arange(300), 12)
+    dummies = {f"is{n}": month == n for n in range(1, 12)}
+    return frame_of(walks(rng)[:300], year=year + 1960, month=month + 1, **dummies)
+
+
+@guessed_as()
+def sorted_by_a_measure_that_the_others_follow_in_curves(rng):
+    a = np.sort(rng.normal(size=(ROWS, 1)), axis=0)
+    return frame_of(np.hstack([a, np.abs(a - [-0.3, 0, 0.3]) + 0.3 * white(rng, 3)]))
+
+
+@guessed_as()
+def patients_listed_in_runs_with_the_figures_of_their_ward(rng):
+    run = np.arange(ROWS) // 6
+    beds, urgent = rng.integers(0, 24, 160)[run] + 0.5, (rng.random(160) < 0.5)[run]
+    return frame_of(white(rng, 2), beds=beds, urgent=urgent)
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_the_design_is_guessed_from_the_values(name):
     make, expected = CASES[name]

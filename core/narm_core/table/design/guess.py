@@ -64,7 +64,7 @@ def _guess(table: Table, glance: Glance, found: list[Grouping]) -> Design:
     if (date := sole_date(glance)) is not None:
         return replace(design, time=table.column(date.name))
     for grouping in found:
-        schedules = schedules_of(glance, grouping, found)
+        schedules = schedules_of(glance, grouping)
         time = time_within(glance, grouping, schedules)
         if (grouping.is_named and grouping.is_a_unit(bool(schedules))) or time is not None:
             unit = table.column(grouping.column.name)

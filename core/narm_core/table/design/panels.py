@@ -14,9 +14,8 @@ _LONG = 32
 _CLEAR_Z = 4.0
 
 
-def schedules_of(glance: Glance, grouping: Grouping, others: list[Grouping]) -> list[Column]:
+def schedules_of(glance: Glance, grouping: Grouping) -> list[Column]:
     """The dates and numbers that no unit has twice, such as the year or the visit."""
-    serials = [other.column for other in others if other.is_named and other.is_a_unit(False)]
     units = glance.levels[grouping.column]
     # A few values cannot show that they are serial numbers, except by each having every year once.
     if not grouping.is_named and (grouping.units >= FEWEST_UNITS or is_calendar(grouping.column)):
@@ -25,10 +24,7 @@ def schedules_of(glance: Glance, grouping: Grouping, others: list[Grouping]) -> 
         column
         for column in glance.columns
         if column is not grouping.column
-        and (
-            is_calendar(column)
-            or (grouping.is_named and column.is_ordered and column not in serials)
-        )
+        and (is_calendar(column) or (grouping.is_named and column.is_ordered))
         and _is_a_schedule(
             units, glance.levels[column], column.type == "date" and grouping.is_a_unit(False)
         )

@@ -52,7 +52,6 @@ def wanders_in_order(listed: Glance) -> bool:
     amounts, hints = (_wandering(left[others], nats) for nats in (_CLEAR_NATS, _HINT_NATS))
     if np.count_nonzero(hints) >= max(2, len(others) / 2):
         amounts = hints
-    amounts *= np.minimum(left[others].var(axis=1) / _COMMONLY, 1)
     if np.count_nonzero(amounts) < min(2, len(left) - 1):
         return False
     # A survey that was taken place by place has its places in runs. Measures tell a series.

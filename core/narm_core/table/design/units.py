@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.arrays import Floats, Ints
-from narm_core.table.design.glance import Glance
+from narm_core.table.design.glance import Glance, Levels
 from narm_core.table.design.identifiers import is_calendar, is_numbering, may_be_serial
 from narm_core.table.table import Column, Table
 
@@ -58,14 +58,17 @@ def _grouping(table: Table, glance: Glance, column: Column) -> Grouping | None:
     # In a sample of a long table, two rows of one small unit seldom meet.
     repeats = (len(order) - len(sizes)) * table.rows / glance.rows
     is_even, is_many = levels.evenness >= _EVEN, levels.evenness * len(sizes) >= _MANY_UNITS
-    is_too_few = np.count_nonzero(sizes > 1) < (2 if is_even else FEWEST_UNITS)
-    if is_too_few or repeats < glance.rows / 4 or not others:
+    if np.count_nonzero(sizes > 1) < 2 or repeats < glance.rows / 4 or not others:
         return None
     # A unit of one row says nothing of how alike rows are.
     shared = order[np.repeat(sizes > 1, sizes)]
     within, between, rough = _variances(glance.scores_without(column)[:, shared], sizes[sizes > 1])
     is_constant = within < _CONSTANT * between
-    telling = [not (c and _is_a_recode(o, sizes)) for o, c in zip(others, is_constant, strict=True)]
+    may_be_cut = column.is_ordered and not is_even
+    telling = [
+        not (c and _is_a_recode(o, levels, may_be_cut))
+        for o, c in zip(others, is_constant, strict=True)
+    ]
     between, is_constant = between[telling], is_constant[telling]
     rough = np.minimum(rough[telling], between)
     if not between.any():
@@ -126,7 +129,14 @@ def _variances(scores: Floats, sizes: Ints) -> tuple[Floats, Floats, Floats]:
     )
 
 
-def _is_a_recode(column: Column, sizes: Ints) -> bool:
-    """Another name or number for each unit, such as the years of school beside the degree."""
-    values = np.unique(column.values[column.known])
-    return len(values) == len(sizes) and (bool(column.labels) or bool((np.diff(values) == 1).all()))
+def _is_a_recode(column: Column, units: Levels, may_be_cut: bool) -> bool:
+    """Another name or number for each unit, a dummy for one of them, or one cut of a measure.
+
+    The degree beside the years of school is no sign that those years are units.
+    """
+    values = column.values[units.order[np.cumsum(units.sizes) - 1]]
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) == len(values):
+        return bool(column.labels) or bool((np.diff(distinct) == 1).all())
+    is_cut = may_be_cut and np.count_nonzero(np.diff(values)) == 1
+    return len(distinct) == 2 and bool(counts.min() == 1 or is_cut)
