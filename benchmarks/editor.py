@@ -59,7 +59,7 @@ def editing(table: Table) -> Iterator[Row]:
         "show the table": lambda: workspace.add(Study(Dataset("wide", table))),
         "open 10,000 values": lambda: tree.expand(tree.rows.index(0, 0)),
         "place every column": lambda: (tree.selectAll(), place["left"].trigger()),
-        "undo": page.commands.undo.trigger,
+        "undo": workspace.undo,
         "search": lambda: page.search.setText("v1"),
     }
     for name, step in steps.items():
