@@ -4,8 +4,9 @@ Neighbouring bounds are nearly the same test, so testing the grid's range needs 
 correction than counting every bound (Walther, Annals of Statistics 38, 2010).
 """
 
-from math import floor, log, log2
+from math import ceil, floor, log, log2
 
+import numpy as np
 from msgspec import structs
 
 from narm_core.conditions import Condition
@@ -31,7 +32,8 @@ def on_the_grid(condition: Condition, ranks: Ranks) -> tuple[Condition, float]:
 
     def level_at(place: int) -> int:
         wanted = min(round(place / step) * step, rows)
-        level = max(1, int(starts.searchsorted(wanted)))
+        # For a key of another type, numpy would convert all of `starts`.
+        level = max(1, int(starts.searchsorted(np.int32(ceil(wanted)))))
         return level - int(wanted - starts[level - 1] <= starts[level] - wanted)
 
     lowest = min(level_at(first), len(values) - 1)

@@ -120,7 +120,7 @@ class Links:
             of_other -= log(1 - _SHARE_OF_RANKS * has_ranks)
             yield self._of_cut(choices + of_other, rows, group, sets.of_side(right))
             if has_ranks and (scores := self.leaning(first)) is not None:
-                known = self.mask(rows)
+                known = slice(None) if rows == sets.everything else self.mask(rows)
                 plain = shift_test(self.mask(group)[known], scores[known])
                 if not is_part:
                     choices += self.multiplicity.of_kind(first) + _of_direction(tested)
@@ -178,8 +178,8 @@ class Links:
     def _leaning(self, condition: Condition) -> Floats | None:
         """The column's ranks, rising toward the condition; None unless that has one open end."""
         column, ranks = self._space.table.column(condition.column), self._ranks[condition.column]
-        held = ranks.starts[:-1][np.diff(ranks.starts) > 0]
-        meets = condition.meets(column, column.values[ranks.order[held]])
+        held = ranks.values if column.is_ordered else np.flatnonzero(np.diff(ranks.starts))
+        meets = condition.meets(column, held)
         if np.count_nonzero(meets[1:] != meets[:-1]) != 1:
             return None
         middles = np.append((ranks.starts[:-1] + ranks.starts[1:]) / 2 / ranks.starts[-1], 0.5)

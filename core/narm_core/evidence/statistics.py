@@ -51,13 +51,20 @@ def shift_test(group: Mask, scores: Floats) -> Callable[[float], float]:
     variable of that skewness, through Wilson and Hilferty's cube root.
     """
     rows, share = len(group), np.count_nonzero(group) / max(1, len(group))
-    if not 0 < share < 1 or not (spread := scores.std()):
+    if not 0 < share < 1:
         return lambda _: 0.0
-    scores, variance = (scores - scores.mean()) / spread, share * (1 - share)
-    squares = np.square(scores)
-    z = float(scores[group].sum()) / sqrt(rows * variance)
-    skewness = (1 - 2 * share) / sqrt(variance) * float((squares * scores).mean())
-    kurtosis = max(0.0, 1 / variance - 6) * max(0.0, float(np.square(squares).mean()) - 3)
+    # Sums of products make no further copies, which on a long table are most of the cost.
+    centred = scores - scores.mean()
+    if not (spread := sqrt(np.einsum("i,i", centred, centred) / rows)):
+        return lambda _: 0.0
+    z = float(np.einsum("i,i", centred, group)) / spread
+    third = float(np.einsum("i,i,i", centred, centred, centred)) / rows / spread**3
+    squares = np.square(centred, out=centred)
+    fourth = float(np.einsum("i,i", squares, squares)) / rows / spread**4
+    variance = share * (1 - share)
+    z /= sqrt(rows * variance)
+    skewness = (1 - 2 * share) / sqrt(variance) * third
+    kurtosis = max(0.0, 1 / variance - 6) * max(0.0, fourth - 3)
     bend = max(skewness, sqrt(kurtosis), 1e-3) / sqrt(rows) * max(z, 0.0) / 2
     z *= 3 * ((1 + bend) ** (1 / 3) - 1) / bend if bend else 0
     return lambda factor: log_normal_tail(z / sqrt(factor)) if z else 0.0
