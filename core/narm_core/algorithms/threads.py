@@ -3,8 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextvars import copy_context
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from itertools import islice
+from threading import Lock
 from typing import TypeVar
 
 from narm_core.algorithms.job import Job
@@ -14,6 +16,36 @@ Outcome = TypeVar("Outcome")
 
 _TICK_SECONDS = 0.1
 _QUEUED_PER_THREAD = 8
+_TURN: ContextVar["Lock | None"] = ContextVar("turn", default=None)
+
+
+def in_turns(work: Callable[[Part], Outcome]) -> Callable[[Part], Outcome]:
+    """The same work, of which one part at a time runs, except while it is `out_of_turn`.
+
+    On a short table numpy gives up the GIL for a few microseconds at a time, and threads would
+    lose more by handing it to and fro than they gain.
+    """
+    turn = Lock()
+
+    def in_turn(part: Part) -> Outcome:
+        _TURN.set(turn)
+        with turn:
+            return work(part)
+
+    return in_turn
+
+
+@contextmanager
+def out_of_turn() -> Iterator[None]:
+    """Around a long kernel."""
+    if (turn := _TURN.get()) is None:
+        yield
+        return
+    turn.release()
+    try:
+        yield
+    finally:
+        turn.acquire()
 
 
 def in_order(

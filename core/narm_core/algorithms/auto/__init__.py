@@ -22,7 +22,7 @@ from narm_core.algorithms.auto.treatments import search_treatment
 from narm_core.algorithms.auto.verdicts import Verdicts
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.job import Job, Step
-from narm_core.algorithms.threads import in_order
+from narm_core.algorithms.threads import in_order, in_turns
 from narm_core.answer.known import known_relations, relatives
 from narm_core.results import CurvePoint
 from narm_core.rules.rule import Rule
@@ -31,6 +31,7 @@ from narm_core.templates.space import Role
 
 _MOST_ASKED = 3
 _GLIMPSES = 12
+_SHORT_TABLE = 15_000
 _ROUNDS_UNASKED = 8
 _ROUNDS_ON_A_DEFINITION = 3
 _CANDIDATES_PER_COLUMN = 250
@@ -68,7 +69,8 @@ def search(job: Job) -> Iterator[Step]:
 
     finished = searched = 0
     every = max(1, len(tasks) // _GLIMPSES)
-    for findings in in_order(job, explain, tasks):
+    work = in_turns(explain) if job.table.rows <= _SHORT_TABLE else explain
+    for findings in in_order(job, work, tasks):
         if findings is not None:
             shortlist.take(tasks[finished].target, findings, tasks[finished].restates)
             finished, searched = finished + 1, searched + findings.evaluations

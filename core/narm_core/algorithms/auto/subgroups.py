@@ -21,6 +21,7 @@ from narm_core.algorithms.auto.pairs import Slices, best_pairs, slices_of
 from narm_core.algorithms.auto.residuals import Residuals
 from narm_core.algorithms.auto.sweeps import MOST_ROWS, pack
 from narm_core.algorithms.job import Job
+from narm_core.algorithms.threads import out_of_turn
 from narm_core.answer.adjusting import Adjustment
 from narm_core.arrays import Floats, Ints, Mask, Words
 from narm_core.conditions import Condition
@@ -230,7 +231,8 @@ class SubgroupSearch:
         if not self._aim.opening.size:
             return []
         pool, view = self._pool, self._space.view
-        used = grow(view.grid, self._aim, pool, self._scratch, self._seed())
+        with out_of_turn():
+            used = grow(view.grid, self._aim, pool, self._scratch, self._seed())
         lengths, signs = pool.lengths[:used], pool.signs[:used]
         scores = pool.scores[:used] * self._credit(pool.rows[:used])
         is_whole = (lengths >= max(self._aim.owed, 1)) & (pool.margins[:used] > -np.inf)
