@@ -30,7 +30,7 @@ def _untemplated(data: Path) -> Iterator[Row]:
     with timing.first_release() as release:
         for path in (data / name for name in UNTEMPLATED):
             before = timing.seconds(path, 2, 1, release)
-            one, two = (timing.seconds(path, threads, 3) for threads in (1, 2))
+            one, two = (timing.seconds(path, threads, 5) for threads in (1, 2))
             gains.append(before / two)
             scalings.append(one / two)
             measured = f"{two:.2f} s on two threads, {one:.2f} on one; release 1.0 {before:.2f}"

@@ -192,16 +192,3 @@ def sum_bends(
                 squares += term * term
             earlier, before, point = before, (a, y, units[first]), point + 1
     return stretches, squares
-
-
-def has_slow_scales(energies: list[float], counts: list[float], nats: float) -> bool:
-    """Whether `scales.slow_share` is above 0, without numpy's cost for a dozen numbers."""
-    total, pairs, energy, count = max(sum(energies), 1e-12), sum(counts), 0.0, 0.0
-    for scale in range(len(counts) - 1, 0, -1):
-        energy, count = energy + energies[scale], count + counts[scale]
-        if (share := min(energy / total, 1 - 1e-12)) > (expected := count / pairs):
-            surprise = expected * math.log(expected / share)
-            surprise += (1 - expected) * math.log((1 - expected) / (1 - share))
-            if surprise * pairs / 2 > nats:
-                return True
-    return False

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from narm_core.table.design.scales import haar_of, slow_share
-from narm_core.view.timescales import Timeline, bend_sums, has_slow_scales, scale_sums
+from narm_core.view.scale_weights import Caution, weighed
+from narm_core.view.timescales import Timeline, bend_sums, scale_sums
 
 
 def case(seed: int):
@@ -71,9 +72,31 @@ def test_the_bends_are_products_of_second_differences_within_a_unit(seed):
         assert squares == pytest.approx(np.square(terms).sum())
 
 
-def test_slow_scales_are_those_that_hold_a_share():
-    rng, counts = np.random.default_rng(0), haar_of(200).counts
-    energies = rng.chisquare(counts, (200, len(counts)))
-    found = [has_slow_scales(line.tolist(), counts.tolist(), 2.0) for line in energies]
-    assert found == (slow_share(energies, counts, 2.0) > 0).tolist()
-    assert 0 < sum(found) < len(found)
+def variances_of(energies, counts, most: float):
+    variances = energies / counts
+    for scale in range(max(2, np.flatnonzero(np.r_[True, counts >= 16])[-1]), len(counts)):
+        growth = np.clip(variances[scale - 1] / (variances[scale - 2] or np.inf), 1, most)
+        blended = (energies[scale] + 2 * growth * variances[scale - 1]) / (counts[scale] + 2)
+        variances[scale] = max(variances[scale], blended)
+    return variances
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_scales_are_weighed_as_in_numpy(seed):
+    line, rows, group, outcome = case(seed)
+    if seed % 3:
+        walks = np.random.default_rng(seed).normal(size=(2, len(rows))).cumsum(axis=1)
+        group[line.order], outcome[line.order] = walks[0] > np.median(walks[0]), walks[1]
+    sums = scale_sums(line, rows, group, outcome)
+    (aa, ay, yy, counts), slope = sums.by_scale, sums.by_scale[1].sum() / sums.by_scale[0].sum()
+    jumps = np.square((sums.by_stretch[1] - slope * sums.by_stretch[0]).sum(axis=0)).sum()
+    factors = [
+        max(aa @ variances_of(left, counts, most), jumps) * counts.sum() / aa.sum() / left.sum()
+        for left, most in ((yy - 2 * slope * ay + slope**2 * aa, 1), (yy, 8))
+    ]
+    quiet = 1 / variances_of(yy, counts, 8)
+
+    found = weighed(sums, Caution(16.0, 2.0, 8.0, 2.0))
+    assert found.are_slow == slow_share(np.array([aa, yy]), counts, 2.0).all()
+    np.testing.assert_allclose(found[1:4], [*np.maximum(factors, 1), aa @ quiet])
+    np.testing.assert_allclose(found.scores, quiet @ sums.by_stretch[1], atol=1e-9)
