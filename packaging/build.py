@@ -15,6 +15,7 @@ from pathlib import Path
 from packages import make_packages
 
 from narm_core.algorithms.registry import ALGORITHMS
+from narm_core.compiling.folders import fingerprint
 from narm_core.compiling.target import common_target
 
 HERE = Path(__file__).resolve().parent
@@ -78,6 +79,13 @@ def check_size(folder: Path) -> None:
         sys.exit(f"The application may take {MOST_MEGABYTES} MB at most.")
 
 
+def check_kernels(folder: Path) -> None:
+    """If its source differed by one file, the application would compile them all again."""
+    package = folder / "_internal/narm_core"
+    if not (package / "compiling/precompiled" / fingerprint(package)).is_dir():
+        sys.exit("The compiled kernels do not belong to the source that was bundled.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-package", action="store_true", help="make the folder only")
@@ -90,6 +98,7 @@ def main() -> None:
     freeze = (PYTHON, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN")
     run(*freeze, f"--workpath={BUILD}", f"--distpath={DIST}", HERE / "narm.spec")
     check_size(DIST / "narm-desktop")
+    check_kernels(DIST / "narm-desktop")
     if not options.no_package:
         print(*make_packages(BUILD, DIST), sep="\n")
 

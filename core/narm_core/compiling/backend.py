@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from numba.core import cgutils, types
+from numba.core import cgutils, event, types
 from numba.extending import lower_builtin, type_callable
 
 from narm_core.compiling.cache import KernelCache
@@ -16,7 +16,6 @@ from narm_core.compiling.subroutines import subroutine_type
 _OPTIONS = {
     "nopython": True,
     "error_model": "numpy",
-    "no_cfunc_wrapper": True,
     "_nrt": False,
     "forceinline": False,
 }
@@ -29,8 +28,19 @@ def make_subroutine(function: Callable[..., Any], options: dict[str, bool]) -> A
 def make_dispatcher(function: Callable[..., Any], options: dict[str, bool]) -> Any:
     dispatcher = numba.jit(function, nogil=True, **_OPTIONS | options)
     dispatcher._cache = KernelCache(function)
-    dispatcher._compile_for_args = COMPILE_CLOCK.running()(dispatcher._compile_for_args)
     return dispatcher
+
+
+class _ClockListener(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        COMPILE_CLOCK.start()
+
+    def on_end(self, _: object) -> None:
+        COMPILE_CLOCK.stop()
+
+
+# numba holds this lock to compile a kernel, and to load one.
+event.register("numba:compiler_lock", _ClockListener())
 
 
 def _define(primitive: Any, argument: Any, result: Any, emit: Callable[..., Any]) -> None:

@@ -15,7 +15,7 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from narm_core.atomic import replacing
-from narm_core.compiling.folders import cache_folder, fingerprint
+from narm_core.compiling.folders import cache_folder, fingerprint, remove_old_kernels
 from narm_core.compiling.only_cached import report_miss
 from narm_core.compiling.target import PRECOMPILED
 
@@ -45,13 +45,14 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def _file_name(self, signature: Any, context: Any) -> str:
         target = (
+            self._module,
             str(signature),
             context.codegen().magic_tuple(),
             numba.__version__,
             sys.version_info[:2],
         )
         digest = hashlib.sha256(repr(target).encode()).hexdigest()[:16]
-        return f"{fingerprint(self._module)}/{self._name}-{digest}"
+        return f"{fingerprint()}/{self._name}-{digest}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         name = self._file_name(signature, context)
@@ -69,7 +70,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
         payload = dumps(result._reduce())
         try:
             path = cache_folder() / self._file_name(signature, result.target_context)
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.parent.exists():
+                remove_old_kernels()
+                path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as stream:
                 stream.write(hashlib.sha256(payload).digest() + payload)
         except (OSError, ValueError) as error:

@@ -13,19 +13,25 @@ class CompileClock:
         self._since = 0.0
         self._spent = 0.0
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
+    def start(self) -> None:
         with self._lock:
             if not self._compiling:
                 self._since = time.perf_counter()
             self._compiling += 1
+
+    def stop(self) -> None:
+        with self._lock:
+            self._compiling -= 1
+            if not self._compiling:
+                self._spent += time.perf_counter() - self._since
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self.start()
         try:
             yield
         finally:
-            with self._lock:
-                self._compiling -= 1
-                if not self._compiling:
-                    self._spent += time.perf_counter() - self._since
+            self.stop()
 
     def time_apart(self) -> float:
         """Like `time.perf_counter`, but it stands still while any thread compiles."""

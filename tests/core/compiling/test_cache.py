@@ -3,6 +3,8 @@ import subprocess
 import sys
 
 from narm_core.compiling import folders
+from narm_core.compiling.clock import COMPILE_CLOCK
+from narm_core.compiling.kernel import kernel
 
 PROGRAM = """
 import numpy as np
@@ -11,6 +13,10 @@ print(scramble(np.uint64(0x9E3779B97F4A7C15)), sum(scramble.dispatcher.stats.cac
 """
 # The first output of SplitMix64 from a seed of zero.
 EXPECTED = str(0xE220A8397B1DCDAF)
+
+
+def successor(number):
+    return number + 1
 
 
 def run_kernel(cache):
@@ -33,10 +39,33 @@ def test_an_unwritable_cache_only_costs_time(tmp_path):
     assert run_kernel(tmp_path / "file" / "cache") == [EXPECTED, "0"]
 
 
-def test_a_change_in_a_called_kernel_changes_the_callers_fingerprint(monkeypatch):
-    caller, source = "narm_core.algorithms.cvnar", folders._source
-    before = folders.fingerprint(caller)
-    monkeypatch.setattr(
-        folders, "_source", lambda name: source(name) + "#" * name.endswith(".randomness")
-    )
-    assert folders.fingerprint.__wrapped__(caller) != before
+def test_any_change_in_the_package_changes_the_fingerprint_and_its_place_does_not(tmp_path):
+    def fingerprint(place, name, constant):
+        (tmp_path / place / "part").mkdir(parents=True)
+        (tmp_path / place / "part/caller.py").write_text("from .constants import size")
+        (tmp_path / place / "part" / name).write_text(f"size = {constant}")
+        return folders.fingerprint(tmp_path / place)
+
+    first = fingerprint("a", "constants.py", 1)
+    assert fingerprint("b", "constants.py", 1) == first
+    assert first not in (fingerprint("c", "constants.py", 2), fingerprint("d", "other.py", 1))
+
+
+def test_only_old_folders_of_kernels_are_removed(tmp_path, monkeypatch):
+    monkeypatch.setenv("NARM_CACHE_DIR", str(tmp_path))
+    old, recent, other = (tmp_path / name for name in ("a" * 16, "b" * 16, "thesis"))
+    for folder in (old, recent, other):
+        folder.mkdir()
+    for folder in (old, other):
+        os.utime(folder, (1e9, 1e9))
+    folders.remove_old_kernels()
+    assert set(tmp_path.iterdir()) == {recent, other}
+
+
+def test_compiling_is_kept_off_a_searchs_clock(tmp_path, monkeypatch):
+    monkeypatch.setenv("NARM_CACHE_DIR", str(tmp_path))
+    fresh = kernel(successor)
+    assert not fresh.dispatcher.overloads
+    before = COMPILE_CLOCK._spent
+    assert fresh(1) == 2
+    assert COMPILE_CLOCK._spent > before and not COMPILE_CLOCK._compiling
