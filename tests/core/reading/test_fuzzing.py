@@ -31,6 +31,12 @@ def test_a_table_below_endless_empty_lines_is_refused():
         read(" / " * 1_000 + "a,b / 1,2 / 3,4")
 
 
+def test_an_ill_formed_list_of_categories_does_not_hang():
+    listed = "x," * 60 + "a b,'it\\'s',y"
+    table = read(f"@relation r / @attribute k {{{listed}}} / @data / {{0 y}} / {{}}").table
+    assert [table.columns[0].cell(row) for row in (0, 1)] == ["y", "x"]
+
+
 def test_a_weight_without_a_row_is_refused():
     with pytest.raises(InputError, match="row 2 has a weight, but no values"):
         read("@relation r / @attribute x real / @data / 1,{2} / ,{2} / 3,{1}")

@@ -132,10 +132,12 @@ def _arff_rows(
     """
     import arff
 
-    header = [
-        f"@attribute a{position} {attribute.type if is_sparse and attribute.labels else 'string'}"
-        for position, attribute in enumerate(attributes)
-    ]
+    def type_of(labels: Sequence[str] | None) -> str:
+        """Quoted anew, since the library takes endless time over a list that is ill-formed."""
+        quoted = ("'" + re.sub(r"['\\]", r"\\\g<0>", label) + "'" for label in labels or ())
+        return "{" + ",".join(quoted) + "}" if is_sparse and labels else "string"
+
+    header = [f"@attribute a{at} {type_of(a.labels)}" for at, a in enumerate(attributes)]
     lines = ["@relation table", *header, "@data", *(_with_commas(row, len(header)) for row in data)]
     try:
         yield from arff.load(iter(lines), return_type=arff.DENSE_GEN)["data"]
