@@ -42,6 +42,8 @@ def make_environment() -> None:
         "--python",
         PYTHON,
         "--reinstall-package=narm-desktop",
+        # Windows would not let the next build delete a hard link to a library that it has loaded.
+        "--link-mode=copy",
         pins,
         "--group=build",
         ".",
