@@ -53,9 +53,11 @@ def lone_rows(column: Column) -> Ints:
         # With the step between values added, a 2 among counts of 0 and 1 is no leap.
         centre, step = np.median(glance), np.median(np.diff(distinct))
         farthest = max(abs(end - centre) for end in column.extent)
-        if farthest < _TIMES_AS_FAR * np.percentile(np.abs(glance - centre), 90):
-            return none
         most = min(_MOST_LONE, 1 + int(known * _LONE_SHARE))
+        # Of one more value than may be lone, the nearest is not: that spares most columns a pass.
+        nearest = np.sort(np.abs(glance - centre))[-most - 1 :][0]
+        if len(glance) > most and farthest < _TIMES_AS_FAR * nearest:
+            return none
         length = min(max(known // 20, _SHORTEST_TAIL), _LONGEST_TAIL)
         distances = np.where(column.known, np.abs(column.values - centre), -np.inf)
         rows = np.argpartition(-distances, most + length)[: most + length + 1]
