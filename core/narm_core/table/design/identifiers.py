@@ -14,6 +14,7 @@ _YEARS = (1500, 2200)
 _DIGITS = re.compile(r"\d+")
 
 
+@np.errstate(over="ignore")
 def numbers_the_rows(column: Column) -> bool:
     """Whole numbers that never repeat, though they lie so close that measurements would."""
     if column.type != "numeric" or not _is_whole(column.values[:_GLANCE]):
@@ -37,6 +38,7 @@ def may_be_serial(column: Column) -> bool:
     return bool(np.median(gaps) == 1 or np.mean(sizes == 1) < 0.25)
 
 
+@np.errstate(over="ignore")
 def is_numbering(column: Column) -> bool:
     """Surely so. A distance stands for a route as a number would, but its values are heaped."""
     if not (is_possible := may_be_serial(column)) or column.labels:
