@@ -45,7 +45,7 @@ def add_command(commands: output.Commands) -> None:
         "--set", action="append", default=[], metavar="NAME=VALUE", help="an algorithm's parameter"
     )
     search.add_argument(
-        "--profile", type=Path, metavar="FILE", help="a saved scheme and settings to start from"
+        "--profile", type=Path, metavar="FILE", help="a saved template and settings to start from"
     )
     parser.add_argument(
         "--sort", choices=SORT_KEYS, metavar="MEASURE", type=_as_key, help=", ".join(SORT_KEYS)

@@ -29,7 +29,7 @@ def plan_templates(space: Space, settings: Settings, stop: Stop | None = None) -
     count = count_templates(space, settings, stop)
     if count > MAX_TEMPLATES:
         raise InputError(
-            f"The scheme stands for more than {MAX_TEMPLATES:,} templates, the limit for one run. "
+            f"These choices make more than {MAX_TEMPLATES:,} templates, the limit for one run. "
             "To narrow the job, choose one column for Then, use fewer columns, allow fewer "
             "numeric columns in a rule, or raise the minimum support. The Auto algorithm needs "
             "no templates."
@@ -41,7 +41,7 @@ def plan_templates(space: Space, settings: Settings, stop: Stop | None = None) -
     at_any_support = count_templates(space, structs.replace(settings, min_support=0.0), stop, 0)
     if not at_any_support and not stop.requested:
         cause = _why_none(space, settings)
-        raise InputError(" ".join(["The scheme has no template.", cause, *space.notes]))
+        raise InputError(" ".join(["These choices make no template.", cause, *space.notes]))
     too_rare = (
         "No template is left: too few rows hold the values that a rule would need, for a "
         f"minimum support of {_share(support)}. Lower the minimum support."
