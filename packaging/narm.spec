@@ -105,8 +105,9 @@ found = Analysis(
         *collect_submodules("nanoarrow"),
     ],
     excludes=UNUSED_MODULES,
-    # The kernel cache is keyed on the source, which must therefore be there.
-    module_collection_mode={"narm_core": "pyz+py"},
+    # The kernel cache is keyed on the source, which must therefore be there. python-docx opens
+    # "parts/../templates", so its folder must be too.
+    module_collection_mode={"narm_core": "pyz+py", "docx.parts": "pyz+py"},
 )
 binaries, datas = (
     [entry for entry in entries if not UNUSED_QT_FILES.search(Path(entry[0]).as_posix())]
