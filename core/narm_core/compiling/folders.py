@@ -12,6 +12,8 @@ from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).parents[1]
 _KEPT_SECONDS = 30 * 24 * 3600
+_PREFIX, _DIGITS = "narm-", 16
+"""The cache may be put in a folder that other programs use, and name by their hashes too."""
 
 
 def cache_folder() -> Path:
@@ -28,12 +30,12 @@ def fingerprint(package: Path = _PACKAGE) -> str:
     digest = hashlib.sha256()
     for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*.py")):
         digest.update(name.encode() + b"\0" + (package / name).read_bytes() + b"\0")
-    return digest.hexdigest()[:16]
+    return _PREFIX + digest.hexdigest()[:_DIGITS]
 
 
 def remove_old_kernels() -> None:
     """Every change to the source leaves a folder behind."""
-    for folder in cache_folder().glob("[0-9a-f]" * len(fingerprint())):
+    for folder in cache_folder().glob(_PREFIX + "[0-9a-f]" * _DIGITS):
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
                 shutil.rmtree(folder)

@@ -53,13 +53,14 @@ def test_any_change_in_the_package_changes_the_fingerprint_and_its_place_does_no
 
 def test_only_old_folders_of_kernels_are_removed(tmp_path, monkeypatch):
     monkeypatch.setenv("NARM_CACHE_DIR", str(tmp_path))
-    old, recent, other = (tmp_path / name for name in ("a" * 16, "b" * 16, "thesis"))
-    for folder in (old, recent, other):
+    names = "narm-" + "a" * 16, "narm-" + "b" * 16, "thesis", "c" * 16
+    old, recent, other, foreign = (tmp_path / name for name in names)
+    for folder in (old, recent, other, foreign):
         folder.mkdir()
-    for folder in (old, other):
+    for folder in (old, other, foreign):
         os.utime(folder, (1e9, 1e9))
     folders.remove_old_kernels()
-    assert set(tmp_path.iterdir()) == {recent, other}
+    assert set(tmp_path.iterdir()) == {recent, other, foreign}
 
 
 def test_compiling_is_kept_off_a_searchs_clock(tmp_path, monkeypatch):
