@@ -96,7 +96,7 @@ class Dataset:
         tied = ties({s.column: s.formula for s in self.edits.steps if isinstance(s, Compute)})
         design, rows = self.preparation.design, self._mined_rows(len(columns))
         if rows is not None:
-            numbers = tuple(self.shown_name(c.name) for c in columns if numbers_the_rows(c))
+            numbers = tuple(self.shown_name(c.name) for c in columns if self._numbers_the_rows(c))
             columns = [self.memo.get((c, rows), partial(c.take, rows.places)) for c in columns]
             take = partial(design.take, rows.places, numbers)
             design = self.memo.get((design, rows, numbers), take)
@@ -179,6 +179,9 @@ class Dataset:
             return column
         key = (column, name, partners)
         return self.memo.get(key, lambda: replace(column, name=name, tied=partners))
+
+    def _numbers_the_rows(self, column: Column) -> bool:
+        return self.memo.get(("numbers the rows", column), partial(numbers_the_rows, column))
 
     def _as_shown(self, design: Design) -> Design:
         unit, time = (c and self._shown(c, set()) for c in (design.unit, design.time))
