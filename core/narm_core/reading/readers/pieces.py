@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from narm_core.reading.collecting import from_texts
+from narm_core.reading.readers.separators import all_rows
 from narm_core.table.cells import Cells, no_codes
 from narm_core.table.numerals import LARGEST_EXACT_INTEGER
 from narm_core.table.words import USUALLY_MISSING
@@ -39,6 +40,10 @@ class Parser:
 
         None stands for a plain column in which parsing may have hidden how a cell was typed.
         """
+        # pandas cuts the first row short, where it refuses any other that is too long.
+        first = next((row for row in all_rows(piece, self.separator) if row[1:] or any(row)), [])
+        if len(first) > self.width + 1:
+            raise LongRow
         hides_zeros = bool(self._whole) and _has_leading_zeros(piece, self.separator)
         for chunk in self._chunks(piece):
             arrays = [np.asarray(series) for _, series in chunk.items()]
