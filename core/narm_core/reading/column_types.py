@@ -161,6 +161,8 @@ class _Typist:
             column = guess.cells.as_ordered(type, np.full(len(guess.cells.words), np.nan))
             if cells.is_clock and len(np.unique(column.values[column.known])) <= FEW_VALUES:
                 return converted(column, "categorical", self.options)
+        elif guess.type == "numeric" and not guess.cells.words:
+            column = guess.cells.as_ordered("numeric", np.zeros(0))
         elif guess.type == "numeric":
             mark, strict = self._mark(guess), self.options.decimal is not None
             column = guess.cells.as_ordered("numeric", guess.numerals.values(mark, strict=strict))

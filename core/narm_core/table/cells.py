@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Codes, Floats, Ints, Mask
 from narm_core.table.formatting import format_date, format_number
-from narm_core.table.table import MISSING_CODE, Column, ColumnType
+from narm_core.table.table import MISSING_CODE, Column, ColumnType, count_codes
 
 Declared: TypeAlias = ColumnType | Literal["labels", "strings"]
 """What a file or the user says of a column. Categories have their own order.
@@ -43,9 +43,7 @@ class Cells:
 
     @cached_property
     def word_counts(self) -> Ints:
-        if not self.words:
-            return np.zeros(0, np.int64)
-        return np.bincount(self.codes + 1, minlength=len(self.words) + 1)[1:]
+        return count_codes(self.codes, len(self.words)) if self.words else np.zeros(0, np.int64)
 
     @cached_property
     def number_count(self) -> int:

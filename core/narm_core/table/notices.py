@@ -22,6 +22,9 @@ from narm_core.table.words import counted, listed, quoted, spread
 
 _ROWS_LISTED = 5
 _MOST_CODES, _FEWEST_OTHERS = 3, 3
+_SPANS_AWAY = 3
+"""How far from the others a number must lie that is not written as codes are."""
+_FIRST_VALUES = 1_000
 _MOST_LABELS_COMPARED = 2_000
 _MOST_COMBINATIONS, _MOST_CODED_LEVELS = 20_000, 8
 _NINES = re.compile(r"-?9{2,}(?:\.9+)?")
@@ -60,7 +63,7 @@ class Notice:
 @np.errstate(over="ignore", invalid="ignore")
 def notices_for(table: Table, chosen_types: Collection[str] = ()) -> tuple[Notice, ...]:
     """`chosen_types` names the columns whose type the user set, which needs no remark."""
-    codes = {c.name: list(_far_off(c.values)) for c in table.columns if c.type == "numeric"}
+    codes = {c.name: list(_far_off(c)) for c in table.columns if c.type == "numeric"}
     shared_codes = {c for found in codes.values() for c in found if _is_code_like(c) and abs(c) > 9}
     notices: list[Notice | None] = [*_codes_set_aside(table)]
     for column in table.columns:
@@ -135,10 +138,14 @@ def _strays(column: Column) -> Notice | None:
     return Notice("strays", column.name, message, rows, tuple(words))
 
 
-def _far_off(values: Floats) -> Iterator[float]:
+def _far_off(column: Column) -> Iterator[float]:
     """Values that repeat at either end of a column and stand alone, far from all others."""
-    for sign, reduce in ((1, np.fmin.reduce), (-1, np.fmax.reduce)):
-        if np.count_nonzero(values == reduce(values, initial=np.nan)) < 2:
+    values, (low, high) = column.values, column.extent
+    for sign, end in ((1, low), (-1, high)):
+        # A few values usually show that the gap is too short, which spares the sorting.
+        gaps = np.abs(values[:_FIRST_VALUES] - end)
+        is_near = ((gaps > 0) & (gaps < (high - low) * _SPANS_AWAY / (_SPANS_AWAY + 1))).any()
+        if (is_near and not _is_code_like(end)) or np.count_nonzero(values == end) < 2:
             continue
         inwards = np.unique(values[~np.isnan(values)])[::sign]
         # A survey can have several codes side by side, such as 97, 98 and 99.
@@ -153,7 +160,8 @@ def _stand_apart(codes: list[float], others: Floats) -> bool:
     gap, span = abs(nearest - codes[-1]), abs(farthest - nearest)
     if not _is_code_like(codes[0]):
         is_lone_integer = len(codes) == 1 and codes[0].is_integer()
-        return is_lone_integer and len(others) > _FEWEST_OTHERS + 1 and bool(gap > max(1, 3 * span))
+        is_far = bool(gap > max(1, _SPANS_AWAY * span))
+        return is_lone_integer and len(others) > _FEWEST_OTHERS + 1 and is_far
     if not all(_is_code_like(code) or abs(code - codes[0]) < _MOST_CODES for code in codes):
         return False
     is_lone_negative = max(codes) < 0 <= others.min() and gap > max(1, 2 * span / len(others))

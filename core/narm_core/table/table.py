@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 ColumnType: TypeAlias = Literal["numeric", "categorical", "ordinal", "date", "text"]
 COLUMN_TYPES: tuple[ColumnType, ...] = ("numeric", "categorical", "ordinal", "date", "text")
 MISSING_CODE = -1
+_CODES_AT_A_TIME = 1 << 15
+
+
+def count_codes(codes: NDArray[Any], size: int) -> Ints:
+    """How often each of `size` codes occurs. numpy counts a widened copy, so it is given parts."""
+    counts, step = np.zeros(size + 1, np.int64), max(_CODES_AT_A_TIME, size)
+    for start in range(0, len(codes), step):
+        counts += np.bincount(codes[start : start + step] + 1, minlength=size + 1)
+    return counts[1:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +88,7 @@ class Column:
     @cached_property
     def label_counts(self) -> Ints:
         """How many rows hold each label."""
-        return np.bincount(self.values + 1, minlength=len(self.labels) + 1)[1:]
+        return count_codes(self.values, len(self.labels))
 
     @cached_property
     def code_of(self) -> dict[str, int]:
