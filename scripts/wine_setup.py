@@ -45,6 +45,8 @@ class Wine:
         self._variables = os.environ | {
             "LC_ALL": "C.UTF-8",
             "POWERSHELL_TELEMETRY_OPTOUT": "1",
+            # Under Wine, printing a backtrace can crash a Rust library that would have raised.
+            "RUST_BACKTRACE": "0",
             "WINEDEBUG": os.environ.get("WINEDEBUG", "-all"),
             "WINEDLLOVERRIDES": f"{_SWITCHED_OFF}=;ucrtbase,mscms=native,builtin",
             "WINEPATH": ";".join(map(windows_path, path)),

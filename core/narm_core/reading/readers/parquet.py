@@ -51,6 +51,9 @@ class _PandasNotes(msgspec.Struct):
 def read_parquet(request: Request) -> list[Cells]:
     from arro3.core import DataType
 
+    with request.open() as stream:
+        if stream.read(4) == b"PARE":
+            raise InputError(f'"{request.name}" is encrypted. Save a plain copy, and open that.')
     try_apart(request, "read_parquet")
     with request.through_library():
         # A first pass keeps nothing, so that a small file of a billion rows is refused in time.
@@ -85,9 +88,6 @@ def read_parquet(request: Request) -> list[Cells]:
 def _batches(request: Request) -> Iterator["RecordBatch"]:
     from arro3.io import read_parquet as read
 
-    with request.open() as stream:
-        if stream.read(4) == b"PARE":
-            raise InputError(f'"{request.name}" is encrypted. Save a plain copy, and open that.')
     width = len(read(request.path).schema.names)
     check_size(0, width)
     for batch in read(request.path, batch_size=_CELLS_AT_A_TIME // max(1, width)):
