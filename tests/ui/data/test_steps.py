@@ -1,9 +1,10 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from narm_core.project.study import Study
 from narm_core.reading.opening import open_dataset
+from narm_core.table.editing import with_name
 from narm_core.table.options import Edits
 from narm_core.table.preparing import with_computed
 from narm_ui.data.steps.dialog import StepDialog
@@ -200,3 +201,18 @@ def test_a_table_is_prepared_like_another(browser):
     browser.page.steps.aboutToShow.emit()
     browser.page.steps.models.actions()[0].trigger()
     assert browser.cells("each") == ["5", "2.5"]
+
+
+def test_the_focus_that_a_removed_step_gives_up_selects_no_column(qtbot, browser):
+    page = browser.page
+    with qtbot.waitActive(page):
+        page.activateWindow()
+    page.select("rooms")
+    page.editor.apply(lambda dataset: with_name(dataset, "town", "place"))
+    browser.settle()
+    QWidget.setTabOrder(page.recipe.remove, page.grid)
+    page.recipe.remove.setFocus()
+    page.recipe.remove.click()
+    assert "town" in browser.table.by_name
+    assert page.grid.hasFocus()
+    assert page.inspector.name.text() == "rooms"

@@ -50,6 +50,7 @@ class DataPage(QWidget):
         self._dataset = _NO_DATASET
         self._source = ""
         """The column in the inspector, by its source name."""
+        self._is_refreshing = False
         self.editor = workspace.editor
         self.survey = Survey(self)
         self.opener = Opener(self)
@@ -97,7 +98,7 @@ class DataPage(QWidget):
         self.search.textChanged.connect(self._list_columns)
         self.list.selectionModel().currentRowChanged.connect(self._follow_list)
         self.list.columns.ticked.connect(self._use_columns)
-        self.grid.column_entered.connect(lambda name: self.select(self._dataset.source_name(name)))
+        self.grid.column_entered.connect(self._follow_grid)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.customContextMenuRequested.connect(self._open_menu)
         self.inspector.explain_requested.connect(lambda: self.editor.when_done(self._explain))
@@ -124,8 +125,20 @@ class DataPage(QWidget):
     def _refresh(self) -> None:
         study = self._workspace.current
         earlier, self._dataset = self._dataset, study.dataset if study else _NO_DATASET
+        # A control that goes passes the focus on, perhaps to a view of the earlier table.
+        self._is_refreshing = True
+        try:
+            self.setEnabled(study is not None)
+            self._show_in_place_of(earlier)
+        finally:
+            self._is_refreshing = False
+        keys = self._dataset.full.by_name
+        if self._dataset.source is earlier.source and len(keys) > len(earlier.full.columns):
+            self.search.clear()
+            self.select(next(key for key in keys if key not in earlier.full.by_name))
+
+    def _show_in_place_of(self, earlier: Dataset) -> None:
         dataset = self._dataset
-        self.setEnabled(study is not None)
         self.survey.start(dataset)
         self.title.describe(dataset)
         self.recipe.list_steps(dataset)
@@ -142,9 +155,6 @@ class DataPage(QWidget):
         self._show_all_rows()
         self._list_columns()
         self._inspect()
-        if dataset.source is earlier.source and len(keys) > len(earlier.full.columns):
-            self.search.clear()
-            self.select(next(key for key in keys if key not in earlier.full.by_name))
 
     def _inspect(self) -> None:
         self.steps.key = self._source
@@ -156,8 +166,12 @@ class DataPage(QWidget):
         self.list.go_to(self._source)
 
     def _follow_list(self) -> None:
-        if (row := self.list.currentIndex().row()) >= 0:
+        if (row := self.list.currentIndex().row()) >= 0 and not self._is_refreshing:
             self.select(self.list.columns.names[row])
+
+    def _follow_grid(self, name: str) -> None:
+        if not self._is_refreshing:
+            self.select(self._dataset.source_name(name))
 
     def select(self, source_name: str) -> None:
         """Turn the list, the grid, the notices and the inspector to one column."""
