@@ -5,6 +5,7 @@ import pytest
 
 from narm_core.errors import InputError
 from narm_core.reading.opening import open_dataset
+from narm_core.reading.readers.pieces import Parser
 from tests.core.reading.opening import cells, contents, read
 
 HEADER = ["name", "size", "weight", "kind"]
@@ -308,3 +309,31 @@ def test_a_long_row_is_refused_even_as_the_first_of_a_piece(monkeypatch, extra, 
     monkeypatch.setattr("narm_core.reading.readers.body._PIECE_BYTES", len(rows) - 1)
     with pytest.raises(InputError, match=f"Line {402 + above.count(chr(10))} .* cells"):
         read(f"a,b,c\n{rows}{above}1,2.5,k1{extra}\n{rows}".encode())
+
+
+PADDED_LINES = {"header": [0], "early": [5], "late": [380], "all": range(402)}
+
+
+@pytest.mark.parametrize("padded", PADDED_LINES)
+@pytest.mark.parametrize("padding", [1, 5, 3000])
+def test_empty_cells_that_run_on_are_not_parsed_for_every_row(monkeypatch, padded, padding):
+    lines = ["code,size,kind", *(f'{n % 7:03},{n % 5}.5,"k,""\n{n % 3}"' for n in range(401))]
+    clean = contents(read("\n".join(lines).encode()).table)
+    for line in PADDED_LINES[padded]:
+        lines[line] += "," * padding
+    widths, parts = [], Parser.parts
+    monkeypatch.setattr(Parser, "parts", lambda p, piece: widths.append(p.width) or parts(p, piece))
+    assert contents(read("\n".join(lines).encode()).table) == clean
+    assert max(widths) <= 6
+
+
+def test_a_cell_far_down_under_a_padded_header_is_kept():
+    rows = [f"{n % 7},k{n % 3}" for n in range(400)]
+    rows[390] += ",,,late"
+    table = read("\n".join(["a,b" + "," * 50, *rows]).encode()).table
+    assert (len(table.columns), table.columns[2].cell(390)) == (3, "late")
+
+
+def test_empty_columns_before_a_far_name_count_towards_the_limit():
+    with pytest.raises(InputError, match="5,002 columns; the limit"):
+        read(b"a,b" + b"," * 5000 + b"c\n1,2\n3,4\n")

@@ -7,11 +7,12 @@ turns out to hold anything else further down is read again as text.
 import csv
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from io import BytesIO, TextIOWrapper
-from itertools import pairwise
+from io import BytesIO, StringIO, TextIOWrapper
+from itertools import compress, count, pairwise
 
 from pandas.errors import ParserError
 
@@ -20,7 +21,7 @@ from narm_core.reading.collecting import joined
 from narm_core.reading.column_types import distinct_names
 from narm_core.reading.guessing import may_be_codes
 from narm_core.reading.readers.pieces import LongRow, Parser
-from narm_core.reading.readers.profile import Row, cell_at, filled
+from narm_core.reading.readers.profile import Row, cell_at
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import filled_rows
 from narm_core.table.cells import Cells
@@ -31,6 +32,8 @@ from narm_core.table.words import USUALLY_MISSING, counted
 
 _PIECE_BYTES = 1 << 24
 _MOST_THREADS = 8
+_MOST_PADDING = 2
+"""pandas pads every row to the longest. Past so many times the columns, we cut the rows first."""
 _LEADING_ZERO = re.compile(r"0\d+")
 
 
@@ -47,18 +50,34 @@ class Body:
 
 
 def read_body(request: Request, body: Body) -> list[Cells]:
-    mark, plain = _plain_columns(request, body)
-    width = max([len(body.names), *map(len, body.sample)])
-    parser, cuts = Parser(body.separator, mark, len(body.names), width, plain), _cuts(body)
+    """The columns up to the last that has a name or a cell."""
+    used = max(1, *map(_reach, [body.names, *body.sample]))
+    narrow = replace(body, names=body.names[:used])
+    width = max([len(narrow.names), *map(len, body.sample)])
+    if width <= _MOST_PADDING * len(narrow.names):
+        with suppress(LongRow, ParserError):
+            return _columns(request, narrow, width, _cuts(body))
+    # Unless a row is at fault, empty cells run on, or a cut fell inside a quoted cell.
+    used, width = _checked_widths(request, body)
+    body = replace(body, names=body.names[:used])
+    if width > _MOST_PADDING * used:
+        body, width = _without_padding(request, body), used
     try:
-        columns = _read(request, body, parser, cuts)
-    except (LongRow, ParserError):
-        # Unless a row is at fault, empty cells run on, or a cut fell inside a quoted cell.
-        parser, cuts = replace(parser, width=_checked_width(request, body)), [body.start, body.end]
-        try:
-            columns = _read(request, body, parser, cuts)
-        except ParserError as error:
-            raise request.damaged(error) from error
+        return _columns(request, body, max(width, used), [body.start, body.end])
+    except ParserError as error:
+        raise request.damaged(error) from error
+
+
+def _reach(row: Row) -> int:
+    """How many cells there are up to the last that is filled."""
+    return max(compress(count(1), row), default=0)
+
+
+def _columns(request: Request, body: Body, width: int, cuts: Sequence[int]) -> list[Cells]:
+    check_size(0, len(body.names))
+    mark, plain = _plain_columns(request, body)
+    parser = Parser(body.separator, mark, len(body.names), width, plain)
+    columns = _read(request, body, parser, cuts)
     doubtful = {column for column, cells in enumerate(columns) if cells is None}
     if filled_rows(list(filter(None, columns))) is not None:
         # A row of nothing but NA is a row; an empty one is not.
@@ -111,14 +130,13 @@ def _plain_columns(request: Request, body: Body) -> tuple[str, dict[int, list[st
 
 def _read(request: Request, body: Body, parser: Parser, cuts: Sequence[int]) -> list[Cells | None]:
     """None for a column that was taken for plain numbers and may not be."""
-    used_columns = max(map(filled, [body.names, *body.sample]))
     rows: list[int] = []
 
     def parse(span: tuple[int, int]) -> list[list[Cells | None]]:
         parts = []
-        for count, part in parser.parts(body.data[slice(*span)]):
-            rows.append(count)
-            check_size(sum(rows), used_columns)
+        for length, part in parser.parts(body.data[slice(*span)]):
+            rows.append(length)
+            check_size(sum(rows), len(body.names))
             request.check_stop()
             parts.append(part)
         return parts
@@ -141,17 +159,33 @@ def _read(request: Request, body: Body, parser: Parser, cuts: Sequence[int]) -> 
             pool.shutdown(cancel_futures=True)
 
 
-def _checked_width(request: Request, body: Body) -> int:
-    """The longest row, if its extra cells are empty. Otherwise names the line that is at fault."""
-    skipped = len(body.data[: body.start].splitlines())
+def _rows(request: Request, body: Body) -> Iterator[tuple[int, list[str]]]:
+    """Each with the number of its first line."""
+    skipped = line = len(body.data[: body.start].splitlines())
     lines = TextIOWrapper(BytesIO(body.data[body.start : body.end]), "utf-8", newline="")
     reader = csv.reader(lines, delimiter=body.separator, skipinitialspace=True)
-    width, line, row_start, row = len(body.names), skipped, skipped, list[str]()
     for row in reader:
         request.check_stop()
-        row_start, line = line + 1, skipped + reader.line_num
+        yield line + 1, row
+        line = skipped + reader.line_num
+
+
+def _without_padding(request: Request, body: Body) -> Body:
+    text = StringIO(newline="")
+    rows = (row[: len(body.names)] for _, row in _rows(request, body))
+    csv.writer(text, delimiter=body.separator).writerows(rows)
+    data = text.getvalue().encode()
+    return replace(body, data=data, start=0, end=len(data))
+
+
+def _checked_widths(request: Request, body: Body) -> tuple[int, int]:
+    """The columns in use and the longest row. Names the line that is at fault, if one is."""
+    used, width, row_start = max(1, _reach(body.names)), 0, 0
+    for row_start, row in _rows(request, body):
         width = max(width, len(row))
-        if any(map(str.strip, row[len(body.names) :])):
+        if "".join(row[used:]).strip():
+            used = _reach([cell.strip() for cell in row])
+        if used > len(body.names):
             raise UnclearFile(
                 f'Line {row_start:,} of "{request.name}" has {len(row):,} cells, but the table has '
                 f"{counted(len(body.names), 'column')}. A cell that holds the separator needs "
@@ -164,4 +198,4 @@ def _checked_width(request: Request, body: Body) -> int:
             f'"{request.name}" has a quote on line {row_start:,} that is never closed. '
             "The file may be cut short; if not, correct that line."
         )
-    return width
+    return used, width
