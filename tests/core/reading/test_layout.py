@@ -337,3 +337,10 @@ def test_a_cell_far_down_under_a_padded_header_is_kept():
 def test_empty_columns_before_a_far_name_count_towards_the_limit():
     with pytest.raises(InputError, match="5,002 columns; the limit"):
         read(b"a,b" + b"," * 5000 + b"c\n1,2\n3,4\n")
+
+
+def test_among_padded_rows_an_inch_mark_is_text_and_an_open_quote_is_refused():
+    rows = "size,kind\n" + "".join(f"{n},k{n % 3}{',' * 9}\n" for n in range(20))
+    assert read(f'{rows}7,5" nail\n'.encode()).table.columns[1].cell(20) == '5" nail'
+    with pytest.raises(InputError, match="line 22 that is never closed"):
+        read(f'{rows}7,"long na'.encode())

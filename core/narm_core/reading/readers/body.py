@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from io import BytesIO, StringIO, TextIOWrapper
-from itertools import compress, count, pairwise
+from itertools import chain, compress, count, pairwise
 
 from pandas.errors import ParserError
 
@@ -160,10 +160,10 @@ def _read(request: Request, body: Body, parser: Parser, cuts: Sequence[int]) -> 
 
 
 def _rows(request: Request, body: Body) -> Iterator[tuple[int, list[str]]]:
-    """Each with the number of its first line."""
+    """Each with the number of its first line. The last is empty, unless a quote stays open."""
     skipped = line = len(body.data[: body.start].splitlines())
     lines = TextIOWrapper(BytesIO(body.data[body.start : body.end]), "utf-8", newline="")
-    reader = csv.reader(lines, delimiter=body.separator, skipinitialspace=True)
+    reader = csv.reader(chain(lines, [""]), delimiter=body.separator, skipinitialspace=True)
     for row in reader:
         request.check_stop()
         yield line + 1, row
@@ -180,7 +180,7 @@ def _without_padding(request: Request, body: Body) -> Body:
 
 def _checked_widths(request: Request, body: Body) -> tuple[int, int]:
     """The columns in use and the longest row. Names the line that is at fault, if one is."""
-    used, width, row_start = max(1, _reach(body.names)), 0, 0
+    used, width, row_start, row = max(1, _reach(body.names)), 0, 0, list[str]()
     for row_start, row in _rows(request, body):
         width = max(width, len(row))
         if "".join(row[used:]).strip():
@@ -193,7 +193,7 @@ def _checked_widths(request: Request, body: Body) -> tuple[int, int]:
                 "separator",
                 "Correct the line, or choose with --separator or --header-row.",
             )
-    if body.data.count(b'"', body.start, body.end) % 2:
+    if row:
         raise InputError(
             f'"{request.name}" has a quote on line {row_start:,} that is never closed. '
             "The file may be cut short; if not, correct that line."
