@@ -19,11 +19,11 @@ from narm_core.export.blocks import (
     paragraph,
 )
 from narm_core.export.findings import findings_grid, measures_text, verdict_spans
+from narm_core.export.glossary import glossary
 from narm_core.export.methods import data_grid, methods_text, rows_used
 from narm_core.export.sheets import Cell, cell_text
 from narm_core.export.tabulating import Marks, settings_sheet
 from narm_core.results import Mark, Run
-from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import side_text, uncounted_note
 from narm_core.table.words import counted
@@ -40,11 +40,20 @@ def report_sections(run: Run, rules: Sequence[Rule], marks: Marks) -> Iterator[S
     for start in range(0, len(rules), _RULES_IN_A_SECTION):
         grid = findings_grid(answer, rules[start : start + _RULES_IN_A_SECTION], marks, start)
         yield [grid] if start else [Heading(2, "The rules"), _listing_note(run, rules), grid]
-    yield from _uncertain(run, answer, rules, marks)
-    yield from _details(answer, rules, marks)
+    if uncertain := _uncertain(run, rules):
+        grid = findings_grid(answer, uncertain, marks, len(rules))
+        yield [Heading(2, "Strong at face value, but uncertain"), grid]
+    detailed = {
+        number: rule
+        for number, rule in enumerate(rules, 1)
+        if number <= RULES_IN_DETAIL or marks.get(rule.key, Mark()).starred
+    }
+    yield from _details(answer, detailed, len(rules), marks)
     if rules and not answer.outcomes:
         yield [Pictures([figures.overview(rules)])]
-    yield [Heading(2, "How to read this report"), *(paragraph(Span(a, True), b) for a, b in _KEY)]
+    if terms := glossary(answer, [*rules, *uncertain], list(detailed.values())):
+        entries = (paragraph(Span(f"{term}. ", True), meaning) for term, meaning in terms.items())
+        yield [Heading(2, "How to read this report"), *entries]
     settings = [
         [cell(str(name)), cell(f"{value:,}" if _is_count(name, value) else cell_text(value))]
         for name, value in settings_sheet(run, len(rules)).rows
@@ -96,7 +105,7 @@ def _listing_note(run: Run, rules: Sequence[Rule]) -> Block:
     return paragraph(Span(words, muted=True))
 
 
-def _uncertain(run: Run, answer: Answer, listed: Sequence[Rule], marks: Marks) -> Iterator[Section]:
+def _uncertain(run: Run, listed: Sequence[Rule]) -> list[Rule]:
     """They are set aside, but a reader should know of links that the rows cannot settle."""
     keys = {rule.key for rule in listed}
     rules = [
@@ -105,23 +114,19 @@ def _uncertain(run: Run, answer: Answer, listed: Sequence[Rule], marks: Marks) -
         if rule.evidence and rule.evidence.verdict == "uncertain" and rule.key not in keys
     ]
     # A list that the user has narrowed is reported as it is.
-    if rules and keys.issuperset(rule.key for rule in run.result.rules):
-        grid = findings_grid(answer, rules[:RULES_IN_DETAIL], marks, len(listed))
-        yield [Heading(2, "Strong at face value, but uncertain"), grid]
+    is_whole = keys.issuperset(rule.key for rule in run.result.rules)
+    return rules[:RULES_IN_DETAIL] if is_whole else []
 
 
-def _details(answer: Answer, rules: Sequence[Rule], marks: Marks) -> Iterator[Section]:
-    detailed = [
-        (number, rule, mark)
-        for number, rule in enumerate(rules, 1)
-        if (mark := marks.get(rule.key, Mark())).starred or number <= RULES_IN_DETAIL
-    ]
+def _details(
+    answer: Answer, detailed: dict[int, Rule], listed: int, marks: Marks
+) -> Iterator[Section]:
     which = "The first and the starred" if len(detailed) > RULES_IN_DETAIL else "The first"
-    title = f"{which if len(rules) > len(detailed) else 'The'} rules in detail"
+    title = f"{which if listed > len(detailed) else 'The'} rules in detail"
     legend: Sequence[Span] = _LEGEND
-    for number, rule, mark in detailed:
+    for number, rule in detailed.items():
         blocks: list[Block] = [Heading(2, title)] if number == 1 else []
-        blocks += _detail(number, answer.effect(rule), mark)
+        blocks += _detail(number, answer.effect(rule), marks.get(rule.key, Mark()))
         if plots := figures.interval_figures(answer.table, rule):
             blocks.append(Pictures(plots, legend))
             legend = ()
@@ -164,22 +169,3 @@ _LEGEND = [
     )
     for part in (Span("■\N{NO-BREAK SPACE}", colour=colour), Span(meaning, muted=True))
 ]
-_KEY = (
-    ("Risk ratio. ", MEASURES["risk_ratio"].help),
-    *((f"{MEASURES[name].label}. ", MEASURES[name].help) for name in ("support", "lift")),
-    ("95% CI. ", "The range of figures that fit the rows, for a group chosen in advance."),
-    (
-        "Verdict. ",
-        "Supported: too strong to be luck, even allowing for all the rules that were open to the "
-        "search, as its p-value does. Uncertain: strong at face value, but it rests on too few "
-        "units or stretches of time. "
-        "Chance: it could be luck. Trivial: it says next to nothing. Redundant: a simpler rule "
-        "does as well.",
-    ),
-    (
-        "Mostly, or reversed by, a column. ",
-        "Among rows alike in that column, the link is less than half as large, or points the "
-        "other way. The column may be a common cause, or a step between the two.",
-    ),
-    ("Counts. ", "A rule is counted where all of its columns are known. Bounds are included."),
-)

@@ -77,3 +77,27 @@ def test_thin_bars_are_pooled_before_a_rate_is_drawn():
     places, rates = rates_along(Split(np.array([100, 0, 10, 10, 2]), np.array([1, 0, 2, 7, 2])))
     assert rates.tolist() == [0.01, 0.5]
     assert places[0] == 0.5
+
+
+_OF_RATES = "Risk ratio, Odds ratio, Risk difference, Sensitivity, Specificity, Support, Lift"
+
+
+@pytest.mark.parametrize(
+    ("asked", "terms"),
+    [
+        ({"then": "y"}, "Difference"),
+        ({"then": "y", "adjust": "arm"}, "Difference, Adjusted"),
+        ({"then": "y", "compare": "arm"}, "Gap in effect"),
+        ({"then": "y>=2"}, _OF_RATES),
+        ({}, f"{_OF_RATES}, Confidence"),
+    ],
+)
+def test_a_report_explains_the_terms_that_it_uses(asked, terms, tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.random(600), "arm": random.choice(["a", "b"], 600)})
+    frame["y"] = (frame.x > 0.5) * (1 + 2 * (frame.arm == "b")) + random.normal(size=600)
+    narm_core.mine(frame, jobs=1, **asked).export(tmp_path / "r.docx")
+    texts = [paragraph.text for paragraph in Document(tmp_path / "r.docx").paragraphs]
+    entries = texts[texts.index("How to read this report") + 1 : texts.index("Settings")]
+    explained = ", ".join(entry.partition(".")[0] for entry in entries)
+    assert explained == f"{terms}, 95% CI, Supported, Counts"
