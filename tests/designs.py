@@ -8,7 +8,7 @@ import pandas as pd
 
 from narm_core.evidence.dependence import Dependence
 from narm_core.evidence.planned import judged_as_typed
-from narm_core.evidence.statistics import shift_test
+from narm_core.evidence.statistics import Shift
 from narm_core.reading.frames import from_frame
 from narm_core.rules.rule import Counts, Rule
 from narm_core.table.design.guess import chosen_design
@@ -25,7 +25,7 @@ def dependence_of(rows=ROWS, in_order=False, **columns):
 
 def log_p(dependence, group, outcome):
     rows = np.ones(len(group), bool)
-    return dependence.log_p(rows, group, outcome * 1.0, shift_test(group, outcome * 1.0))
+    return dependence.log_p(rows, group, outcome * 1.0, Shift(outcome * 1.0).test(group))
 
 
 def false_alarms(dependence, draw, level, tries=300):

@@ -6,11 +6,13 @@ from threading import Lock
 
 import numpy as np
 
-from narm_core.arrays import Codes, Floats, Ints
+from narm_core.arrays import Bytes, Codes, Floats, Ints, Mask
 from narm_core.table.table import MISSING_CODE, Column, Table
 
 LOW, HIGH = range(2)
 """The two bounds of an interval, where an array holds just those."""
+
+_SLICES = 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,36 @@ class Ranks:
         levels = np.full(len(self.column.values), MISSING_CODE, np.int32)
         levels[self.order] = np.cumsum(ascending, out=ascending)
         return levels
+
+    def middles(self) -> Floats:
+        """Each row's mean rank, from 0 to 1, and a half where missing."""
+        starts, middles = self.starts, np.full(len(self.column.values), 0.5)
+        of_level = (starts[:-1] + starts[1:]) / 2 / starts[-1]
+        has_ties = len(of_level) != len(self.order) or not self.column.is_ordered
+        middles[self.order] = of_level.repeat(np.diff(starts)) if has_ties else of_level
+        return middles
+
+    def rows_between(self, low: float, high: float) -> Mask:
+        """On a long table the reading is all the cost, so this reads one byte for each row."""
+        first = int(self.starts[self.values.searchsorted(low)])
+        end = int(self.starts[self.values.searchsorted(high, "right")])
+        size, slice_of_row = self._slices
+        lowest = -(-first // size)
+        whole = max(0, end // size - lowest)
+        inside: Mask = slice_of_row - np.uint8(lowest) < whole
+        inside[self.order[first : min(end, lowest * size)]] = True
+        inside[self.order[(lowest + whole) * size : end]] = True
+        return inside
+
+    @cached_property
+    def _slices(self) -> tuple[int, Bytes]:
+        """The size of the equal slices of `order`, and each row's; the last if it is missing."""
+        size = len(self.order) // _SLICES + 1
+        slice_of_row = np.full(len(self.column.values), _SLICES, np.uint8)
+        slice_of_row[self.order] = np.arange(_SLICES, dtype=np.uint8).repeat(size)[
+            : len(self.order)
+        ]
+        return size, slice_of_row
 
 
 def rank(column: Column) -> Ranks:
@@ -113,6 +145,6 @@ class RankCache:
             while len(self._ranks) > most:
                 del self._ranks[next(iter(self._ranks))]
 
-    def has_levels(self, name: str) -> bool:
-        """Whether that column's `levels` have been worked out, so that they cost nothing."""
-        return (ranks := self._ranks.get(name)) is not None and "levels" in vars(ranks)
+    def __contains__(self, name: str) -> bool:
+        """Whether that column is ranked already."""
+        return name in self._ranks

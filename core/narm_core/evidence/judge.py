@@ -16,7 +16,6 @@ from narm_core.rules.rule import Counts, Evidence, Rule, RuleKey, Verdict
 from narm_core.rules.text import side_text
 from narm_core.templates.space import Space
 from narm_core.view.contingency import Contingency
-from narm_core.view.rowsets import contingency
 
 NEARLY_EVERY_ROW = 0.95
 LEAST_EFFECT = 0.05
@@ -41,7 +40,10 @@ class Judge:
 
     def judged(self, rules: Sequence[Rule]) -> list[Rule]:
         """The same rules in the same order, each with its evidence."""
-        return [structs.replace(rule, evidence=self.evidence(rule)) for rule in rules]
+        # Conclusions on one column share its ranks, of which a long table keeps only a few.
+        by_column = sorted(enumerate(rules), key=lambda entry: entry[1].consequent[0][0].column)
+        found = {place: self.evidence(rule) for place, rule in by_column}
+        return [structs.replace(rule, evidence=found[place]) for place, rule in enumerate(rules)]
 
     def evidence(self, rule: Rule) -> Evidence:
         if not rule.counts.antecedent:
@@ -113,11 +115,11 @@ class Judge:
     def _idle_part(self, key: RuleKey, at_face_value: bool) -> tuple[Part, bool] | None:
         """The weakest part that fails its test, and whether the rule looks better for it."""
         links = self.links
-        parts = [(contingency(*part.comparison), part) for part in parts_of(key, links.sets)]
+        parts = sorted(parts_of(key, links.sets), key=lambda part: part.table.excess)
         shape = links.multiplicity.of_shape(*key) if parts else 0.0
-        for table, part in sorted(parts, key=lambda entry: entry[0].excess):
-            is_better = is_sizeable(table, LEAST_IMPROVEMENT)
-            if not is_better and not self._raises_the_outcome(part, table):
+        for part in parts:
+            is_better = is_sizeable(part.table, LEAST_IMPROVEMENT)
+            if not is_better and not self._raises_the_outcome(part):
                 return part, False
             link = links.test(part.comparison.rows, (part.conditions,), part.other, shape, True)
             is_plain = at_face_value or all(map(links.dependence.names_the_time, part.conditions))
@@ -125,11 +127,15 @@ class Judge:
                 return part, is_better
         return None
 
-    def _raises_the_outcome(self, part: Part, table: Contingency) -> bool:
+    def _raises_the_outcome(self, part: Part) -> bool:
         """Where a number is explained, nearly all of the wider group may pass its cut already."""
         links, ((condition, *further), *others) = self.links, part.other
         is_explained = condition.column == links.multiplicity.explained and not further + others
-        if not is_explained or table.excess < 0 or (scores := links.leaning(condition)) is None:
+        if (
+            not is_explained
+            or part.table.excess < 0
+            or (scores := links.leaning(condition)) is None
+        ):
             return False
         rows, group, _ = map(links.mask, part.comparison)
         inside = scores[rows & group]

@@ -13,7 +13,7 @@ from narm_core.counting.ranks import RankCache
 from narm_core.evidence.dependence import Dependence
 from narm_core.evidence.grid import FEWEST_LEVELS, on_the_grid
 from narm_core.evidence.multiplicity import Multiplicity
-from narm_core.evidence.statistics import log_fisher, shift_test
+from narm_core.evidence.statistics import Shift, log_fisher
 from narm_core.rules.rule import Side, conditions_of
 from narm_core.templates.space import Space
 from narm_core.view.rowsets import RowSet, RowSets, contingency, row_mask
@@ -50,7 +50,9 @@ class Links:
         self.dependence = Dependence(space.table)
         self._space, self._ranks = space, ranks
         self._gridded = lru_cache(4096)(lambda c: on_the_grid(c, ranks[c.column]))
-        self.leaning = lru_cache(2 + 1_000_000 // max(1, space.table.rows))(self._leaning)
+        remember = lru_cache(2 + 1_000_000 // max(1, space.table.rows))
+        self._scores, self._shift = remember(self._scores_of), remember(self._shift_of)
+        self._sign = lru_cache(4096)(self._sign_of)
         self.test = lru_cache(16)(self._test)
 
     def _test(
@@ -119,14 +121,13 @@ class Links:
             group = sets.of_side(left)
             of_other -= log(1 - _SHARE_OF_RANKS * has_ranks)
             yield self._of_cut(choices + of_other, rows, group, sets.of_side(right))
-            if has_ranks and (scores := self.leaning(first)) is not None:
-                known = slice(None) if rows == sets.everything else self.mask(rows)
-                plain = shift_test(self.mask(group)[known], scores[known])
+            if has_ranks and (sign := self._sign(first)):
+                shift, known = self._shift(first.column, sign, rows)
+                plain = shift.test(self.mask(group)[known])
                 if not is_part:
                     choices += self.multiplicity.of_kind(first) + _of_direction(tested)
-                yield _Test(
-                    choices - log(_SHARE_OF_RANKS), plain, group, partial(np.asarray, scores)
-                )
+                scores = partial(self._scores, first.column, sign)
+                yield _Test(choices - log(_SHARE_OF_RANKS), plain, group, scores)
 
     def _in_step(self, rows: RowSet, *sides: Side) -> float:
         """Each side as one series: the sum of its open ranges' ranks and its other conditions."""
@@ -175,16 +176,22 @@ class Links:
         """A condition may earn its place by raising the column only where that is the question."""
         return not is_part or self.multiplicity.explained == condition.column
 
-    def _leaning(self, condition: Condition) -> Floats | None:
+    def leaning(self, condition: Condition) -> Floats | None:
         """The column's ranks, rising toward the condition; None unless that has one open end."""
+        return self._scores(condition.column, sign) if (sign := self._sign(condition)) else None
+
+    def _sign_of(self, condition: Condition) -> int:
         column, ranks = self._space.table.column(condition.column), self._ranks[condition.column]
         held = ranks.values if column.is_ordered else np.flatnonzero(np.diff(ranks.starts))
-        meets = condition.meets(column, held)
-        if np.count_nonzero(meets[1:] != meets[:-1]) != 1:
-            return None
-        middles = np.append((ranks.starts[:-1] + ranks.starts[1:]) / 2 / ranks.starts[-1], 0.5)
-        scores: Floats = (middles if meets[-1] else -middles)[ranks.levels]
-        return scores
+        meets = condition.meets(column, held[[0, -1]] if condition.bounds else held)
+        return 0 if np.count_nonzero(meets[1:] != meets[:-1]) != 1 else 1 if meets[-1] else -1
+
+    def _scores_of(self, name: str, sign: int) -> Floats:
+        return self._ranks[name].middles() if sign > 0 else -self._scores(name, 1)
+
+    def _shift_of(self, name: str, sign: int, rows: RowSet) -> tuple[Shift, Mask | slice]:
+        known = slice(None) if rows == self.sets.everything else self.mask(rows)
+        return Shift(self._scores(name, sign)[known]), known
 
 
 def _of_direction(side: Side) -> float:

@@ -44,30 +44,33 @@ def log_fisher(table: Contingency) -> float:
     return min(0.0, first + log(total + term * ratio / (1 - ratio)))
 
 
-def shift_test(group: Mask, scores: Floats) -> Callable[[float], float]:
-    """The log p-value of the group's scores being higher, given the rows that are worth one.
+class Shift:
+    """Tests groups for higher scores.
 
     A small group and a lopsided column give the sum a long tail, so it is read as a gamma
     variable of that skewness, through Wilson and Hilferty's cube root.
     """
-    rows, share = len(group), np.count_nonzero(group) / max(1, len(group))
-    if not 0 < share < 1:
-        return lambda _: 0.0
-    # Sums of products make no further copies, which on a long table are most of the cost.
-    centred = scores - scores.mean()
-    if not (spread := sqrt(np.einsum("i,i", centred, centred) / rows)):
-        return lambda _: 0.0
-    z = float(np.einsum("i,i", centred, group)) / spread
-    third = float(np.einsum("i,i,i", centred, centred, centred)) / rows / spread**3
-    squares = np.square(centred, out=centred)
-    fourth = float(np.einsum("i,i", squares, squares)) / rows / spread**4
-    variance = share * (1 - share)
-    z /= sqrt(rows * variance)
-    skewness = (1 - 2 * share) / sqrt(variance) * third
-    kurtosis = max(0.0, 1 / variance - 6) * max(0.0, fourth - 3)
-    bend = max(skewness, sqrt(kurtosis), 1e-3) / sqrt(rows) * max(z, 0.0) / 2
-    z *= 3 * ((1 + bend) ** (1 / 3) - 1) / bend if bend else 0
-    return lambda factor: log_normal_tail(z / sqrt(factor)) if z else 0.0
+
+    def __init__(self, scores: Floats) -> None:
+        # Sums of products make no further copies, which on a long table are most of the cost.
+        rows = max(1, len(scores))
+        self._centred = centred = scores - scores.sum() / rows
+        squares = np.square(centred)
+        self._spread = spread = sqrt(squares.sum() / rows) or 1.0
+        self._third = float(np.einsum("i,i", squares, centred)) / rows / spread**3
+        self._fourth = float(np.einsum("i,i", squares, squares)) / rows / spread**4
+
+    def test(self, group: Mask) -> Callable[[float], float]:
+        """The log p-value, given the rows that are worth one."""
+        rows, share = len(group), np.count_nonzero(group) / max(1, len(group))
+        if not (variance := share * (1 - share)):
+            return lambda _: 0.0
+        z = float(np.einsum("i,i", self._centred, group)) / self._spread / sqrt(rows * variance)
+        skewness = (1 - 2 * share) / sqrt(variance) * self._third
+        kurtosis = max(0.0, 1 / variance - 6) * max(0.0, self._fourth - 3)
+        bend = max(skewness, sqrt(kurtosis), 1e-3) / sqrt(rows) * max(z, 0.0) / 2
+        z *= 3 * ((1 + bend) ** (1 / 3) - 1) / bend if bend else 0
+        return lambda factor: log_normal_tail(z / sqrt(factor)) if z else 0.0
 
 
 def log_normal_tail(z: float) -> float:

@@ -5,7 +5,6 @@ from narm_core.rules.rule import Alternative, Counts, Replication
 from narm_core.rules.text import percent, side_text
 from narm_core.table.design.model import Design
 from narm_core.table.words import counted
-from narm_core.view.rowsets import contingency
 
 NO_ROWS = "No row of this table meets the condition, so nothing speaks for the rule or against it."
 
@@ -65,7 +64,7 @@ def no_lift(counts: Counts) -> str:
 
 
 def redundant(part: Part, simpler: str, looks_better: bool) -> str:
-    name, table = side_text((part.conditions,), brief=True), contingency(*part.comparison)
+    name, table = side_text((part.conditions,), brief=True), part.table
     figures = ""
     if part.narrows_if:
         figures = f" ({percent(table.confidence)} with it, {percent(table.rate)} without)"

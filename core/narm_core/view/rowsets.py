@@ -18,6 +18,8 @@ RowSet: TypeAlias = int
 
 _CACHE_BYTES = 32 * 2**20
 _MOST_CACHED = 8192
+_LONG_TABLE = 30_000
+"""From here on, ranks find a range's rows sooner than its values do."""
 
 
 def row_set(mask: Mask) -> RowSet:
@@ -56,16 +58,13 @@ class RowSets:
         self._known_in = remember(lambda name: row_set(table.column(name).known))
 
     def _meeting(self, condition: Condition) -> Mask:
-        """Levels are half the size of values, and on a long table the reading is all the cost."""
-        if condition.bounds is None or not self._ranks.has_levels(condition.column):
+        is_long = self._table.rows >= _LONG_TABLE
+        if condition.bounds is None or not is_long or condition.column not in self._ranks:
             return condition_rows(self._table, condition)
-        ranks = self._ranks[condition.column]
-        values, levels = ranks.values, ranks.levels
         low, high = condition.bounds
-        inside = levels >= int(values.searchsorted(-np.inf if low is None else low))
-        if high is not None:
-            inside &= levels < int(values.searchsorted(high, "right"))
-        return inside
+        return self._ranks[condition.column].rows_between(
+            -np.inf if low is None else low, np.inf if high is None else high
+        )
 
     def of_alternative(self, alternative: Alternative) -> RowSet:
         return reduce(and_, map(self.of_condition, alternative), self.everything)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -56,3 +57,14 @@ def test_values_that_differ_only_in_their_last_bits_are_sorted(seed, rows):
     ranks = rank(Column("x", "numeric", values))
     assert values[ranks.order].tolist() == sorted(values)
     assert ranks.values.tolist() == np.unique(values).tolist()
+
+
+@given(st.integers(0, 10_000), st.sampled_from([3, 254, 255, 256, 510, 1000]))
+def test_the_rows_between_two_values_and_the_mean_ranks_agree_with_plain_ones(seed, rows):
+    rng = np.random.default_rng(seed)
+    for column in awkward_table(seed, rows).columns:
+        ranks, values = rank(column), np.where(column.known, column.values, np.nan)
+        middles = (pd.Series(values).rank() - 0.5) / column.known.sum()
+        assert np.allclose(ranks.middles(), middles.fillna(0.5))
+        for low, high in rng.choice([-np.inf, 0.3, np.inf, *rng.choice(ranks.values, 6)], (20, 2)):
+            assert (ranks.rows_between(low, high) == ((values >= low) & (values <= high))).all()

@@ -10,7 +10,7 @@ import narm_core
 from benchmarks import dependent
 from narm_core.conditions import Interval, Item
 from narm_core.evidence.planned import judged_as_typed
-from narm_core.evidence.statistics import shift_test
+from narm_core.evidence.statistics import Shift
 from narm_core.reading.frames import from_frame
 from narm_core.rules.rule import Counts, Rule, columns_of
 from tests.designs import ROWS, dependence_of, false_alarms, log_p, verdict
@@ -52,7 +52,7 @@ def test_a_unit_that_does_not_matter_costs_little():
     rng = np.random.default_rng(0)
     group = rng.random(ROWS) < 0.5
     outcome = rng.normal(size=ROWS) + 0.6 * group
-    plain = shift_test(group, outcome)(1.0)
+    plain = Shift(outcome).test(group)(1.0)
     assert log_p(dependence_of(unit=np.arange(ROWS) // 6), group, outcome) <= 0.9 * plain
 
 

@@ -7,7 +7,7 @@ import pytest
 from benchmarks import dependent
 from narm_core.conditions import DatePart, Interval
 from narm_core.evidence.series import Series
-from narm_core.evidence.statistics import shift_test
+from narm_core.evidence.statistics import Shift
 from narm_core.view.timescales import Timeline, scale_sums
 from tests.designs import ROWS, dependence_of, false_alarms, log_p, verdict
 
@@ -31,7 +31,7 @@ def test_a_time_that_does_not_matter_costs_nothing():
     rng = np.random.default_rng(0)
     group = rng.random(ROWS) < 0.03
     outcome = rng.normal(size=ROWS) + 2 * group
-    assert log_p(dependence_of(in_order=True), group, outcome) == shift_test(group, outcome)(1.0)
+    assert log_p(dependence_of(in_order=True), group, outcome) == Shift(outcome).test(group)(1.0)
 
 
 def test_a_link_from_row_to_row_shows_through_a_slow_drift():
@@ -170,7 +170,7 @@ def test_a_slow_series_is_not_taken_for_a_season():
     rng, summer = np.random.default_rng(0), days(2).month.isin(SUMMER.values)
     dependence, rows = dependence_of(len(summer), in_order=True), np.ones(len(summer), bool)
     draws = (dependent.smooth(rng, len(summer), 1)[:, 0] for _ in range(300))
-    log_ps = [dependence.log_p(rows, summer, y, shift_test(summer, y), (), True) for y in draws]
+    log_ps = [dependence.log_p(rows, summer, y, Shift(y).test(summer), (), True) for y in draws]
     assert np.mean(np.array(log_ps) <= log(0.01)) <= 0.01
 
 

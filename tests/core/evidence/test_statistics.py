@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from narm_core.evidence.statistics import (
+    Shift,
     log_fisher,
     log_student_tail,
-    shift_test,
     wilson_interval,
 )
 from narm_core.view.contingency import Contingency, likelihood_ratio
@@ -56,5 +56,5 @@ def test_students_tail_is_never_too_small_and_never_far_too_large(t, freedom):
 def test_the_shift_test_allows_for_a_small_group_and_a_lopsided_column(lopsided):
     rng, group = np.random.default_rng(0), np.arange(400) < 8
     scores = np.append(np.resize(lopsided, 12), np.zeros(388))
-    log_ps = np.array([shift_test(group, rng.permutation(scores))(1.0) for _ in range(3000)])
+    log_ps = np.array([Shift(rng.permutation(scores)).test(group)(1.0) for _ in range(3000)])
     assert np.mean(log_ps < np.log(0.001)) <= 0.002
