@@ -9,7 +9,7 @@ import numpy as np
 from narm_core.answer.adjusting import Adjustment
 from narm_core.answer.estimates import mean_of
 from narm_core.answer.known import known_relations, relatives
-from narm_core.answer.levels import calendar_columns, sampled, scaled
+from narm_core.answer.levels import calendar_columns, sampled, scaled, times
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.screening import Screen
 from narm_core.arrays import Floats, Mask
@@ -20,7 +20,6 @@ from narm_core.table.table import Column, Table
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import unusable
 
-_LARGEST = 1.7e308
 _CACHED_ROWS = 2_000_000
 _MOST_CACHED = 24
 _LIKE_THE_OUTCOME = 0.7
@@ -140,9 +139,7 @@ class Comparer:
         known, moved = values[adjustment.rows], np.full(self.table.rows, np.nan)
         unit = float(np.abs(known).max(initial=0)) or 1.0
         shrunk = adjustment.residuals(known / unit) + mean_of(known) / unit
-        moved[adjustment.rows] = (
-            shrunk.clip(-_LARGEST / max(unit, 1), _LARGEST / max(unit, 1)) * unit
-        )
+        moved[adjustment.rows] = times(shrunk, unit)
         return moved
 
     def _on_screen(self, outcome: Outcome) -> tuple[Floats, Floats]:

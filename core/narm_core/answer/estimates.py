@@ -97,7 +97,10 @@ def mean_of(values: Floats) -> float:
         return nan
     with np.errstate(over="ignore", invalid="ignore"):
         mean = float(values.mean())
-    return mean if isfinite(mean) else float((values / len(values)).sum())
+    if isfinite(mean):
+        return mean
+    unit = float(np.abs(values).max())
+    return float((values / unit).mean()) * unit
 
 
 def means_of(inside: Floats, rest: Floats, inflation: float = 1.0) -> Means | None:

@@ -67,7 +67,7 @@ def _complete_blocks(
             values = np.array([column.values[rows] for column in taken]).T
             errors = np.array([_half_step(column) for column in values.T]) * np.ones_like(values)
             if is_product:
-                values, errors = np.log(values), errors / values
+                values, errors = np.log(values), errors / np.maximum(values, errors)
             if np.abs(values).max() < 1e100:
                 yield [column.name for column in taken], values, errors
 

@@ -3,6 +3,7 @@
 import math
 from decimal import ROUND_FLOOR, Context, Decimal
 from itertools import pairwise
+from sys import float_info
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -39,6 +40,13 @@ def scaled(values: Floats) -> Floats:
     centred = shrunk - shrunk.mean() if len(values) else shrunk
     result: Floats = centred / (np.abs(centred).max(initial=0) or 1)
     return result
+
+
+def times(values: Floats, unit: float) -> Floats:
+    """Back in their own unit. What would pass the largest float stops there."""
+    with np.errstate(over="ignore"):
+        product: Floats = (values * unit).clip(-float_info.max, float_info.max)
+    return product
 
 
 def dense(codes: Ints) -> Ints:
@@ -168,9 +176,10 @@ def _ranges(column: Column, most: int, bounds: Bounds) -> Bands:
 
 def _value_label(value: float, distinct: Floats, column: Column) -> str:
     """Six digits, if they tell it from its neighbours."""
+    if column.type == "date" or value % 1 == 0:
+        return column.format(value)
     is_apart = np.count_nonzero(np.isclose(distinct, value, rtol=1e-4, atol=0)) == 1
-    is_long = column.type != "date" and value % 1 != 0
-    return column.format(float(f"{value:.6g}") if is_apart and is_long else value)
+    return column.format(float(f"{value:.6g}") if is_apart else value)
 
 
 def _shortened(cut: float, distinct: Floats, column: Column) -> float:
@@ -224,10 +233,10 @@ def _round_cut(values: Floats, share: float, bands: int, column: Column) -> floa
         return next((s for s in (float(s.astype(int)) for s in starts) if s >= low), middle)
     if low <= 0 <= high:
         return 0.0
-    largest = math.floor(math.log10(max(abs(low), abs(high))))
-    # Rounding up could pass the largest float.
-    for digits in range(-largest, 6 - largest) if largest < 308 else ():
-        for cut in (round(middle, digits), round(round(middle / 5, digits + 1) * 5, digits + 1)):
+    # As a decimal, since rounding up could pass the largest float.
+    largest, exact = math.floor(math.log10(max(abs(low), abs(high)))), Decimal(middle)
+    for digits in range(-largest, 6 - largest):
+        for cut in map(float, (round(exact, digits), round(exact / 5, digits + 1) * 5)):
             if low <= cut <= high:
                 return cut
     return middle

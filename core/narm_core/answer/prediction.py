@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from narm_core.answer.levels import spaced_rows
+from narm_core.answer.levels import spaced_rows, times
 from narm_core.answer.outcome import Outcome
 from narm_core.answer.regression import Link, coefficients, expected_from
 from narm_core.arrays import Floats
@@ -22,9 +22,10 @@ MOST_RULES = 40
 _MOST_OUTCOMES = 12
 _MOST_ROWS = 200_000
 _RIDGE = 1.0
+_LARGEST_WEIGHT = 1e300
 
 
-class Model(Struct, frozen=True):
+class Model(Struct, frozen=True, omit_defaults=True):
     """It goes with a list of rules, which it names by their positions from 0."""
 
     outcome: int
@@ -33,6 +34,8 @@ class Model(Struct, frozen=True):
     intercept: float
     rules: tuple[int, ...]
     weights: tuple[float, ...]
+    unit: float = 1.0
+    """Of the intercept and the weights. It is 1 unless their sums could pass the largest float."""
 
     def fits(self, count: int) -> bool:
         """Whether it can go with a list of so many rules."""
@@ -47,7 +50,7 @@ class Model(Struct, frozen=True):
         predictor = np.full(table.rows, self.intercept)
         for position, weight in zip(self.rules, self.weights, strict=True):
             predictor += weight * side_rows(table, rules[position].antecedent)
-        return expected_from(predictor, _link(self.is_mean))
+        return times(expected_from(predictor, _link(self.is_mean)), self.unit)
 
 
 def _link(is_mean: bool) -> Link:
@@ -65,10 +68,11 @@ def fit_model(
             distinct.setdefault(rules[number].antecedent, number)
     rows = spaced_rows(~np.isnan(values), _MOST_ROWS)
     design = np.array([np.ones(len(rows)), *(side_rows(table, side)[rows] for side in distinct)])
-    unit = (float(np.abs(values[rows]).max(initial=0)) or 1.0) if is_mean else 1.0
-    found = unit * coefficients(design, values[rows] / unit, _link(is_mean), _RIDGE)
+    largest = float(np.abs(values[rows]).max(initial=0)) or 1.0
+    unit = max(1.0, largest / _LARGEST_WEIGHT)
+    found = largest / unit * coefficients(design, values[rows] / largest, _link(is_mean), _RIDGE)
     intercept, *weights = found.tolist()
-    return Model(position, is_mean, intercept, tuple(distinct.values()), tuple(weights))
+    return Model(position, is_mean, intercept, tuple(distinct.values()), tuple(weights), unit)
 
 
 def is_supported(rule: Rule) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
+from narm_core.answer.levels import times
 from narm_core.answer.outcome import EVERY_ROW
 from narm_core.answer.prediction import Model
 from narm_core.arrays import Codes, Floats, Ints
@@ -123,9 +124,11 @@ def _excerpt(table: Table, rules: Sequence[Rule], models: Sequence[Model], rows:
 
 def _surprises(table: Table, rules: Sequence[Rule], models: Sequence[Model]) -> Floats:
     """Of a mean: the gap, with its sign. Of a rate: the chance given to another outcome."""
-    gaps = [m.outcome_among(rules).values(table) - m.expected(table, rules) for m in models]
-    found: Floats = gaps[0] if models[0].is_mean else np.abs(gaps).max(axis=0)
-    return found
+    halves = [
+        model.outcome_among(rules).values(table) / 2 - model.expected(table, rules) / 2
+        for model in models
+    ]
+    return times(halves[0] if models[0].is_mean else np.abs(halves).max(axis=0), 2)
 
 
 def _rounded(values: Floats) -> Floats:
