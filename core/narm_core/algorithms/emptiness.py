@@ -47,7 +47,8 @@ def why_uncertain(design: Design) -> str:
     if design.unit and not design.is_series:
         alike = f"the rows of one {design.unit.name} are alike, and with {design.units:,} units"
     elif design.is_series:
-        alike = "neighbouring rows are alike, and with so few stretches of time"
+        stretches = f"stretches of {'time' if design.time else 'the file'}"
+        alike = f"neighbouring rows are alike, and with so few {stretches}"
     else:
         alike = "many rows are copies, and with so few different ones"
     return f"No rule is supported. Some links look strong, but {alike} they could be luck."

@@ -109,7 +109,7 @@ def test_an_empty_result_starts_with_its_cause_and_keeps_the_strong_links():
     frame = pd.DataFrame(dependent.walks(np.random.default_rng(1), 800, 3), columns=list("abc"))
     rules = narm_core.mine(frame, then="a")
     assert not rules
-    assert "so few stretches of time" in rules.notes[0]
+    assert "so few stretches of the file" in rules.notes[0]
     assert not any("unrelated" in note or "one column to explain" in note for note in rules.notes)
     assert rules.run.result.set_aside[0].evidence.verdict == "uncertain"
     assert narm_core.mine(frame, then="a", independent=True)

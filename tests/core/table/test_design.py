@@ -416,6 +416,35 @@ def sorted_by_a_measure(rng):
     return frame_of(white(rng, 1) + 0.5 * white(rng)).sort_values("a")
 
 
+def growth(rng, rows, columns):
+    return np.exp((0.03 + dependent._autoregressive(rng, rows, columns, 0.4) / 60).cumsum(axis=0))
+
+
+@guessed_as(in_order=True)
+def figures_that_grow_one_of_them_every_month_beside_their_rates(rng):
+    values = np.hstack([growth(rng, 200, 2), white(rng, 6)[:200]])
+    return frame_of(values, money=rng.lognormal(0, 0.3, 200).cumsum() ** 3)
+
+
+@guessed_as()
+def towns_by_size_with_their_sizes_in_other_years(rng):
+    size = np.sort(rng.lognormal(10, 2, (200, 1)), axis=0)
+    return frame_of(
+        np.hstack([size, size ** [1.05, 1.1, 1.15] * rng.lognormal(0, 0.003, (200, 3))])
+    )
+
+
+@guessed_as()
+def sorted_by_a_measure_beside_its_square(rng):
+    frame = frame_of(white(rng, 1) + 0.5 * white(rng, 2) + 5).sort_values("a")
+    return frame.assign(square=frame["a"] ** 2 + 7, root=(frame["a"] + 9) ** 0.5)
+
+
+@guessed_as()
+def few_rows_of_many_measures(rng):
+    return pd.DataFrame(rng.normal(size=(20, 90))).add_prefix("m")
+
+
 @guessed_as()
 def sorted_by_a_sum_that_is_not_there(rng):
     values = white(rng, 1) + 0.4 * white(rng)
@@ -578,6 +607,12 @@ def test_the_design_is_guessed_from_the_values(name):
 def test_a_rule_among_independent_rows_is_not_taken_for_a_design(kind):
     table = from_frame(kind(np.random.default_rng(0)).frame)
     assert guess_design(table).line.endswith(" independent rows")
+
+
+def test_a_short_table_that_was_sorted_by_a_measure_is_seldom_taken_for_a_series():
+    rng = np.random.default_rng(0)
+    frames = (frame_of(white(rng, 1) + 0.3 * white(rng))[:60].sort_values("a") for _ in range(30))
+    assert sum(guess_design(from_frame(frame)).is_series for frame in frames) <= 5
 
 
 def test_small_units_are_found_in_a_sample_of_a_long_table():

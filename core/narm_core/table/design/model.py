@@ -107,8 +107,11 @@ class Design:
             line += f" about {counted(self.units, 'unit')}, by {self.unit.name}"
             line += f" ({counted(blank, 'blank')} taken as one each)" if blank else ""
             line += f", each a series {order}" if self.is_series else ""
+        elif self.in_order and self.is_guess:
+            # The values cannot tell a series from a survey that was taken place by place.
+            line += ", of which neighbours in the file are alike"
         elif self.is_series:
-            line += f", a series {order}" + ("" if self.time else ": neighbours are alike")
+            line += f", a series {order}"
         elif self.originals is None:
             line = counted(self.rows, "independent row")
         if self.originals is not None:

@@ -44,7 +44,10 @@ def sorting_of(listed: Glance) -> Sorting:
 def _is_steady(values: Floats) -> bool:
     """Whether they rise at an even pace, as a clock does and a sorted measure seldom does."""
     behind = np.abs(values - np.linspace(values[0], values[-1], len(values))).max()
-    return bool(behind <= _KOLMOGOROV_99 * (values[-1] - values[0]) / np.sqrt(len(values)))
+    span = values[-1] - values[0]
+    # Kolmogorov's test is blind to the tails of a few rows, where a bell curve fits them better.
+    is_flat = span <= values.std() * np.sqrt(2 * np.pi * np.e)
+    return bool(is_flat and behind <= _KOLMOGOROV_99 * span / np.sqrt(len(values)))
 
 
 def _next_key(listed: Glance, steps: Floats, tied: Mask) -> int | None:

@@ -16,6 +16,7 @@ _STRETCHES = 8
 _MOST_WITNESSES = 16
 _EVEN = 0.9
 _IRREGULAR = 2
+_UNDONE = -0.15
 _ROUNDING = 0.005
 """A recode of a measure climbs in steps, which leave this much of its variance."""
 
@@ -49,6 +50,8 @@ def wanders_in_order(listed: Glance) -> bool:
         return False
     keys, is_fine, left = sorting_of(listed)
     others = [place for place in range(len(left)) if place not in keys]
+    if _all_grow(listed, others, keys[-1] if is_fine else None):
+        return True
     amounts, hints = (_wandering(left[others], nats) for nats in (_CLEAR_NATS, _HINT_NATS))
     if np.count_nonzero(hints) >= max(2, len(others) / 2):
         amounts = hints
@@ -62,6 +65,32 @@ def wanders_in_order(listed: Glance) -> bool:
         return bool(is_strong)
     is_common = len(measures) > 0 and measures.mean() >= _COMMONLY
     return bool(is_strong or is_common or amounts.mean() >= _STRONGLY)
+
+
+def _all_grow(listed: Glance, places: list[int], key: int | None) -> bool:
+    """Whether two slow measures move in steps that the next step does not undo.
+
+    Series that all grow look like a sorted file. But there a measure scatters about its trend,
+    which gives successive steps a correlation of minus a half.
+    """
+    is_slow, carry_on = _wandering(listed.scores) >= _STRONGLY, 0
+    for place in (p for p in places if is_slow[p] and _is_a_measure(listed, p)):
+        steps = _steps(listed.measured[place])
+        if key is not None and listed.measured[key].is_ordered:
+            if np.allclose(np.abs(listed.scores[place]), np.abs(listed.scores[key])):
+                continue
+            # The gaps of a sorted amount are wide in its tails, and so are those of its likes.
+            of_key = _steps(listed.measured[key])
+            steps -= of_key * (steps @ of_key) / (of_key @ of_key)
+        ascending = np.sort(steps)
+        ranks = ascending.searchsorted(steps) + ascending.searchsorted(steps, "right") - len(steps)
+        carry_on += bool(ranks[1:] @ ranks[:-1] > _UNDONE * (ranks @ ranks))
+    return carry_on >= 2
+
+
+def _steps(column: Column) -> Floats:
+    values = np.log(column.values) if column.extent[0] > 0 else column.values
+    return np.nan_to_num(np.diff(values))
 
 
 def _is_a_measure(listed: Glance, place: int) -> bool:
