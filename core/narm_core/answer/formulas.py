@@ -9,7 +9,6 @@ from narm_core.arrays import Floats, Mask
 from narm_core.table.table import Column
 
 _MOST_COLUMNS = 200
-_FEWEST_ROWS = 20
 _SPARE_ROWS = 15
 _WORTH_A_LOOK = 0.1
 """The share of a column's variance that the others may leave, with stray rows still in."""
@@ -32,18 +31,18 @@ def formulas_among(columns: Sequence[Column]) -> Iterator[Formula]:
     varied = [column for column in columns if column.extent[0] < column.extent[1]]
     seen: set[frozenset[str]] = set()
     for is_product in (False, True):
-        usable = [c for c in varied if not is_product or _is_mostly_positive(c)][:_MOST_COLUMNS]
+        usable = [c for c in varied if not is_product or c.extent[0] >= 0][:_MOST_COLUMNS]
+        tried: set[str] = set()
         for names, values, errors in _complete_blocks(usable, is_product):
             for parts, weights in _dependent_sets(values, errors):
                 total = _total_among(weights)
                 members = [names[part] for part in parts]
-                if len(members) > 2 and frozenset(members) not in seen:
+                # What failed on more rows may still hold in the few that have no gap at all.
+                is_new = frozenset(members) not in seen and not tried.issuperset(members)
+                if len(members) > 2 and is_new:
                     seen.add(frozenset(members))
                     yield Formula(is_product, members.pop(total), tuple(members))
-
-
-def _is_mostly_positive(column: Column) -> bool:
-    return column.extent[0] >= 0 and 2 * np.count_nonzero(column.values > 0) > column.known.sum()
+            tried = set(names)
 
 
 def _complete_blocks(
@@ -58,7 +57,7 @@ def _complete_blocks(
         rows: Mask | None = None
         for column in by_gaps:
             fewer = known[column] if rows is None else rows & known[column]
-            if fewer.sum() >= max(share * len(fewer), _FEWEST_ROWS, len(taken) + _SPARE_ROWS):
+            if fewer.sum() >= max(share * len(fewer), len(taken) + _SPARE_ROWS):
                 rows = fewer
                 taken.append(column)
         if rows is not None and len(taken) > max(2, taken_before):
@@ -101,8 +100,7 @@ def _dependent_sets(values: Floats, errors: Floats) -> Iterator[tuple[list[int],
             if np.mean(np.abs(gaps - np.median(gaps)) <= allowed) >= _KEPT_SHARE:
                 yield parts, weights
                 continue
-        if left > _RIDGE**0.5:
-            free.append(column)
+        free.append(column)
 
 
 def _exact_fit(standard: Floats, column: int, free: list[int]) -> tuple[list[int], Floats] | None:

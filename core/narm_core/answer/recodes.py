@@ -13,7 +13,6 @@ LEAST_EVIDENCE = 15
 
 _STRAY_SHARE = 0.02
 _EVIDENCE_FOR_A_BAND = 5
-_MOST_CODES = 50
 _IN_STEP, _ROUGHLY_IN_STEP = 0.99, 0.8
 _PAIRS = 1024
 _CLOSE = 0.04
@@ -89,7 +88,7 @@ class Recodes:
         follows = self._in_bands_or_in_step(codes, targets)
         # Numbers that stand for labels, in any order.
         coded = self._is_labelled[targets] & (self._levels[targets] == levels)
-        if coded.any() and levels <= _MOST_CODES:
+        if coded.any():
             follows |= coded & self._constant_within(codes, targets)
         if source.type == "date":
             for part in _date_parts(source.values[source.known]):
