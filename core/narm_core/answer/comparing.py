@@ -59,7 +59,7 @@ class Comparer:
         remember = lru_cache(int(np.clip(_CACHED_ROWS // max(1, table.rows), 2, _MOST_CACHED)))
         self._adjustment = remember(self._adjustment_on)
         self.values = remember(lambda outcome: outcome.values(table))
-        self._screened: dict[str, tuple[Floats, Floats]] = {}
+        self._screened: dict[str, tuple[Floats, Floats, Mask]] = {}
 
     def adjustment(self, names: Sequence[str], rows: Mask) -> Adjustment:
         return self._adjustment(tuple(names), np.packbits(rows).tobytes())
@@ -142,11 +142,8 @@ class Comparer:
         moved[adjustment.rows] = times(shrunk, unit)
         return moved
 
-    def _on_screen(self, outcome: Outcome) -> tuple[Floats, Floats]:
-        """The outcome on the screen's rows, and each column's share of it.
-
-        A column that is just the outcome again explains no link, and is given no share.
-        """
+    def _on_screen(self, outcome: Outcome) -> tuple[Floats, Floats, Mask]:
+        """The outcome on the screen's rows, each column's share, and which may be it again."""
         if (screened := self._screened.get(outcome.text)) is None:
             if len(self._screened) >= _MOST_CACHED:
                 self._screened.clear()
@@ -156,8 +153,8 @@ class Comparer:
             as_given[known] = scaled(as_given[known])
             left = self.left_to_explain(outcome)[rows]
             shares = self.screen.shares(left)
-            shares[np.maximum(shares, self.screen.shares(as_given)) >= _LIKE_THE_OUTCOME] = np.nan
-            self._screened[outcome.text] = screened = left, shares
+            is_like = np.maximum(shares, self.screen.shares(as_given)) >= _LIKE_THE_OUTCOME
+            self._screened[outcome.text] = screened = left, shares, is_like
         return screened
 
     def confounder(
@@ -166,30 +163,32 @@ class Comparer:
         """The strongest column that accounts for a group's link. `own` are the link's columns.
 
         Two stand-ins each take much away from the other, so only the stronger may be named.
+        The outcome measured again would take most from every link, but it can turn none round. So
+        a column that may be just that is named only for a reversal.
         """
-        screen, (left, shares) = self.screen, self._on_screen(outcome)
+        screen, (left, shares, is_like) = self.screen, self._on_screen(outcome)
         known, inside = rows[screen.rows] & ~np.isnan(left), group[screen.rows]
         if not (known & inside).any() or not (known & ~inside).any():
             return None
         crude = left[known & inside].mean() - left[known & ~inside].mean()
         differences, overlaps = screen.differences(known, inside, left)
         concluded = columns_of(outcome.then)
-        own = [*own, *(name for part, name in self._calendar.items() if part.name in own)]
         relations, asked = known_relations(self.table), [n for n in own if n not in concluded]
         barred = self.with_views([*own, *self.question.columns, *relatives(relations, own)])
         alike = self.with_views([*asked, *relatives(relations, asked)])
-        in_if = np.isin(screen.names, list(alike)) & ~np.isnan(shares)
-        if np.isnan(shares[np.isin(screen.names, asked)]).any():
-            return None
+        in_if = np.isin(screen.names, list(alike))
         is_suspect = (
             ~np.isin(screen.names, list(barred))
             & (shares > shares[in_if].max(initial=0))
-            & (differences / (crude or np.nan) < _ROUGHLY_MOSTLY)
+            & (differences / (crude or np.nan) < np.where(is_like, 0, _ROUGHLY_MOSTLY))
             & (overlaps > _LEAST_OVERLAP)
         )
-        suspects = [screen.names[n] for n in np.argsort(-shares, kind="stable") if is_suspect[n]]
-        tried = (self._tried(name, rows, group, outcome) for name in suspects[:_TRIED])
-        return next(filter(None, tried), None)
+        order = np.argsort(-shares, kind="stable")
+        for number in order[is_suspect[order]][:_TRIED]:
+            found = self._tried(screen.names[number], rows, group, outcome)
+            if found and (found.is_reversed or not is_like[number]):
+                return found
+        return None
 
     def _tried(self, name: str, rows: Mask, group: Mask, outcome: Outcome) -> Confounder | None:
         """The link must be clear, and the column must clearly take from it."""
