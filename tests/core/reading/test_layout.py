@@ -306,7 +306,9 @@ def test_where_a_file_is_cut_into_pieces_does_not_matter(monkeypatch, piece_byte
 @pytest.mark.parametrize("above", ["", "\n \n"])
 def test_a_long_row_is_refused_even_as_the_first_of_a_piece(monkeypatch, extra, above):
     rows = "".join(f"{n % 7},{n % 5}.5,k{n % 3}\n" for n in range(400))
-    monkeypatch.setattr("narm_core.reading.readers.body._PIECE_BYTES", len(rows) - 1)
+    monkeypatch.setattr(
+        "narm_core.reading.readers.body._cuts", lambda b: [b.start, b.start + len(rows), b.end]
+    )
     with pytest.raises(InputError, match=f"Line {402 + above.count(chr(10))} .* cells"):
         read(f"a,b,c\n{rows}{above}1,2.5,k1{extra}\n{rows}".encode())
 

@@ -31,7 +31,7 @@ from narm_core.table.questions import UnclearFile
 from narm_core.table.words import USUALLY_MISSING, counted
 
 _PIECE_BYTES = 1 << 24
-_MOST_THREADS = 8
+_THREADS = min(os.cpu_count() or 1, 8)
 _MOST_PADDING = 2
 """pandas pads every row to the longest. Past so many times the columns, we cut the rows first."""
 _LEADING_ZERO = re.compile(r"0\d+")
@@ -90,10 +90,12 @@ def _columns(request: Request, body: Body, width: int, cuts: Sequence[int]) -> l
 
 
 def _cuts(body: Body) -> list[int]:
-    """The starts of lines some megabytes apart, and the end."""
-    cuts = [body.start]
+    """The starts of lines some megabytes apart, and the end. Each thread gets as much to read."""
+    cuts, length = [body.start], body.end - body.start
+    rounds = length // (_PIECE_BYTES * _THREADS) + 1
+    step = length // (rounds * _THREADS) if length > _PIECE_BYTES else length
     while cuts[-1] < body.end:
-        cuts.append(body.data.find(b"\n", cuts[-1] + _PIECE_BYTES, body.end) + 1 or body.end)
+        cuts.append(body.data.find(b"\n", cuts[-1] + step, body.end) + 1 or body.end)
     return cuts
 
 
@@ -148,7 +150,7 @@ def _read(request: Request, body: Body, parser: Parser, cuts: Sequence[int]) -> 
         return replace(joined(sound), spellings=parser.plain.get(column, ())) if is_whole else None
 
     by_column: list[list[Cells | None]] = [[] for _ in body.names]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "narm-read") as pool:
+    with ThreadPoolExecutor(_THREADS, "narm-read") as pool:
         try:
             for end, parts in zip(cuts[1:], pool.map(parse, pairwise(cuts)), strict=True):
                 for column, pieces in enumerate(by_column):

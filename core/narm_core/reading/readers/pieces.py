@@ -1,7 +1,7 @@
 """One stretch of a delimited file's rows, parsed by pandas. Stretches are read side by side."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
 from typing import Any
@@ -86,7 +86,7 @@ class Parser:
 
     def _cells(self, column: int, array: NDArray[Any], hides_zeros: bool) -> Cells | None:
         if column not in self.plain:
-            return from_texts("", array)
+            return _from_parsed(array)
         if len(array) and array.dtype.kind not in "if":
             return None
         numbers = array.astype(np.float64, copy=False)
@@ -96,6 +96,17 @@ class Parser:
             if hides_zeros or has_fractions or largest >= LARGEST_EXACT_INTEGER:
                 return None
         return None if np.isinf(largest) else Cells("", no_codes(len(array)), (), numbers)
+
+
+def _from_parsed(texts: NDArray[Any]) -> Cells:
+    """pandas makes one string for equal cells, and addresses compare five times as fast."""
+    codes, addresses = pd.factorize(np.frombuffer(texts.tobytes(), np.uintp))
+    a_row_of_each = np.empty(len(addresses), np.intp)
+    a_row_of_each[codes] = np.arange(len(codes))
+    distinct = from_texts("", texts[a_row_of_each])
+    return replace(
+        distinct, codes=distinct.codes[codes] if distinct.words else no_codes(len(codes))
+    )
 
 
 def _holds_anything(array: NDArray[Any]) -> bool:
