@@ -35,10 +35,6 @@ class Multiplicity:
         role = self._space.by_name.get(condition.column)
         return role is not None and role.fixed == condition
 
-    def of_rule(self, antecedent: Side, consequent: Side) -> float:
-        bounds = sum(map(self.of_condition, conditions_of(antecedent + consequent)))
-        return self.of_shape(antecedent, consequent) + bounds
-
     def of_shape(self, antecedent: Side, consequent: Side) -> float:
         """For the choice of columns and sides, before any value or bound is chosen."""
         left, right = len(columns_of(antecedent)), len(columns_of(consequent))

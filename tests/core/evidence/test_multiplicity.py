@@ -6,6 +6,7 @@ import pytest
 from narm_core.conditions import Interval, Item
 from narm_core.counting.ranks import RankCache
 from narm_core.evidence.multiplicity import Multiplicity
+from narm_core.rules.rule import conditions_of
 from narm_core.templates.items import scheme_from_items
 from narm_core.templates.space import build_space
 from tests.support import table_of
@@ -39,7 +40,10 @@ def test_the_shares_of_all_open_rules_add_up_to_at_most_the_level(then, required
     space = build_space(TABLE, scheme_from_items(TABLE, [], then, required))
     multiplicity = Multiplicity(space, RankCache(TABLE))
     total = sum(
-        exp(-multiplicity.of_rule(left, right))
+        exp(
+            -multiplicity.of_shape(left, right)
+            - sum(map(multiplicity.of_condition, conditions_of(left + right)))
+        )
         for left in sides_from(TABLE.by_name)
         for right in sides_from(set(TABLE.by_name) - {c.column for c in left[0]})
         if space.allows(left, right)

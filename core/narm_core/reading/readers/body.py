@@ -4,31 +4,28 @@ Columns of plain numbers are parsed on the way, which is what makes large files 
 turns out to hold anything else further down is read again as text.
 """
 
-import csv
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from io import BytesIO, StringIO, TextIOWrapper
-from itertools import chain, compress, count, pairwise
+from dataclasses import replace
+from itertools import pairwise
 
 from pandas.errors import ParserError
 
-from narm_core.errors import InputError
 from narm_core.reading.collecting import joined
 from narm_core.reading.column_types import distinct_names
 from narm_core.reading.guessing import may_be_codes
+from narm_core.reading.readers.lines import Body, checked_widths, reach, without_padding
 from narm_core.reading.readers.pieces import LongRow, Parser
-from narm_core.reading.readers.profile import Row, cell_at
+from narm_core.reading.readers.profile import cell_at
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import filled_rows
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
 from narm_core.table.numerals import PLAIN, Numerals
-from narm_core.table.questions import UnclearFile
-from narm_core.table.words import USUALLY_MISSING, counted
+from narm_core.table.words import USUALLY_MISSING
 
 _PIECE_BYTES = 1 << 24
 _THREADS = min(os.cpu_count() or 1, 8)
@@ -37,40 +34,23 @@ _MOST_PADDING = 2
 _LEADING_ZERO = re.compile(r"0\d+")
 
 
-@dataclass(frozen=True, eq=False)
-class Body:
-    data: bytes
-    """The whole file, as UTF-8."""
-    start: int
-    end: int
-    separator: str
-    names: Row
-    """One for each cell that a row may have."""
-    sample: Sequence[Row]
-
-
 def read_body(request: Request, body: Body) -> list[Cells]:
     """The columns up to the last that has a name or a cell."""
-    used = max(1, *map(_reach, [body.names, *body.sample]))
+    used = max(1, *map(reach, [body.names, *body.sample]))
     narrow = replace(body, names=body.names[:used])
     width = max([len(narrow.names), *map(len, body.sample)])
     if width <= _MOST_PADDING * len(narrow.names):
         with suppress(LongRow, ParserError):
             return _columns(request, narrow, width, _cuts(body))
     # Unless a row is at fault, empty cells run on, or a cut fell inside a quoted cell.
-    used, width = _checked_widths(request, body)
+    used, width = checked_widths(request, body)
     body = replace(body, names=body.names[:used])
     if width > _MOST_PADDING * used:
-        body, width = _without_padding(request, body), used
+        body, width = without_padding(request, body), used
     try:
         return _columns(request, body, max(width, used), [body.start, body.end])
     except ParserError as error:
         raise request.damaged(error) from error
-
-
-def _reach(row: Row) -> int:
-    """How many cells there are up to the last that is filled."""
-    return max(compress(count(1), row), default=0)
 
 
 def _columns(request: Request, body: Body, width: int, cuts: Sequence[int]) -> list[Cells]:
@@ -159,45 +139,3 @@ def _read(request: Request, body: Body, parser: Parser, cuts: Sequence[int]) -> 
             return list(pool.map(join, range(len(by_column))))
         finally:
             pool.shutdown(cancel_futures=True)
-
-
-def _rows(request: Request, body: Body) -> Iterator[tuple[int, list[str]]]:
-    """Each with the number of its first line. The last is empty, unless a quote stays open."""
-    skipped = line = len(body.data[: body.start].splitlines())
-    lines = TextIOWrapper(BytesIO(body.data[body.start : body.end]), "utf-8", newline="")
-    reader = csv.reader(chain(lines, [""]), delimiter=body.separator, skipinitialspace=True)
-    for row in reader:
-        request.check_stop()
-        yield line + 1, row
-        line = skipped + reader.line_num
-
-
-def _without_padding(request: Request, body: Body) -> Body:
-    text = StringIO(newline="")
-    rows = (row[: len(body.names)] for _, row in _rows(request, body))
-    csv.writer(text, delimiter=body.separator).writerows(rows)
-    data = text.getvalue().encode()
-    return replace(body, data=data, start=0, end=len(data))
-
-
-def _checked_widths(request: Request, body: Body) -> tuple[int, int]:
-    """The columns in use and the longest row. Names the line that is at fault, if one is."""
-    used, width, row_start, row = max(1, _reach(body.names)), 0, 0, list[str]()
-    for row_start, row in _rows(request, body):
-        width = max(width, len(row))
-        if "".join(row[used:]).strip():
-            used = _reach([cell.strip() for cell in row])
-        if used > len(body.names):
-            raise UnclearFile(
-                f'Line {row_start:,} of "{request.name}" has {len(row):,} cells, but the table has '
-                f"{counted(len(body.names), 'column')}. A cell that holds the separator needs "
-                "quotes around it.",
-                "separator",
-                "Correct the line, or choose with --separator or --header-row.",
-            )
-    if row:
-        raise InputError(
-            f'"{request.name}" has a quote on line {row_start:,} that is never closed. '
-            "The file may be cut short; if not, correct that line."
-        )
-    return used, width

@@ -10,10 +10,11 @@ import numpy as np
 
 from narm_core.errors import InputError
 from narm_core.reading.readers.baskets import read_baskets, wants_baskets
-from narm_core.reading.readers.body import Body, read_body
+from narm_core.reading.readers.body import read_body
 from narm_core.reading.readers.decoding import decoded
 from narm_core.reading.readers.footer import count_footer
 from narm_core.reading.readers.header import find_header
+from narm_core.reading.readers.lines import Body
 from narm_core.reading.readers.profile import Profile, Row, filled, is_value
 from narm_core.reading.readers.quotes import with_sound_quotes, with_usual_quotes
 from narm_core.reading.readers.request import Found, Request

@@ -1,0 +1,72 @@
+"""A delimited file's rows one by one: slow, but it can name the line that is at fault."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from io import BytesIO, StringIO, TextIOWrapper
+from itertools import chain, compress, count
+
+from narm_core.errors import InputError
+from narm_core.reading.readers.profile import Row
+from narm_core.reading.readers.request import Request
+from narm_core.table.questions import UnclearFile
+from narm_core.table.words import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    data: bytes
+    """The whole file, as UTF-8."""
+    start: int
+    end: int
+    separator: str
+    names: Row
+    """One for each cell that a row may have."""
+    sample: Sequence[Row]
+
+
+def reach(row: Row) -> int:
+    """How many cells there are up to the last that is filled."""
+    return max(compress(count(1), row), default=0)
+
+
+def _rows(request: Request, body: Body) -> Iterator[tuple[int, list[str]]]:
+    """Each with the number of its first line. The last is empty, unless a quote stays open."""
+    skipped = line = len(body.data[: body.start].splitlines())
+    lines = TextIOWrapper(BytesIO(body.data[body.start : body.end]), "utf-8", newline="")
+    reader = csv.reader(chain(lines, [""]), delimiter=body.separator, skipinitialspace=True)
+    for row in reader:
+        request.check_stop()
+        yield line + 1, row
+        line = skipped + reader.line_num
+
+
+def without_padding(request: Request, body: Body) -> Body:
+    text = StringIO(newline="")
+    rows = (row[: len(body.names)] for _, row in _rows(request, body))
+    csv.writer(text, delimiter=body.separator).writerows(rows)
+    data = text.getvalue().encode()
+    return replace(body, data=data, start=0, end=len(data))
+
+
+def checked_widths(request: Request, body: Body) -> tuple[int, int]:
+    """The columns in use and the longest row. Names the line that is at fault, if one is."""
+    used, width, row_start, row = max(1, reach(body.names)), 0, 0, list[str]()
+    for row_start, row in _rows(request, body):
+        width = max(width, len(row))
+        if "".join(row[used:]).strip():
+            used = reach([cell.strip() for cell in row])
+        if used > len(body.names):
+            raise UnclearFile(
+                f'Line {row_start:,} of "{request.name}" has {len(row):,} cells, but the table has '
+                f"{counted(len(body.names), 'column')}. A cell that holds the separator needs "
+                "quotes around it.",
+                "separator",
+                "Correct the line, or choose with --separator or --header-row.",
+            )
+    if row:
+        raise InputError(
+            f'"{request.name}" has a quote on line {row_start:,} that is never closed. '
+            "The file may be cut short; if not, correct that line."
+        )
+    return used, width
