@@ -9,7 +9,7 @@ from narm_core.table.formulas.neighbours import Timeline
 from narm_core.table.table import Column, Table
 
 _GLANCE = 20_000
-_FEW_TIES = 0.01
+_FEW_TIES, _MANY_TIES = 0.01, 0.05
 _DAY = 86_400
 
 
@@ -36,11 +36,7 @@ def _with_time_of_day(table: Table, design: Design) -> Design:
     if time is None or clock is None or time.type != "date":
         return design
     unit = None if design.is_guess and design.unit is clock else design.unit
-    if (
-        unit is clock
-        or np.nansum(time.values[:_GLANCE] % _DAY)
-        or _share_tied(time, unit) <= _FEW_TIES
-    ):
+    if np.nansum(time.values[:_GLANCE] % _DAY) or _share_tied(time, unit) <= _FEW_TIES:
         return design
     return replace(design, unit=unit, time=replace(time, values=time.values + clock.values * 3600))
 
@@ -56,11 +52,17 @@ def _unit_along(table: Table, time: Column) -> Column | None:
     found = []
     for column in table.columns:
         glance = column.values[column.known][:_GLANCE]
-        if column.type != "date" and (glance == np.round(glance)).all():
-            units = len(np.unique(glance))
-            if 1 < units <= len(glance) / 2 and _share_tied(time, column) <= _FEW_TIES:
-                found.append((units, column))
+        units = len(np.unique(glance))
+        is_apart = units <= len(glance) / 2 and _share_tied(time, column) <= _FEW_TIES
+        if is_apart and not (column.is_ordered and _is_apart_by_chance(time, column)):
+            found.append((units, column))
     return min(found, key=lambda entry: entry[0])[1] if found else None
+
+
+def _is_apart_by_chance(time: Column, column: Column) -> bool:
+    """Two sales of one day seldom have the same amount, in whatever order the amounts come."""
+    shuffled = replace(column, values=np.random.default_rng(0).permutation(column.values))
+    return _share_tied(time, shuffled) <= _MANY_TIES
 
 
 def _share_tied(time: Column, unit: Column | None) -> float:
