@@ -23,8 +23,9 @@ def band_order(labels: Sequence[str]) -> list[str] | None:
     ends = {label: _ends(label) for label in labels}
     if not all(ends.values()):
         return None
-    ordered = sorted(labels, key=lambda label: _place(label, ends))
-    if any(ends[a][-1] > ends[b][0] or ends[a] == ends[b] for a, b in pairwise(ordered)):
+    places = {label: _place(label, ends) for label in labels}
+    ordered = sorted(labels, key=places.__getitem__)
+    if any(ends[a][-1] > ends[b][0] or places[a] == places[b] for a, b in pairwise(ordered)):
         return None
     ranges = sum(len(pair) == 2 for pair in ends.values())
     # A lone number with words, such as "under 18" or "4 or more", is open, and so at an end.

@@ -8,8 +8,11 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from narm_core.reading.collecting import from_array
+from narm_core.reading.column_types import typed_table
 from narm_core.reading.frames import from_frame, to_frame
 from narm_core.reading.opening import open_dataset
+from narm_core.reading.value_labels import with_value_labels
 from narm_core.table.conversion import blanked, converted, reordered
 from narm_core.table.missing_codes import with_codes_restored
 from narm_core.table.options import ReadOptions
@@ -52,6 +55,9 @@ def labelled(tmp_path):
         ["(-5, 0]", "(0, 10]", "(10, 200]"],
         ["0", "1", "2", "3+"],
         ["0", "1-2", "3-5", "6-10", ">10"],
+        ["<1", "1", "2", "3", "4", "5-9"],
+        ["under 1", "1", "2", "3", ">3"],
+        ["0 days", "1 day", "2-3 days", "4-7 days"],
     ],
 )
 def test_bands_are_in_order(bands):
@@ -66,6 +72,14 @@ def test_bands_are_in_order(bands):
         ["Type 1", "Type 2", "Type 3"],
         ["1-5", "3-8", "9-12"],
         ["18-24", "25-34", "Prefer not to say"],
+        ["1-5", "6-9"],
+        ["1-5", "1 to 5", "6-9"],
+        ["1-0", "3-2", "5-4"],
+        ["1x2", "3x4", "5x6"],
+        ["(2, 1)", "(4, 3)", "(6, 5)"],
+        ["1-2", "ward 3", "ward 4", "ward 5"],
+        ["1a", "2", "3+"],
+        ["1.2.3.4.5", "6-7", "8-9"],
     ],
 )
 def test_other_labels_with_numbers_have_no_order(words):
@@ -102,6 +116,83 @@ def test_names_of_things_have_no_order(labelled):
     assert labelled([1, 2, 3], {1: "Jena", 2: "Kiel", 3: "Ulm"}).type == "categorical"
 
 
+ODD = {1: "low", 2: "high"}
+FIVE = [1, 2, 3, 4, 5]
+
+
+def with_labels(codes, labels, measure="unknown"):
+    numbers = from_array("q", np.array(codes, float))
+    return typed_table([with_value_labels(numbers, labels, measure)], ReadOptions()).columns[0]
+
+
+@pytest.mark.parametrize(
+    ("codes", "labels", "measure", "type"),
+    [
+        (range(101), {0: "cold", 100: "warm"}, "scale", "numeric"),
+        (range(7), {0: "none"}, "scale", "numeric"),
+        (range(7), {6: "or more"}, "scale", "numeric"),
+        (range(7), {0: "none"}, "ordinal", "ordinal"),
+        (range(7), {0: "none"}, "nominal", "categorical"),
+        (FIVE, {1: "never", 2: "seldom", 3: "often"}, "scale", "ordinal"),
+        (FIVE, {1: "Ulm", 2: "Kiel", 3: "Jena"}, "nominal", "categorical"),
+        (FIVE, {1: "bad", 5: "good"}, "nominal", "ordinal"),
+        ([1, 2], ODD, "unknown", "categorical"),
+        ([1, 2], ODD, "ordinal", "ordinal"),
+        (range(26), dict(enumerate("qwertzuiopasdfghjklyxcvbnm")), "unknown", "categorical"),
+        ([1, 2, 3], {1: "1st", 2: "2nd", 3: "3rd"}, "unknown", "ordinal"),
+    ],
+)
+def test_labelled_codes_are_measurements_scales_or_names(codes, labels, measure, type):
+    assert with_labels(codes, labels, measure).type == type
+
+
+@pytest.mark.parametrize(
+    ("codes", "labelled", "measure", "missing"),
+    [
+        (FIVE, [-1, 8, 9], "ordinal", (-1, 8, 9)),
+        (FIVE, [9], "nominal", ()),
+        (FIVE, [6, 7], "ordinal", ()),
+        (FIVE, [25], "ordinal", ()),
+        (FIVE, [90], "ordinal", ()),
+        ([1, 2, 3], [5], "ordinal", ()),
+        ([4, 5, 6], [1], "ordinal", ()),
+        ([-2, -1, 0, 1], [-5], "ordinal", ()),
+    ],
+)
+def test_a_labelled_code_beside_a_scale_is_missing(codes, labelled, measure, missing):
+    labels = {code: f"answer {-code}" for code in (*codes, *labelled)}
+    assert with_labels(list(labels), labels, measure).missing_codes == missing
+
+
+def test_an_unlabelled_value_beside_a_scale_stays():
+    assert with_labels([*FIVE, 9], AGREEMENT).missing == 0
+
+
+@pytest.mark.parametrize(
+    ("labels", "measure", "shown"),
+    [
+        ({1: "1 bad", 2: "", 3: "3. good"}, "ordinal", ("1 bad", "2", "3. good")),
+        ({1: "--", 2: "other", 3: "other"}, "nominal", ("--", "2 other", "3 other")),
+        ({1: "Ulm", 2: "", 3: "Kiel", 4: "Jena"}, "nominal", ("1 Ulm", "2", "3 Kiel", "4 Jena")),
+        ({1: "Ulm", 2: "Kiel", 3: ""}, "nominal", ("Ulm", "Kiel", "3")),
+    ],
+)
+def test_a_code_goes_before_its_label_only_where_needed(labels, measure, shown):
+    assert (
+        with_labels(list(labels), {c: w for c, w in labels.items() if w}, measure).labels == shown
+    )
+
+
+def test_an_answer_that_nobody_gave_is_a_level_only_inside_a_scale():
+    assert with_labels([2, 4], AGREEMENT, "ordinal").labels == ("Disagree", "Neither", "Agree")
+    assert with_labels([2, 4], AGREEMENT, "nominal").labels == ("Disagree", "Agree")
+
+
+def test_declared_categories_that_are_bands_get_their_order():
+    table = from_frame(pd.DataFrame({"age": pd.Categorical(["10-19", "<5", "5-9"])}))
+    assert (table.columns[0].type, table.columns[0].labels) == ("ordinal", ("<5", "5-9", "10-19"))
+
+
 def test_the_user_orders_values():
     column = reordered(one_column(["b", "c", "a", "d"]), ["c", "b", "z"])
     assert (column.type, column.labels) == ("ordinal", ("c", "b", "z", "a", "d"))
@@ -116,15 +207,45 @@ def test_ticked_or_blank_is_yes_or_no(mark):
     assert one_column([mark, "", ""] * 4, categorical=("x",)).missing == 8
 
 
-@pytest.mark.parametrize("words", [["US"] * 19 + [""], ["2020", ""] * 9, ["No", ""] * 9])
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(["US"] * 19 + [""], ["2020", ""] * 9, ["No", ""] * 9, ["7", ""] * 9),
+        *(["x", *[""] * 9], ["see letter", "", ""] * 3, ["1", "1", "", "lost"] * 2),
+    ],
+)
 def test_a_constant_with_gaps_is_no_tick(words):
     assert not one_column(words).is_tick
+
+
+@pytest.mark.parametrize(
+    ("marks", "last", "are_ticks"),
+    [
+        ("x x", "x", [True] * 3),
+        ("a", "7", [True, False]),
+        ("a b", "7", [True] * 3),
+        *(("a b", last, [True, True, False]) for last in ("0", "2.5", "2020")),
+    ],
+)
+def test_a_nearly_full_column_is_a_tick_in_the_company_of_ticks(marks, last, are_ticks):
+    rows = [[m * (n % 2) for m in marks.split()] + [last * (n > 0), f"k{n % 3}"] for n in range(20)]
+    names = "pqrs"[: len(rows[0])]
+    table = read(" / ".join(map(",".join, [names, *rows]))).table
+    assert [column.is_tick for column in table.columns[:-1]] == are_ticks
+
+
+def test_a_mark_is_a_tick_wherever_another_column_shows_it_to_be():
+    table = read("a,k,b / x,p,x / x,q, / " + ",p, / ,q, / " * 3).table
+    assert table.column("a").is_tick and table.column("b").is_tick
 
 
 def test_baskets_in_zeros_and_ones_are_ticks():
     ones = np.random.default_rng(0).random((50, 6)) < 0.2
     assert all(column.is_tick for column in from_frame(pd.DataFrame(ones.astype(int))).columns)
     assert not from_frame(pd.DataFrame(ones[:, :2])).columns[0].is_tick
+    assert not from_frame(pd.DataFrame(~ones)).columns[0].is_tick
+    beside = pd.DataFrame(ones).assign(age=range(50), pay=range(100, 150))
+    assert not from_frame(beside).columns[0].is_tick
 
 
 @pytest.mark.parametrize("form", ["{},{}", "{}; {}", "['{}', '{}']"])
@@ -137,8 +258,23 @@ def test_lists_are_offered_as_ticks(form):
     assert ticks[3].values.tolist() == [0, 0, 1, 1, 0, 0, 0, 0, 1, 0]
 
 
+@pytest.mark.parametrize(
+    ("lists", "items"),
+    [
+        (["fish, fried;tea", "fish, fried", "tea"], ["fish, fried", "tea"]),
+        (["a,b", "b,c", "a,c", "c,a", "c,d;e"], ["a", "b", "c", "d;e"]),
+        (["Pets (cats, dogs), Books", "Books"], ["Books", "Pets (cats, dogs)"]),
+    ],
+)
+def test_a_sign_inside_an_item_does_not_split_it(lists, items):
+    assert [tick.name for tick in as_ticks(one_column(lists))] == [f"x: {item}" for item in items]
+
+
 def test_what_only_looks_like_lists():
     assert not holds_lists(one_column([f"{t}, {c}" for t in "ABCD" for c in ("DE", "FR")]))
+    assert not holds_lists(one_column(["Ann", "Lee", "Lee, Ann", "Ann, Lee"]))
+    remarks = ["late, cold", "cold, rude", "rude, late", "slow, dear, late"]
+    assert not holds_lists(one_column(remarks))
     for decimals in (["1", "1,5", "2,5", "3,5", "5"], ["1,3", "1,7", "2", "2,3", "2,7", "1", "3"]):
         assert one_column(decimals).type == "numeric"
 
@@ -157,6 +293,7 @@ def test_what_only_looks_like_lists():
         ([0, 1], [-999]),
         (range(0, 90_000, 500), [-9]),
         (range(18, 90), [-9999, 999]),
+        ([9, 19, 29, 39], [8888]),
     ],
 )
 def test_plain_codes_are_missing_in_view_and_come_back(values, codes):
@@ -182,6 +319,13 @@ def test_plain_codes_are_missing_in_view_and_come_back(values, codes):
         [*range(-9, 10)] * 2,
         [0.99, 1.49, 1.99, 2.49, 99.99, 99.99],
         [0, 100, 9000, 20_000, 27_000, 34_000, 41_000, 99_999, 99_999],
+        [*range(1, 800), 999, 999],
+        [*range(18, 90), 950, 999, 999],
+        [*range(0, 3000, 100), -100, -100],
+        [*range(0, 3000, 100), -9, -9, -8],
+        [*range(0, 90, 10), -9, -9],
+        [*range(2000, 2050), 999, 999],
+        [*range(-2050, -2000), -999, -999],
     ],
 )
 def test_real_spikes_stay(values):
@@ -194,6 +338,21 @@ def test_a_code_that_is_plain_in_one_column_holds_in_the_others():
     assert [column.missing for column in dataset.table.columns] == [2, 1]
     (notice,) = dataset.notices
     assert (notice.column, notice.others) == ("a", ("b",)) and "3 cells" in notice.message
+
+
+@pytest.mark.parametrize(
+    ("code", "others", "is_code"),
+    [
+        (999, range(0, 800, 10), True),
+        (999, range(0, 800, 100), False),
+        (999, range(980), False),
+        (-9, np.arange(-6, 20, 0.5), False),
+    ],
+)
+def test_a_known_code_needs_less_of_a_gap_but_some(code, others, is_code):
+    rows = [f"{n % 5 + 1},{value}" for n, value in enumerate(others)]
+    first, second = read(" / ".join(["a,b", f"{code},{code}", f"{code},5", *rows])).table.columns
+    assert (first.missing, second.missing) == (2, is_code)
 
 
 def test_all_that_describes_a_column_is_stored(labelled):
