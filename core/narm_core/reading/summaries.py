@@ -98,11 +98,11 @@ def _ends_with_counts(table: Table) -> bool:
     """Below columns of ticks or words, the last row says how many cells each has filled."""
 
     def is_count(column: Column) -> bool:
-        is_own = column.known[-1] and column.label_counts[column.values[-1]] == 1
-        return bool(is_own) and column.cell(table.rows - 1) == str(table.rows - column.missing - 1)
+        count = table.rows - column.missing - 1
+        # A last 1 is an ordinary cell among zeros and ones.
+        return count > 1 and column.cell(table.rows - 1) == str(count)
 
-    worded = [c for c in table.columns if c.type == "categorical" and not c.is_tick]
-    return sum(map(is_count, worded)) >= 2
+    return sum(is_count(column) for column in table.columns if column.type == "categorical") >= 2
 
 
 class _Rows:
@@ -127,7 +127,7 @@ class _Rows:
     @cached_property
     def numbers(self) -> list[Floats]:
         """A spreadsheet adds up missing codes like any number."""
-        numeric = [c for c in self.table.columns if c.type == "numeric" and not c.is_clock]
+        numeric = [c for c in self.table.columns if c.type == "numeric"]
         return [with_codes_restored(column).values for column in numeric[-_MOST_COLUMNS:]]
 
     @cached_property
@@ -146,21 +146,16 @@ class _Rows:
             masks.append(odd)
         return masks
 
-    def _label_chance(self, row: int, above: Ints) -> float:
-        """Low if it has such a cell in a column where the cases have none."""
-        is_odd = any(odd[row] and not odd[above].any() for odd in self._odd_cells)
-        is_rare = any(odd[row] and odd[above].mean() < 0.1 for odd in self._odd_cells)
-        return _ODD_LABEL if is_odd else 0.1 if is_rare else 1
-
     def has_odd_label(self, row: int, cases: Ints) -> bool:
-        return self._label_chance(row, cases) == _ODD_LABEL
+        """It has such a cell in a column where the cases have none."""
+        return any(odd[row] and not odd[cases].any() for odd in self._odd_cells)
 
     def has_own_name(self, row: int, above: Ints) -> bool:
         """And fills every column, as the other rows do."""
         named = (c for c in self._label_columns if not c.is_ordered and c.known[row])
         is_named = any(column.label_counts[column.values[row]] == 1 for column in named)
         is_full = all(column.known[row] for column in self.table.columns)
-        return is_named and is_full and self._label_chance(row, above) == 1
+        return is_named and is_full and not self.has_odd_label(row, above)
 
     def may_sum_up(self, row: int) -> bool:
         """A quick test that spares a long table the arithmetic."""
@@ -207,7 +202,7 @@ class _Rows:
             rows = self.left[-count:].tolist()
             for row in takewhile(self.may_sum_up, rows):
                 kind = self._kind(row, cases, bool(block))
-                if not (kind or block) and rows[1:] and self._kind(rows[1], cases, False, _LIKELY):
+                if not kind and rows[1:] and self._kind(rows[1], cases, False, _LIKELY):
                     kind = self._kind(row, cases, False, _LIKELY)
                 if kind is None:
                     break
@@ -219,12 +214,12 @@ class _Rows:
     def _kind(
         self, row: int, cases: Ints, follows_summary: bool, plain: float = _PLAIN
     ) -> Kind | None:
-        label = min(self._label_chance(row, cases), _ODD_LABEL if follows_summary else 1)
+        is_odd = self.has_odd_label(row, cases)
+        label = _ODD_LABEL if is_odd or follows_summary else 1
         if label * self.total_chance(row, cases) < _PLAIN:
             return "total"
         if label == 1 and (len(cases) < 5 or self._is_like_a_case(row, cases)):
             return None
-        is_odd = self.has_odd_label(row, cases)
         for fit in [*map(_fit_of, _STATISTICS.values()), *[_weighted_mean_chance] * is_odd]:
             chance = self._chance(row, cases, fit)
             if label * chance * (1 if follows_summary else 2 * len(_STATISTICS)) < plain:
@@ -243,7 +238,7 @@ class _Rows:
             finer = (_is_finer(x[row], x[cases][~np.isnan(x[cases])]) for x in self.numbers)
             return sum(finer) < 2
         same = sum((values[cases] == values[row]).astype(np.int64) for values in self.numbers)
-        return len(self.numbers) > 1 and bool(2 * np.max(same) > len(self.numbers))
+        return bool(2 * np.max(same) > len(self.numbers))
 
     def group_summaries(self) -> dict[int, Kind]:
         """Rows of one kind that each sum up the rows since the one before."""
@@ -350,7 +345,7 @@ _mean_chance = _fit_of(_STATISTICS["mean"])
 def _weighted_mean_chance(value: float, cells: Floats) -> float | None:
     """The weights are not known, but seldom move a mean far."""
     error = abs(float(cells.mean()) - value)
-    is_near = len(cells) > _SHORT_TABLE / 2 and error < cells.std() / 4
+    is_near = error < cells.std() / 4
     return _chance_of(value, max(error, _rounding(value)), cells) if is_near else None
 
 
@@ -368,7 +363,7 @@ def _sum_chance(value: float, cells: Floats) -> float | None:
 def _chance_of(value: float, slack: float, cells: Floats) -> float:
     """That another cell like these would lie so close to the value."""
     width = max(3 * float(cells.std()), abs(value - float(cells.mean())), slack)
-    return min(0.9, max(float(np.mean(np.abs(cells - value) <= slack)), 2 * slack / width))
+    return min(1.0, max(float(np.mean(np.abs(cells - value) <= slack)), 2 * slack / width))
 
 
 def _is_finer(value: float, cells: Floats) -> bool:
