@@ -258,7 +258,7 @@ class _Typist:
         is_common = "NA" in present and cells.word_counts[cells.words.index("NA")] > 2
         if not are_codes and not (gaps_are_blank and is_common):
             missing |= spelling.NOT_AVAILABLE
-        are_truths = bool(others) and {word.casefold() for word in others} <= _TRUTH_WORDS[0]
+        are_truths = {word.casefold() for word in others} <= _TRUTH_WORDS[0]
         missing |= {word for word in spelling.NONE if are_truths or word in self._gap_words}
         if not any(word.startswith("+") for word in others):
             missing |= spelling.DASHES

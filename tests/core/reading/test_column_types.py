@@ -270,3 +270,146 @@ def test_other_columns_and_dots_settle_the_date_order():
         == "2024-03-04"
     )
     assert one_column(["03.04.2024", "05.06.2024"]).cell(0) == "2024-04-03"
+
+
+MANY = [str(n) for n in range(20, 50)]
+TIMES = [f"{n}:30" for n in range(1, 13)]
+
+
+@pytest.mark.parametrize(
+    ("words", "type"),
+    [
+        (["1", "2", "3"] * 3 + ["many"] * 3, "categorical"),
+        (["1", "2", "3"] * 4 + ["lost"] * 2, "numeric"),
+        (["1", "2", "3", "4", "5", "lost", "torn", "wet"], "numeric"),
+        (["6", "7", "8"] + ["<5"] * 12, "numeric"),
+        (["1", "2"] + ["<1"] * 6 + [">2"] * 6, "ordinal"),
+        ([*MANY, *"abcdef"], "numeric"),
+        ([*MANY, *"abcdefghij"], "text"),
+        ([*MANY, *["refused"] * 20], "numeric"),
+        (["0", "0.5", "1"], "numeric"),
+        (["0", "1", "1", "0", "n.d."], "numeric"),
+        (TIMES, "numeric"),
+        ([*TIMES, "3:7"], "categorical"),
+        ([*TIMES[:4], *"abcdefgh"], "categorical"),
+        ([f"{n} kg" for n in range(5)], "categorical"),
+        ([*(f"{n}a" for n in range(12)), "12"], "categorical"),
+        ([*(f"{n}th" for n in range(4, 16)), "fourth"], "categorical"),
+        (["1E2", "25", "300", "4000"], "numeric"),
+        (["1E2", "2.5", "3.5"], "numeric"),
+        (["10.2020", "11.2019", "12.2001"], "numeric"),
+    ],
+)
+def test_the_type_of_a_column_that_is_not_all_plain_numbers(words, type):
+    assert one_column(words).type == type
+
+
+@pytest.mark.parametrize(
+    ("words", "are_numbers"),
+    [
+        ("1 2 3 1,2 2,3 2,2 3,1", True),
+        ("1 2 3 2,1 1,3 3,2 3,5", True),
+        ("1 2 3 2,1 1,3", True),
+        ("1 2 3 4 1,2 1,3 1,4 2,3 2,4 3,5", False),
+        ("101 205 101,205 205,101", True),
+        ("101 205 101,205 205,310 310,101 310,415 415,101 101,415", True),
+        ("101 205 310 415 101,205 310,415 415,520 205,101", True),
+    ],
+)
+def test_numbers_with_commas_are_lists_only_on_good_evidence(words, are_numbers):
+    assert one_column(words.split()).is_ordered == are_numbers
+
+
+def test_a_chosen_decimal_comma_makes_no_lists():
+    assert one_column(["1", "2", "3", "1,2", "2,3"], decimal=",").values[-1] == 2.3
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["1", "2", "3", "3*", "2*"],
+        [
+            *MANY,
+            *(
+                f"{n} {a}{b}"
+                for n, (a, b) in enumerate(zip("bcdefn" * 2, "pppppprrrrrr", strict=True))
+            ),
+        ],
+        [f"{n:03}{'*' * (n % 3 == 0)}" for n in range(30)],
+        [*MANY[:12], "5*", *(f"note {n}" for n in range(20))],
+    ],
+    ids=["few values", "many marks", "codes", "mostly words"],
+)
+def test_marks_that_may_mean_something_stay(words):
+    assert cells(one_column(words)) == words
+
+
+@pytest.mark.parametrize(
+    ("words", "values"),
+    [
+        (["12%", "30%", "7.5"], [12, 30, 7.5]),
+        (["12%", "30%", "45%", "0.5"], [12, 30, 45, math.nan]),
+        (["$2", "$3", "0.5"], [2, 3, 0.5]),
+        (["2", "3", "4", "(5"], [2, 3, 4, math.nan]),
+        (["2", "3", "4", "-5-"], [2, 3, 4, math.nan]),
+    ],
+)
+def test_numbers_on_another_scale_or_with_odd_signs_are_strays(words, values):
+    np.testing.assert_array_equal(one_column(words).values, values)
+
+
+def test_durations_past_a_day_are_no_times_of_day():
+    assert one_column([*TIMES, "36:15"]).cell(12) == "36.25"
+
+
+@pytest.mark.parametrize(
+    ("text", "type"),
+    [
+        ("0,1.5 / 1,2.5 / 2,4", "text"),
+        ("1,1.5 / 5,2.5 / 2,4", "numeric"),
+        (",a / 5,1.5 / 7,2.5", "numeric"),
+        (",a / 0.5,1.5 / 7,2.5 / 9,4", "numeric"),
+        (",a / -5,1.5 / 7,2.5 / 9,4", "numeric"),
+        (",a / 5,1.5 / 7,2.5 / 5,4", "numeric"),
+        (",a / 1900,1.5 / 7000,2.5 / 2000,4", "text"),
+    ],
+)
+def test_an_unnamed_column_numbers_the_rows_only_if_it_could(text, type):
+    assert read(text).table.columns[0].type == type
+
+
+@pytest.mark.parametrize(
+    ("text", "is_missing"),
+    [
+        ("x,k / 1,USA / NA,NA / 3,GER", True),
+        ("x,k / 1,no / NA,NA / 3,si", True),
+        ("x,k / 1,OK / NA,NA / 3,OK", True),
+        ("x,k / 1,Pave / ,NA / 3,Dirt", True),
+        ("x,k / 1,? / ,NA / 3,NA / 4,NA / 5,Pave", True),
+        ("x,k / 1,Pave / 2,- / 3,Dirt", True),
+        ("x,k / 1,Pave / 2,None / 3,Dirt", False),
+    ],
+)
+def test_gaps_among_categories(text, is_missing):
+    assert read(text).table.column("k").known[1] != is_missing
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["03.04.2024", "13.01.2024", "01.13.2024"],
+        ["85-03-12", "99-12-30", "77-01-02", "01-02-45", "03-04-05"],
+    ],
+)
+def test_dates_that_contradict_each_other_are_not_guessed(words):
+    try:
+        assert one_column(words).type != "date"
+    except UnclearFile as question:
+        assert question.choice == "day_first"
+
+
+def test_years_of_two_digits_without_a_long_gap_keep_the_usual_limit():
+    years = [*range(1942, 1970, 4), *range(1976, 2040, 3)]
+    assert cells(one_column([f"25-Mar-{y % 100:02}" for y in years])) == [
+        f"{y}-03-25" for y in years
+    ]

@@ -48,6 +48,8 @@ WRITERS = {
         ("por", "DATE11", SPSS_2024, "2024-02-15"),
         ("xpt", "MONYY7.", 23376, "2024-01-01"),
         ("xpt", "DATETIME20.", 23376 * 86400 + 60, "2024-01-01 00:01:00"),
+        ("xpt", "TIME8.", 30_600, "08:30"),
+        ("xpt", "MMSS5.", 1800, "0.5"),
         ("xpt", "PERCENT8.1", 0.07, "7"),
     ],
 )
@@ -283,6 +285,63 @@ def test_a_description_is_not_the_table(workbook, variables):
             data.write_row(row, 0, line)
 
     assert list(workbook(fill).table.by_name) == names
+
+
+def measured(rows, columns=3):
+    return [list("abcdefgh"[:columns]), *np.random.default_rng(0).random((rows, columns)).tolist()]
+
+
+def worded(rows, names="pq"):
+    return [list(names), *([f"{name}{row % 7}" for name in names] for row in range(rows))]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "chosen"),
+    [
+        (measured(15), measured(200), 1),
+        (measured(4), measured(200), 2),
+        (measured(4), measured(12), 1),
+        (worded(20), measured(15), 2),
+        (worded(60), measured(200), 1),
+        ([["n", "k"], *([1990 + n, "x"] for n in range(15))], measured(200, 8), 1),
+        ([["n", "k"], *([n * 7 % 15, "x"] for n in range(15))], measured(200, 8), 1),
+        ([[f"Line {n} of the notes"] for n in range(60)], measured(30), 2),
+        ([[1990 + n] for n in range(10)], measured(10), 2),
+        (measured(15), [["name", "about"], *([n, "a number"] for n in "abc")], 1),
+        ([["k", "x"], *([k, n + 0.5] for n, k in enumerate("abcdefghijklm"))], measured(15), 1),
+        ([["k", "x"], *(["a", n + 0.5] for n in range(15))], [["a", "a"], [1, 2]], 1),
+    ],
+)
+def test_which_of_two_sheets_is_the_table(workbook, first, second, chosen):
+    def fill(book, sheet):
+        for page, lines in ((sheet, first), (book.add_worksheet(), second)):
+            for row, line in enumerate(lines):
+                page.write_row(row, 0, line)
+
+    assert any(f'This is sheet "Sheet{chosen}"' in note for note in workbook(fill).notes)
+
+
+def test_fractions_among_percentages_have_lost_their_format(workbook):
+    def fill(book, sheet):
+        sheet.write_row("A1", ["bare", "whole", "typed"])
+        sheet.write_row("A2", [0.5, 0.5], book.add_format({"num_format": "0%"}))
+        sheet.write("C2", "50%")
+        for row, line in enumerate([[0.25, 25, 0.25], [0.1, 10, 0.1]], 2):
+            sheet.write_row(row, 0, line)
+
+    assert list(map(cells, workbook(fill).table.columns)) == [["50", "25", "10"]] * 3
+
+
+def test_text_among_the_numbers_of_a_sheet_is_read_in_their_light(workbook):
+    def fill(_, sheet):
+        sheet.write_column("A1", ["flagged", "4.5 b", *range(5, 20)])
+        sheet.write_column("B1", ["comma", "1,2", "2,3", "2", "3", *np.arange(12) + 0.5])
+        sheet.write_column("C1", ["tiny", *(np.arange(1, 17) / 7e12)])
+
+    table = workbook(fill).table
+    assert [column.values[0] for column in table.columns] == pytest.approx(
+        [4.5, 1.2, 1 / 7e12], rel=1e-9, abs=0
+    )
 
 
 def test_a_number_among_dates_is_a_stray_and_backslashes_do_no_harm(tmp_path):

@@ -222,3 +222,26 @@ def test_an_hour_beside_the_date_is_part_of_the_time(spelling):
     rows = [f"2024-01-{13 + n // 24},{spelling.format(n % 24)},{n * 7 % 100}" for n in range(96)]
     dataset = with_computed(read(" / ".join(["day,hour,x", *rows[::-1]])), "new", "next(x)")
     assert cells(dataset.table.column("new"))[1:] == cells(dataset.table.column("x"))[:-1]
+
+
+@pytest.mark.parametrize(
+    ("names", "rows", "type"),
+    [(30, 40, "categorical"), (1200, 3000, "categorical"), (1200, 1200, "text")],
+)
+def test_computed_words_are_mined_unless_they_are_very_many_and_mostly_distinct(names, rows, type):
+    dataset = Dataset("t", table_of(name=[f"Name {n % names}" for n in range(rows)]))
+    assert with_computed(dataset, "new", "lower(name)").table.column("new").type == type
+
+
+@pytest.mark.parametrize(
+    ("text", "formula", "expected"),
+    [
+        ("x / 0.3 / 0.7", "floor(x, 0.1)", ["0.3", "0.7"]),
+        ("x / 1e15 / 2.5", "round(x)", ["1000000000000000", "3"]),
+        ("x / 1e300 / 0.25", "x + 0.000000001", ["1e+300", "0.250000001"]),
+        ("x / Yes / No", "x * 2", ["2", "0"]),
+        ("x / 01 / 12", "x > 5", ["no", "yes"]),
+    ],
+)
+def test_results_at_the_edges(text, formula, expected):
+    assert result(read(text), formula) == expected

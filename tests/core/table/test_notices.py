@@ -111,3 +111,110 @@ def test_a_table_of_frequencies_is_offered_as_counted_rows(form, levels):
     pairs = [(a, b) for a in "pqr" for b in levels]
     assert counts(pairs) == counts(pairs[2:]) == ["n"]
     assert counts(pairs * 2) == counts(pairs, least=100) == []
+
+
+def test_measurements_in_a_grid_or_in_few_combinations_are_no_frequencies():
+    def is_offered(pairs, counts=None, note=""):
+        counts = counts or [row * 7 % 23 for row in range(len(pairs))]
+        lines = [
+            f"{a},{b},{n},{note.format(a, b)}" for (a, b), n in zip(pairs, counts, strict=True)
+        ]
+        return "counts" in kinds(read(" / ".join(["a,b,n," + "note" * bool(note), *lines])))
+
+    assert is_offered([(a, b) for a in "pqr" for b in "abcdefghij"], note="seen at {}{}")
+    assert not is_offered([(a, b) for a in "pqr" for b in range(10)])
+    assert not is_offered(list(zip("abcdef", "uvwxyz", strict=True)))
+    assert not is_offered([(a, b) for a in "pq" for b in "xyz"], [0, 0, 2, 0, 1, 0])
+    assert kinds(read("row,town,n / 1,Ulm,5 / 2,Kiel,90 / 3,Jena,31 / 4,Bonn,2")) == []
+
+
+TENS, AGES, YEARS = [10, 20, 30, 40, 50] * 3, [*range(18, 90)], [*range(1950, 2020)]
+
+
+def suspects(dataset, name="x"):
+    return [n.tokens[0] for n in dataset.notices if (n.kind, n.column) == ("missing code", name)]
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ([*TENS, 99, 99], ["99"]),
+        ([*TENS, 97, 98, 99, 99], ["97", "98", "99"]),
+        ([*AGES, -1, -5, -5], ["-5", "-1"]),
+        ([*TENS, 100, 100], []),
+        ([*TENS, 90, 99, 99], []),
+        ([*range(1, 80), 99, 99], []),
+        ([*AGES, -1], []),
+        ([*AGES, -4.5, -4.5], []),
+        ([*AGES, -1, -2, -3, -4, -4], []),
+        ([*range(-10, 60), -20, -20], []),
+        ([0, 0.2, 0.5, 0.9, -1, -1], []),
+        ([*YEARS, 0.5, 0.5], []),
+        ([*YEARS * 15, 0, 0, 5], []),
+        ([1, 2, 3, 4, 100, 100], []),
+        ([1, 2, -7, -7], []),
+    ],
+)
+def test_which_far_values_may_be_codes(values, codes):
+    assert suspects(dataset_of(values)) == codes
+
+
+@pytest.mark.parametrize(
+    ("code", "beside", "is_suspect"),
+    [
+        (-50, range(-48, 24), True),
+        (-50, [-50] * 72, False),
+        (-1, range(72), False),
+        (500, range(428, 500), False),
+    ],
+)
+def test_a_far_value_that_looks_like_a_code_is_suspect_in_other_columns(code, beside, is_suspect):
+    pairs = [*zip(AGES, beside, strict=True), (code, code), (code, beside[5])]
+    dataset = read(" / ".join(["x,y", *(f"{x},{y}" for x, y in pairs)]))
+    assert (suspects(dataset), suspects(dataset, "y")) == ([str(code)], [str(code)] * is_suspect)
+
+
+def test_a_possible_code_is_not_also_a_lone_value():
+    assert kinds(dataset_of([*YEARS * 5, 0, 0])) == ["missing code"]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["0", "1", "2", "3+"] * 5, []),
+        (["red", "blue", "7"] * 5, []),
+        (["007", "012"] * 5, []),
+        (["1", "2", "3"] * 2 + ["1;2", "2;3", "3;1"] * 2, ["lists"]),
+        (["A", "a", "B", "b"], []),
+    ],
+)
+def test_categories_that_are_meant_so_are_not_called_mixed_or_misspelt(words, expected):
+    assert kinds(dataset_of(words)) == expected
+
+
+@pytest.mark.parametrize(
+    "amounts",
+    [range(37_000, 49_000, 250), range(25_003, 45_000, 251), range(40_003, 70_000, 251)],
+)
+def test_salaries_are_not_taken_for_day_numbers(amounts):
+    assert kinds(dataset_of(amounts)) == []
+
+
+@pytest.mark.parametrize("codes", [[101, 1231], [20240131, 51230101], [10010101, 20240131]])
+def test_codes_that_end_like_dates_are_not_taken_for_them(codes):
+    assert kinds(dataset_of(codes)) == []
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [*range(20, 34), 250],
+        [*AGES, 130],
+        [*AGES, *range(1000, 1004)],
+        [*AGES * 200, *range(1000, 1030)],
+        [*[0] * 97, 1, 2, 50],
+    ],
+    ids=["few rows", "near", "a share of the rows", "many", "mostly zero"],
+)
+def test_far_values_that_need_not_be_errors(values):
+    assert "lone values" not in kinds(dataset_of(values))

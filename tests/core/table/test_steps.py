@@ -111,6 +111,7 @@ def test_recoding():
     ]
     assert len(editing.with_spellings_unified(dataset, "town").table.column("town").labels) == 2
     assert list(map(number_in, ["7 or more", "<0,5", "1 to 3", "B12"])) == ["7", "0.5", "", ""]
+    assert number_in("over 1,000") == ""
 
 
 def test_a_filter_and_an_order_follow_a_recoding():
@@ -135,6 +136,10 @@ def test_counted_rows_are_separate_cases():
     assert dataset.design.line == "1,200 independent rows"
     assert "lack of a count: 1 row" in dataset.table.notes[0]
     assert editing.with_filter(dataset, RowFilter("x", high=1)).table.rows == 80
+
+
+def test_counts_that_were_worked_out_from_shares_are_whole():
+    assert counted(f"k,n / a,{0.07 * 100!r} / b,{0.29 * 100!r}").table.rows == 36
 
 
 def test_a_declared_weight_counts_unless_it_is_no_count_or_is_switched_off():
@@ -187,6 +192,19 @@ def test_a_missing_code_of_one_file_holds_in_all():
     first = Dataset("a", table_of(t=[*range(10, 40), -999, -999, -999]))
     stack = preparing.with_stacked(first, [Dataset("b", table_of(t=[-999, 5]))])
     assert stack.table.column("t").missing == 4
+
+
+def test_stacked_ticks_and_bands_stay_what_they_are():
+    first = named("a", "t,age / x,10-19 / ,<5 / x,20+ / ,<5")
+    stack = preparing.with_stacked(first, [named("b", "t,age / ,5-9 / ,<5 / ,10-19")]).table
+    assert cells(stack.column("t")) == ["yes", "no", "yes", *["no"] * 4]
+    assert stack.column("age").labels == ("<5", "5-9", "10-19", "20+")
+
+
+def test_a_namesake_that_matches_few_rows_is_not_suggested_as_a_key():
+    flights = table_of(plane=list("aabbcc"), year=[2013] * 5 + [2012])
+    planes = table_of(plane=list("abcc"), year=[1999, 2004, 2012, 2001], seats=[5, 9, 7, 7])
+    assert guessed_keys(flights, planes) == [("plane", "plane")]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -260,6 +278,8 @@ def test_the_design_outlasts_unticking_and_follows_a_rename():
         (lambda rng: rng.integers(18, 90, 100), [250]),
         (lambda rng: rng.normal(170, 10, 200).round(), [1.75]),
         (lambda rng: rng.integers(1, 6, 500), [55, 44]),
+        (lambda rng: rng.lognormal(0, 0.5, 20_000), [50]),
+        (lambda rng: rng.lognormal(0, 1, 32), []),
         (lambda rng: rng.lognormal(0, 1.5, 300), []),
         (lambda rng: rng.poisson(0.1, 1000), []),
         (lambda rng: rng.pareto(1.5, 2000), []),

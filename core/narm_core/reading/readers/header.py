@@ -115,7 +115,7 @@ def _header_among_words(rows: Sequence[Row], profile: Profile) -> int | None:
 def _names_ticks(row: Row, profile: Profile) -> bool:
     """Each of its words is all that its column holds, between blanks."""
     cells = (pair for other in profile.rows for pair in zip_longest(row, other, fillvalue=""))
-    return profile.width < filled(row) and all(cell in ("", name) for name, cell in cells)
+    return all(cell in ("", name) for name, cell in cells)
 
 
 def _is_data(row: Row, profile: Profile) -> bool:
@@ -152,7 +152,7 @@ def _fullest_label_row(rows: Sequence[Row], positions: range, profile: Profile) 
         row = rows[position]
         words = [word for word in profile.clashes(row) if not is_unmeasured(word)]
         is_remark = is_comment(row) and filled(row) == 1 < profile.width
-        if not words or is_remark or len(profile.values(row)) > len(words):
+        if not words or is_remark:
             continue
         count = sum(bool(cell_at(row, column)) for column in columns)
         is_tie = best is not None and count == most
@@ -166,8 +166,7 @@ def _gives_way(rows: Sequence[Row], position: int, later: Row, profile: Profile)
     row = [cell for cell in rows[position] if cell]
     is_title = not any(rows[position + 1]) or row[0].startswith("#") or row[0].endswith(":")
     # A logger's line of details has more cells than any row, and serial numbers among them.
-    is_detail = len(rows[position]) > len(later) and any(map(is_value, row))
-    is_detail &= len(row) > max(map(filled, [later, *profile.body]))
+    is_detail = len(row) > max(map(filled, [later, *profile.body])) and any(map(is_value, row))
     return is_title or is_detail or len(set(row)) < len(set(filter(None, later)))
 
 
@@ -179,7 +178,7 @@ def _has_numbers_as_names(row: Row, profile: Profile, *, is_first: bool) -> bool
     if any(not is_unmeasured(word) for word in profile.clashes(row)):
         return True
     values, below = profile.values(row), [profile.values(other) for other in others[-20:]]
-    if is_first and values == ["1", "2"] and profile.stands_out(row):
+    if values == ["1", "2"] and profile.stands_out(row):
         return values not in below
     tests = (_are_periods, _are_steps) if is_first else (_are_periods,)
     return any(test(values) and not any(map(test, below)) for test in tests)
@@ -243,7 +242,7 @@ def _names(rows: Sequence[Row], position: int, start: int) -> tuple[Row, set[int
     if _has_repeats(names):
         for other, upper, lower in ((position - 1, above, names), (position + 1, names, below)):
             joined = _under_groups(upper, lower)
-            if any(upper) and any(lower) and not _has_repeats(joined):
+            if not _has_repeats(joined):
                 return joined, {other}
     if not above and any(cell_at(below, at) for at, name in enumerate(names) if at and not name):
         return _under_questions(names, below), set()
