@@ -162,7 +162,7 @@ def _log_saddlepoint_tail(
     root = sqrt(max(2 * (tilt * target - cumulant), 0.0))
     if root > 1:
         # Barndorff-Nielsen's correction; near the edge of what is possible it would overshoot.
-        root += min(0.0, max(-1.0, log(tilt * sqrt(curvature) / root) / root))
+        root += min(0.0, log(tilt * sqrt(curvature) / root) / root)
     return log_normal_tail(root / sqrt(inflation))
 
 
@@ -174,11 +174,11 @@ def _strata_and_trends(
     strata, trends = np.zeros(size, np.int64), list[Floats]()
     if not size:
         return strata, trends
-    room = max(2, worth // _ROWS_IN_A_STRATUM)
+    room = worth // _ROWS_IN_A_STRATUM
     labelled = [dense(column.values[rows]) for column in columns if not is_measured(column)]
-    for number, codes in enumerate(sorted(labelled, key=lambda codes: -codes.max())):
+    for codes in sorted(labelled, key=lambda codes: -codes.max()):
         crossed = dense(strata * (codes.max() + 1) + codes)
-        if not number or crossed.max() < room or codes.max() >= _MOST_DUMMIES:
+        if crossed.max() < room or codes.max() >= _MOST_DUMMIES:
             strata = crossed
         else:
             trends += [(codes == code).astype(np.float64) for code in range(1, codes.max() + 1)]

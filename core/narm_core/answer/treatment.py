@@ -18,7 +18,6 @@ from narm_core.templates.question import arms_of
 _MOST_ROWS = 100_000
 _FOLDS = 5
 _MOST_TERMS = 240
-_ROWS_FOR_A_TERM = 10
 _MOST_DUMMIES = 12
 _RIDGES = (1.0, 10.0, 100.0, 1e4)
 _FEWEST_IN_AN_ARM = 10
@@ -139,7 +138,7 @@ def _terms(table: Table, names: Sequence[str], rows: Mask) -> Floats:
     """[term, row] of an additive model; with many columns, fewer terms for each."""
     if not (size := int(np.count_nonzero(rows))):
         return np.empty((0, 0))
-    each = min(_MOST_TERMS, size // _ROWS_FOR_A_TERM) // max(1, len(names))
+    each = _MOST_TERMS // max(1, len(names))
     terms = [t for name in names for t in _terms_of(table.column(name).take(rows), each)]
     design = np.array(terms[: 2 * _MOST_TERMS]).reshape(-1, size)
     centred: Floats = design - design.mean(axis=1, keepdims=True)

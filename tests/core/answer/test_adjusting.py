@@ -12,6 +12,7 @@ from narm_core.answer.adjusting import Adjustment
 from narm_core.answer.estimates import means_of, risks_of
 from narm_core.reading.frames import from_frame
 from narm_core.rules.rule import Counts
+from tests.support import table_of
 
 
 def confounded(seed, rows=900, effect=0.0):
@@ -102,8 +103,68 @@ def test_p_values_are_no_smaller_than_they_should_be(is_rate):
     assert 2 <= np.sum(np.array(p_values) < 0.05) <= 14
 
 
-def test_the_far_tail_of_a_rare_outcome_is_near_the_exact_one():
-    group, hits = np.arange(2000) < 20, np.arange(2000) % 100 == 99
-    hits[:4] = True
+@pytest.mark.parametrize(("inside", "both"), [(20, 4), (5, 5)])
+def test_the_far_tail_of_a_rare_outcome_is_near_the_exact_one(inside, both):
+    group, hits = np.arange(2000) < inside, np.arange(2000) % 100 == 99
+    hits[:both] = True
     log_p = Adjustment(from_frame(pd.DataFrame({"x": group})), []).log_p(group, hits)
-    assert log_p == pytest.approx(stats.hypergeom.logsf(3, 2000, 24, 20), abs=1.5)
+    assert log_p == pytest.approx(stats.hypergeom.logsf(both - 1, 2000, 20 + both, inside), abs=0.9)
+
+
+ROW = np.arange(300)
+
+
+@pytest.mark.parametrize(
+    ("names", "group", "spread"),
+    [([], ROW < 30, 8), ([], ROW < 3, 1), (["pair"], ROW % 2 == 0, 1)],
+    ids=["a group that varies more", "a tiny group", "matched pairs"],
+)
+def test_noise_seldom_looks_higher(names, group, spread):
+    adjustment = Adjustment(table_of(pair=[f"p{row // 2}" for row in ROW]), names)
+    noise = np.random.default_rng(0).normal(size=(400, 300)) * np.where(group, spread, 1)
+    assert np.mean([exp(adjustment.log_p(group, values)) < 0.05 for values in noise]) < 0.08
+
+
+def difference(frame, group, values):
+    return Adjustment(from_frame(frame), list(frame)).difference(group, values)
+
+
+def numbers(rows, count):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(rows, count))).add_prefix("x")
+    return frame, random.normal(size=rows)
+
+
+def labelled(frame, cuts):
+    return frame.apply(lambda values: np.array(list("abcdef"))[np.searchsorted(cuts, values)])
+
+
+@pytest.mark.parametrize(
+    ("rows", "count", "cuts"), [(60, 1, None), (45, 7, None), (70, 12, None), (120, 6, [-1, 0, 1])]
+)
+def test_a_small_table_keeps_enough_rows_to_compare(rows, count, cuts):
+    frame, noise = numbers(rows, count)
+    group = np.arange(rows) % 2 == 0
+    found = difference(labelled(frame, cuts) if cuts else frame, group, 1.5 * group + noise)
+    assert 0 < found.low < 1.5 < found.high
+    assert found.error < 3.2 / rows**0.5
+
+
+@pytest.mark.parametrize("shape", ["bend", "product", "labels"])
+def test_nothing_is_left_of_what_the_columns_explain_together(shape):
+    frame, noise = numbers(600, 4)
+    cause = frame.x0.abs() - 0.7 if shape == "bend" else frame.x0 * frame.x1
+    if shape == "labels":
+        frame, cause = labelled(frame, [0]), np.sign(cause)
+    group = (cause + np.roll(noise, 1) > 0).to_numpy()
+    found = difference(frame, group, 3 * cause.to_numpy() + noise / 3)
+    assert abs(found.value) < 0.1
+
+
+def test_the_order_of_the_columns_changes_no_figure():
+    frame, noise = numbers(500, 5)
+    frame = frame.assign(x0=frame.x0.round(), x2=frame.x2 > 0, x3=labelled(frame, [-1, 0, 1]).x3)
+    frame["x4"] = labelled(frame[["x4"]], [-1, -0.5, 0, 0.5, 1])
+    for names in (["x0", "x1"], ["x2", "x3", "x4"]):
+        forward, backward = (difference(frame[names[::by]], noise > 0, noise) for by in (1, -1))
+        assert forward == pytest.approx(backward)

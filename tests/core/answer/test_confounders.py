@@ -70,7 +70,7 @@ def test_the_outcome_measured_again_explains_no_link():
 def test_nor_does_it_where_an_adjustment_hides_that_it_is_the_outcome_again():
     age, _, noise, other = draws()
     group = other > 0
-    y = 1.5 * age + group + noise
+    y = age + group + noise
     again = y + np.random.default_rng(1).normal(0, 0.1, len(y))
     assert mark(adjust=("age",), age=age, again=again, group=group, y=y) is None
 
