@@ -87,7 +87,7 @@ class Interaction:
         self._links += ["log"] if known.min(initial=0) >= 0 else []
         self._links += [] if outcome.is_mean else ["logit"]
         terms = _terms(table, [*comparer.question.adjust, *covariates], self.rows)
-        self._propensity = _cross_fitted(terms, self._treated).clip(0.02, 0.98)
+        self._propensity = _as_chance(_cross_fitted(terms, self._treated), self._treated)
         self._prognosis = _cross_fitted(terms, self._values)
 
     def responses(self) -> Floats:
@@ -132,6 +132,12 @@ def _score_test(design: Floats, term: Floats, values: Floats, link: Link) -> tup
     sandwich = float(np.square(new * (left - score / information * new * weights)).sum())
     variance = max(pooled, sandwich) * len(values) / max(1, len(values) - len(design) - 1)
     return (score / sqrt(variance) if variance > 1e-18 else 0.0), left
+
+
+def _as_chance(score: Floats, treated: Floats) -> Floats:
+    """Where other columns all but decide who is treated, a line misses how steeply they do."""
+    design = np.array([np.ones(len(score)), score])
+    return expected_from(coefficients(design, treated, "logit", 1e-3) @ design, "logit")
 
 
 def _terms(table: Table, names: Sequence[str], rows: Mask) -> Floats:

@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+import narm_core
 from narm_core.answer import wording
 from narm_core.answer.comparing import Comparer
 from narm_core.answer.effects import Effect
@@ -102,3 +104,15 @@ def test_an_effect_is_called_the_opposite_only_if_both_are_clear(elsewhere, degr
     key = ((Interval("w", 0.0, None),),), ((Item("y", "yes"),),)
     effect = Effect(comparer, Rule(*key, count_rule(comparer.table, *key)))
     assert wording.then_text(effect) == f"arm makes {degree} difference"
+
+
+def test_a_useless_treatment_that_other_columns_all_but_decide_seldom_gives_a_group():
+    def is_fooled(random):
+        x = random.normal(size=(3000, 3))
+        need = x[:, 0] + x[:, 1]
+        arm = np.where(40 * need + random.logistic(size=3000) > 0, "yes", "no")
+        frame = pd.DataFrame(x, columns=list("abc")).assign(arm=arm)
+        frame["y"] = np.exp(0.8 * need) + x[:, 0] * x[:, 2] + random.normal(size=3000)
+        return bool(narm_core.mine(frame, then="y", compare="arm=yes", jobs=1))
+
+    assert sum(is_fooled(np.random.default_rng(seed)) for seed in range(12)) <= 1
