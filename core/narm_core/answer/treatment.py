@@ -87,7 +87,8 @@ class Interaction:
         self._links += ["log"] if known.min(initial=0) >= 0 else []
         self._links += [] if outcome.is_mean else ["logit"]
         terms = _terms(table, [*comparer.question.adjust, *covariates], self.rows)
-        self._propensity = _as_chance(_cross_fitted(terms, self._treated), self._treated)
+        # Not kept between 0 and 1, which would lose how far beyond doubt a row's arm was.
+        self._propensity = _cross_fitted(terms, self._treated)
         self._prognosis = _cross_fitted(terms, self._values)
 
     def responses(self) -> Floats:
@@ -108,7 +109,8 @@ class Interaction:
         if np.bincount((2 * inside + treated).astype(int), minlength=4).min() < _FEWEST_IN_AN_ARM:
             return 0.0, responses
         scores = [scaled(score[used]) for score in (self._prognosis, self._propensity)]
-        terms = [np.ones(len(inside)), treated, *scores, scores[0] * scores[1], scores[0] ** 2]
+        terms = [np.ones(len(inside)), treated, *scores, scores[0] * scores[1]]
+        terms += [scores[0] ** 2, scores[0] ** 3]
         terms += [inside, *(inside * score for score in scores)]
         for other in beside:
             terms += [other[self.rows][used] * 1.0, other[self.rows][used] * treated]
@@ -132,12 +134,6 @@ def _score_test(design: Floats, term: Floats, values: Floats, link: Link) -> tup
     sandwich = float(np.square(new * (left - score / information * new * weights)).sum())
     variance = max(pooled, sandwich) * len(values) / max(1, len(values) - len(design) - 1)
     return (score / sqrt(variance) if variance > 1e-18 else 0.0), left
-
-
-def _as_chance(score: Floats, treated: Floats) -> Floats:
-    """Where other columns all but decide who is treated, a line misses how steeply they do."""
-    design = np.array([np.ones(len(score)), score])
-    return expected_from(coefficients(design, treated, "logit", 1e-3) @ design, "logit")
 
 
 def _terms(table: Table, names: Sequence[str], rows: Mask) -> Floats:
