@@ -66,13 +66,7 @@ class Comparer:
 
     def _adjustment_on(self, names: tuple[str, ...], packed: bytes) -> Adjustment:
         rows = np.unpackbits(np.frombuffer(packed, np.uint8), count=self.table.rows).view(bool)
-        design = self.dependence.design
-        # A column that has one value for each unit is known only as well as the units tell it.
-        by_unit = design.unit is not None and any(
-            name in self.table.by_name and self.dependence.is_fixed(name) for name in names
-        )
-        is_the_unit = design.unit is not None and design.unit.name in names
-        rows_each = design.rows / design.units if by_unit and not is_the_unit else 1.0
+        rows_each = self.dependence.rows_each(names)
         return Adjustment(self.views if names else self.table, names, rows, rows_each)
 
     def inflation(self, rows: Mask, group: Mask, values: Floats, antecedent: Side = ()) -> float:

@@ -123,6 +123,14 @@ class Dependence:
             self._fixed[name] = bool((one_of_each[units] == values).all())
         return self._fixed[name]
 
+    def rows_each(self, names: Sequence[str]) -> float:
+        """A column that has one value for each unit is known only as well as the units tell it."""
+        design = self.design
+        if design.unit is None or design.unit.name in names:
+            return 1.0
+        is_by_unit = any(name in self._table.by_name and self.is_fixed(name) for name in names)
+        return design.rows / design.units if is_by_unit else 1.0
+
     def _without_copies(self, rows: Mask) -> Mask:
         return rows if self.design.originals is None else rows & self.design.originals
 

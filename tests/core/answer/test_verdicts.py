@@ -61,3 +61,4 @@ def test_patients_are_compared_in_strata_of_several_and_visits_within_one(adjust
     rule = Rule(*key, count_rule(rules.run.dataset.table, *key))
     difference = rules.effect(rule).adjusted.mean_difference
     assert difference.value == pytest.approx(size, abs=0.25)
+    assert [found.conditions[0].column for found in rules] == [column]

@@ -173,7 +173,8 @@ class SubgroupSearch:
         job, view, allowance = space.job, space.view, space.allowance
         self._space, self._outcome = space, outcome
         adjust = job.space.question.adjust
-        adjustment = Adjustment(view.table, adjust, outcome.known) if adjust else None
+        rows_each = space.dependence.rows_each(adjust)
+        adjustment = Adjustment(view.table, adjust, outcome.known, rows_each) if adjust else None
         self.residuals = Residuals(outcome.amounts, outcome.known, adjustment)
         self._entries = self._packed()
         self._taken = [view.bitmap(self.residuals.known)]
