@@ -9,20 +9,19 @@ from narm_core.view.encoded import View
 
 _ROWS = 1000
 _CLOSE = 0.85
-_SMALLEST_GROUP = 3
 
 
 def correlated_groups(view: View, relations: Sequence[Relation]) -> dict[str, str]:
     """Each grouped column's group, named after the member that the others follow in rank."""
     groups: dict[str, str] = {}
     names = [role.name for role in view.roles if role.is_searched]
-    if len(names) >= _SMALLEST_GROUP:
+    if len(names) > 1:
         matrix = np.array([_scores(view, name) for name in names], np.float32)
         close = np.abs(matrix @ matrix.T) >= _CLOSE
         sizes = close.sum(axis=1)
         for centre in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1)]:
             members = np.flatnonzero(close[centre])
-            if len(members) >= _SMALLEST_GROUP:
+            if len(members) > 1:
                 groups |= {names[member]: names[centre] for member in members}
                 close[members] = close[:, members] = False
     for relation in relations:

@@ -13,8 +13,6 @@ from narm_core.selection.overlap import (
 )
 from narm_core.view.rowsets import contingency
 
-SELDOM_RIGHT = 1 / 3
-
 _SAME_THING = 0.8
 
 
@@ -37,10 +35,6 @@ class Candidate(NamedTuple):
     """The part of what it explains that the earlier rules of its target do not."""
 
     @property
-    def predicts_a_class(self) -> bool:
-        return self.is_class and self.coverage.table.confidence >= SELDOM_RIGHT
-
-    @property
     def is_best_of_class(self) -> bool:
         return self.is_class and self.place == 0
 
@@ -54,7 +48,7 @@ def belongs_under(rule: Candidate, leader: Candidate) -> bool:
             return False
         return is_near_copy(mine, theirs) or is_explained_by(mine, theirs.left)
     is_as_short = len(theirs.if_columns) <= len(mine.if_columns)
-    if rule.predicts_a_class and rule.is_best_of_class and is_as_short and not leader.is_class:
+    if rule.is_best_of_class and is_as_short and not leader.is_class:
         # A class keeps its rule rather than vanish under a range that says no more.
         return False
     if not set(mine.then_columns).isdisjoint(theirs.if_columns):

@@ -8,8 +8,8 @@ from narm_core.rules.rule import RuleKey, columns_of, conditions_of
 from narm_core.view.contingency import Contingency, likelihood_ratio
 from narm_core.view.rowsets import RowSet, RowSets, contingency
 
-_NEARLY_THE_SAME = 0.6
-_BOTH_NEARLY_THE_SAME = 0.49
+_NEARLY_THE_SAME = 0.49
+"""For the product of two correlations: that of the Ifs and that of the Thens."""
 _MUCH_THE_SAME = 0.5
 _NATS_LEFT = 12.0
 _SHARE_LEFT = 0.12
@@ -61,7 +61,7 @@ def is_near_copy(
         thens = correlation(rows, mine.outcome, then_size, (rule.right & for_then).bit_count())
         if abs(thens) >= least_for_then:
             ifs = correlation(rows, mine.group, if_size, (rule.left & for_if).bit_count())
-            if abs(ifs) >= _NEARLY_THE_SAME and ifs * thens >= _BOTH_NEARLY_THE_SAME:
+            if ifs * thens >= _NEARLY_THE_SAME:
                 return True
     return False
 

@@ -14,7 +14,6 @@ from narm_core.view.contingency import Contingency, information
 
 _CONDITION_COST = 0.93
 """A condition must add about 7% to a rule's evidence to be worth the reading."""
-_CLASS_FIRST = 1.15
 _SAME_THEN_COLUMN = 0.6
 _SAME_COLUMNS = 0.8
 _SAME_UNITS = 0.3
@@ -24,9 +23,7 @@ _CLEAR_RATIO = 5
 _TIMID = 0.5
 _OUTSHONE = 0.1
 _MUCH_EXPLAINED = 0.5
-_ALL_EXPLAINED = 0.95
 _RULES_WITHIN_A_GROUP = 3
-_INSIDE = 0.8
 _CODES = 20
 """A numeric column with no more values than this may well hold codes."""
 
@@ -56,7 +53,6 @@ def interest(candidate: Candidate) -> float:
     rarer = min(table.outcome, table.rows - table.outcome)
     room = information(table.rows, rarer) / table.rows or 1.0
     merit = coverage.strength * candidate.new * _CONDITION_COST**length
-    merit *= _CLASS_FIRST if candidate.predicts_a_class else 1.0
     return merit / candidate.rule.counts.total * sqrt(table.confidence / room) * _boldness(table)
 
 
@@ -138,8 +134,8 @@ class Ranking:
         if explained < _MUCH_EXPLAINED:
             return 1.0
         kinds = set(map(self._is_coded, coverage.if_columns + coverage.then_columns))
-        by_definition = len(kinds) == 1 or explained >= _ALL_EXPLAINED
-        return float((_MUCH_EXPLAINED / explained) ** (3 if by_definition else 0.5))
+        # Between two measures or two sets of codes, it is likely to be a definition.
+        return float((_MUCH_EXPLAINED / explained) ** (3 if len(kinds) == 1 else 0.5))
 
     def _is_coded(self, name: str) -> bool:
         ranks = self._ranks[name]
@@ -154,12 +150,10 @@ class Ranking:
         ]
         if home := next((e for e, _ in related if belongs_under(candidate, e.leader)), None):
             return home
-        alike = [entry for entry, theirs in related if theirs == groups]
-        if self._is_asked:
+        if self._is_asked or len(groups) > 1:
             return None
-        if len(groups) > 1:
-            return next((e for e in alike if _is_stand_in(rule, e.leader.coverage)), None)
         # Rules that only say that a group's columns go together: a few, each about another column.
+        alike = [entry for entry, theirs in related if theirs == groups]
         same = (e for e in alike if e.leader.coverage.then_columns == rule.then_columns)
         return next(same, alike[0] if len(alike) >= _RULES_WITHIN_A_GROUP else None)
 
@@ -179,13 +173,3 @@ class Ranking:
         if self._unit in rule.if_columns:
             traits[self._unit, "in If"] = _SAME_UNITS
         return traits
-
-
-def _is_stand_in(rule: Coverage, leader: Coverage) -> bool:
-    """Whether other columns pick much the same rows, or some of them, for the same Then."""
-    return (
-        rule.key[1] == leader.key[1]
-        and rule.if_columns != leader.if_columns
-        and len(rule.if_columns) <= len(leader.if_columns)
-        and (rule.left & leader.left).bit_count() >= _INSIDE * rule.table.group
-    )

@@ -12,15 +12,14 @@ from narm_core.counting.ranks import RankCache, Ranks
 from narm_core.table.table import Column
 from narm_core.templates.space import Role
 
-RANGE, CYCLE, SET, BLANK = range(4)
-"""The shapes of a condition: neighbouring bins; those that wrap round; any bins; known or not."""
+RANGE, CYCLE, SET = range(3)
+"""The shapes of a condition: neighbouring bins; those that wrap round; any bins."""
 
 _MOST_SLICES = 28
 _FEWEST_SLICES = 8
 _ROWS_IN_A_SLICE = 40
 _TAILS = np.array([0.003, 0.008, 0.018])
 _FEWEST_TAIL_ROWS = 8
-_HEAVY = 0.1
 _MOST_VALUES = 1000
 _LEAST_CYCLES = 0.75
 """Over a shorter time a part of a date is only the date again."""
@@ -97,9 +96,7 @@ def _edges(below: np.ndarray) -> Ints:
         return np.arange(levels + 1)
     shares = np.concatenate([np.arange(1, slices) / slices, tails, 1 - tails])
     after = below.searchsorted((shares * rows).astype(below.dtype)).clip(1, levels)
-    # A value that holds many rows gets a slice to itself, whichever side the cut fell on.
-    heavy = after[below[after] - below[after - 1] > _HEAVY * rows]
-    return np.array(sorted({0, *after.tolist(), *(heavy - 1).tolist(), levels}))
+    return np.array(sorted({0, *after.tolist(), levels}))
 
 
 class Values(Feature):
@@ -143,7 +140,7 @@ class Calendar(Feature):
 
 
 class Blank(Feature):
-    shape = BLANK
+    shape = SET
 
     def __init__(self, column: Column) -> None:
         super().__init__(column, column.known.view(np.int8), np.arange(2), 2)

@@ -207,6 +207,13 @@ def test_a_long_set_is_cut_short_for_a_reader_and_a_variable_label_is_shown():
         condition_text(towns, table, brief=True) == "q1 (Home town) in {a, b, c, d, e and 3 more}"
     )
     assert condition_text(towns) == "q1 in {a, b, c, d, e, f, g, h}"
+    assert condition_text(among(column, "abcdef"), table, brief=True).endswith("d, e, f}")
+
+
+def test_the_endless_decimals_of_a_quotient_are_cut_short_outward_for_a_reader():
+    column = table_of(x=np.arange(30) / 3).column("x")
+    assert Interval("x", 2 / 3, 10 / 3).shown(column) == "x in [0.666666, 3.33334]"
+    assert Interval("x", 1.23456789, None).shown(column) == "x ≥ 1.23456789"
 
 
 def test_a_rule_says_when_blanks_leave_many_rows_uncounted():

@@ -39,3 +39,9 @@ def test_a_narrower_conclusion_serves_a_wider_one():
     assert implies(narrow, wide)
     assert not implies(wide, narrow)
     assert not implies((*narrow, (A,)), wide)
+
+
+def test_a_rule_that_adds_less_than_one_percent_is_not_taken():
+    table = table_of(x=np.arange(400.0), k=["a"] * 300 + ["b"] * 100)
+    rules = [rule_on(table, [Interval("x", *span)], [A]) for span in ((0.0, 199.0), (200.0, 201.0))]
+    assert smallest_set(table, dict(enumerate(rules)), ((A,),), 1.0, Stop()).picks == ((0, 200),)

@@ -25,7 +25,6 @@ from narm_core.arrays import Bytes, Codes, Floats, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.compiling.primitives import is_set, lowest_bit
 from narm_core.view.encoded import Grid
-from narm_core.view.features import BLANK
 
 SPENT, ALLOWED = range(2)
 
@@ -33,7 +32,7 @@ _REFITS = 2
 _PROMISING = 0.5
 """The part of the evidence it will need that a condition must show before it is fitted."""
 _CHOICE_WEIGHT = 0.8
-_TRIMMING = 0.03
+"""With less, more rules go on to a verdict that they fail, which takes time."""
 _CANDIDATES_PER_BIN = 3
 
 
@@ -215,14 +214,13 @@ def _may_spend(scratch: Scratch, bins: int) -> bool:
 
 @inline_kernel
 def _may_join(grid: Grid, aim: Aim, pool: Pool, slot: int, feature: int) -> bool:
-    """Parts of a date go together, but whether a column is blank goes with nothing else of it."""
+    """Parts of a date go together, but not in the places that are owed to required columns."""
     is_open, numeric = aim.opening[pool.lengths[slot], feature] != 0, integer(aim.numeric[feature])
     for place in range(pool.lengths[slot]):
         other = pool.features[slot, place]
         numeric += integer(aim.numeric[other])
         if grid.columns[other] == grid.columns[feature]:
-            is_blank = grid.shapes[other] == BLANK or grid.shapes[feature] == BLANK
-            is_open &= other != feature and not is_blank and pool.lengths[slot] >= aim.owed
+            is_open &= other != feature and pool.lengths[slot] >= aim.owed
     return is_open and numeric <= aim.numeric_room
 
 
@@ -337,8 +335,7 @@ def _settle(grid: Grid, aim: Aim, pool: Pool, scratch: Scratch, whole: Baseline,
             _refit(grid, aim, pool, scratch, base, slot)
         margin, weakest, group = _weakest(grid, aim, pool, scratch, aim.entries, slot)
         score = nats(against(base, base.total, 0.0), group)
-        is_idle = margin < 0 or margin + aim.bars[length] < _TRIMMING * score
-        if not is_idle or length <= max(aim.owed, 1):
+        if margin >= 0 or length <= max(aim.owed, 1):
             break
         for place in range(weakest, length - 1):
             _copy_condition(pool, slot, place + 1, slot, place)
@@ -385,13 +382,13 @@ def _take_offer(grid: Grid, pool: Pool, scratch: Scratch, parents: int, slot: in
 
 @kernel
 def _next_beam(aim: Aim, pool: Pool, beam: Ints, start: int, end: int, length: int) -> int:
-    """The best rules of a length. A rule that cannot be listed itself counts for less."""
+    """The best rules of a length. The narrowest beam spares no work for an unpromising rule."""
     parents, last = 0, np.inf
     while parents < aim.width:
         best, chosen = 0.0, -1
         for slot in range(start, end):
             merit = pool.scores[slot] * aim.favour[int(pool.signs[slot] > 0)]
-            merit = (merit if pool.margins[slot] >= 0 else merit / 2) * (1 - 1e-9 * slot)
+            merit *= 1 - 1e-9 * slot
             is_worth = aim.width > 1 or pool.margins[slot] >= 0 or length <= aim.owed
             if pool.lengths[slot] == length and best < merit < last and is_worth:
                 best, chosen = merit, slot

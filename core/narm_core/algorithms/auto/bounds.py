@@ -21,7 +21,6 @@ from narm_core.algorithms.auto.sweeps import (
     integer,
     mean_of,
     nats,
-    tilt_of,
     tilted_nats,
     value_of,
 )
@@ -40,15 +39,11 @@ _MOST_GIVEN_UP = 0.05
 """Of a rule's evidence, for the sake of one round bound."""
 _SLACK_OF_A_DATE = 0.02
 """The hour at which a spell began is seldom the finding."""
-_HARDLY_ANY = 0.005
 _PLAIN_DIGITS = 6
 _STILL_THE_VALUE = 0.01
 _CLEARLY_A_BAND = 1.3
 _FEW_LEVELS = 12
 _DEEP_DIP = 0.7
-_SMALL_GROUP = 0.3
-_MOST_LEAN = 1.5
-_LEAST_VARIANCE = 0.01
 
 
 class Wanted(NamedTuple):
@@ -77,12 +72,6 @@ def rounded_range(ranks: Ranks, levels: tuple[int, int], near: Bytes) -> Conditi
     """`near` is [start or end, level]: whether that level would do as well as the one given."""
     (start, end), values = levels, ranks.values
     is_fine = ranks.column.is_ordered and end - start > 1 and len(values) > _FEW_LEVELS
-    # The roundest bound of all is none.
-    if is_fine and start > 0 and end < len(values):
-        if near[1, len(values) - 1] and _hardly_any(ranks, len(values) - 1):
-            end = len(values)
-        elif near[0, 1] and _hardly_any(ranks, 0):
-            start = 0
     exact = between_levels(ranks, start, end)
     if exact.bounds is None or not is_fine:
         return without_stray_digits(exact, ranks)
@@ -136,10 +125,6 @@ def _is_near(bound: float, value: float, values: Floats, side: Literal["left", "
     return bool(is_same) and math.isclose(bound, value, rel_tol=_STILL_THE_VALUE)
 
 
-def _hardly_any(ranks: Ranks, level: int) -> bool:
-    return bool(ranks.starts[level + 1] - ranks.starts[level] <= _HARDLY_ANY * ranks.starts[-1])
-
-
 @kernel
 def _tally_levels(
     levels: Codes, rows: Mask, entries: Ints, wanted: Wanted, below: Ints
@@ -181,22 +166,9 @@ def _variances(
     )
 
 
-@inline_kernel
-def _tilt_at_the_edge(base: Baseline, group: int, inside: float, outside: float) -> float:
-    """It draws the edge nearer to the purer side, as a likelihood ratio would."""
-    rows = count_of(group)
-    share, floor = rows / max(count_of(base.total), 1), _LEAST_VARIANCE * base.variance
-    lean = min(((inside + floor) / (outside + floor)) ** 0.25 - 1, _MOST_LEAN)
-    excess = base.sign * (value_of(group) - rows * mean_of(base.total))
-    if share < _SMALL_GROUP and excess > 0:
-        return float(lean * base.variance * rows * (1 - share) / excess)
-    return tilt_of(base, group)
-
-
 @kernel
 def _climb(
     base: Baseline,
-    tilt: float,
     below: Ints,
     ends: tuple[int, int],
     leeway: tuple[float, ...],
@@ -206,16 +178,17 @@ def _climb(
 
     It marks the levels that score nearly as well as the one it starts from. `leeway` is the share
     of the score that may go in any case, and that for each root of the rows between the two,
-    where those lie inside the range and where they lie outside.
+    where those lie inside the range and where they lie outside. Scores have no term for skew here,
+    since it would push the edge of a rare class's group outward.
     """
     (moving, fixed), (slack, inside, outside) = ends, leeway
     first, last = (1, fixed - 1) if moving < fixed else (fixed + 1, len(below) - 2)
-    best = tilted_nats(base, below[max(moving, fixed)] - below[min(moving, fixed)], tilt)
+    best = tilted_nats(base, below[max(moving, fixed)] - below[min(moving, fixed)], 0.0)
     chosen = moving
     for step in (1, -1):
         level, doubt = moving, inside if step * (fixed - moving) > 0 else outside
         while first <= level <= last:
-            score = tilted_nats(base, below[max(level, fixed)] - below[min(level, fixed)], tilt)
+            score = tilted_nats(base, below[max(level, fixed)] - below[min(level, fixed)], 0.0)
             if score < _DEEP_DIP * best and best > 0:
                 break
             if score > best:
@@ -269,14 +242,13 @@ def place_range(
         start, end = _best_cut(base, below, start > 0)
     inside, outside = _variances(levels, rows, entries, (start, end), below)
     group = below[end] - below[start]
-    tilt = _tilt_at_the_edge(base, group, inside, outside)
     excess = abs(value_of(group) - count_of(group) * mean_of(base.total))
     doubt = 2 * _Z_TO_TELL_APART / max(excess, 1)
     leeway = wanted.slack, doubt * math.sqrt(inside), doubt * math.sqrt(outside)
     # The last pass starts from the best levels, and leaves its marks.
     for marks in (near[2:], near[2:], near[:2]):
-        start = _climb(base, tilt, below, (start, end), leeway, marks[0]) if start > 0 else start
-        end = _climb(base, tilt, below, (end, start), leeway, marks[1]) if end < width else end
+        start = _climb(base, below, (start, end), leeway, marks[0]) if start > 0 else start
+        end = _climb(base, below, (end, start), leeway, marks[1]) if end < width else end
     return (start, end) if nats(base, below[end] - below[start]) > 0 else (-1, -1)
 
 

@@ -1,7 +1,7 @@
 """The rules for one target. Each is supported, and explains something that those before do not."""
 
 from collections.abc import Collection
-from math import log, sqrt
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from narm_core.algorithms.auto.adding import Addition, log_level
 from narm_core.algorithms.auto.pruning import plainest
 from narm_core.algorithms.auto.subgroups import (
-    CONDITION_COST,
     Lead,
     Outcome,
     SearchSpace,
@@ -19,7 +18,6 @@ from narm_core.algorithms.auto.subgroups import (
 from narm_core.algorithms.auto.targets import Classes, Scale, Target
 from narm_core.algorithms.auto.thens import Thens
 from narm_core.algorithms.auto.verdicts import Verdicts, verdict_of
-from narm_core.evidence.statistics import log_normal_tail
 from narm_core.rules.rule import Alternative, Rule, RuleKey, columns_of
 from narm_core.view.contingency import Contingency, likelihood_ratio
 
@@ -30,12 +28,11 @@ _TRIES_UNASKED = 3
 _MOST_UNCERTAIN = 3
 _MOST_NAMING_UNITS = 2
 _NATS_FROM_FITTING = 2.0
+"""When rules are chosen again, each is spared this much of the evidence that its test asks."""
 _MANY_TARGETS = 600
 """With more, none is searched for a middle range, and none shows its nearest miss."""
 _STRONG_SLOPE = 0.1
 """Where one group explains this share of the ranks, the middle values need no search."""
-_LEAST_ADDED = 0.001
-"""Of the outcome's variance. On a long table, far less than this can be beyond chance."""
 _LEAST_ADDED_UNASKED = 0.02
 """Of what the first rule explains."""
 _WORTH_A_CONDITION = 0.002
@@ -137,13 +134,9 @@ class Explainer:
         while waiting and tries and not space.job.stop.requested:
             lead = waiting.pop()
             outline = (lead.sign, *sorted(lead.features))
-            # The last tries are kept for single conditions, which no simpler rule can beat.
-            if outline in self._failed or (len(lead.features) > 1 and tries <= 1 + self._is_asked):
+            if outline in self._failed:
                 continue
             level = log_level(space, lead)
-            at_best = log_normal_tail(sqrt(2 * (lead.nats + _NATS_FROM_FITTING)))
-            if residuals.groups and at_best > level:
-                continue
             tries -= 1
             addition = Addition.of(self._search.placed(lead), residuals)
             rule = self._rule(addition.group, level) if self._seems_new(addition, level) else None
@@ -161,9 +154,9 @@ class Explainer:
         """Enough to matter, and beyond luck if the rows are independent."""
         if not addition.residuals.groups:
             return True
-        least = _LEAST_ADDED
+        least = 0.0
         if self._listed and not self._is_asked:
-            least = max(least, _LEAST_ADDED_UNASKED * self._listed[0].added)
+            least = _LEAST_ADDED_UNASKED * self._listed[0].added
         return addition.share >= least and addition.log_p_at_face_value() <= level
 
     def _shorter(self, lead: Lead, group: Subgroup, rule: Rule) -> list[Lead]:
@@ -217,9 +210,7 @@ class Explainer:
         )
         groups = np.array([residuals.contrast(o.group.rows) * o.group.sign for o in options])
         listed: list[Finding] = []
-        for number in plainest(
-            groups, residuals.values, costs / favour, favour * CONDITION_COST**lengths
-        ):
+        for number in plainest(groups, residuals.values, costs / favour, favour):
             rule, group, level = options[number]
             addition = Addition.of(group, residuals)
             is_new = self._seems_new(addition, level)

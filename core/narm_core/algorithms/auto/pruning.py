@@ -26,8 +26,7 @@ def plainest(groups: Floats, outcome: Floats, costs: Floats, weights: Floats) ->
         inverse = np.linalg.inv(gram[np.ix_(kept, kept)])
         slopes = inverse @ sums[kept]
         left = max(total - slopes @ sums[kept], _LEAST_LEFT * total)
-        # A group whose slope is against it only mends the others.
-        losses = np.log1p(slopes.clip(0) ** 2 / inverse.diagonal() / left)
+        losses = np.log1p(slopes**2 / inverse.diagonal() / left)
         if (losses >= costs[kept]).all():
             break
         del kept[int((losses - costs[kept]).argmin())]

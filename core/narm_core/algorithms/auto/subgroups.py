@@ -31,23 +31,22 @@ from narm_core.rules.rule import Alternative
 from narm_core.table.design.guess import design_of
 from narm_core.templates.space import Role
 from narm_core.view.encoded import View, sample_rows
-from narm_core.view.features import RANGE, SET, Amounts, Feature, features_of
+from narm_core.view.features import RANGE, SET, Feature, features_of
 
 _RARE_ROWS = 400
 _FEWEST_HITS = 3
 _LEAST_SHARE_OF_HITS = 0.003
 _SAFETY = 1.01
 """Thresholds are raised by this factor where bounds are fitted to only some of the rows."""
-CONDITION_COST = 0.96
+_CONDITION_COST = 0.96
 _CHOICE_COST = 0.993
 """A longer rule must add more to be worth the reading: about 7% for a bound."""
 _COST_OF_THE_USUAL = 0.8
-"""For a group of most rows, for what is not ticked, and for a period, which will not recur."""
+"""For a group of most rows, and for what is not ticked."""
 _MOST_ROWS_OF_A_SCALE = 2 / 3
 _MOST_ROWS_OF_A_CLASS = 0.85
 _OVERFIT = 0.7
 """The evidence that a choice among e options shows by luck."""
-_MOST_OVERLAP_CREDIT = 3.0
 _BAR_OFFSET = 1.0
 _SEEDS = 2
 _AS_GOOD = 0.9
@@ -83,12 +82,10 @@ class SearchSpace:
     @cached_property
     def condition_costs(self) -> Floats:
         """[feature, whether the condition holds its first bin]"""
-        costs = np.full((len(self.view.features), 2), CONDITION_COST)
+        costs = np.full((len(self.view.features), 2), _CONDITION_COST)
         for cost, feature in zip(costs, self.view.features, strict=True):
             if feature.column.is_tick:
                 cost[1] *= _COST_OF_THE_USUAL
-            elif feature.column.type == "date" and isinstance(feature, Amounts):
-                cost *= _COST_OF_THE_USUAL
         return costs
 
     @cached_property
@@ -274,7 +271,7 @@ class SubgroupSearch:
         fitted = np.linalg.solve(gram + 1e-6 * np.eye(len(taken)), overlaps.T)
         new = sizes - np.einsum("sk,ks->s", overlaps, fitted)
         credit: Floats = sizes * (1 - sizes / gram[0, 0]) / new.clip(1e-9)
-        return credit.clip(0, _MOST_OVERLAP_CREDIT)
+        return credit
 
     def _seed(self) -> int:
         """Start the first round also from the best pair of slices, in each direction."""

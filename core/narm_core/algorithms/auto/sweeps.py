@@ -23,10 +23,8 @@ NO_FIT = -1.0
 
 _SECOND_BOUND_NATS = 5.0
 _SECOND_BOUND_SHARE = 0.03
-_NATS_FOR_A_VALUE = 0.5
 _LENGTH_COST = 0.06
 """A set must explain this much more for each time that it grows e-fold, to be worth reading."""
-_PRIOR_ROWS = 5.0
 
 
 class Baseline(NamedTuple):
@@ -233,7 +231,7 @@ def _best_prefix(base: Baseline, tally: Tally, size: int, present: int) -> tuple
         sets += math.log((present - index) / (index + 1))
         further_values = min(index, present - index - 2)
         score = nats(base, group) * (1 - _LENGTH_COST * math.log(1 + further_values))
-        score -= sets + _NATS_FOR_A_VALUE * further_values
+        score -= sets
         if score > max(best, 0.0):
             best, best_sum, best_size = score, group, index + 1
     return best, best_sum, best_size
@@ -247,13 +245,11 @@ def best_set(base: Baseline, tally: Tally, allowed: Bytes, member: Bytes) -> tup
     below, order, keys, width = tally.below, tally.order, tally.keys, len(member)
     best, best_sum, single = NO_FIT, integer(0), 0
     size = present = integer(0)
-    mean = mean_of(below[width])
     for value in range(width):
         entry, member[value] = below[value + 1] - below[value], 0
         present += entry != 0
         if entry != 0 and allowed[value]:
-            excess = base.sign * (value_of(entry) - mean * count_of(entry))
-            order[size], keys[value] = value, excess / (count_of(entry) + _PRIOR_ROWS)
+            order[size], keys[value] = value, base.sign * mean_of(entry)
             size += 1
             score = nats(base, entry)
             if score > best:
@@ -291,8 +287,8 @@ def best_condition(
 ) -> tuple[float, int]:
     """Marks the best bins of a feature in `member`. Gives their score, and their entries' sum.
 
-    The rows where the feature is unknown count neither way. A group short of the minimum
-    confidence gets half its score, since a further condition may yet lift it there.
+    The rows where the feature is unknown count neither way. If no group reaches the minimum
+    confidence the best is given all the same, since a further condition may yet lift it there.
     """
     below, width = tally.below, len(member)
     for place in range(width):
@@ -307,7 +303,7 @@ def best_condition(
         else:
             best, group = best_set(aim, tally, allowed, member)
         if best > 0:
-            return best / (1 + attempt), group
+            return best, group
     return NO_FIT, group
 
 

@@ -94,19 +94,17 @@ def halves(ranks: Ranks) -> tuple[Condition, Condition]:
 
 
 def targets_of(job: Job, roles: Sequence[Role], is_asked: bool) -> list[Target]:
-    """Classes come first."""
     most = _MOST_CLASSES if is_asked else _MOST_CLASSES_UNASKED
     bound = _bound_for_then(roles, job.space.max_left)
     if len(bound) > 1:
         choices = product(*(list(_thens(job, role, most)) for role in bound))
         return [Classes(then) for then in islice(choices, _MOST_COMBINATIONS)]
-    targets = [
+    return [
         target
         for role in bound or roles
         if role.can_right
         for target in _targets(job, role, most, is_asked)
     ]
-    return sorted(targets, key=lambda target: isinstance(target, Scale))
 
 
 def _bound_for_then(roles: Sequence[Role], max_left: int) -> list[Role]:

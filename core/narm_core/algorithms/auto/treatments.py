@@ -52,7 +52,8 @@ def search_treatment(job: Job) -> Iterator[Step]:
     for tried, subgroup in enumerate(found if len(responses) else (), 1):
         if job.stop.requested:
             break
-        rule = _shortened(job, judge, outcome, (subgroup.conditions,))
+        key = (subgroup.conditions,), outcome.then
+        rule = Rule(*key, count_rule(job.table, *key))
         if is_allowed(job, rule.key) and meets(rule.counts, job.min_support, job.min_confidence):
             groups[rule.antecedent] = _weighed(judge, outcome, rule)
         yield Step(tried / (_ROUNDS * _EACH_ROUND + 1), tried)
@@ -71,22 +72,13 @@ def _on_rows(job: Job, rows: Mask) -> Job:
     return replace(job, space=replace(job.space, table=table, roles=usable), ranks=RankCache(table))
 
 
-def _shortened(job: Job, judge: TreatmentJudge, outcome: Outcome, side: Side) -> Rule:
-    """Without the conditions that earn no place, as far as the scheme allows."""
-    while True:
-        rule = Rule(side, outcome.then, count_rule(job.table, side, outcome.then))
-        simpler = judge.simplified(rule)
-        if simpler is None or not is_allowed(job, simpler):
-            return rule
-        side = simpler[0]
-
-
 def _weighed(judge: TreatmentJudge, outcome: Outcome, rule: Rule) -> _Group:
     known, rows, _ = rule_rows(judge.comparer.table, *rule.key)
-    fitness = -judge.link(rule.key).log_p
+    # Not the corrected p-value, by which half a group would come before the group itself.
+    fitness = judge.interaction(outcome).score(known, rows, ())[0] ** 2 / 2
     inside, rest = (arms_in(judge.comparer, outcome, part) for part in (rows, known & ~rows))
     does_more = abs(inside.difference.value) > abs(rest.difference.value)
-    judged = structs.replace(rule, fitness=max(0.0, fitness), evidence=judge.evidence(rule))
+    judged = structs.replace(rule, fitness=fitness, evidence=judge.evidence(rule))
     return _Group(judged, rows, fitness + _AS_STRONG * does_more, does_more)
 
 
