@@ -147,7 +147,7 @@ def _items(given: str | Iterable[str]) -> list[str]:
 
 
 def _stacked(frames: pd.DataFrame | Sequence[pd.DataFrame]) -> Dataset:
-    if isinstance(frames, pd.DataFrame):
+    if isinstance(frames, pd.DataFrame) or not isinstance(frames, Iterable):
         return Dataset("table", from_frame(frames))
     tables = [Dataset(f"table {n}", from_frame(frame)) for n, frame in enumerate(frames, 1)]
     if not tables:

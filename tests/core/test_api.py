@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
+import pytest
 
 import narm_core
+from narm_core.errors import InputError
 
 
 def test_a_missing_code_is_told_and_can_be_restored():
@@ -20,3 +24,9 @@ def test_uncertain_rules_can_be_reached():
     rules = narm_core.mine(frame, unit="school")
     assert not rules and set(rules.uncertain.to_frame()["verdict"]) == {"uncertain"}
     assert {rule.key for rule in rules.uncertain} <= {rule.key for rule in rules.set_aside}
+
+
+@pytest.mark.parametrize("given", ["trial.csv", Path("trial.csv"), {"age": [1]}, np.eye(3), None])
+def test_what_is_no_frame_is_refused_in_words(given):
+    with pytest.raises(InputError, match="Give a pandas DataFrame"):
+        narm_core.mine(given)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from narm_core.errors import InputError
 from narm_core.reading.collecting import as_text, from_array, from_values
 from narm_core.reading.column_types import typed_table
 from narm_core.table.cells import Cells
@@ -16,6 +17,8 @@ _NO_OPTIONS = ReadOptions()
 
 def from_frame(frame: pd.DataFrame, options: ReadOptions = _NO_OPTIONS) -> Table:
     """Typed as a file would be. A named index becomes a column; ambiguous text stays as typed."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("Give a pandas DataFrame. A file can be read with pandas.read_csv.")
     check_size(*frame.shape)
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
