@@ -58,7 +58,7 @@ def messy_dataset(edited=False):
         dataset = editing.with_missing(dataset, name, [code])
     dataset = editing.with_filter(dataset, RowFilter("level", 3, None))
     dataset = editing.with_filter(dataset, RowFilter("town", values=tuple(TOWNS[:7])))
-    dataset = editing.with_left_out(dataset, "level")
+    dataset = editing.with_left_out(dataset, ["level"])
     return editing.with_name(editing.with_name(dataset, "town", "place"), "at", "town")
 
 

@@ -64,7 +64,7 @@ def prepared(folder):
     dataset = editing.with_recoding(dataset, "rain", {"wet": "-a=b"})
     dataset = preparing.with_computed(dataset, "humid", 'next([rain]) = "-a=b"')
     dataset = preparing.with_computed(dataset, "a>=50", "[air] >= 50")
-    dataset = editing.with_left_out(preparing.with_split(dataset, "seen"), "seen: snow")
+    dataset = editing.with_left_out(preparing.with_split(dataset, "seen"), ["seen: snow"])
     dataset = editing.with_order(dataset, "town", ["Ulm", "Jena", "Kiel"])
     dataset = editing.with_filter(dataset, RowFilter("coast", values=("no",)))
     return editing.with_row_meaning(dataset, DesignChoice("town", "day"), "n")
@@ -221,7 +221,7 @@ def random_edit(rng, dataset):
             lambda: editing.with_missing(dataset, key, [value]),
             lambda: editing.with_recoding(dataset, key, {value: word}),
             lambda: editing.with_order(dataset, key, column.labels[::-1]),
-            lambda: editing.with_left_out(dataset, key),
+            lambda: editing.with_left_out(dataset, [key]),
             lambda: editing.with_filter(dataset, RowFilter(key, *bounds, column.labels[:2])),
             lambda: editing.with_row_meaning(dataset, DesignChoice(key), rng.choice(["", "n"])),
             lambda: preparing.with_computed(dataset, word, formula.format(name)),

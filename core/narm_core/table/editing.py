@@ -106,9 +106,10 @@ def with_spellings_unified(dataset: Dataset, name: str) -> Dataset:
     return with_recoding(dataset, name, unified | chained)
 
 
-def with_left_out(dataset: Dataset, name: str, left_out: bool = True) -> Dataset:
-    others = tuple(other for other in dataset.edits.left_out if other != name)
-    return changed(dataset, left_out=(*others, name) if left_out else others)
+def with_left_out(dataset: Dataset, names: list[str], left_out: bool = True) -> Dataset:
+    chosen = set(names)
+    others = tuple(other for other in dataset.edits.left_out if other not in chosen)
+    return changed(dataset, left_out=(*others, *names) if left_out else others)
 
 
 def with_name(dataset: Dataset, name: str, new_name: str) -> Dataset:

@@ -60,7 +60,7 @@ def any_edit(dataset, chance):
     return chance.choice(
         [
             lambda: editing.with_name(dataset, key, chance.choice(["a", "b", "age", "town"])),
-            lambda: editing.with_left_out(dataset, key, key not in dataset.edits.left_out),
+            lambda: editing.with_left_out(dataset, [key], key not in dataset.edits.left_out),
             lambda: editing.with_type(dataset, key, chance.choice(["numeric", "categorical"])),
             lambda: editing.with_filter(dataset, RowFilter(key, low=chance.uniform(0, 20))),
             lambda: editing.without_filter(dataset, key),
@@ -231,8 +231,8 @@ def test_a_run_that_ends_after_a_rename_gets_the_new_name(work):
 @pytest.mark.parametrize(
     ("edit", "key", "there", "back"),
     [
-        (editing.with_left_out, "town", True, False),
-        (editing.with_left_out, "age", True, False),
+        (editing.with_left_out, ["town"], True, False),
+        (editing.with_left_out, ["age"], True, False),
         (editing.with_type, "age", "categorical", "numeric"),
     ],
 )
@@ -248,9 +248,9 @@ def test_the_template_comes_back_with_its_column(work, edit, key, there, back):
 
 
 def test_a_new_question_forgets_the_conclusion_that_was_left_out(work):
-    work.edit(editing.with_left_out, "town", True)
+    work.edit(editing.with_left_out, ["town"], True)
     work.do(commands.set_scheme, explaining("dose"))
-    work.edit(editing.with_left_out, "town", False)
+    work.edit(editing.with_left_out, ["town"], False)
     assert work.study.scheme == explaining("dose")
 
 

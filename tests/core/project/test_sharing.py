@@ -79,7 +79,7 @@ def project():
     do(commands.add_run, mined(do(commands.set_dataset, dataset)))
     do(commands.set_query, Query(Filters("SECRET"), "lift"))
     for key in ("SECRET_name", "SECRET_pay"):
-        dataset = editing.with_left_out(dataset, key)
+        dataset = editing.with_left_out(dataset, [key])
     do(commands.add_run, mined(do(commands.set_dataset, dataset)))
     return history.project
 

@@ -195,7 +195,7 @@ def test_neighbours_agree_with_pandas_in_any_order_of_the_rows(seed, choice):
     frame["x"] = np.where(rng.random(90) < 0.1, np.nan, rng.normal(size=90))
     frame = frame.sample(80, random_state=seed, ignore_index=True)
     dataset = editing.with_row_meaning(Dataset("t", table_of(**frame)), choice, "")
-    dataset = editing.with_left_out(editing.with_left_out(dataset, "unit"), "day")
+    dataset = editing.with_left_out(editing.with_left_out(dataset, ["unit"]), ["day"])
     by_unit = frame.sort_values("day").groupby("unit")["x"]
     means = by_unit.rolling(4, min_periods=1).mean().droplevel(0)
     for formula, expected in {

@@ -259,7 +259,7 @@ def test_the_parts_of_a_recipe_leave_out_no_field():
 
 def test_an_edit_keeps_the_columns_that_it_does_not_touch(stones):
     filtered = editing.with_filter(stones, RowFilter("carat", 1.5))
-    edited = editing.with_left_out(filtered, "clear")
+    edited = editing.with_left_out(filtered, ["clear"])
     assert edited.table.column("each") is filtered.table.column("each")
 
 
@@ -268,7 +268,7 @@ def test_the_design_outlasts_unticking_and_follows_a_rename():
     patient = np.repeat(np.arange(1, 61), 5)
     born, height = rng.normal(size=(2, 61))
     table = table_of(id=patient, born=born[patient], height=height[patient], x=rng.normal(size=300))
-    dataset = editing.with_name(editing.with_left_out(Dataset("t", table), "id"), "id", "who")
+    dataset = editing.with_name(editing.with_left_out(Dataset("t", table), ["id"]), "id", "who")
     assert "60 units, by who" in dataset.design.line
 
 

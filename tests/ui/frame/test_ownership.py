@@ -162,7 +162,7 @@ def test_a_run_that_ends_leaves_work_in_progress_alone(qtbot, working, rules_pag
 
 
 def test_exported_rows_hold_nothing_that_was_left_out_since(qtbot, working, rules_page, tmp_path):
-    edit(qtbot, working, with_left_out, name="y")
+    edit(qtbot, working, with_left_out, names=["y"])
     edit(qtbot, working, with_filter, row_filter=RowFilter("x", low=17.0))
     assert "earlier state" in rules_page.banner.message.text()
     rows = rules_page.inspector.rows
@@ -176,7 +176,7 @@ def test_exported_rows_hold_nothing_that_was_left_out_since(qtbot, working, rule
         "18,low",
         "19,low",
     ]
-    edit(qtbot, working, with_left_out, name="kind")
+    edit(qtbot, working, with_left_out, names=["kind"])
     rows.export.click()
     assert 'no column "kind"' in shown(qtbot, working).text()
 
@@ -238,7 +238,7 @@ def test_a_failure_that_nobody_listens_for_is_still_shown(qtbot, main_window):
 
 
 def test_saving_asks_once_whether_to_keep_what_is_left_out(qtbot, working, make_window, tmp_path):
-    edit(qtbot, working, with_left_out, name="y")
+    edit(qtbot, working, with_left_out, names=["y"])
     working.commands.save.trigger()
     assert 'Columns: "y"' in answer(qtbot, working, "Keep them")
     choose_file(qtbot, working, path := tmp_path / "work.narm")
@@ -263,7 +263,7 @@ def test_what_is_left_out_can_be_removed_on_saving_and_that_undone(qtbot, workin
 
 def test_a_copy_for_sharing_leaves_the_project_and_its_file_alone(qtbot, working, tmp_path):
     path = save(qtbot, working, tmp_path / "work.narm")
-    edit(qtbot, working, with_left_out, name="y")
+    edit(qtbot, working, with_left_out, names=["y"])
     working.commands.share.trigger()
     choose_file(qtbot, working, copy := tmp_path / "copy.narm")
     qtbot.waitUntil(copy.exists)

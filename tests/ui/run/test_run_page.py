@@ -73,7 +73,7 @@ def test_a_run_ends_in_its_own_table_while_another_is_shown(qtbot, searching, sm
 
 def test_a_run_keeps_the_table_it_started_on(qtbot, searching):
     before = searching.workspace.study.dataset
-    searching.workspace.set_dataset(with_left_out(before, "y"))
+    searching.workspace.set_dataset(with_left_out(before, ["y"]))
     stop(qtbot, searching)
     assert searching.workspace.study.shown_run.dataset is before
 

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from msgspec import structs
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter, QVBoxLayout, QWidget
@@ -12,6 +11,7 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.editing import (
     with_codes_as_values,
     with_edits,
+    with_left_out,
     with_missing,
     with_row_meaning,
     with_spellings_unified,
@@ -245,7 +245,7 @@ class DataPage(QWidget):
     def _use_columns(self, ticked: str, used: bool) -> None:
         selected = self.list.selected_names()
         names = selected if ticked in selected else [ticked]
-        self.editor.apply(partial(_with_columns_used, names=names, used=used))
+        self.editor.apply(partial(with_left_out, names=names, left_out=not used))
 
     def _ask_for_filter(self) -> None:
         self.filters.ask(self, self._source)
@@ -302,10 +302,3 @@ def _with_missing_codes(dataset: Dataset, tokens: dict[str, tuple[str, ...]]) ->
     for name, codes in tokens.items():
         dataset = with_missing(dataset, name, codes)
     return dataset
-
-
-def _with_columns_used(dataset: Dataset, names: list[str], used: bool) -> Dataset:
-    chosen = set(names)
-    others = [name for name in dataset.edits.left_out if name not in chosen]
-    left_out = tuple(others if used else others + names)
-    return with_edits(dataset, structs.replace(dataset.edits, left_out=left_out))
