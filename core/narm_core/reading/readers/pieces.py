@@ -17,7 +17,7 @@ from narm_core.table.numerals import LARGEST_EXACT_INTEGER
 from narm_core.table.words import USUALLY_MISSING
 
 _CELLS_AT_A_TIME = 1_000_000
-_SCANNED_BYTES = 1 << 17
+_SCANNED_BYTES = 1 << 19
 _LONGEST_CODE = 20
 
 
