@@ -97,3 +97,9 @@ def test_the_hours_of_the_day_are_units_only_by_choice():
     columns = {"day": at.normalize(), "hour": at.hour, "load": load, "heat": heat}
     assert previous(**columns)[0] == after(960)
     assert previous("hour", "day", **columns)[0] == after(960, 24)
+
+
+def test_a_blank_hour_does_not_hide_the_others():
+    at = pd.date_range("2024-01-01", periods=96, freq="h")[::-1]
+    places, _ = previous(day=at.normalize(), hour=[None, *at.hour[1:]])
+    assert places == [-1, *range(2, 96), -1]

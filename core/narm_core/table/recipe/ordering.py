@@ -44,7 +44,9 @@ def _with_time_of_day(table: Table, design: Design) -> Design:
 def _is_time_of_day(column: Column) -> bool:
     if column.type != "numeric" or column.is_clock:
         return column.is_clock
-    return column.extent in ((0, 23), (1, 24)) and len(np.unique(column.values[:_GLANCE])) == 24
+    if column.extent not in ((0, 23), (1, 24)):
+        return False
+    return len(np.unique(column.values[column.known][:_GLANCE])) == 24
 
 
 def _unit_along(table: Table, time: Column) -> Column | None:
