@@ -234,6 +234,12 @@ def test_a_nearly_full_column_is_a_tick_in_the_company_of_ticks(marks, last, are
     assert [column.is_tick for column in table.columns[:-1]] == are_ticks
 
 
+@pytest.mark.parametrize(("codes", "are_ticks"), [("37", False), ("357", True)])
+def test_columns_that_each_hold_their_own_code_are_ticks_from_three_on(codes, are_ticks):
+    columns = {f"q{code}": [int(code), None] * 10 for code in codes}
+    assert {column.is_tick for column in from_frame(pd.DataFrame(columns)).columns} == {are_ticks}
+
+
 def test_a_mark_is_a_tick_wherever_another_column_shows_it_to_be():
     table = read("a,k,b / x,p,x / x,q, / " + ",p, / ,q, / " * 3).table
     assert table.column("a").is_tick and table.column("b").is_tick

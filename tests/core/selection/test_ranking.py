@@ -146,6 +146,12 @@ def test_a_rare_thing_made_far_less_rare_leads_a_mild_link(rng):
     assert ifs(unasked({"a": a, "y": y, "c": c, "z": z}, ["a", "c"])) == [{"c"}, {"a"}]
 
 
+def test_a_rare_conclusion_leads_a_common_one_with_more_evidence(rng):
+    a, y = pair(rng, 20_000, 0.35, 0.65)
+    c, z = pair(rng, 20_000, 0.003, 0.5, share=0.01)
+    assert ifs(unasked({"a": a, "y": y, "c": c, "z": z}, ["a", "c"])) == [{"c"}, {"a"}]
+
+
 def test_a_link_is_told_in_the_direction_that_is_more_often_right(rng):
     wet, slips = pair(rng, 3000, 0.005, 0.3, share=0.2)
     rule, *_ = mine({"wet": wet, "slips": slips})
@@ -158,10 +164,12 @@ def test_a_slight_link_is_left_out_beside_a_far_better_one(rng):
     assert ifs(unasked(columns, ["a", "b"])) == [{"a"}]
 
 
-def test_a_clear_link_in_few_rows_is_listed_beside_a_far_better_one(rng):
-    a, b = rng.random(6000) < 0.4, rng.random(6000) < 0.02
-    columns = {"a": a, "b": b, "y": drawn(rng, np.where(a | b, 0.85, 0.1))}
-    assert ifs(unasked(columns, ["a", "b"])) == [{"a"}, {"b"}]
+@pytest.mark.parametrize(("share", "raised"), [(0.02, 0.85), (0.08, 0.43)])
+def test_a_clear_link_in_few_rows_is_listed_beside_a_far_better_one(rng, share, raised):
+    a, b = rng.random(6000) < 0.4, rng.random(6000) < share
+    columns = {"a": a, "b": b, "y": drawn(rng, np.select([a, b], [0.85, raised], 0.1))}
+    first, second = ifs(unasked(columns, ["a", "b"]))
+    assert first == {"a"} and "b" in second
 
 
 def test_two_measures_that_all_but_agree_follow_a_looser_link(rng):

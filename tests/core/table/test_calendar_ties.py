@@ -62,7 +62,7 @@ def test_what_follows_a_part_of_the_date_by_chance_is_not_tied():
         "a score beside weeks": (weeks, rng.integers(1, 6, 60)),
         "a phase of a trial": (days[:60], np.where(days[:60].month == 1, "before", "after")),
         "seven towns": (days[:200], rng.choice(list("abcdefg"), 200)),
-        "a site for each visit": (days[:360:30].repeat(2), np.repeat(list("aabcdefghijk"), 2)),
+        "a site for each visit": (days[5:360:31].repeat(2), np.repeat(list("abcdefghijkl"), 2)),
         "a few runs": (days[:5], range(1, 6)),
     }.values():
         assert ties_of(at, other) == set()

@@ -213,8 +213,9 @@ def test_codes_that_end_like_dates_are_not_taken_for_them(codes):
         [*AGES, *range(1000, 1004)],
         [*AGES * 200, *range(1000, 1030)],
         [*[0] * 97, 1, 2, 50],
+        [*[0] * 60, *[1] * 39, 3],
     ],
-    ids=["few rows", "near", "a share of the rows", "many", "mostly zero"],
+    ids=["few rows", "near", "a share of the rows", "many", "mostly zero", "small counts"],
 )
 def test_far_values_that_need_not_be_errors(values):
     assert "lone values" not in kinds(dataset_of(values))

@@ -34,7 +34,7 @@ from narm_core.view.encoded import View, sample_rows
 from narm_core.view.features import RANGE, SET, Feature, features_of
 
 _RARE_ROWS = 400
-_FEWEST_HITS = 3
+FEWEST_HITS = 3
 _LEAST_SHARE_OF_HITS = 0.003
 _SAFETY = 1.01
 """Thresholds are raised by this factor where bounds are fitted to only some of the rows."""
@@ -180,7 +180,7 @@ class SubgroupSearch:
         rarer = min(hits, np.count_nonzero(outcome.known) - hits)
         fewest = max(job.min_support * safety * view.table.rows, _LEAST_SHARE_OF_HITS * rarer)
         self._wanted = Wanted(
-            1.0, float(max(fewest, _FEWEST_HITS)), min(1.0, job.min_confidence * safety)
+            1.0, float(max(fewest, FEWEST_HITS)), min(1.0, job.min_confidence * safety)
         )
         sampled = self._entries[view.sample]
         openings = space.limits.openings(outcome.columns, closed, allowance.depth)
@@ -195,7 +195,7 @@ class SubgroupSearch:
             *openings,
             space.bars,
             np.array(outcome.favour, np.float64),
-            float(max(fewest * len(sampled) / view.table.rows, _FEWEST_HITS)),
+            float(max(fewest * len(sampled) / view.table.rows, FEWEST_HITS)),
             self._wanted.min_confidence,
             max(singles, allowance.width),
             allowance.width,

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import structs
 
 from narm_core.algorithms.auto.bounds import rounded_range, without_stray_digits
-from narm_core.algorithms.auto.subgroups import Outcome
+from narm_core.algorithms.auto.subgroups import FEWEST_HITS, Outcome
 from narm_core.algorithms.job import Job
 from narm_core.conditions import Condition, Item
 from narm_core.counting.ranks import Ranks
@@ -20,7 +20,6 @@ from narm_core.templates.question import two_values
 from narm_core.templates.space import Role
 from narm_core.view.features import between_levels
 
-_FEWEST_ROWS = 3
 _MOST_CLASSES = 200
 _MOST_CLASSES_UNASKED = 20
 _MOST_COMBINATIONS = 256
@@ -164,5 +163,5 @@ def _thens(job: Job, role: Role, most: int) -> Iterator[Condition]:
         counts = column.label_counts * role.right
         commonest = np.argsort(-counts, kind="stable")[:most].tolist()
         yield from (
-            Item(role.name, column.labels[c]) for c in commonest if counts[c] >= _FEWEST_ROWS
+            Item(role.name, column.labels[c]) for c in commonest if counts[c] >= FEWEST_HITS
         )

@@ -42,6 +42,12 @@ def test_a_small_budget_goes_to_a_few_conclusions_rather_than_to_none(rng):
     assert mine(frame, budget=1200)
 
 
+def test_a_small_budget_still_tries_the_last_column(rng):
+    cause = rng.normal(size=400)
+    effects = {name: values + 0.4 * cause for name, values in noise(rng, 400, 39).items()}
+    assert {"cause"} in ifs(mine(effects | {"cause": cause}, budget=30_000))
+
+
 def test_the_inputs_of_a_formula_do_not_hide_its_other_causes(rng):
     size, price = rng.lognormal(0, 0.5, (2, 1500))
     town = rng.random(1500) < 0.5
@@ -80,6 +86,23 @@ def test_a_supported_rule_is_found_behind_an_uncertain_one(rng):
 def test_unasked_a_slope_gets_few_steps(rng):
     x = rng.normal(size=10_000)
     assert len(mine({"x": x, "y": x + rng.normal(0, 0.8, 10_000)})) <= 4
+
+
+def test_unasked_one_conclusion_gets_at_most_eight_rules(rng):
+    flags = rng.permutation(4000) // 50 == np.arange(12)[:, None]
+    causes = {f"cause{number}": flag for number, flag in enumerate(flags)}
+    columns = causes | {"y": flags.any(0)} | noise(rng, 4000, 3)
+    assert len(mine(columns, if_=list(causes))) == 8
+
+
+def test_a_strong_slope_is_spared_the_search_for_middle_values(rng):
+    x = rng.normal(size=3000)
+    columns = noise(rng, 3000, 5) | {"x": x > 0}
+    sloping, level = (
+        mine(columns | {"y": rng.normal(size=3000) + rise * (x > 0)}, then="y").run.result
+        for rise in (3, 0.5)
+    )
+    assert sloping.evaluations < 0.9 * level.evaluations
 
 
 def test_where_nothing_is_found_the_nearest_miss_is_shown(rng):
@@ -146,6 +169,12 @@ def test_no_rule_rests_on_a_sliver_of_its_conclusion(rng):
     y = a | (rng.random(20_000) < 0.25)
     frame = pd.DataFrame({"a": a, "y": y, "x": rng.random(20_000)}).sample(frac=1, random_state=rng)
     assert not mine(frame, then="y")
+
+
+def test_no_rule_rests_on_two_rows(rng):
+    place = rng.permutation(5000)
+    assert not mine({"a": place < 2, "y": place < 4}, then="y=yes")
+    assert mine({"a": place < 3, "y": place < 4}, then="y=yes")
 
 
 def test_a_minimum_confidence_is_met_on_a_table_too_long_to_fit_whole(rng):
