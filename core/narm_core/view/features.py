@@ -19,7 +19,6 @@ _MOST_SLICES = 28
 _FEWEST_SLICES = 8
 _ROWS_IN_A_SLICE = 40
 _TAILS = np.array([0.003, 0.008, 0.018])
-_FEWEST_TAIL_ROWS = 8
 _MOST_VALUES = 1000
 _LEAST_CYCLES = 0.75
 """Over a shorter time a part of a date is only the date again."""
@@ -91,10 +90,9 @@ def between_levels(ranks: Ranks, start: int, end: int) -> Condition:
 def _edges(below: np.ndarray) -> Ints:
     levels, rows = len(below) - 1, int(below[-1])
     slices = min(max(rows // _ROWS_IN_A_SLICE, _FEWEST_SLICES), _MOST_SLICES)
-    tails = _TAILS[_TAILS * rows >= _FEWEST_TAIL_ROWS]
     if levels <= _MOST_SLICES:
         return np.arange(levels + 1)
-    shares = np.concatenate([np.arange(1, slices) / slices, tails, 1 - tails])
+    shares = np.concatenate([np.arange(1, slices) / slices, _TAILS, 1 - _TAILS])
     after = below.searchsorted((shares * rows).astype(below.dtype)).clip(1, levels)
     return np.array(sorted({0, *after.tolist(), levels}))
 

@@ -44,6 +44,7 @@ _STILL_THE_VALUE = 0.01
 _CLEARLY_A_BAND = 1.3
 _FEW_LEVELS = 12
 _DEEP_DIP = 0.7
+"""A bound is not moved across scores this low, which spares most of a long column."""
 
 
 class Wanted(NamedTuple):

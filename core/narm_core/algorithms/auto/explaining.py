@@ -79,7 +79,6 @@ class Explainer:
         self._listed: list[Finding] = []
         self._judged: dict[RuleKey, Rule] = {}
         self._supported: dict[RuleKey, _Option] = {}
-        self._failed: set[tuple[int, ...]] = set()
         self._evaluations = 0
 
     def findings(self, rounds: int) -> Findings:
@@ -133,9 +132,6 @@ class Explainer:
         waiting = [lead for lead in reversed(leads) if lead.is_promising]
         while waiting and tries and not space.job.stop.requested:
             lead = waiting.pop()
-            outline = (lead.sign, *sorted(lead.features))
-            if outline in self._failed:
-                continue
             level = log_level(space, lead)
             tries -= 1
             addition = Addition.of(self._search.placed(lead), residuals)
@@ -147,7 +143,6 @@ class Explainer:
             elif rule and verdict in ("redundant", "uncertain"):
                 fallback = fallback or ((rule, addition) if verdict == "uncertain" else None)
                 waiting += self._shorter(lead, addition.group, rule)
-            self._failed.add(outline)
         return fallback
 
     def _seems_new(self, addition: Addition, level: float) -> bool:

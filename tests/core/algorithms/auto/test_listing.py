@@ -105,10 +105,10 @@ def test_a_strong_slope_is_spared_the_search_for_middle_values(rng):
     assert sloping.evaluations < 0.9 * level.evaluations
 
 
-def test_where_nothing_is_found_the_nearest_miss_is_shown(rng):
-    result = mine(noise(rng, 300, 8), then="noise0").run.result
+def test_where_nothing_is_found_only_the_nearest_misses_are_judged(rng):
+    result = mine(noise(rng, 2000, 30), then="noise0").run.result
     assert not result.rules
-    assert result.set_aside
+    assert 1 <= len(result.set_aside) <= 3
 
 
 def test_a_cause_of_high_values_leads_a_weaker_cause_of_middle_ones(rng):

@@ -178,6 +178,14 @@ def test_a_round_bound_is_all_but_as_good_as_the_best(seed):
     assert plain_nats(hits * 1.0, x >= fitted(x, hits).low) >= 0.949 * best
 
 
+def test_a_band_is_refined_where_it_lies_and_not_across_a_gap():
+    x = np.arange(1000.0)
+    hits = ((x >= 100) & (x < 150)) | ((x >= 300) & (x < 600))
+    ranks, rows = rank(table_of(x=x).column("x")), np.ones(1000, bool)
+    band = fitted_range(ranks, (95, 155), rows, entries_of(hits), Wanted(1.0, 3.0, 0.0))
+    assert band.bounds == pytest.approx((100, 150), abs=1)
+
+
 def test_a_bound_is_round_on_a_slope_and_exact_at_a_step():
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 100, 20_000)
