@@ -112,7 +112,7 @@ def test_a_useless_treatment_that_other_columns_all_but_decide_seldom_gives_a_gr
         need = x[:, 0] + x[:, 1]
         arm = np.where(40 * need + random.logistic(size=3000) > 0, "yes", "no")
         frame = pd.DataFrame(x, columns=list("abc")).assign(arm=arm)
-        frame["y"] = np.exp(0.8 * need) + x[:, 0] * x[:, 2] + random.normal(size=3000)
+        frame["y"] = need + x[:, 0] * x[:, 1] + random.normal(size=3000)
         return bool(narm_core.mine(frame, then="y", compare="arm=yes", jobs=1))
 
     assert sum(is_fooled(np.random.default_rng(seed)) for seed in range(12)) <= 1

@@ -285,6 +285,13 @@ def test_what_only_looks_like_lists():
         assert one_column(decimals).type == "numeric"
 
 
+def test_a_code_that_is_plain_in_one_column_needs_a_smaller_gap_in_another():
+    weights, ages = [*range(100, 880, 20), 999], [*range(20, 58), 999, 999]
+    assert from_frame(pd.DataFrame({"weight": weights})).column("weight").missing == 0
+    both = from_frame(pd.DataFrame({"age": ages, "weight": weights}))
+    assert both.column("weight").missing == 1
+
+
 @pytest.mark.parametrize(
     ("values", "codes"),
     [

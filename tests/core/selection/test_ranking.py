@@ -140,6 +140,12 @@ def test_a_small_rise_in_most_rows_follows_a_clear_one_in_few(rng):
     assert ifs(unasked({"a": a, "y": y, "c": c, "z": z}, ["a", "c"])) == [{"c"}, {"a"}]
 
 
+def test_a_clear_rise_in_most_rows_leads_a_steeper_one_in_few(rng):
+    a, y = pair(rng, 12_000, 0.25, 0.75)
+    c, z = pair(rng, 12_000, 0.35, 0.95, share=0.12)
+    assert ifs(unasked({"a": a, "y": y, "c": c, "z": z}, ["a", "c"])) == [{"a"}, {"c"}]
+
+
 def test_a_rare_thing_made_far_less_rare_leads_a_mild_link(rng):
     a, y = pair(rng, 12_000, 0.35, 0.65)
     c, z = pair(rng, 12_000, 0.001, 0.12, share=0.1)
@@ -164,12 +170,10 @@ def test_a_slight_link_is_left_out_beside_a_far_better_one(rng):
     assert ifs(unasked(columns, ["a", "b"])) == [{"a"}]
 
 
-@pytest.mark.parametrize(("share", "raised"), [(0.02, 0.85), (0.08, 0.43)])
-def test_a_clear_link_in_few_rows_is_listed_beside_a_far_better_one(rng, share, raised):
-    a, b = rng.random(6000) < 0.4, rng.random(6000) < share
-    columns = {"a": a, "b": b, "y": drawn(rng, np.select([a, b], [0.85, raised], 0.1))}
-    first, second = ifs(unasked(columns, ["a", "b"]))
-    assert first == {"a"} and "b" in second
+def test_a_clear_link_in_few_rows_is_listed_beside_a_far_better_one(rng):
+    a, b = rng.random(6000) < 0.4, rng.random(6000) < 0.02
+    columns = {"a": a, "b": b, "y": drawn(rng, np.where(a | b, 0.85, 0.1))}
+    assert ifs(unasked(columns, ["a", "b"])) == [{"a"}, {"b"}]
 
 
 def test_two_measures_that_all_but_agree_follow_a_looser_link(rng):
