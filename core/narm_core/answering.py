@@ -6,6 +6,7 @@ Nothing here is stored, since all of it follows from the run and its table.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -35,6 +36,7 @@ from narm_core.templates.space import Space, build_space
 _MOST_CLASSES = 6
 _RELATIONS_SHOWN = 12
 _GIVEAWAYS_SHOWN = 3
+_ANSWERS_KEPT = 3
 
 
 class Finding(NamedTuple):
@@ -268,10 +270,13 @@ class Answer:
 _NO_RULE = "No rule about it stands out from chance."
 _NO_GROUP = "No group differs from that by more than chance can explain."
 _ANSWERS: WeakKeyDictionary[Run, Answer] = WeakKeyDictionary()
+_ANSWERING = Lock()
 
 
 def answer_to(run: Run) -> Answer:
-    """The same one for as long as the run lives."""
-    if run not in _ANSWERS:
-        _ANSWERS[run] = Answer(run)
-    return _ANSWERS[run]
+    """Only the latest few are kept, since each holds arrays as long as its table."""
+    with _ANSWERING:
+        _ANSWERS[run] = answer = _ANSWERS.pop(run, None) or Answer(run)
+        for earlier in list(_ANSWERS)[:-_ANSWERS_KEPT]:
+            del _ANSWERS[earlier]
+    return answer

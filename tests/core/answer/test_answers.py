@@ -1,4 +1,6 @@
 import json
+import weakref
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -260,3 +262,11 @@ def test_a_chart_gives_a_common_lowest_value_a_level_and_shows_no_stray_digits()
     assert np.array_equal(bands.of_row == 0, calls == 0)
     for most in (7, 10):
         assert max(map(len, bands_of(table.column("level"), most).labels)) <= len("0.693 to 1.09")
+
+
+def test_runs_that_are_kept_do_not_all_keep_their_answers(frame):
+    first = narm_core.mine(frame, then="smoker", jobs=1).run
+    runs = [replace(first) for _ in range(8)]
+    answers = [weakref.ref(answer_to(run)) for run in runs]
+    assert answers[0]() is None
+    assert answers[-2]() is answer_to(runs[-2])
