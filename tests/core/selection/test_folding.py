@@ -1,7 +1,6 @@
 """Whether one rule goes under another."""
 
 import numpy as np
-import pytest
 
 from narm_core.conditions import Interval, Item
 from narm_core.selection.distinct import distinct
@@ -9,11 +8,6 @@ from tests.sample_run import rule_on
 from tests.support import table_of
 
 YES = Item("y", "yes")
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(100)
 
 
 def is_folded(a, b, y):

@@ -1,7 +1,6 @@
 """The order of Auto's list where no column is asked about, and what it says only once."""
 
 import numpy as np
-import pytest
 
 from tests.core.algorithms.auto.helpers import (
     drawn,
@@ -11,11 +10,6 @@ from tests.core.algorithms.auto.helpers import (
     noise,
     thens,
 )
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(100)
 
 
 def pair(rng, rows, usual, raised, share=0.5):

@@ -18,11 +18,6 @@ from tests.core.algorithms.auto.helpers import (
 )
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(100)
-
-
 def moments(rng, rows, days):
     return pd.to_datetime("2022-01-01") + pd.to_timedelta(rng.integers(0, days * 86_400, rows), "s")
 

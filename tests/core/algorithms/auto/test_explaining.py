@@ -17,11 +17,6 @@ from narm_core.templates.scheme import explaining
 ROWS = 4000
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(100)
-
-
 def patients(rng):
     """Age dominates; `glasses` only follows age, and smoking is a weaker cause of its own."""
     age, smokes = rng.integers(20, 90, ROWS), rng.random(ROWS) < 0.3

@@ -18,11 +18,6 @@ from tests.core.algorithms.auto.helpers import (
 )
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(100)
-
-
 def test_two_numbers_that_are_asked_about_each_keep_one_cut(rng):
     x = rng.normal(size=2000)
     columns = {"x": x, "y": x + rng.normal(size=2000), "z": x + rng.normal(size=2000)}

@@ -10,11 +10,6 @@ from tests.core.algorithms.auto.helpers import (
 )
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(100)
-
-
 def test_the_group_where_a_treatment_works_leads_its_mirror_image(rng):
     for _ in range(4):
         a, arm = rng.random((2, 1000)) < 0.5
