@@ -11,6 +11,7 @@ import numpy as np
 from narm_core.arrays import Floats, Mask
 from narm_core.table.cells import Cells
 from narm_core.table.dates import Dates, hours_of, looks_like_date
+from narm_core.table.formatting import format_number
 from narm_core.table.numerals import LARGEST_EXACT_INTEGER, Numerals, is_number
 from narm_core.table.table import ColumnType
 from narm_core.table.words import spread
@@ -35,6 +36,7 @@ _MEASUREMENT = re.compile(r"-?\d[\d.,]*( ?(?:°[CF]?|[‰℃]|[a-zµμ][a-zA-Zµ
 FEW_VALUES = 10
 _FEW_WORDS = 5
 _RARE = 0.1
+_NUMBERS_SPELLED = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +101,22 @@ class Guess:
         words, readable = self.cells.words, self.numerals.readable
         if any(map(_LIST_OF_NUMBERS.fullmatch, compress(words, ~readable))):
             return False
-        if not (self.has_decimal_comma or self.cells.number_count) and _are_pairs_of_codes(words):
+        # A sheet holds the answer 2 as a number, and the answers 1,3 beside it as text.
+        numbers = _some_numbers(self.cells)
+        if not self.has_decimal_comma and _are_pairs_of_codes([*numbers, *words]):
             return False
-        if _are_lists_of_long_codes(words):
+        if _are_lists_of_long_codes([*numbers, *words]):
             return False
-        return not _are_codes(list(compress(words, readable))) and _prevail(self.cells, readable)
+        numerals = [*numbers, *compress(words, readable)]
+        return not _are_codes(numerals) and _prevail(self.cells, readable)
+
+
+def _some_numbers(cells: Cells) -> list[str]:
+    """Of the cells that the file holds as numbers, spelled as a text file would have them."""
+    if cells.numbers is None:
+        return []
+    distinct = np.unique(cells.numbers[~np.isnan(cells.numbers)])
+    return list(map(format_number, distinct[:: 1 + len(distinct) // _NUMBERS_SPELLED].tolist()))
 
 
 def _prevail(cells: Cells, readable: Mask) -> bool:

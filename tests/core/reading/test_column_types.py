@@ -2,10 +2,12 @@ import math
 from datetime import datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from narm_core.reading.opening import open_dataset
 from narm_core.table.questions import UnclearFile
 from tests.core.reading.opening import cells, contents, one_column, read
 
@@ -318,6 +320,25 @@ def test_the_type_of_a_column_that_is_not_all_plain_numbers(words, type):
 )
 def test_numbers_with_commas_are_lists_only_on_good_evidence(words, are_numbers):
     assert one_column(words.split()).is_ordered == are_numbers
+
+
+@pytest.mark.parametrize(
+    ("values", "type"),
+    [
+        ([1, 2, 3, 4, "1,3", "1,2", "2,3", "2,4", "1,4"], "categorical"),
+        ([101, 205, 310, "101,205", "205,310", "101,310", "101,205,310"], "categorical"),
+        ([15, "3-", "1-", 4, "7-", 22], "numeric"),
+        ([1500, "1E2", "2E1", 3], "numeric"),
+        ([1, 2, "1,5", "2,5", 3, "3,5"], "numeric"),
+        ([1, 2.5, 3, "1,3", "1,2", "2,3"], "numeric"),
+        ([12, 345, "007", "0815"], "categorical"),
+    ],
+)
+def test_numbers_beside_text_in_a_sheet_are_typed_as_in_a_text_file(values, type, tmp_path):
+    pd.DataFrame({"x": values * 3}).to_excel(tmp_path / "sheet.xlsx", index=False)
+    (column,) = open_dataset(tmp_path / "sheet.xlsx").table.columns
+    assert column.type == type
+    assert cells(column) == cells(one_column(list(map(str, values * 3))))
 
 
 def test_a_chosen_decimal_comma_makes_no_lists():
