@@ -10,6 +10,8 @@ from narm_core.counting.subset_index import BITMAP_BUDGET
 _MEMORY_FOR_THREADS = 5 * 2**29
 _RANKED_CELLS = 2**25
 _BYTES_PER_CELL, _BYTES_PER_ROW, _BITMAP_BYTES_PER_CELL = 28, 20, 64
+_JUDGING_BYTES_PER_ROW = 70
+"""Rules are judged while the next templates are searched."""
 
 _SECONDS_PER_ITEM_TEMPLATE, _SECONDS_PER_ITEM_ROW = 4e-5, 4e-10
 _SECONDS_PER_SEARCH, _SECONDS_PER_INDEXED_CELL = 5e-4, 3e-8
@@ -31,7 +33,8 @@ def affordable_threads(job: Job) -> int:
     rows, columns = job.table.rows, max(_template_widths(job))
     bitmaps = min(rows * columns * _BITMAP_BYTES_PER_CELL, BITMAP_BUDGET) if columns > 2 else 0
     each = rows * (columns * _BYTES_PER_CELL + _BYTES_PER_ROW) + bitmaps
-    return max(1, min(job.threads, _MEMORY_FOR_THREADS // each))
+    room = _MEMORY_FOR_THREADS - rows * _JUDGING_BYTES_PER_ROW
+    return max(1, min(job.threads, room // each))
 
 
 def affordable_ranks(job: Job) -> int:
