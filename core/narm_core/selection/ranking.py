@@ -14,6 +14,8 @@ from narm_core.view.contingency import Contingency, information
 
 _CONDITION_COST = 0.93
 """A condition must add about 7% to a rule's evidence to be worth the reading."""
+_CLASS_FIRST = 1.15
+"""A link can be told from either end. It reads best with a class as its conclusion."""
 _SAME_THEN_COLUMN = 0.6
 _SAME_COLUMNS = 0.8
 _SAME_UNITS = 0.3
@@ -53,6 +55,7 @@ def interest(candidate: Candidate) -> float:
     rarer = min(table.outcome, table.rows - table.outcome)
     room = information(table.rows, rarer) / table.rows or 1.0
     merit = coverage.strength * candidate.new * _CONDITION_COST**length
+    merit *= _CLASS_FIRST if candidate.is_class else 1.0
     return merit / candidate.rule.counts.total * sqrt(table.confidence / room) * _boldness(table)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchmarks import synthetic
 from tests.core.algorithms.auto.helpers import (
     drawn,
     ifs,
@@ -88,6 +89,12 @@ def test_a_class_does_not_vanish_under_a_range(rng):
 def test_a_rule_of_two_conditions_is_not_listed_again_turned_round(rng):
     a, b = rng.random((2, 3000)) < 0.5
     assert len(mine({"a": a, "b": b, "y": drawn(rng, np.where(a & b, 0.85, 0.1))})) == 1
+
+
+def test_a_checkerboard_is_told_with_its_class_as_the_conclusion():
+    for seed in range(4):
+        frame = synthetic.checkerboard(np.random.default_rng(seed), noise=2).frame
+        assert thens(mine(frame))[0] == "y"
 
 
 def test_of_two_rules_nearly_as_strong_the_shorter_leads(rng):
