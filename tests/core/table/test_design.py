@@ -559,6 +559,23 @@ def patients_who_each_have_their_own_dates(rng):
     return shuffled(frame_of(values, nr=names(unit), day=day))
 
 
+@guessed_as(unit="state", time="year")
+def states_with_gaps_in_their_codes_over_years_of_two_digits(rng):
+    unit, step = np.divmod(np.arange(ROWS), 24)
+    codes = np.sort(rng.choice(np.arange(1, 52), 40, replace=False))
+    values = alike(rng, unit, [0.9] * 4) + step[:, None] * [1, 1, 0, 0]
+    return frame_of(values, prices=1.05**step, state=codes[unit], year=63 + step)
+
+
+@guessed_as(unit="person")
+def people_numbered_as_they_came_who_each_tried_four_products(rng):
+    person = np.arange(ROWS) // 4
+    product = np.concatenate([rng.choice(30, 4, replace=False) for _ in range(ROWS // 4)])
+    values = np.column_stack([alike(rng, person, [1, 1]), alike(rng, product, [0.9])])
+    values[:, 0] += person / 30
+    return frame_of(values, person=person + 1, product=3 * product + 100 + product % 2)
+
+
 @guessed_as(time="year, month")
 def months_of_which_the_first_year_has_one(rng):
     year, month = np.divmod(np.arange(11, 37), 12)

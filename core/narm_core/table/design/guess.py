@@ -13,7 +13,7 @@ from narm_core.table.design.model import Design, DesignChoice
 from narm_core.table.design.panels import schedules_of, time_within
 from narm_core.table.design.time import sole_date, time_column, wanders_in_order
 from narm_core.table.design.units import FEWEST_UNITS, Grouping, groupings
-from narm_core.table.table import Table
+from narm_core.table.table import Column, Table
 
 _GUESSES: WeakKeyDictionary[Table, Design] = WeakKeyDictionary()
 
@@ -67,8 +67,12 @@ def _guess(table: Table, glance: Glance, found: list[Grouping]) -> Design:
         schedules = schedules_of(glance, grouping)
         time = time_within(glance, grouping, schedules)
         if (grouping.is_named and grouping.is_a_unit(bool(schedules))) or time is not None:
-            unit = table.column(grouping.column.name)
-            return replace(design, unit=unit, time=time and table.column(time.name))
+            unit = grouping.column
+            if time is None and (across := _series_along(unit, glance, found, table.rows)):
+                unit, time = across, unit
+            return replace(
+                design, unit=table.column(unit.name), time=time and table.column(time.name)
+            )
     rows = np.arange(table.rows)
     if (originals := original_rows(table)) is not None:
         # Copies would stand together in any order, and look like a series.
@@ -86,3 +90,12 @@ def _guess(table: Table, glance: Glance, found: list[Grouping]) -> Design:
         if wanders_in_order(Glance.in_order(table, order)):
             return replace(design, time=number)
     return replace(design, in_order=wanders_in_order(listed))
+
+
+def _series_along(time: Column, glance: Glance, found: list[Grouping], rows: int) -> Column | None:
+    """The rows of one year are alike too, but they are no unit if each state has most years."""
+    for other in (grouping for grouping in found if grouping.is_a_unit(True)):
+        is_panel = other.units * len(glance.levels[time].sizes) <= 2 * rows
+        if is_panel and time in schedules_of(glance, other) and time_within(glance, other, [time]):
+            return other.column
+    return None
