@@ -113,9 +113,7 @@ class Guess:
 
 def _some_numbers(cells: Cells) -> list[str]:
     """Of the cells that the file holds as numbers, spelled as a text file would have them."""
-    if cells.numbers is None:
-        return []
-    distinct = np.unique(cells.numbers[~np.isnan(cells.numbers)])
+    distinct = cells.distinct_numbers
     return list(map(format_number, distinct[:: 1 + len(distinct) // _NUMBERS_SPELLED].tolist()))
 
 
@@ -125,9 +123,7 @@ def _prevail(cells: Cells, readable: Mask) -> bool:
     value_rows = cells.number_count + int(cells.word_counts[readable].sum())
     if value_rows >= (1 - _RARE / 2) * rows:
         return True
-    values = int(readable.sum())
-    if cells.numbers is not None:
-        values += len(np.unique(cells.numbers[~np.isnan(cells.numbers)]))
+    values = int(readable.sum()) + len(cells.distinct_numbers)
     strays = list(compress(cells.words, ~readable))
     words = sum(not _CENSORED.fullmatch(word) for word in strays)
     if values <= FEW_VALUES:

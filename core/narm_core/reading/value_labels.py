@@ -28,7 +28,7 @@ def with_value_labels(cells: Cells, labels: Mapping[object, str], measure: str) 
         for code, text in labels.items()
         if isinstance(code, int | float) and np.isfinite(code)
     }
-    used = np.unique(cells.numbers[~np.isnan(cells.numbers)]).tolist()
+    used = cells.distinct_numbers.tolist()
     if not given.keys() & used:
         return cells
     unknown = {*cells.missing_codes, *_beside_the_scale(used, given, measure)}

@@ -49,6 +49,11 @@ class Cells:
     def number_count(self) -> int:
         return 0 if self.numbers is None else int(np.count_nonzero(~np.isnan(self.numbers)))
 
+    @cached_property
+    def distinct_numbers(self) -> Floats:
+        numbers = self.numbers
+        return np.zeros(0) if numbers is None else np.unique(numbers[~np.isnan(numbers)])
+
     @property
     def filled_count(self) -> int:
         return self.number_count + int(self.word_counts.sum())
