@@ -1,6 +1,7 @@
 """The order of Auto's list where no column is asked about, and what it says only once."""
 
 import numpy as np
+import pytest
 
 from benchmarks import synthetic
 from tests.core.algorithms.auto.helpers import (
@@ -135,28 +136,20 @@ def test_the_units_are_named_once_for_each_conclusion(rng):
     assert len(named) == len(set(named)) > 3
 
 
-def test_a_small_rise_in_most_rows_follows_a_clear_one_in_few(rng):
-    a, y = pair(rng, 12_000, 0.39, 0.61)
-    c, z = pair(rng, 12_000, 0.47, 0.8, share=0.07)
-    assert ifs(unasked({"a": a, "y": y, "c": c, "z": z}, ["a", "c"])) == [{"c"}, {"a"}]
-
-
-def test_a_clear_rise_in_most_rows_leads_a_steeper_one_in_few(rng):
-    a, y = pair(rng, 12_000, 0.25, 0.75)
-    c, z = pair(rng, 12_000, 0.35, 0.95, share=0.12)
-    assert ifs(unasked({"a": a, "y": y, "c": c, "z": z}, ["a", "c"])) == [{"a"}, {"c"}]
-
-
-def test_a_rare_thing_made_far_less_rare_leads_a_mild_link(rng):
-    a, y = pair(rng, 12_000, 0.35, 0.65)
-    c, z = pair(rng, 12_000, 0.001, 0.12, share=0.1)
-    assert ifs(unasked({"a": a, "y": y, "c": c, "z": z}, ["a", "c"])) == [{"c"}, {"a"}]
-
-
-def test_a_rare_conclusion_leads_a_common_one_with_more_evidence(rng):
-    a, y = pair(rng, 20_000, 0.35, 0.65)
-    c, z = pair(rng, 20_000, 0.003, 0.5, share=0.01)
-    assert ifs(unasked({"a": a, "y": y, "c": c, "z": z}, ["a", "c"])) == [{"c"}, {"a"}]
+@pytest.mark.parametrize(
+    ("rows", "in_half", "in_few", "order"),
+    [
+        pytest.param(12_000, (0.39, 0.61), (0.47, 0.8, 0.07), "ca", id="a small rise follows"),
+        pytest.param(12_000, (0.25, 0.75), (0.35, 0.95, 0.12), "ac", id="a clear rise leads"),
+        pytest.param(12_000, (0.35, 0.65), (0.001, 0.12, 0.1), "ca", id="far less rare leads"),
+        pytest.param(20_000, (0.35, 0.65), (0.003, 0.5, 0.01), "ca", id="a rare Then leads"),
+    ],
+)
+def test_a_link_in_half_the_rows_against_one_in_few(rng, rows, in_half, in_few, order):
+    a, y = pair(rng, rows, *in_half)
+    c, z = pair(rng, rows, *in_few)
+    rules = unasked({"a": a, "y": y, "c": c, "z": z}, ["a", "c"])
+    assert ifs(rules) == [{name} for name in order]
 
 
 def test_a_link_is_told_in_the_direction_that_is_more_often_right(rng):

@@ -10,9 +10,9 @@ from narm_core.algorithms.auto.subgroups import best_subgroups
 from narm_core.conditions import Item
 from narm_core.mining import prepare
 from narm_core.reading.frames import from_frame
-from narm_core.rules.rule import columns_of
 from narm_core.settings import Settings
 from narm_core.templates.scheme import explaining
+from tests.core.algorithms.auto.helpers import ifs
 
 ROWS = 4000
 
@@ -24,10 +24,6 @@ def patients(rng):
     dies = rng.random(ROWS) < 0.04 + 0.45 * (age >= 60) + 0.1 * smokes
     flags = {"smokes": smokes, "glasses": glasses, "dies": dies}
     return pd.DataFrame({"age": age} | {n: np.where(v, "yes", "no") for n, v in flags.items()})
-
-
-def ifs(rules):
-    return [set(columns_of(rule.antecedent)) for rule in rules]
 
 
 def test_a_weak_cause_surfaces_and_a_stand_in_is_folded(rng):
