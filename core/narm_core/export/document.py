@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 import msgspec
 
@@ -19,8 +19,9 @@ from narm_core.rules.rule import Counts, Rule, Side
 from narm_core.rules.text import rule_text
 from narm_core.table.replay import Treatment, treatment_of
 from narm_core.table.table import Table
+from narm_core.upgrading import FORMAT as FORMAT
+from narm_core.upgrading import Record, decoded
 
-FORMAT = 2
 _COUNT_KEYS = ("rows", "if", "then", "both")
 Document = dict[str, Any]
 
@@ -133,8 +134,8 @@ class _StoredDocument(msgspec.Struct):
 
 def read_rules(path: Path) -> list[Rule]:
     """The rules of a JSON export, with the counts that they had then."""
-    with _reading(path) as text:
-        stored = msgspec.json.decode(text, type=_StoredDocument)
+    with _reading(path) as decode:
+        stored = decode(_StoredDocument)
         return [rule.restored(stored.table.rows) for rule in stored.rules]
 
 
@@ -145,8 +146,8 @@ class _StoredModels(msgspec.Struct):
 
 def read_models(path: Path) -> list[Model]:
     """What a JSON export's rules lead one to expect. Format 1 does not say."""
-    with _reading(path) as text:
-        stored = msgspec.json.decode(text, type=_StoredModels)
+    with _reading(path) as decode:
+        stored = decode(_StoredModels)
         if not all(model.fits(len(stored.rules)) for model in stored.models):
             raise ValueError('"models" names rules that are not there; delete it or export again')
         return stored.models
@@ -154,20 +155,24 @@ def read_models(path: Path) -> list[Model]:
 
 def read_treatment(path: Path) -> Treatment:
     """How the table of a JSON export was read and prepared. Format 1 does not say."""
-    with _reading(path) as text:
-        return msgspec.json.decode(text, type=Treatment)
+    with _reading(path) as decode:
+        return decode(Treatment)
+
+
+class _Decoder(Protocol):
+    def __call__(self, kind: type[Record]) -> Record: ...
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[str]:
+def _reading(path: Path) -> Iterator[_Decoder]:
     from charset_normalizer import from_bytes
 
     try:
         # PowerShell saves redirected output as UTF-16.
         text = str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16"]).best() or "")
         # A newer format may hold kinds of condition that would be taken for damage.
-        if msgspec.json.decode(text, type=_StoredDocument).format <= FORMAT:
-            yield text
+        if (format := msgspec.json.decode(text, type=_StoredDocument).format) <= FORMAT:
+            yield lambda kind: decoded(text, kind, format)
             return
     except OSError as error:
         raise InputError(f'Could not read "{path}": {error.strerror}.') from error

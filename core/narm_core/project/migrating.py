@@ -1,4 +1,4 @@
-"""Brings what an earlier format stored up to date."""
+"""Migrations that need the whole project. Those of one record are in `narm_core.upgrading`."""
 
 from dataclasses import replace
 

@@ -16,10 +16,10 @@ from narm_core.table.recipe.parts import column_of, parts_of
 from narm_core.table.recipe.steps import LookUp
 from narm_core.table.replay import DesignRecord, Treatment, treatment_of
 from narm_core.templates.scheme import Scheme
+from narm_core.upgrading import FORMAT, decoded
 
 PROFILE_SUFFIX = ".narm-profile"
 _KIND = "narm-profile"
-_FORMAT = 2
 _MAX_BYTES = 64 * 2**20
 
 
@@ -57,7 +57,7 @@ def profile_of(study: Study) -> Profile:
 
 
 def write_profile(path: Path, profile: Profile) -> None:
-    document = {"kind": _KIND, "format": _FORMAT, **msgspec.structs.asdict(profile)}
+    document = {"kind": _KIND, "format": FORMAT, **msgspec.structs.asdict(profile)}
     with replacing(path) as stream:
         stream.write(msgspec.json.format(msgspec.json.encode(document)) + b"\n")
 
@@ -69,8 +69,7 @@ def read_profile(path: Path) -> Profile:
             text = stream.read(_MAX_BYTES + 1)
         if len(text) > _MAX_BYTES:
             raise ValueError(f"it is over the limit of {_MAX_BYTES // 2**20} MB")
-        check_header(path, text, _KIND, _FORMAT)
-        profile = msgspec.json.decode(text, type=Profile)
+        profile = decoded(text, Profile, check_header(path, text, _KIND))
         algorithm_named(profile.settings.algorithm).resolve(profile.settings)
     except OSError as error:
         raise unreadable(path, error) from error

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import msgspec
@@ -25,6 +25,7 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.storage import read_table
 from narm_core.table.table import Table
 from narm_core.templates.adapting import adapt_scheme
+from narm_core.upgrading import decoded
 
 Record = TypeVar("Record")
 
@@ -77,14 +78,15 @@ def _project(path: Path, archive: ZipFile) -> Project:
     if any(m.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for m in archive.infolist()):
         raise ValueError("it is packed in an unknown way")
     text = _member(archive, records.MANIFEST)
-    format = check_header(path, text, records.KIND, records.FORMAT)
-    manifest = msgspec.json.decode(text, type=records.Manifest)
+    format = check_header(path, text, records.KIND)
+    manifest = decoded(text, records.Manifest, format)
+    members = _Members(archive, format)
     tables = [read_table(archive, records.table_folder(n)) for n in range(manifest.tables)]
     datasets: list[Dataset] = []
     for record in manifest.datasets:
         datasets.append(_dataset(record, tables[record.table], datasets))
-    studies = tuple(_study(archive, n, r, datasets) for n, r in enumerate(manifest.studies))
-    comparisons = tuple(_comparison(archive, n, datasets) for n in range(manifest.comparisons))
+    studies = tuple(_study(members, n, r, datasets) for n, r in enumerate(manifest.studies))
+    comparisons = tuple(_comparison(members, n, datasets) for n in range(manifest.comparisons))
     shown = manifest.shown_comparison
     project = Project(
         studies=studies,
@@ -102,8 +104,12 @@ def _member(archive: ZipFile, name: str) -> bytes:
         return stream.read(archive.getinfo(name).file_size)
 
 
-def _unpacked(archive: ZipFile, name: str, kind: type[Record]) -> Record:
-    return msgspec.msgpack.decode(_member(archive, name), type=kind)
+class _Members(NamedTuple):
+    archive: ZipFile
+    format: int
+
+    def unpacked(self, name: str, kind: type[Record]) -> Record:
+        return decoded(_member(self.archive, name), kind, self.format, msgspec.msgpack)
 
 
 def _dataset(record: records.DatasetRecord, source: Table, earlier: list[Dataset]) -> Dataset:
@@ -124,13 +130,13 @@ def _dataset(record: records.DatasetRecord, source: Table, earlier: list[Dataset
 
 
 def _study(
-    archive: ZipFile, number: int, record: records.StudyRecord, datasets: list[Dataset]
+    members: _Members, number: int, record: records.StudyRecord, datasets: list[Dataset]
 ) -> Study:
     runs = tuple(
-        _run(run, _unpacked(archive, records.result_member(number, position), Result), datasets)
+        _run(run, members.unpacked(records.result_member(number, position), Result), datasets)
         for position, run in enumerate(record.runs)
     )
-    annotations = _unpacked(archive, records.annotations_member(number), records.Annotations)
+    annotations = members.unpacked(records.annotations_member(number), records.Annotations)
     _check_shapes(annotations.own_rules + annotations.planted)
     algorithm_named(record.settings.algorithm)
     dataset = datasets[record.dataset]
@@ -154,8 +160,8 @@ def _checked(query: Query) -> Query:
     return query
 
 
-def _comparison(archive: ZipFile, number: int, datasets: list[Dataset]) -> Comparison:
-    record = _unpacked(archive, records.comparison_member(number), records.ComparisonRecord)
+def _comparison(members: _Members, number: int, datasets: list[Dataset]) -> Comparison:
+    record = members.unpacked(records.comparison_member(number), records.ComparisonRecord)
     subjects = tuple(Subject(datasets[s.dataset], s.scheme, s.planted) for s in record.subjects)
     _check_shapes(rule for subject in subjects for rule in subject.planted)
     trials = tuple(

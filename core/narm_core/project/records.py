@@ -16,7 +16,6 @@ from narm_core.templates.scheme import Scheme
 
 PROJECT_SUFFIX = ".narm"
 KIND = "narm-project"
-FORMAT = 2
 MANIFEST = "project.json"
 _TABLES = "tables/"
 _MAX_TABLE_BYTES = 4 * 2**30

@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from narm_core.errors import InputError
+from narm_core.upgrading import FORMAT
 from narm_core.version import __version__
 
 
@@ -21,12 +22,12 @@ class _Header(msgspec.Struct):
     format: int
 
 
-def check_header(path: Path, text: bytes, kind: str, newest_format: int) -> int:
+def check_header(path: Path, text: bytes, kind: str) -> int:
     """Gives the format. Reads the header alone: the rest of a newer file may have any shape."""
     header = msgspec.json.decode(text, type=_Header)
     if header.kind != kind or header.format < 1:
         raise ValueError(f"it calls itself {header.kind[:40]!r}, format {header.format}")
-    if header.format > newest_format:
+    if header.format > FORMAT:
         raise NewerFileError(path)
     return header.format
 

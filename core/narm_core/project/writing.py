@@ -16,6 +16,7 @@ from narm_core.project.study import Project, Study
 from narm_core.results import Run
 from narm_core.table.dataset import Dataset
 from narm_core.table.storage import write_table
+from narm_core.upgrading import FORMAT
 from narm_core.version import __version__
 
 Shared = TypeVar("Shared")
@@ -32,7 +33,7 @@ def write_project(path: Path, project: Project) -> None:
     _refuse_source(path, list(datasets))
     manifest = records.Manifest(
         kind=records.KIND,
-        format=records.FORMAT,
+        format=FORMAT,
         application=__version__,
         tables=len(tables),
         datasets=[

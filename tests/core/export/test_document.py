@@ -30,11 +30,11 @@ def test_rules_of_every_kind_read_back(tmp_path):
     table = messy_dataset().table
     rules = apply_rules(random_rules(table, 40), table)
     (path := tmp_path / "rules.json").write_bytes(json_bytes(rules_document(table, rules)))
-    assert json.loads(path.read_bytes())["format"] == 2
+    assert json.loads(path.read_bytes())["format"] == 3
     assert read_rules(path) == rules
 
 
-@pytest.mark.parametrize(("number", "message"), [(1, "`not`"), (2, "`not`"), (3, "newer")])
+@pytest.mark.parametrize(("number", "message"), [(1, "`not`"), (2, "`not`"), (4, "newer")])
 def test_a_condition_with_an_unknown_key_is_refused(tmp_path, number, message):
     document = json.loads(FORMAT_1.read_bytes()) | {"format": number}
     document["rules"][0]["then"][0][0]["not"] = True

@@ -19,7 +19,7 @@ def test_a_profile_comes_back_as_it_was(tmp_path):
     [
         ("", "not a profile"),
         ('{"format": 1, "settings": {}, "rules": []}', "not a profile"),
-        ('{"kind": "narm-profile", "format": 3}', "newer NARM Desktop"),
+        ('{"kind": "narm-profile", "format": 4}', "newer NARM Desktop"),
         ("{" + HEAD + ', "settings": {"algorithm": "vmoo"}}', 'no algorithm "vmoo"'),
         ("{" + HEAD + ', "settings": {"algorithm": "cvnar", "min_support": 10}}', "from 0 to 1"),
     ],

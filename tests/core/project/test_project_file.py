@@ -124,7 +124,7 @@ writing.write_project(Path(sys.argv[1]), Project((Study(Dataset("new", table)),)
 
 
 def test_a_newer_file_says_so_whatever_its_shape(saved):
-    rewrite(saved, "project.json", lambda _: b'{"kind": "narm-project", "format": 3, "studies": 7}')
+    rewrite(saved, "project.json", lambda _: b'{"kind": "narm-project", "format": 4, "studies": 7}')
     assert_refused(saved, "newer NARM Desktop")
 
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from narm_core.project.migrating import migrated
 from narm_core.project.profile import read_profile
 from narm_core.project.reading import read_project
-from narm_core.project.records import FORMAT
 from narm_core.project.renaming import renamed_key
+from narm_core.project.writing import write_project
 from narm_core.results import Mark
 from narm_core.rules.matching import count_rule
 from narm_core.rules.text import rule_text
+from narm_core.upgrading import FORMAT, FROM_FORMAT_2
 from tests.core.project.work import described, first_format_project, rich_project
 
 STORED = Path(__file__).with_name("stored")
@@ -53,5 +54,42 @@ def test_a_project_and_a_profile_of_format_2_open_whole():
     assert (profile.scheme, profile.settings) == (run.scheme, run.result.settings)
 
 
-def test_the_format_that_is_written_has_its_stored_file():
-    assert (STORED / f"format-{FORMAT}.narm").is_file()
+def test_a_project_that_release_2_mined_opens_whole_and_is_saved_whole(tmp_path):
+    project = read_project(STORED / "format-2-full.narm")
+    (study,), (comparison,) = project.studies, project.comparisons
+    (run,), (own,), table = study.runs, study.own_rules, study.dataset.table
+    assert {"income", "bmi", "region"} <= set(table.by_name)
+    assert "room" not in table.by_name
+    assert (study.dataset.design.unit.name, study.dataset.design.time.name) == ("patient", "visit")
+    assert run.scheme.question.adjust == ("age",)
+    assert len(run.result.rules) == 3
+    assert all(rule.evidence.verdict for rule in run.result.rules)
+    assert all(rule.counts == count_rule(table, *rule.key) for rule in run.result.rules)
+    assert len(own.antecedent) == 2
+    assert sum(mark.starred for mark in study.marks.values()) == 2
+    assert sum(bool(mark.note) for mark in study.marks.values()) == 2
+    assert set(study.marks) <= {rule.key for rule in study.all_rules()}
+    assert comparison.trials
+    assert all(trial.run for trial in comparison.trials)
+    write_project(tmp_path / "again.narm", project)
+    assert described(read_project(tmp_path / "again.narm")) == described(project)
+
+
+def test_an_upgrade_reaches_each_record_of_an_earlier_format_and_no_other(monkeypatch, tmp_path):
+    def seeds(project):
+        trials = [trial.run for trial in project.comparisons[0].trials]
+        runs = [*project.studies[0].runs, *trials]
+        return {project.studies[0].settings.seed, *(run.result.settings.seed for run in runs)}
+
+    write_project(tmp_path / "new.narm", read_project(STORED / "format-2-full.narm"))
+    monkeypatch.setitem(FROM_FORMAT_2, "Settings", lambda fields: fields | {"seed": 77})
+    assert seeds(read_project(STORED / "format-2-full.narm")) == {77}
+    assert read_profile(STORED / "format-1.narm-profile").settings.seed == 77
+    assert 77 not in seeds(read_project(tmp_path / "new.narm"))
+    assert described(read_project(STORED / "format-2.narm").studies[2].marks) == described(
+        rich_project().studies[2].marks
+    )
+
+
+def test_each_earlier_format_has_its_stored_file():
+    assert all((STORED / f"format-{number}.narm").is_file() for number in range(1, FORMAT))

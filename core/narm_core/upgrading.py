@@ -1,0 +1,56 @@
+"""Decodes what a project, a profile or a rules file stores, in any format up to today's."""
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, TypeAlias, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+FORMAT = 3
+
+Record = TypeVar("Record")
+Fields: TypeAlias = dict[str, Any]
+Upgrade: TypeAlias = Callable[[Fields], Fields]
+
+FROM_FORMAT_2: dict[str, Upgrade] = {}
+"""By the name of a stored class: today's fields, from those that formats 1 and 2 wrote.
+
+Fields that had their default may be absent. A class that only gains a field with a default needs
+no entry.
+"""
+
+
+def decoded(
+    stored: bytes | str, kind: type[Record], format: int, codec: ModuleType = msgspec.json
+) -> Record:
+    """Raises msgspec's errors for what does not fit, as decoding does."""
+    if format < FORMAT and FROM_FORMAT_2:
+        stored = codec.encode(_upgraded(codec.decode(stored), inspect.type_info(kind)))
+    record: Record = codec.decode(stored, type=kind)
+    return record
+
+
+def _upgraded(data: Any, shape: inspect.Type) -> Any:
+    """Follows the declared types, so that a column's name is never taken for a field's."""
+    match shape, data:
+        case inspect.Metadata(), _:
+            return _upgraded(data, shape.type)
+        case inspect.UnionType(), _:
+            for member in shape.types:
+                data = _upgraded(data, member)
+        case inspect.StructType(tag_field=str(key)), dict() if data.get(key) != shape.tag:
+            pass
+        case inspect.StructType() | inspect.DataclassType(), dict():
+            data = FROM_FORMAT_2.get(shape.cls.__name__, dict)(data)
+            for field in shape.fields:
+                if field.encode_name in data:
+                    name = field.encode_name
+                    data[name] = _upgraded(data[name], field.type)
+        case inspect.DictType(), dict():
+            return {k: _upgraded(v, shape.value_type) for k, v in data.items()}
+        case inspect.CollectionType(), list():
+            return [_upgraded(item, shape.item_type) for item in data]
+        case inspect.TupleType(), list() if len(data) == len(shape.item_types):
+            return [_upgraded(*pair) for pair in zip(data, shape.item_types, strict=True)]
+    return data
