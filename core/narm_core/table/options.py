@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from narm_core.table.column_reading import ColumnReading, Way
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.recipe.steps import Step
 from narm_core.table.table import ColumnType
@@ -38,6 +39,14 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """Whether the rows that are hidden in a sheet are left out."""
     baskets: bool | None = None
     """Whether each row lists the items of one case, which then become tick columns."""
+    range: str | None = None
+    """The cells that hold the table, column names included, as in A5:F120."""
+    heading_rows: int | None = None
+    """How many rows at the top of the table are its heading; 0 if it has none."""
+    columns: tuple[ColumnReading, ...] = ()
+    """How another table read its columns; those of the same name are read alike."""
+    read_as: tuple[tuple[str, Way], ...] = ()
+    """Columns with the user's word on a doubt about their cells."""
 
 
 class RowFilter(Struct, frozen=True, omit_defaults=True):

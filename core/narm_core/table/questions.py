@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from narm_core.errors import InputError
 
 Choice: TypeAlias = Literal[
-    "sheet", "header_row", "skip_last", "separator", "decimal", "encoding", "day_first"
+    "sheet", "range", "header_row", "skip_last", "separator", "decimal", "encoding", "day_first"
 ]
 
 
