@@ -32,7 +32,7 @@ class ItemColumn(Column):
         return Column(**changed)
 
     @property
-    def values(self) -> Codes:  # type: ignore[override]
+    def values(self) -> Codes:
         return _ticks(self)
 
     @property
