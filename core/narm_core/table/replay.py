@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from narm_core.errors import InputError
+from narm_core.table.cell_range import without_last_row
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import unchecked
@@ -86,7 +87,9 @@ def treatment_of(dataset: Dataset) -> Treatment:
 
 def for_other_files(options: ReadOptions) -> ReadOptions:
     """A row's number means nothing in another file."""
-    return structs.replace(options, skip_rows=(), keep_rows=())
+    return structs.replace(
+        options, skip_rows=(), keep_rows=(), range=without_last_row(options.range)
+    )
 
 
 def _checksum(dataset: Dataset) -> int:

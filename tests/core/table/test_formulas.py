@@ -11,6 +11,7 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.formulas.interpreter import function_help
 from narm_core.table.formulas.syntax import FormulaError, bracketed, columns_in
+from narm_core.table.formulas.upgrading import upgraded_formula
 from narm_core.table.preparing import formula_of, with_computed
 from tests.core.reading.opening import cells, read
 from tests.support import table_of
@@ -37,7 +38,16 @@ def result(dataset, formula):
         ("[a] - [b]", "0.1|-2.5|"),
         ("[a] - [b] = 0.1", "yes|no|"),
         ("A × 3 − 10%", "60.2|-7.6|"),
-        ("-2^2 + 2^3^2 + 2**-1", "508.5|508.5|508.5"),
+        ("-2^2 + 2^3^2 + 2**-1", "60.5|60.5|60.5"),
+        ("2^-1^2 & mod(9999999999, 10000000000)", "0.259999999999|0.259999999999|0.259999999999"),
+        ("floor(9999999999, 1e10) + ceiling(1, 1e10) / 1e10 + mod(1e15 + 1, 1e15)", "2|2|2"),
+        ("mod([a], 0.1) + mod([b], 7)", "6|0|"),
+        ("mod(1, [b])", "1||1"),
+        ('("a" = "A") & ([kind] <> "RED") & exact([kind], "red")', "yesnoyes|yesyesno|yes"),
+        ("date(2024, 12 + month([left]), 0)", "2025-02-28|2025-01-31|2024-12-31"),
+        ("floor([left])", "2024-03-01|2024-02-29|2024-01-01"),
+        pytest.param("+".join(["[a]"] * 2000), "40200|-5000|", id="a long sum"),
+        pytest.param(" or ".join(["[b] = 3"] * 500), "no|no|yes", id="a long list"),
         ("1 / [b] > 0", "yes||yes"),
         ("1^[a] + [a]^0", "2|2|"),
         ("log([b] * 5) + ln(1) + LOG(8; 2)", "5||4.176091259055681"),
@@ -62,7 +72,7 @@ def result(dataset, formula):
         ("[seen] + 1", "2024-02-01|2024-03-01|"),
         ('[seen] >= "2024-02-01"', "no|yes|"),
         ("max([seen], [left])", "2024-03-01 06:30:00|2024-02-29|2024-01-01"),
-        ("date(2023, month([seen]), day([seen]), 6)", "2023-01-31 06:00:00||"),
+        ("valid_date(2023, month([seen]), day([seen]), 6)", "2023-01-31 06:00:00||"),
         (
             "year([left]) & weekday([left]) & hour([left]) & minute([left])",
             "20245630|2024400|2024100",
@@ -86,7 +96,12 @@ def test_results(dataset, formula, expected):
         ("max([a]; 1,5)", ",", "with a point"),
         ("1 < [a] < 5", "<", "two things at a time"),
         ("height m", "m", "square brackets"),
-        ('kind = "Red"', '"Red"', 'Did you mean "red"'),
+        ('kind = "redd"', '"redd"', 'Did you mean "red"'),
+        ('exact(kind, "Red")', '"Red"', 'Did you mean "red"'),
+        ("1 + 2 + kind + 3", "kind", "This is text"),
+        ("first(a)", "first", "grouped rows"),
+        ("next(a, 1, 1)", "1", "across gaps"),
+        ('within_next(a, 1, "moons")', '"moons"', '"hours"'),
         ('[kind] > "red"', '[kind] > "red"', "no order"),
         ("[seen] * 2", "[seen]", "This is a date"),
         ('[seen] > "soon"', '"soon"', "2024-01-31"),
@@ -104,9 +119,7 @@ def test_an_error_points_at_its_place(dataset, formula, place, cause):
     assert formula[caught.value.start : caught.value.end] == place
 
 
-@pytest.mark.parametrize(
-    "formula", ["(" * 3000 + "1" + ")" * 3000, "1" + "+1" * 4000, "1" * 20_000]
-)
+@pytest.mark.parametrize("formula", ["(" * 3000 + "1" + ")" * 3000, "-" * 4000 + "1", "1" * 20_000])
 def test_a_huge_formula_is_refused(dataset, formula):
     with pytest.raises(InputError, match="Split it"):
         with_computed(dataset, "new", formula)
@@ -147,6 +160,27 @@ def test_any_formula_gives_a_sound_column_or_a_message(dataset):
         assert not np.isinf(column.values).any(), text
         assert len(set(column.labels)) == len(column.labels), text
     assert made > 100
+
+
+@pytest.mark.parametrize(
+    ("formula", "values_then"),
+    [
+        ("= 2^3^2 + 2^-1^2 + 2**1**2**3", "514.5|514.5|514.5"),
+        ('if(lower("X") = "X" or upper <> kind, 1, 0)', "1|0|"),
+        ('not kind = upper and [a] = [a] and kind <> ""', "yes|no|no"),
+        ("date(2023; month(seen) + 11; 29)", "2023-12-29||"),
+        ("lead(x) & moving_mean(x, 2) & previous(change(x))", "2|31.5|2.51"),
+    ],
+)
+def test_a_stored_formula_keeps_its_values(formula, values_then):
+    dataset = read("kind,upper,a,seen,x / red,RED,1,2024-01-01,1 / b,b,2,2024-02-01,2 / ,c,,,3")
+    dataset = editing.with_row_meaning(dataset, DesignChoice(time="x"), "")
+    assert result(dataset, upgraded_formula(formula)) == values_then.split("|")
+
+
+@pytest.mark.parametrize("formula", ["[a] = 1 or ([b]^2 <> 0)", '[a] = "2024-01-31"', "1 +"])
+def test_a_stored_formula_that_means_what_it_did_stays_as_typed(formula):
+    assert upgraded_formula(formula) == formula
 
 
 def test_arithmetic_on_decimals_is_exact():
@@ -199,10 +233,10 @@ def test_neighbours_agree_with_pandas_in_any_order_of_the_rows(seed, choice):
     by_unit = frame.sort_values("day").groupby("unit")["x"]
     means = by_unit.rolling(4, min_periods=1).mean().droplevel(0)
     for formula, expected in {
-        "previous(x)": by_unit.shift(1),
-        "next(x, 2)": by_unit.shift(-2),
-        "change(x)": by_unit.diff(),
-        "moving_mean(x, 4)": means.where(by_unit.cumcount() >= 3),
+        "previous(x, 1, 'across gaps')": by_unit.shift(1),
+        "next(x, 2, 'across gaps')": by_unit.shift(-2),
+        "change(x, 1, 'across gaps')": by_unit.diff(),
+        "moving_mean(x, 4, 'across gaps')": means.where(by_unit.cumcount() >= 3),
         "previous(x, 500) + moving_mean(x, 500)": frame["x"] * np.nan,
     }.items():
         computed = with_computed(dataset, "new", formula)
@@ -240,6 +274,7 @@ def test_computed_words_are_mined_unless_they_are_very_many_and_mostly_distinct(
         ("x / 1e15 / 2.5", "round(x)", ["1000000000000000", "3"]),
         ("x / 1e300 / 0.25", "x + 0.000000001", ["1e+300", "0.250000001"]),
         ("x / Yes / No", "x * 2", ["2", "0"]),
+        ("x / 0 / 1 / 1", "moving_mean(x, 2)", ["", "0.5", "1"]),
         ("x / 01 / 12", "x > 5", ["no", "yes"]),
     ],
 )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.arrays import Floats
+from narm_core.arrays import Floats, Mask
 from narm_core.table.formulas import operators
 from narm_core.table.formulas.operators import DAY, defined
 from narm_core.table.formulas.values import (
@@ -27,6 +27,8 @@ _THURSDAY = 4
 _HAIR = 1 + 2.0**-50
 """1.005 is stored a hair below itself, and should still round up."""
 _MOST_DIGITS = 15
+_NOISE = 1e-14
+"""The share by which a quotient such as 0.3 / 0.1 may miss a whole number, and still be it."""
 
 
 class Function(NamedTuple):
@@ -58,14 +60,25 @@ def _round(value: Value, digits: Value | None = None) -> Value:
 
 
 def _to_multiple(rounding: np.ufunc, value: Value, step: Value | None = None) -> Value:
+    if step is None and value.kind == "date":
+        return date(rounding(value.data / DAY) * DAY)
     if step is None:
         return number(rounding(value.numbers))
-    steps = rounding(np.round(value.numbers / step.numbers, 9))
+    quotient = value.numbers / step.numbers
+    is_near = np.abs(quotient - np.rint(quotient)) <= _NOISE * np.abs(quotient)
+    has_noise = is_near & ~_are_whole(value, step)
+    steps = np.where(has_noise, np.rint(quotient), rounding(quotient))
     return operators.multiply(defined(steps), step)
 
 
+def _are_whole(value: Value, step: Value) -> Mask:
+    whole: Mask = (value.numbers % 1 == 0) & (step.numbers % 1 == 0)
+    return whole
+
+
 def _mod(value: Value, divisor: Value) -> Value:
-    return operators.subtract(value, _to_multiple(np.floor, value, divisor))
+    rest = operators.subtract(number(value.numbers), _to_multiple(np.floor, value, divisor))
+    return number(np.where(_are_whole(value, divisor), value.numbers % divisor.numbers, rest.data))
 
 
 def _count(*values: Value) -> Value:
@@ -104,15 +117,17 @@ def _if_blank(value: Value, instead: Value) -> Value:
     return Value(first.kind, np.where(first.known, first.data, second.data), first.labels)
 
 
-def _date(year: Value, month: Value, day: Value, *time: Value) -> Value:
-    """A day that its month lacks is missing."""
-    years, months, days = np.broadcast_arrays(year.numbers, month.numbers, day.numbers)
-    possible = (years >= 1) & (years <= 9999) & (months >= 1) & (months <= 12) & (days >= 1)
-    since_1970 = np.where(possible, (np.floor(years) - 1970) * 12 + np.floor(months) - 1, 0)
-    first = since_1970.astype(np.int64).astype("datetime64[M]")
+def _date(year: Value, month: Value, day: Value, *time: Value, carries: bool = True) -> Value:
+    """Month 13 is next January and day 0 the last of the month before, or else they are missing."""
+    years, months, days = np.floor(np.broadcast_arrays(year.numbers, month.numbers, day.numbers))
+    since_1970 = (years - 1970) * 12 + months - 1
+    possible = (years >= 1) & (np.abs(since_1970) < 12 * 10_000)
+    first = np.where(possible, since_1970, 0).astype(np.int64).astype("datetime64[M]")
     start, end = (month.astype("datetime64[D]").astype(np.float64) for month in (first, first + 1))
-    midnight = start + np.floor(days) - 1
-    seconds = np.where(possible & (midnight < end), midnight * DAY, np.nan)
+    midnight = start + days - 1
+    if not carries:
+        possible &= (months >= 1) & (months <= 12) & (days >= 1) & (midnight < end)
+    seconds = np.where(possible, midnight * DAY, np.nan)
     for part, length in zip(time, (3600, 60), strict=False):
         seconds = seconds + part.numbers * length
     return date(seconds)
@@ -198,6 +213,11 @@ FUNCTIONS = {
         ("log(number, base?)", "The logarithm, to base 10 unless another is given", _log),
         ("days(end, start)", "The days from start to end", operators.days),
         ("date(year, month, day, hour?, minute?)", "A date from its parts", _date),
+        (
+            "valid_date(year, month, day, hour?, minute?)",
+            "The same, but missing for a day such as 30 February",
+            partial(_date, carries=False),
+        ),
         ("year(date)", "Its year", partial(_calendar, "year")),
         ("month(date)", "Its month, 1 to 12", partial(_calendar, "month")),
         ("day(date)", "Its day of the month", partial(_calendar, "day")),
@@ -205,6 +225,11 @@ FUNCTIONS = {
         ("hour(date)", "Its hour, 0 to 23", lambda value: number(value.seconds % DAY // 3600)),
         ("minute(date)", "Its minute, 0 to 59", lambda value: number(value.seconds % 3600 // 60)),
         ("contains(text, part)", "Whether it holds the part, in any letter case", _contains),
+        (
+            "exact(text, text)",
+            "Whether they are the same, in letter case too",
+            partial(operators.compare, "=", by_case=True),
+        ),
         ("left(text, count)", "Its first characters", _left),
         ("right(text, count)", "Its last characters", _right),
         ("len(text)", "How many characters", lambda text: number(text.words.by_label(len))),

@@ -83,7 +83,7 @@ def power(base: Value, exponent: Value) -> Value:
     return defined(np.where(base.known & exponent.known, base.numbers**exponent.numbers, np.nan))
 
 
-def compare(sign: str, left: Value, right: Value) -> Value:
+def compare(sign: str, left: Value, right: Value, *, by_case: bool = False) -> Value:
     holds = COMPARISONS[sign]
     is_equality = sign in ("=", "<>")
     for one, other in ((left, right), (right, left)):
@@ -94,7 +94,9 @@ def compare(sign: str, left: Value, right: Value) -> Value:
     if "date" in kinds:
         sides = left.seconds, right.seconds
     elif kinds == {"words"} and is_equality:
-        one, other = of_one_kind([left, right])
+        one, other = of_one_kind(
+            [side if by_case else side.reworded(str.casefold) for side in (left, right)]
+        )
         sides = one.data, other.data
     elif kinds == {"words"}:
         sides = _ranks(left, right)
@@ -121,18 +123,25 @@ def _ranks(left: Value, right: Value) -> tuple[Floats, Floats]:
             "To use < or >, make the column numeric or ordered."
         )
     places = {label: place for place, label in enumerate(scale.labels)}
+    folded = {label.casefold(): place for label, place in places.items()}
     for value in (left, right):
-        if stranger := next((label for label in value.labels if label not in places), None):
-            raise Misuse(f'"{stranger}" is not on this scale. {suggest(stranger, places)}', value)
+        for label in value.labels:
+            if label.casefold() not in folded:
+                advice = suggest(label, scale.labels)
+                raise Misuse(f'"{label}" is not on this scale. {advice}', value)
+            places.setdefault(label, folded[label.casefold()])
     return left.by_label(places.__getitem__), right.by_label(places.__getitem__)
 
 
-def absent_value(left: Value, right: Value) -> Misuse | None:
+def absent_value(left: Value, right: Value, *, by_case: bool) -> Misuse | None:
     """Text that is compared with a column which never holds it is most likely mistyped."""
+    spelled = str if by_case else str.casefold
     for text, other in ((left, right), (right, left)):
-        if text.is_typed and text.labels and other.column and text.labels[0] not in other.labels:
+        if text.is_typed and text.labels and other.column:
             word = text.labels[0]
-            return Misuse(f'The column has no value "{word}". {suggest(word, other.labels)}', text)
+            if spelled(word) not in map(spelled, other.labels):
+                advice = suggest(word, other.labels)
+                return Misuse(f'The column has no value "{word}". {advice}', text)
     return None
 
 
@@ -185,6 +194,8 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     "/": divide,
     "^": power,
     "&": joined,
+    "and": every,
+    "or": some,
     **{sign: partial(compare, sign) for sign in COMPARISONS},
     **{word: partial(Value, "truth", np.array([TRUTH_OF[word]])) for word in ("true", "false")},
 }

@@ -16,15 +16,16 @@ _SHOWN_AROUND = 30
 
 _GRAMMAR = r"""
 ?start: "="? either
-?either: both | either OR both -> infix
-?both: negation | both AND negation -> infix
+?either: both (OR both)*
+?both: negation (AND negation)*
 ?negation: comparison | NOT negation -> prefix
 ?comparison: joined | joined COMPARE joined -> infix
-?joined: sum | joined JOIN sum -> infix
-?sum: product | sum SIGN product -> infix
-?product: signed | product TIMES signed -> infix
+?joined: sum (JOIN sum)*
+?sum: product (SIGN product)*
+?product: signed (TIMES signed)*
 ?signed: power | SIGN signed -> prefix
-?power: atom | atom POWER signed -> infix
+?power: atom (POWER exponent)*
+?exponent: atom | SIGN exponent -> prefix
 ?atom: NUMBER | TEXT | COLUMN | NAME
      | OPEN either CLOSE -> group
      | NAME OPEN [either (("," either)+ | (";" either)+)?] CLOSE -> call
@@ -56,12 +57,14 @@ _PLAIN_NAME = re.compile(r"([^\[\]\\]|\[[^\[\]\\]*\])*")
 
 
 class Node(NamedTuple):
-    kind: Literal["number", "text", "column", "call"]
+    kind: Literal["number", "text", "column", "call", "chain"]
     word: str
     """The number or text, the column's name, or the function or sign that is called."""
     start: int
     end: int
     arguments: tuple["Node", ...] = ()
+    signs: tuple[str, ...] = ()
+    """In a chain such as a + b - c, what stands between its arguments. They bind from the left."""
 
     def walk(self) -> Iterator["Node"]:
         """Itself and all its parts, from left to right."""
@@ -133,8 +136,13 @@ def _node(tree: "Tree[Token] | Token", formula: str, depth: int) -> Node:
         return Node("call", "(", start, end, (parts[1],))
     if tree.data == "call":
         return Node("call", parts[0].word.lower(), start, end, tuple(parts[2:-1]))
-    sign = parts.pop(-2).word.lower()
-    return Node("call", _SPELLINGS.get(sign, sign), start, end, tuple(parts))
+    if tree.data in ("prefix", "infix"):
+        return Node("call", _sign(parts.pop(-2)), start, end, tuple(parts))
+    return Node("chain", "", start, end, tuple(parts[::2]), tuple(map(_sign, parts[1::2])))
+
+
+def _sign(node: Node) -> str:
+    return _SPELLINGS.get(node.word, node.word)
 
 
 def _leaf(token: "Token") -> Node:

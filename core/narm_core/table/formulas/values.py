@@ -20,7 +20,7 @@ from narm_core.table.words import tidy_all
 Kind: TypeAlias = Literal["number", "date", "truth", "words", "blank"]
 
 ANSWERS = ("no", "yes")
-TRUTH_OF = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0}
+TRUTH_OF = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0, "0": 0.0, "1": 1.0}
 _MOST_DECIMALS = 9
 _EXACT_BELOW = 2.0**46
 """Whole numbers up to here survive a few operations with room to spare."""
@@ -128,7 +128,7 @@ class Value:
 
     def take(self, rows: Ints) -> "Value":
         """Row -1 gives a missing value."""
-        every_row = np.broadcast_to(self.data, len(rows))
+        every_row = self.data if len(self.data) > 1 else np.repeat(self.data, len(rows))
         missing = np.array([MISSING_CODE if self.kind == "words" else np.nan], self.data.dtype)
         return replace(self, data=np.concatenate([every_row, missing])[rows], is_typed=False)
 

@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from narm_core.table.design.model import Design
-from narm_core.table.formulas.neighbours import Timeline
+from narm_core.table.formulas.neighbours import ACROSS_GAPS
+from narm_core.table.formulas.timeline import Timeline
 from narm_core.table.table import Column, Table
+from narm_core.table.words import counted
 
 _GLANCE = 20_000
 _FEW_TIES, _MANY_TIES = 0.01, 0.05
@@ -18,16 +20,26 @@ def as_series(table: Table, design: Design) -> Design:
 
     Without a time, that is the date that best tells a unit's rows apart, or else the file's order.
     """
-    if not design.is_series:
+    if design.time is None and (design.is_guess or not design.in_order):
         dates = [c for c in table.columns if c.type == "date" and c.extent[0] < c.extent[1]]
         time = min(dates, key=lambda date: _share_tied(date, design.unit), default=None)
         if time is not None and design.unit is not None and _share_tied(time, design.unit) > 0.5:
             time = None  # such as each patient's date of birth
+        if time is not None and design.in_order and not _tells_order(table, time, design.unit):
+            time = None
         design = replace(design, time=time, in_order=time is None)
     design = _with_time_of_day(table, design)
     if design.is_guess and design.time and _share_tied(design.time, design.unit) > _FEW_TIES:
         return replace(design, unit=_unit_along(table, design.time) or design.unit)
     return design
+
+
+def _tells_order(table: Table, time: Column, unit: Column | None) -> bool:
+    """Whether a date is a better order than the file's, in which neighbours are alike."""
+    if _share_tied(time, unit) > _FEW_TIES:
+        return _unit_along(table, time) is not None
+    steps = np.diff(time.values[time.known])
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _with_time_of_day(table: Table, design: Design) -> Design:
@@ -83,7 +95,10 @@ def timeline_of(design: Design) -> Timeline:
     rows = design.order
     if design.time is not None and design.time.missing:
         rows = rows[design.time.known[rows]]
-    return Timeline(design.rows, rows, design.unit_of_row[rows])
+    time = design.time if design.time and design.time.is_ordered else None
+    is_dated = time is not None and time.type == "date"
+    times = None if time is None else time.values[rows]
+    return Timeline(design.rows, rows, design.unit_of_row[rows], times, is_dated)
 
 
 def order_note(design: Design, timeline: Timeline) -> str:
@@ -97,5 +112,10 @@ def order_note(design: Design, timeline: Timeline) -> str:
         note += (
             f" In {tied:,} rows the time is that of the row before, and the file's order decides. "
             "If these are several series, say which column tells them apart."
+        )
+    if gaps := int(np.count_nonzero(timeline.gaps)):
+        note += (
+            f" The times have {counted(gaps, 'gap')}. No value is taken from beyond one, unless "
+            f'the formula says so, as in next([x], 1, "{ACROSS_GAPS}").'
         )
     return note

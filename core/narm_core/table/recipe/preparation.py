@@ -13,8 +13,8 @@ from narm_core.table.conversion import blanked, converted, reordered
 from narm_core.table.design.guess import chosen_design
 from narm_core.table.design.model import Design, DesignChoice
 from narm_core.table.formulas.interpreter import computed, needs_timeline
-from narm_core.table.formulas.neighbours import Timeline
 from narm_core.table.formulas.syntax import FormulaError
+from narm_core.table.formulas.timeline import Timeline
 from narm_core.table.limits import check_size
 from narm_core.table.missing_codes import with_codes_restored
 from narm_core.table.options import Edits, ReadOptions

@@ -45,12 +45,15 @@ def _cells(node: Node, known: Mapping[str, list[Span]]) -> list[Span]:
         return known[node.word]
     spans = [span for argument in node.arguments for span in _cells(argument, known)]
     if function := NEIGHBOURLY.get(function_name(node)):
-        typed = [n.word for part in node.arguments[1:] for n in part.walk() if n.kind == "number"]
+        typed = [n.word for part in node.arguments[1:2] for n in part.walk() if n.kind == "number"]
         rows = int(float(typed[0].rstrip("%"))) if typed else 1
         spans = [
             (name, first + nearest, last + farthest)
             for (name, first, last), (nearest, farthest) in product(spans, function.reach(rows))
         ]
+    if (end := function_name(node)) in ("first", "last") and node.arguments:
+        # A group's first row is not its last.
+        spans = [(f"{name}\0{end}", a, b) for name, a, b in _cells(node.arguments[0], known)]
     merged = _merged(spans)
     # Each change of a change can double them, so the gaps are given up at some point.
     return merged if len(merged) <= _MOST_SPANS else _merged(merged, gap=sys.maxsize)
