@@ -9,18 +9,21 @@ from narm_core.compare.exporting import COMPARISON_SUFFIXES, comparison_document
 from narm_core.compare.plan import DEFAULT_ALGORITHMS, DEFAULT_SEEDS, Plan, Subject
 from narm_core.compare.running import CompareProgress, compare_steps
 from narm_core.compare.tabulating import method_text, readable_sheets, summary_sheet
+from narm_core.declaring import filled
 from narm_core.errors import InputError
 from narm_core.export.document import read_rules
 from narm_core.export.files import check_target
+from narm_core.invocation import Threads
 from narm_core.mining import finish
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
+from narm_core.templates.items import scheme_from
+from narm_core.templates.scheme import Scheme
 from narm_desktop import output
+from narm_desktop.options import add_options, add_scheme_options
 from narm_desktop.reading_options import add_reading_options, open_from_options
-from narm_desktop.scheme_options import add_scheme_options, scheme_from_options
-from narm_desktop.settings_options import add_settings_options, given_settings
 
-_ONLY_FOR_TEMPLATES = ("--or-left", "--or-right", "--or-support", "--rules-per-template")
+_NOT_SHARED = ("algorithm", "fold", "or_left", "or_right", "or_support", "rules_per_template")
 
 
 def add_command(commands: output.Commands) -> None:
@@ -45,7 +48,7 @@ def add_command(commands: output.Commands) -> None:
         metavar="N",
         help=f"runs of each algorithm, with seeds counting up from --seed ({DEFAULT_SEEDS})",
     )
-    add_settings_options(search, without=_ONLY_FOR_TEMPLATES)
+    add_options(search, Settings, Threads, without=_NOT_SHARED)
     search.add_argument(
         "--truth",
         type=Path,
@@ -68,7 +71,7 @@ def _compare(options: argparse.Namespace) -> None:
     if options.output:
         check_target(options.output, COMPARISON_SUFFIXES, [*options.data, *options.truth])
     stop = Stop()
-    steps = compare_steps(_plan(options), stop, options.jobs)
+    steps = compare_steps(_plan(options), stop, filled(Threads(), vars(options)).jobs)
     with output.stopping_on_interrupt(stop):
         comparison = finish(steps, _show_progress)
     if not comparison.stopped and not any(trial.run for trial in comparison.trials):
@@ -88,10 +91,11 @@ def _plan(options: argparse.Namespace) -> Plan:
     subjects = []
     for path, planted in zip(options.data, truths, strict=True):
         dataset = open_from_options([path], options)
-        subjects.append(Subject(dataset, scheme_from_options(dataset.table, options), planted))
+        scheme = scheme_from(dataset.table, vars(options), Scheme())
+        subjects.append(Subject(dataset, scheme, planted))
     asked = options.algorithms or DEFAULT_ALGORITHMS
     names = dict.fromkeys(n for name in asked for n in (ALGORITHMS if name == "all" else [name]))
-    shared = Settings(**given_settings(options))
+    shared = filled(Settings(), vars(options))
     return Plan(tuple(subjects), tuple(names), options.seeds, shared, not options.no_optimum)
 
 

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from narm_core.compare.papers.bench import DEFAULT_SEEDS, DEFAULT_TEMPLATES, Bench
 from narm_core.compare.papers.report import PAPERS, report
+from narm_core.declaring import filled
+from narm_core.invocation import Threads
 from narm_desktop import output
-from narm_desktop.settings_options import add_jobs_option
+from narm_desktop.options import add_options
 
 
 def add_command(commands: output.Commands) -> None:
@@ -28,11 +30,13 @@ def add_command(commands: output.Commands) -> None:
         metavar="N",
         help=f"templates of each size in QM_VMO's Tables 4 and 5 ({DEFAULT_TEMPLATES})",
     )
-    add_jobs_option(parser)
+    add_options(parser, Threads)
 
 
 def _reproduce(options: argparse.Namespace) -> None:
-    bench = Bench(options.folder, options.seeds, options.templates, options.jobs)
+    bench = Bench(
+        options.folder, options.seeds, options.templates, filled(Threads(), vars(options)).jobs
+    )
     for section in report(bench, [options.paper] if options.paper else list(PAPERS)):
         output.show_progress("")
         print(section, flush=True)

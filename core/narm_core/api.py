@@ -2,40 +2,38 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 import pandas as pd
 from msgspec import structs
 
+from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.answer.effects import Effect
 from narm_core.answer.prediction import Model, models_for
 from narm_core.answer.scoring import scored, surprising_rows
 from narm_core.answering import answer_to
-from narm_core.errors import InputError
+from narm_core.declaring import declared, items_of
+from narm_core.errors import InputError, suggest
 from narm_core.evidence.planned import retested
 from narm_core.export.effects import with_effects
-from narm_core.export.files import export_rules
+from narm_core.export.files import RULE_SUFFIXES, check_target, export_rules
 from narm_core.export.sheets import Sheet
 from narm_core.export.tabulating import applied_sheet, rules_sheet, table_sheet
-from narm_core.mining import mine_table
+from narm_core.invocation import MINING_OPTIONS, invocation
+from narm_core.loading import STEPS, Source, steps_among
+from narm_core.mining import finish, mine_steps
 from narm_core.reading.frames import from_frame
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import rule_text
 from narm_core.selection.cover import USUAL_SHARE, covering_rules, parse_aim
-from narm_core.settings import ParameterValue, Settings
 from narm_core.table.dataset import Dataset
-from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import changed
-from narm_core.table.preparing import with_files_below
-from narm_core.table.recipe_arguments import ComputeOption, RecipeOptions, with_options
 from narm_core.table.replay import treated_like
 from narm_core.table.table import Table
 from narm_core.table.words import counted
-from narm_core.templates.items import scheme_from_items
-from narm_core.templates.question import question_from
-from narm_core.templates.scheme import Toward
 
 _RULES_SHOWN = 20
 
@@ -43,8 +41,10 @@ _RULES_SHOWN = 20
 class Rules(Sequence[Rule]):
     """The rules of one run, best first."""
 
-    def __init__(self, run: Run, rules: Iterable[Rule] | None = None) -> None:
-        self.run = run
+    def __init__(
+        self, run: Run, rules: Iterable[Rule] | None = None, told: Iterable[str] = ()
+    ) -> None:
+        self.run, self._told = run, tuple(told)
         self._rules = run.result.rules if rules is None else tuple(rules)
 
     @overload
@@ -66,7 +66,7 @@ class Rules(Sequence[Rule]):
         """What was left out or set aside, and why."""
         dataset = self.run.dataset
         unread = (n.message for n in dataset.notices if n.kind in ("codes set aside", "strays"))
-        return (*unread, *dataset.remarks, *self.run.result.notes)
+        return (*unread, *dataset.remarks, *self.run.result.notes, *self._told)
 
     @property
     def set_aside(self) -> "Rules":
@@ -142,65 +142,38 @@ def _frame(sheet: Sheet) -> pd.DataFrame:
     return pd.DataFrame(list(sheet.rows), columns=list(sheet.header))
 
 
-def _items(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
-
-
-def _stacked(frames: pd.DataFrame | Sequence[pd.DataFrame]) -> Dataset:
-    if isinstance(frames, pd.DataFrame) or not isinstance(frames, Iterable):
-        return Dataset("table", from_frame(frames))
-    tables = [Dataset(f"table {n}", from_frame(frame)) for n, frame in enumerate(frames, 1)]
-    if not tables:
-        raise InputError("Give a DataFrame, or a list of at least one.")
-    return with_files_below(tables[0], tables[1:])
+_OPTIONS = {each.keyword: each for kind in MINING_OPTIONS for each in declared(kind)}
+_PARAMETERS = {p.name for algorithm in ALGORITHMS.values() for p in algorithm.parameters}
 
 
 def mine(
-    frame: pd.DataFrame | Sequence[pd.DataFrame],
-    *,
-    if_: str | Iterable[str] = (),
-    then: str | Iterable[str] = (),
-    require: str | Iterable[str] = (),
-    adjust: str | Iterable[str] = (),
-    compare: str | None = None,
-    toward: Toward | None = None,
-    compute: str | Iterable[str] | Mapping[str, str] = (),
-    count: str | None = None,
-    restore: str | Iterable[str] = (),
-    unit: str | None = None,
-    time: str | None = None,
-    in_order: bool = False,
-    independent: bool = False,
-    max_left: int | None = None,
-    max_right: int | None = None,
-    jobs: int | None = None,
-    **options: ParameterValue | None,
+    frame: "Source | Sequence[Source]", *, output: str | Path | None = None, **options: Any
 ) -> Rules:
-    """Find rules in a DataFrame. Bad input raises InputError, a kind of ValueError.
+    """Find rules in a DataFrame or a file. Several are stacked.
 
-    `if_`, `then` and `require` take the command line's items: "age", "sex=female", "age>=65".
-    `adjust` names columns in which the rows compared must be alike, `compare` a treatment ("arm"
-    or "arm=drug"), and `toward` the end of a numeric Then to explain.
-    Several frames are stacked. `compute` takes "NAME=FORMULA" or a dict of formulas, `count` a
-    column that says how many cases each row stands for, and `restore` columns whose missing codes
-    are values. `unit`, `time`, `in_order` and `independent` say what the rows are.
-    `options` are its other options (`algorithm`, `seed`, `min_support`, `min_confidence` and the
-    other fields of Settings) and the chosen algorithm's own parameters.
+    The keywords are the options of `narm mine`, and the chosen algorithm's own parameters. One that
+    can be repeated takes a value, a list or a dict. `output` writes the rules to a file too.
+    Bad input raises InputError, a kind of ValueError.
     """
-    formulas = map("=".join, compute.items()) if isinstance(compute, Mapping) else _items(compute)
-    recipe = RecipeOptions(
-        restore=_items(restore),
-        steps=list(map(ComputeOption, formulas)),
-        count=count,
-        design=DesignChoice(unit, time, in_order, independent),
-    )
-    dataset = with_options(_stacked(frame), recipe)
-    table = dataset.table
-    scheme = scheme_from_items(table, _items(if_), _items(then), _items(require))
-    question = question_from(table, _items(adjust), compare, toward)
-    scheme = structs.replace(scheme, max_left=max_left, max_right=max_right, question=question)
-    given = {name: value for name, value in options.items() if value is not None}
-    general = {name: given.pop(name) for name in Settings.__struct_fields__ if name in given}
-    settings = structs.replace(Settings(parameters=given), **general)
-    result = mine_table(table, scheme, settings, threads=jobs)
-    return Rules(Run(dataset, scheme, result))
+    sources: list[Any] = [frame] if isinstance(frame, pd.DataFrame | PathLike) else items_of(frame)
+    if not sources or isinstance(frame, Mapping):
+        raise InputError("Give a pandas DataFrame or a file's path, or a list of at least one.")
+    for name in options.keys() - _OPTIONS.keys() - _PARAMETERS:
+        advice = suggest(name, [*_OPTIONS, *_PARAMETERS])
+        raise InputError(f'There is no option or parameter "{name}". {advice}')
+    if output is not None:
+        check_target(Path(output), RULE_SUFFIXES, filter(None, [options.get("profile")]))
+    parameters = {k: v for k, v in options.items() if k not in _OPTIONS and v is not None}
+    assignments = [*items_of(options.get("set") or ()), *items_of(parameters)]
+    given, told = options | {"set": assignments, STEPS: steps_among(options)}, list[str]()
+    asked = invocation(sources, given, told.append)
+    result = finish(mine_steps(asked.job()))
+    rules = Rules(Run(asked.dataset, asked.scheme, result), asked.listed(result, told.append), told)
+    if output is not None:
+        rules.export(output)
+    return rules
+
+
+mine.__doc__ = (mine.__doc__ or "") + "".join(
+    f"\n    {keyword}: {each.option.help}" for keyword, each in _OPTIONS.items()
+)

@@ -7,13 +7,21 @@ from typing import Any, TypeAlias, TypeVar
 import msgspec
 from msgspec import inspect
 
+from narm_core.table.formulas.upgrading import upgraded_formula
+
 FORMAT = 3
 
 Record = TypeVar("Record")
 Fields: TypeAlias = dict[str, Any]
 Upgrade: TypeAlias = Callable[[Fields], Fields]
 
-FROM_FORMAT_2: dict[str, Upgrade] = {}
+
+def _compute(old: Fields) -> Fields:
+    formula = old.get("formula")
+    return old | {"formula": upgraded_formula(formula)} if isinstance(formula, str) else old
+
+
+FROM_FORMAT_2: dict[str, Upgrade] = {"Compute": _compute}
 """By the name of a stored class: today's fields, from those that formats 1 and 2 wrote.
 
 Fields that had their default may be absent. A class that only gains a field with a default needs

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,7 +24,7 @@ def test_uncertain_rules_can_be_reached():
     assert {rule.key for rule in rules.uncertain} <= {rule.key for rule in rules.set_aside}
 
 
-@pytest.mark.parametrize("given", ["trial.csv", Path("trial.csv"), {"age": [1]}, np.eye(3), None])
+@pytest.mark.parametrize("given", [{"age": [1]}, np.eye(3), None])
 def test_what_is_no_frame_is_refused_in_words(given):
     with pytest.raises(InputError, match="Give a pandas DataFrame"):
         narm_core.mine(given)

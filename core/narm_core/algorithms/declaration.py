@@ -8,12 +8,11 @@ from typing import Literal
 from msgspec import structs
 
 from narm_core.algorithms.job import Frame, Job, Step
+from narm_core.declaring import check_limits
 from narm_core.errors import InputError, suggest
+from narm_core.settings import MAX_ALTERNATIVES as MAX_ALTERNATIVES
 from narm_core.settings import ParameterValue, Settings
 
-MAX_ALTERNATIVES = 9
-MAX_RULES_PER_TEMPLATE = 10
-MAX_SEED = 2**63 - 1
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -80,8 +79,17 @@ class Algorithm:
     def takes_alternatives(self) -> bool:
         return self.uses_templates or self.joins_rules
 
-    def resolve(self, settings: Settings) -> Settings:
-        """The settings, checked, with this algorithm's defaults in every gap."""
+    def takes(self, setting: str) -> bool:
+        """Whether that field of Settings has any effect on it."""
+        return {
+            "objective": bool(self.objectives),
+            **dict.fromkeys(("or_left", "or_right", "or_support"), self.takes_alternatives),
+            "rules_per_template": self.uses_templates,
+            "fold": self.group != "auto",
+        }.get(setting, True)
+
+    def with_defaults(self, settings: Settings) -> Settings:
+        """The settings, unchecked, with this algorithm's defaults in every gap."""
         defaults = {
             name: getattr(self, name)
             for name in ("min_support", "min_confidence", "min_numeric", "max_numeric")
@@ -92,11 +100,17 @@ class Algorithm:
             defaults["min_numeric"] = min(self.min_numeric, max(settings.max_numeric, 0))
         if settings.min_numeric is not None and defaults.get("max_numeric"):
             defaults["max_numeric"] = max(defaults["max_numeric"], settings.min_numeric)
+        if settings.objective is None and self.objectives:
+            defaults["objective"] = self.objectives[0]
+        parameters = {p.name: p.default for p in self.parameters} | settings.parameters
+        return structs.replace(settings, parameters=parameters, **defaults)
+
+    def resolve(self, settings: Settings) -> Settings:
+        """As `with_defaults`, but checked."""
         resolved = structs.replace(
-            settings,
+            self.with_defaults(settings),
             objective=self._objective(settings.objective),
             parameters=self._parameters(settings.parameters),
-            **defaults,
         )
         _check_ranges(resolved)
         if (resolved.or_left or resolved.or_right) and not self.takes_alternatives:
@@ -131,22 +145,9 @@ class Algorithm:
 
 
 def _check_ranges(settings: Settings) -> None:
-    for label, share in (
-        ("minimum support", settings.min_support),
-        ("minimum confidence", settings.min_confidence),
-        ("minimum support of an alternative", settings.or_support),
-    ):
-        if share is not None and not 0 <= share <= 1:
-            raise InputError(f"The {label} is a fraction from 0 to 1 (0.1 is 10%), not {share:g}.")
-    fewest = settings.min_numeric or 0
-    for label, value, low, high in (
-        ("seed", settings.seed, 0, MAX_SEED),
-        ("least number of numeric columns", fewest, 0, 2000),
-        ("greatest number of numeric columns", settings.max_numeric, max(fewest, 0), 2000),
-        ("number of ORs on the left", settings.or_left, 0, MAX_ALTERNATIVES),
-        ("number of ORs on the right", settings.or_right, 0, MAX_ALTERNATIVES),
-        ("number of rules for a template", settings.rules_per_template, 1, MAX_RULES_PER_TEMPLATE),
-        ("budget of evaluations", settings.budget, 1, 10**12),
-    ):
-        if value is not None and not low <= value <= high:
-            raise InputError(f"The {label} must be from {low:,} to {high:,}, not {value:,}.")
+    check_limits(settings)
+    fewest, most = settings.min_numeric or 0, settings.max_numeric
+    if most is not None and most < fewest:
+        raise InputError(
+            f"The greatest number of numeric columns must be at least {fewest:,}, not {most:,}."
+        )

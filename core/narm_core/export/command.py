@@ -1,14 +1,15 @@
 """The command line that repeats a run."""
 
+from msgspec import structs
+
 from narm_core.algorithms.registry import algorithm_named
+from narm_core.declaring import arguments, as_words
 from narm_core.export.sheets import cell_text
 from narm_core.export.shells import command_line
 from narm_core.results import Run
 from narm_core.settings import Settings
 from narm_core.table.recipe_arguments import table_arguments
 from narm_core.templates.items import scheme_arguments
-
-_ALWAYS_STATED = ("algorithm", "seed")
 
 
 def command_arguments(run: Run, *, with_folder: bool = True) -> list[str]:
@@ -28,13 +29,9 @@ def command_for(run: Run, *, with_folder: bool = True) -> str:
 
 def _settings_arguments(settings: Settings) -> list[str]:
     defaults = algorithm_named(settings.algorithm).resolve(Settings(settings.algorithm))
-    arguments = []
-    for name in Settings.__struct_fields__:
-        value = getattr(settings, name)
-        if name != "parameters" and (name in _ALWAYS_STATED or value != getattr(defaults, name)):
-            option = f"--{name.replace('_', '-')}"
-            arguments += [option] if value is True else [option, cell_text(value)]
+    # No algorithm and no seed is None, so those two are always stated.
+    pairs = list(arguments(settings, structs.replace(defaults, algorithm=None, seed=None)))
     for name, value in settings.parameters.items():
         if value != defaults.parameters.get(name):
-            arguments += ["--set", f"{name}={cell_text(value)}"]
-    return arguments
+            pairs.append(("--set", f"{name}={cell_text(value)}"))
+    return as_words(pairs)

@@ -1,9 +1,11 @@
 """Every choice about how a file becomes the table that is mined."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias, get_args
 
 from msgspec import Struct
 
+from narm_core.declaring import Option
+from narm_core.errors import InputError
 from narm_core.table.column_reading import ColumnReading, Way
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.recipe.steps import Step
@@ -12,41 +14,101 @@ from narm_core.table.table import ColumnType
 DateOrder: TypeAlias = bool | Literal["year"]
 """What comes first in 03/04/05: the day (True), the month (False) or the year."""
 
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+_DATE_ORDERS = {"day-first": True, "month-first": False, "year-first": "year"}
+
+
+def _column_and_way(_table: object, text: str) -> tuple[str, str]:
+    column, _, way = text.rpartition("=")
+    if not column or way not in get_args(Way):
+        raise InputError(f'--read-as takes COLUMN={" or ".join(get_args(Way))}, not "{text}".')
+    return column, way
+
 
 class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """How cells are read from the file. None means: work it out from the file."""
 
-    sheet: str | None = None
-    header_row: int | None = None
-    """Counted from 1; 0 if the file has no header."""
-    skip_last: int | None = None
-    """How many rows at the end, not counting empty ones, are notes or totals."""
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    day_first: DateOrder | None = None
-    missing: tuple[str, ...] = ()
-    """Further spellings of a missing cell, in any column."""
-    not_missing: tuple[str, ...] = ()
-    """Usual spellings of a missing cell that are values in this file."""
-    categorical: tuple[str, ...] = ()
-    """Columns whose cells are categories exactly as typed, so that 1.10 is not 1.1."""
-    skip_rows: tuple[int, ...] = ()
-    """Rows that are no cases. Counted from 1 below the column names, without empty ones."""
-    keep_rows: tuple[int, ...] = ()
-    """Rows that are cases, though they look like totals or headings; counted likewise."""
-    skip_hidden: bool = False
-    """Whether the rows that are hidden in a sheet are left out."""
-    baskets: bool | None = None
-    """Whether each row lists the items of one case, which then become tick columns."""
-    range: str | None = None
-    """The cells that hold the table, column names included, as in A5:F120."""
-    heading_rows: int | None = None
-    """How many rows at the top of the table are its heading; 0 if it has none."""
+    sheet: Annotated[
+        str | None,
+        Option("NAME", "A sheet, or a table of a database or archive, by name or number."),
+    ] = None
+    header_row: Annotated[
+        int | None, Option("N", "The row with the column names, counted from 1; 0 for none.")
+    ] = None
+    skip_last: Annotated[
+        int | None, Option("N", "How many rows at the end, empty ones apart, are notes or totals.")
+    ] = None
+    separator: Annotated[
+        str | None,
+        Option(
+            "CHARACTER",
+            f"One character, or: {', '.join(SEPARATORS)}.",
+            words=SEPARATORS | {r"\t": "\t"},
+        ),
+    ] = None
+    decimal: Annotated[
+        str | None,
+        Option("MARK", "The decimal mark: point or comma.", words={"point": ".", "comma": ","}),
+    ] = None
+    encoding: Annotated[str | None, Option("NAME", "The code page, such as cp1250.")] = None
+    day_first: Annotated[
+        DateOrder | None, Option("", "How to read 03/04/2024.", "dates", _DATE_ORDERS)
+    ] = None
+    missing: Annotated[
+        tuple[str, ...], Option("TOKEN", "A further spelling of a missing cell, such as -999.")
+    ] = ()
+    not_missing: Annotated[
+        tuple[str, ...], Option("TOKEN", "A word such as NA that is a real value in this file.")
+    ] = ()
+    categorical: Annotated[
+        tuple[str, ...], Option("COLUMN", "Read its cells exactly as typed: 1.10 is not 1.1.")
+    ] = ()
+    skip_rows: Annotated[
+        tuple[int, ...],
+        Option("N", "A row that is no case, counted from 1 below the column names.", "skip_row"),
+    ] = ()
+    """Empty rows are not counted."""
+    keep_rows: Annotated[
+        tuple[int, ...],
+        Option("N", "A row that is a case, though it looks like a total or a heading.", "keep_row"),
+    ] = ()
+    skip_hidden: Annotated[
+        bool,
+        Option(
+            "",
+            "What to do with rows that a sheet hides.",
+            "hidden_rows",
+            {"keep": False, "skip": True},
+        ),
+    ] = False
+    baskets: Annotated[
+        bool | None,
+        Option(
+            "",
+            "Cases in columns, or baskets that list their items, which become tick columns.",
+            "rows_are",
+            {"cases": False, "baskets": True},
+        ),
+    ] = None
+    range: Annotated[
+        str | None,
+        Option("CELLS", "The cells that hold the table, with its column names: A5:F120."),
+    ] = None
+    heading_rows: Annotated[
+        int | None,
+        Option("N", "How many rows at the top of the table are its heading; 0 for none."),
+    ] = None
     columns: tuple[ColumnReading, ...] = ()
     """How another table read its columns; those of the same name are read alike."""
-    read_as: tuple[tuple[str, Way], ...] = ()
-    """Columns with the user's word on a doubt about their cells."""
+    read_as: Annotated[
+        tuple[tuple[str, Way], ...],
+        Option(
+            "COLUMN=WAY",
+            f"Settle a doubt about a column's cells: {', '.join(get_args(Way))}.",
+            parse=_column_and_way,
+            spell=lambda _, pair: "=".join(pair),
+        ),
+    ] = ()
 
 
 class RowFilter(Struct, frozen=True, omit_defaults=True):

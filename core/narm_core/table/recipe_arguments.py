@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
 from pathlib import PurePath
+from typing import Annotated, Any, TypeAlias, get_args
 
 from msgspec import structs
 
+from narm_core.declaring import Argument, Option, arguments, as_words, declared, items_of
 from narm_core.errors import InputError, suggest
-from narm_core.table.arguments import reading_choices, split_assignment
+from narm_core.table.arguments import split_assignment
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import unchecked, with_edits
@@ -29,50 +31,98 @@ _BECOMES = "=>"
 
 @dataclass(frozen=True)
 class ComputeOption:
-    text: str
+    text: Annotated[
+        str,
+        Option(
+            "NAME=FORMULA", 'Add a column: "bmi=[kg] / [m]^2", "later=next([rain])".', "compute"
+        ),
+    ]
 
 
 @dataclass(frozen=True)
 class SplitOption:
-    column: str
+    column: Annotated[
+        str, Option("COLUMN", "Turn a column of lists into a tick column for each item.", "split")
+    ]
 
 
 @dataclass(frozen=True)
 class LookUpOption:
-    file: Dataset
-    by: Sequence[str]
-    take: Sequence[str]
+    file: Annotated[
+        Any,
+        Option(
+            "FILE", "Add the columns of another table, from its row with the same key.", "look_up"
+        ),
+    ]
+    """A path or a DataFrame as given, and a Dataset once that is read."""
+    by: Annotated[
+        Sequence[str], Option("COLUMN[=ITS_COLUMN]", "After --look-up: a column of the key.")
+    ] = ()
+    take: Annotated[
+        Sequence[str],
+        Option("ITS_COLUMN[=NAME]", "After --look-up: a column to add; by default, all."),
+    ] = ()
+    look_up_with: Annotated[
+        Sequence[str],
+        Option("OPTION=VALUE", "After --look-up: how to read that file, such as sheet=2."),
+    ] = ()
+
+
+StepOption: TypeAlias = ComputeOption | SplitOption | LookUpOption
+"""The first option of such a class starts a step, and its others add to that step."""
+STEP_OPTIONS: tuple[type, ...] = get_args(StepOption)
 
 
 @dataclass(frozen=True)
 class RecipeOptions:
-    """As typed. A field has the name of its option."""
+    """As typed."""
 
-    type: Sequence[str] = ()
-    missing_in: Sequence[str] = ()
-    restore: Sequence[str] = ()
-    recode: Sequence[str] = ()
-    order: Sequence[str] = ()
-    leave_out: Sequence[str] = ()
-    rename: Sequence[str] = ()
-    filter: Sequence[str] = ()
-    steps: Sequence[ComputeOption | SplitOption | LookUpOption] = ()
-    count: str | None = None
+    restore: Annotated[
+        Sequence[str], Option("COLUMN", "Keep the numbers that were taken for missing codes.")
+    ] = ()
+    recode: Annotated[
+        Sequence[str],
+        Option("COLUMN=OLD=>NEW", "Merge, rename or label a value, or give a word its number."),
+    ] = ()
+    type: Annotated[
+        Sequence[str],
+        Option("COLUMN=TYPE", f"Change a column's type to one of: {', '.join(COLUMN_TYPES)}."),
+    ] = ()
+    order: Annotated[
+        Sequence[str],
+        Option("COLUMN=VALUE", "Make a column ordinal: each of its values, from low to high."),
+    ] = ()
+    missing_in: Annotated[
+        Sequence[str], Option("COLUMN=TOKEN", "Treat a value as missing in one column.")
+    ] = ()
+    leave_out: Annotated[Sequence[str], Option("COLUMN", "Do not mine a column.")] = ()
+    filter: Annotated[
+        Sequence[str],
+        Option("COLUMN=VALUES", "Keep the rows with a value (sex=F) or in a range (age=18..64)."),
+    ] = ()
+    file_column: Annotated[str, Option("NAME", "Add a column with each row's file.")] = ""
+    count: Annotated[str | None, Option("COLUMN", "Each row stands for that many rows.")] = None
+    rename: Annotated[
+        Sequence[str],
+        Option("COLUMN=NAME", "Rename a column; the other options here use its first name."),
+    ] = ()
+    steps: Sequence[StepOption] = ()
     design: DesignChoice = field(default_factory=DesignChoice)
 
 
 def table_arguments(dataset: Dataset, *, with_folder: bool = True) -> list[str]:
     """The files and options that repeat a table's reading and its recipe."""
     files = [dataset, *map(dataset.other, dataset.edits.stacked)]
-    arguments = [_file(each, with_folder) for each in files]
-    choices = (*reading_choices(dataset.options), *_recipe_choices(dataset, with_folder))
-    for option, value in choices:
-        if value is None:
-            arguments.append(option)
-        else:
-            # On its own, a value with a leading dash would be taken for an option.
-            arguments += [f"{option}={value}"] if value[:1] in ("-", "") else [option, value]
-    return arguments
+    pairs = (*arguments(dataset.options), *recipe_arguments(as_options(dataset, with_folder)))
+    return [*(_file(each, with_folder) for each in files), *as_words(pairs)]
+
+
+def recipe_arguments(options: RecipeOptions) -> Iterator[Argument]:
+    for step in options.steps:
+        for each in declared(type(step)):
+            yield from ((each.flag, each.text(value)) for value in each.values(step))
+    yield from arguments(options)
+    yield from arguments(options.design)
 
 
 def _file(dataset: Dataset, with_folder: bool) -> str:
@@ -80,42 +130,40 @@ def _file(dataset: Dataset, with_folder: bool) -> str:
     return file if with_folder else PurePath(file).name
 
 
-def _recipe_choices(dataset: Dataset, with_folder: bool) -> Iterator[tuple[str, str | None]]:
-    edits, design = dataset.edits, dataset.edits.design
-    yield from (("--restore", key) for key in edits.restored)
-    for key, pairs in edits.recodes.items():
-        yield from (("--recode", f"{key}={old}{_BECOMES}{new}") for old, new in pairs.items())
-    yield from (("--type", f"{key}={type}") for key, type in edits.types.items())
-    for option, entries in (("--order", edits.orders), ("--missing-in", edits.missing)):
-        yield from ((option, f"{key}={word}") for key, words in entries.items() for word in words)
-    for step in edits.steps:
-        yield from _step_choices(dataset, step, with_folder)
-    yield from (("--leave-out", key) for key in edits.left_out)
-    for row_filter in edits.filters:
-        column = dataset.full.column(row_filter.column)
-        bounds = ("" if b is None else column.format(b) for b in (row_filter.low, row_filter.high))
-        for value in row_filter.values or [_RANGE.join(bounds)]:
-            yield "--filter", f"{column.name}={value}"
-    named = {"--file-column": edits.file_column or None, "--count": edits.count}
-    named |= {"--unit": design.unit, "--time": design.time}
-    yield from ((option, key) for option, key in named.items() if key is not None)
-    flags = {"--in-order": design.in_order, "--independent": design.independent}
-    yield from ((option, None) for option, is_set in flags.items() if is_set)
-    yield from (("--rename", f"{old}={new}") for old, new in edits.names.items())
+def as_options(dataset: Dataset, with_folder: bool = True) -> RecipeOptions:
+    """The reverse of `with_options`."""
+    edits, filters = dataset.edits, dict[str, list[str]]()
+    for kept in edits.filters:
+        column = dataset.full.column(kept.column)
+        bounds = ("" if b is None else column.format(b) for b in (kept.low, kept.high))
+        filters.setdefault(column.name, []).extend(kept.values or [_RANGE.join(bounds)])
+    return RecipeOptions(
+        restore=edits.restored,
+        recode=items_of(edits.recodes),
+        type=items_of(edits.types),
+        order=items_of(edits.orders),
+        missing_in=items_of(edits.missing),
+        leave_out=edits.left_out,
+        filter=items_of(filters),
+        file_column=edits.file_column,
+        count=edits.count,
+        rename=items_of(edits.names),
+        steps=[_step_option(dataset, step, with_folder) for step in edits.steps],
+        design=edits.design,
+    )
 
 
-def _step_choices(dataset: Dataset, step: Step, with_folder: bool) -> Iterator[tuple[str, str]]:
+def _step_option(dataset: Dataset, step: Step, with_folder: bool) -> StepOption:
     if isinstance(step, Compute):
-        yield "--compute", f"{step.column}={' '.join(step.formula.splitlines())}"
-    elif isinstance(step, Split):
-        yield "--split", step.column
-    else:
-        other = dataset.other(step.table)
-        yield "--look-up", _file(other, with_folder)
-        for option, value in reading_choices(other.options):
-            yield "--look-up-with", f"{option.removeprefix('--')}={value}"
-        for option, pairs in (("--by", step.by), ("--take", step.columns)):
-            yield from ((option, a if a == b else f"{a}={b}") for a, b in pairs)
+        return ComputeOption(f"{step.column}={' '.join(step.formula.splitlines())}")
+    if isinstance(step, Split):
+        return SplitOption(step.column)
+    other = dataset.other(step.table)
+    by, take = (
+        [a if a == b else f"{a}={b}" for a, b in pairs] for pairs in (step.by, step.columns)
+    )
+    reading = [f"{flag.removeprefix('--')}={value}" for flag, value in arguments(other.options)]
+    return LookUpOption(_file(other, with_folder), by, take, reading)
 
 
 def with_file_options(dataset: Dataset, options: RecipeOptions) -> Dataset:

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
+from narm_core.declaring import renamed
 from narm_core.rules.text import condition_text
 from narm_core.table.table import Column, Table
 from narm_core.table.words import listed
-from narm_core.templates.question import adapted_question, renamed_question
+from narm_core.templates.question import adapted_question
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 from narm_core.templates.space import unusable
 
@@ -32,7 +33,7 @@ def rename_columns(scheme: Scheme, new_names: Mapping[str, str]) -> Scheme:
         name = new_names.get(old, old)
         fixed = entry.fixed and entry.fixed.renamed(name)
         columns[name] = structs.replace(entry, fixed=fixed)
-    question = renamed_question(scheme.question, new_names)
+    question = renamed(scheme.question, new_names)
     return structs.replace(scheme, columns=columns, question=question)
 
 

@@ -4,16 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
+from typing import Annotated
+
+from msgspec import structs
 
 from narm_core.conditions import Condition, Item, among
 from narm_core.conditions.interval import checked_interval
+from narm_core.declaring import Given, Option, arguments, as_words, filled
 from narm_core.errors import InputError
 from narm_core.rules.text import condition_text
 from narm_core.table.design.guess import design_of
 from narm_core.table.design.identifiers import numbering_columns
 from narm_core.table.table import Column, Table
 from narm_core.templates.grammar import Named, item_text, parse_item
-from narm_core.templates.question import question_arguments
+from narm_core.templates.question import question_arguments, question_from
 from narm_core.templates.scheme import ColumnScheme, Placement, Position, Scheme
 from narm_core.templates.space import Role, build_space, unusable
 
@@ -23,6 +27,21 @@ _POSITIONS: dict[tuple[bool, bool], Position] = {
     (False, True): "right",
     (False, False): "nowhere",
 }
+
+
+@dataclass(frozen=True)
+class Sides:
+    left: Annotated[Sequence[str], Option("ITEM", "May be a condition.", "if")] = ()
+    right: Annotated[Sequence[str], Option("ITEM", "May be a conclusion.", "then")] = ()
+    require: Annotated[Sequence[str], Option("ITEM", "Is in every rule.")] = ()
+
+
+def scheme_from(table: Table, given: Given, base: Scheme) -> Scheme:
+    """The options that are given take the place of those parts of `base`."""
+    if (sides := filled(Sides(), given)) != Sides():
+        placed = scheme_from_items(table, sides.left, sides.right, sides.require)
+        base = structs.replace(base, columns=placed.columns, others=placed.others)
+    return structs.replace(filled(base, given), question=question_from(table, given, base.question))
 
 
 @dataclass
@@ -106,19 +125,11 @@ def scheme_arguments(table: Table, scheme: Scheme) -> list[str]:
     unused = numbering.union(scheme.question.columns)
     free = table.select(name for name in table.by_name if name not in unused)
     left, right = _without_implied(free, left, right, required)
-    pairs = [
-        (option, item_text(table, named))
-        for option, items in (("--if", left), ("--then", right), ("--require", required))
-        for named in items
-    ]
-    limits = (("--max-left", scheme.max_left), ("--max-right", scheme.max_right))
-    pairs += [(option, str(limit)) for option, limit in limits if limit is not None]
-    pairs += question_arguments(scheme.question)
-    return [
-        word
-        for option, text in pairs
-        for word in ([f"{option}={text}"] if text.startswith("-") else [option, text])
-    ]
+    sides = Sides(
+        *([item_text(table, named) for named in side] for side in (left, right, required))
+    )
+    asked = question_arguments(table, scheme.question)
+    return as_words([*arguments(sides), *arguments(scheme), *asked])
 
 
 def _named(role: Role, allowed: list[bool]) -> list[Named]:

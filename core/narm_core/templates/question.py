@@ -1,15 +1,17 @@
 """A question laid over a table: whether it fits, and which rows it counts as treated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
 
 from narm_core.arrays import Mask
+from narm_core.declaring import Argument, Given, arguments, conditions_named, declared, filled
 from narm_core.errors import InputError, suggest
+from narm_core.rules.matching import column_for
 from narm_core.table.table import Column, Table
-from narm_core.templates.scheme import Question, Toward
+from narm_core.templates.scheme import Question
 
 
 class Treatment(NamedTuple):
@@ -50,6 +52,9 @@ def arms_of(table: Table, question: Question) -> Treatment:
 
 
 def check_question(table: Table, question: Question) -> None:
+    table.select(dict.fromkeys(question.columns))  # refuses a name that the table lacks
+    for condition in conditions_named(question):
+        column_for(table, condition)
     for name in question.adjust:
         if table.column(name).type == "text":
             raise InputError(
@@ -62,49 +67,38 @@ def check_question(table: Table, question: Question) -> None:
         raise InputError(f'Column "{question.compare}" cannot be both compared and adjusted for.')
 
 
-def question_from(
-    table: Table, adjust: Sequence[str], compare: str | None, toward: Toward | None
-) -> Question:
-    """From the command line's words. `compare` is COLUMN, or COLUMN=VALUE to name the treated."""
-    if toward not in (None, "high", "low"):
-        raise InputError(f'"toward" is "high" or "low", not "{toward}".')
-    treated = None
-    if compare is not None and compare not in table.by_name:
-        named = (name for name in table.by_name if compare.startswith(f"{name}="))
-        if (name := max(named, key=len, default=None)) is not None:
-            compare, treated = name, compare[len(name) + 1 :].strip()
-    return Question(tuple(dict.fromkeys(adjust)), compare, treated, toward)
+def question_from(table: Table, given: Given, base: Question) -> Question:
+    """`base`, with the options that are given. `compare` may be COLUMN=VALUE, for the treated."""
+    question = filled(base, given, table)
+    changes = {"adjust": tuple(dict.fromkeys(question.adjust))}
+    if given.get("compare") is None or (compare := question.compare) is None:
+        return structs.replace(question, **changes)
+    named = (name for name in table.by_name if f"{compare}=".startswith(f"{name}="))
+    name = max(named, key=len, default=compare)
+    treated = None if name == compare else compare[len(name) + 1 :].strip()
+    return structs.replace(question, compare=name, treated=treated, **changes)
 
 
-def question_arguments(question: Question) -> list[tuple[str, str]]:
+def question_arguments(table: Table, question: Question) -> list[Argument]:
     """The options of `narm mine` that ask it."""
-    pairs = [("--adjust", name) for name in question.adjust]
-    if question.compare is not None:
-        value = "" if question.treated is None else f"={question.treated}"
-        pairs.append(("--compare", question.compare + value))
-    return [*pairs, ("--toward", question.toward)] if question.toward else pairs
-
-
-def renamed_question(question: Question, new_names: Mapping[str, str]) -> Question:
-    return structs.replace(
-        question,
-        adjust=tuple(new_names.get(name, name) for name in question.adjust),
-        compare=question.compare and new_names.get(question.compare, question.compare),
-    )
+    if question.compare is not None and question.treated is not None:
+        question = structs.replace(question, compare=f"{question.compare}={question.treated}")
+    return list(arguments(question, table=table))
 
 
 def adapted_question(question: Question, table: Table, notes: list[str]) -> Question:
-    """The part of it that fits the table. Sentences on the rest are added to `notes`."""
-
-    def fits(part: Question, dropped: str) -> bool:
-        try:
-            check_question(table, part)
-        except InputError as error:
-            notes.append(f"{error} {dropped}")
-            return False
-        return True
-
-    adjust = tuple(n for n in question.adjust if fits(Question((n,)), "It is not adjusted for."))
-    if fits(structs.replace(question, adjust=()), "Nothing is compared."):
-        return structs.replace(question, adjust=adjust)
-    return Question(adjust, toward=question.toward)
+    """Each value of each option that fits the table. Sentences on the rest are added to `notes`."""
+    options = {each.field: each for each in declared(Question)}
+    # What is no option, such as the treated value, only has a meaning beside one.
+    kept = structs.replace(question, **{name: getattr(Question(), name) for name in options})
+    for name, each in options.items():
+        for value in each.values(question):
+            more = structs.replace(
+                kept, **{name: (*each.values(kept), value) if each.repeats else value}
+            )
+            try:
+                check_question(table, more)
+                kept = more
+            except InputError as error:
+                notes.append(f"{error} The question is asked without it.")
+    return kept if kept.compare is not None else structs.replace(kept, treated=None)

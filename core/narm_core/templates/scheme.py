@@ -1,10 +1,11 @@
 """What may go on each side of a rule."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Struct, structs
 
 from narm_core.conditions import Condition
+from narm_core.declaring import Option, columns_named
 
 Position: TypeAlias = Literal["both", "left", "right", "nowhere"]
 Toward: TypeAlias = Literal["high", "low"]
@@ -31,19 +32,24 @@ class ColumnScheme(Struct, frozen=True, omit_defaults=True):
 class Question(Struct, frozen=True, omit_defaults=True):
     """What is asked of the rules, beyond where each column may go."""
 
-    adjust: tuple[str, ...] = ()
-    """Only what holds among rows alike in these columns is listed."""
-    compare: str | None = None
-    """A two-valued column. The rules are the groups in which its link with Then differs."""
+    adjust: Annotated[
+        tuple[str, ...], Option("COLUMN", "List only what holds among rows alike in this column.")
+    ] = ()
+    compare: Annotated[
+        str | None,
+        Option(
+            "COLUMN[=VALUE]",
+            "Find where this two-valued column's link with Then differs. VALUE is the treatment.",
+        ),
+    ] = None
     treated: str | None = None
     """The value of `compare` that is set against the other; None for the later or greater."""
-    toward: Toward | None = None
-    """The end of a numeric conclusion that is asked about; None for both."""
+    toward: Annotated[Toward | None, Option("", "Explain only that end of a numeric Then.")] = None
 
     @property
     def columns(self) -> tuple[str, ...]:
         """These stand in no rule."""
-        return self.adjust if self.compare is None else (*self.adjust, self.compare)
+        return columns_named(self)
 
 
 class Scheme(Struct, frozen=True, omit_defaults=True):
@@ -52,9 +58,9 @@ class Scheme(Struct, frozen=True, omit_defaults=True):
     columns: dict[str, ColumnScheme] = {}
     others: Position = "both"
     """The position of the columns that are not named."""
-    max_left: int | None = None
-    """The most conditions in one alternative of If."""
-    max_right: int | None = None
+    max_left: Annotated[int | None, Option("N", "The most conditions in If.")] = None
+    """In one alternative of it."""
+    max_right: Annotated[int | None, Option("N", "The most conditions in Then.")] = None
     question: Question = Question()
     keeps_numbering: bool = False
     """Whether columns that number the rows or the units are mined too, as the papers do."""

@@ -206,7 +206,7 @@ def test_nothing_is_found_where_there_is_nothing():
         ({"then": "died", "compare": "smoker", "algorithm": "vmo"}, "Only Auto"),
         ({"then": "died", "compare": "smoker", "adjust": "smoker"}, "both compared and"),
         ({"then": "died", "adjust": "died"}, "cannot also"),
-        ({"then": "bp", "toward": "up"}, '"high" or "low"'),
+        ({"then": "bp", "toward": "up"}, "high, low"),
     ],
 )
 def test_a_question_that_cannot_be_answered_says_why(frame, asked, message):

@@ -1,6 +1,6 @@
 from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.settings import Settings
-from narm_ui.run.choices import defaults_of, in_effect, switched, with_field
+from narm_ui.run.choices import defaults_of, switched, with_field
 
 
 def test_switching_keeps_what_the_user_changed_where_it_applies():
@@ -28,7 +28,3 @@ def test_the_ends_of_the_numeric_range_push_each_other():
     settings = Settings("vmo", min_numeric=2, max_numeric=3)
     assert with_field(settings, "min_numeric", 4).max_numeric == 4
     assert with_field(settings, "max_numeric", 1).min_numeric == 1
-
-
-def test_unusable_settings_are_shown_as_the_defaults():
-    assert in_effect(Settings("vmo", parameters={"gone": 1})) == defaults_of("vmo")

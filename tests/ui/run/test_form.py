@@ -98,3 +98,11 @@ def test_a_form_that_was_replaced_cannot_bring_its_settings_back(panel, workspac
     workspace.set_settings(Settings("exact"))
     old.fields["seed"].setValue(5)
     assert workspace.study.settings == Settings("exact")
+
+
+def test_settings_that_cannot_be_used_are_shown_as_they_are_with_the_cause(panel, workspace):
+    workspace.set_settings(Settings("vmo", min_support=0.3, parameters={"gone": 1}))
+    assert '"gone"' in panel.form.problem.text()
+    assert panel.form.fields["min_support"].setting() == 0.3
+    panel.reset_button.click()
+    assert panel.form.problem.isHidden()

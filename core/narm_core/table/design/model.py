@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 from msgspec import Struct
 
 from narm_core.arrays import Ints, Mask
+from narm_core.declaring import Option
 from narm_core.errors import InputError
 from narm_core.table.table import Column
 from narm_core.table.words import counted
@@ -15,10 +17,12 @@ from narm_core.table.words import counted
 class DesignChoice(Struct, frozen=True, omit_defaults=True):
     """By column name. With nothing set, the design is worked out from the values."""
 
-    unit: str | None = None
-    time: str | None = None
-    in_order: bool = False
-    independent: bool = False
+    unit: Annotated[
+        str | None, Option("COLUMN", "Rows with the same value are about one patient or machine.")
+    ] = None
+    time: Annotated[str | None, Option("COLUMN", "The rows are a series by this column.")] = None
+    in_order: Annotated[bool, Option("", "The rows are a series in the order of the file.")] = False
+    independent: Annotated[bool, Option("", "Neither units nor a series.")] = False
 
     def check(self) -> None:
         if self.independent and (self.unit or self.time or self.in_order):
