@@ -16,6 +16,7 @@ from narm_desktop import (
     compare_command,
     describe_commands,
     generate_command,
+    itemsets_command,
     mine_command,
     reproduce_command,
 )
@@ -38,6 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (
         mine_command,
+        itemsets_command,
         describe_commands,
         apply_command,
         compare_command,

@@ -33,10 +33,13 @@ def free_bytes() -> int:
 
 def check_memory(rows: int, columns: int, *, with_index: bool) -> None:
     a_cell = _RANK_BYTES_A_CELL + _INDEX_BYTES_A_CELL * with_index
-    needed, free = rows * (columns * a_cell + _BYTES_A_ROW), free_bytes()
-    if needed > free:
+    needed = rows * (columns * a_cell + _BYTES_A_ROW)
+    check_bytes(needed, f"Mining {rows:,} rows of {columns:,} columns")
+
+
+def check_bytes(needed: int, work: str) -> None:
+    if needed > (free := free_bytes()):
         raise InputError(
-            f"Mining {rows:,} rows of {columns:,} columns needs about {needed / 1e9:.1f} GB of "
-            f"memory, and {free / 1e9:.1f} GB is free. Leave some columns out, filter the rows, "
-            "or close other programs."
+            f"{work} needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
+            "Leave some columns out, filter the rows, or close other programs."
         )

@@ -63,10 +63,12 @@ def prepare(
         raise InputError(f"The number of jobs must be at least 1, not {threads}.")
     algorithm = algorithm_named(settings.algorithm)
     resolved = algorithm.resolve(settings)
-    space = build_space(table, scheme)
+    counts_items = algorithm.group == "items"
+    space = build_space(table, scheme, every_item=counts_items)
     _check_sides(space)
     _check_comparison(space, algorithm.name)
-    check_memory(table.rows, len(space.roles), with_index=algorithm.group != "auto")
+    if not counts_items:
+        check_memory(table.rows, len(space.roles), with_index=algorithm.group != "auto")
     return Job(space, resolved, RankCache(table), stop or Stop(), threads or os.cpu_count() or 1)
 
 

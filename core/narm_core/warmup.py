@@ -24,6 +24,9 @@ def warm_up(algorithm_name: str) -> None:
         return
     settings = Settings(algorithm_name, budget=_BUDGET)
     table = _tiny_table()
+    if algorithm_named(algorithm_name).group == "items":
+        parts = (np.arange(_ROWS) % 12 // 5).astype(np.int32)
+        table = Table((*table.columns, Column("part", "categorical", parts, ("a", "b", "c"))))
     mine_table(table, Scheme(), settings, threads=1)
     if algorithm_named(algorithm_name).uses_templates:
         with_or = Settings(algorithm_name, budget=_BUDGET, or_left=1, rules_per_template=2)

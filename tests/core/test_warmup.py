@@ -6,6 +6,7 @@ from narm_core.mining import mine_table
 from narm_core.settings import Settings
 from narm_core.templates.scheme import Scheme, explaining
 from narm_core.warmup import warm_up
+from tests.core.algorithms.test_apriori import with_shop
 from tests.support import awkward_table
 
 
@@ -35,6 +36,8 @@ def test_no_run_needs_a_kernel_that_the_warm_up_missed(called, name):
         (60, explaining("gappy"), {}),
         *((200, Scheme(), options) for options in [{}, *choices]),
     ]:
-        mine_table(awkward_table(rows=rows), scheme, Settings(name, budget=20_000, **options))
+        table = awkward_table(rows=rows)
+        table = with_shop(table) if name == "apriori" else table
+        mine_table(table, scheme, Settings(name, budget=20_000, **options))
     assert warmed
     assert called == warmed

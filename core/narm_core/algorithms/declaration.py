@@ -10,7 +10,6 @@ from msgspec import structs
 from narm_core.algorithms.job import Frame, Job, Step
 from narm_core.declaring import check_limits
 from narm_core.errors import InputError, suggest
-from narm_core.settings import MAX_ALTERNATIVES as MAX_ALTERNATIVES
 from narm_core.settings import ParameterValue, Settings
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -53,7 +52,7 @@ class Parameter:
 class Algorithm:
     name: str
     title: str
-    group: Literal["auto", "template", "free", "baseline"]
+    group: Literal["auto", "items", "template", "free", "baseline"]
     """Template algorithms optimise one template at a time; the others choose their own columns."""
     advice: str
     """One line on when to use it."""
@@ -86,6 +85,9 @@ class Algorithm:
             **dict.fromkeys(("or_left", "or_right", "or_support"), self.takes_alternatives),
             "rules_per_template": self.uses_templates,
             "fold": self.group != "auto",
+            **dict.fromkeys(
+                ("seed", "budget", "min_numeric", "max_numeric"), self.group != "items"
+            ),
         }.get(setting, True)
 
     def with_defaults(self, settings: Settings) -> Settings:

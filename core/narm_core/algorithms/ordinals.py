@@ -58,7 +58,7 @@ def numbered_job(job: Job) -> Job:
 
 def steps_of(algorithm: Algorithm, job: Job) -> Iterator[Step]:
     """Its search, with rules that speak of the job's own columns."""
-    numbered = job if algorithm.group == "auto" else numbered_job(job)
+    numbered = job if algorithm.group in ("auto", "items") else numbered_job(job)
     for step in algorithm.search(numbered):
         if numbered is job:
             yield step

@@ -7,6 +7,7 @@ from narm_core.errors import InputError, suggest
 
 _MODULES: tuple[str, ...] = (
     "auto",
+    "apriori",
     "exact",
     "vmo",
     "genetic",

@@ -10,7 +10,8 @@ import numpy as np
 
 from narm_core.errors import InputError
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND
-from narm_core.table.limits import check_size
+from narm_core.table.items import ItemColumn, check_items, item_column
+from narm_core.table.limits import MAX_CELLS, check_size
 from narm_core.table.table import MISSING_CODE, Column, ColumnType, Table
 
 _NUMBERS, _CODES = np.dtype("<f8"), np.dtype("<i4")
@@ -40,9 +41,11 @@ def _described(column: Column | _StoredColumn) -> dict[str, Any]:
     return {name: getattr(column, name) for name in _AS_THEY_ARE}
 
 
-class _StoredTable(msgspec.Struct):
+class _StoredTable(msgspec.Struct, omit_defaults=True):
     rows: int
     columns: list[_StoredColumn]
+    items: dict[int, int] = {}
+    """The places of the items of baskets, each with the number of rows that hold it."""
 
 
 def write_table(archive: ZipFile, folder: str, table: Table) -> None:
@@ -52,8 +55,16 @@ def write_table(archive: ZipFile, folder: str, table: Table) -> None:
         )
         for c in table.columns
     ]
-    archive.writestr(f"{folder}/table.json", msgspec.json.encode(_StoredTable(table.rows, stored)))
+    held = {at: c.holders for at, c in enumerate(table.columns) if isinstance(c, ItemColumn)}
+    described = _StoredTable(table.rows, stored, {at: len(rows) for at, rows in held.items()})
+    archive.writestr(f"{folder}/table.json", msgspec.json.encode(described))
+    if held:
+        archive.writestr(
+            f"{folder}/items", np.concatenate([*held.values()], dtype=_CODES).tobytes()
+        )
     for index, column in enumerate(table.columns):
+        if index in held:
+            continue
         _write_values(archive, f"{folder}/{index}.values", column)
         if column.strays:
             _write_values(archive, f"{folder}/{index}.strays", column.strays)
@@ -64,10 +75,11 @@ def read_table(archive: ZipFile, folder: str) -> Table:
     try:
         with archive.open(f"{folder}/table.json") as stream:
             stored = msgspec.json.decode(stream.read(_MAX_DESCRIPTION_BYTES), type=_StoredTable)
-        check_size(stored.rows, len(stored.columns))
+        check_size(stored.rows, len(stored.columns) - len(stored.items))
+        items = _read_items(archive, folder, stored) if stored.items else {}
         table = Table(
             tuple(
-                _read_column(archive, f"{folder}/{index}", column, stored.rows)
+                items.get(index) or _read_column(archive, f"{folder}/{index}", column, stored.rows)
                 for index, column in enumerate(stored.columns)
             )
         )
@@ -76,6 +88,23 @@ def read_table(archive: ZipFile, folder: str) -> Table:
     if len(table.by_name) < len(table.columns):
         raise _damaged("two columns have one name")
     return table
+
+
+def _read_items(archive: ZipFile, folder: str, stored: _StoredTable) -> dict[int, Column]:
+    check_items(len(stored.items))
+    sizes, member = list(stored.items.values()), f"{folder}/items"
+    fits = min(sizes) >= 0 and sum(sizes) <= MAX_CELLS
+    if not fits or archive.getinfo(member).file_size != sum(sizes) * _CODES.itemsize:
+        raise _damaged("its items have the wrong length")
+    held = np.split(np.frombuffer(archive.read(member), _CODES).copy(), np.cumsum(sizes)[:-1])
+    items: dict[int, Column] = {}
+    for index, rows in zip(stored.items, held, strict=True):
+        is_rising = (np.diff(rows, prepend=-1, append=stored.rows) > 0).all()
+        if not (is_rising and 0 <= index < len(stored.columns)):
+            raise _damaged("an item holds impossible values")
+        column = stored.columns[index]
+        items[index] = item_column(column.name, rows, stored.rows, column.title, column.tied)
+    return items
 
 
 def _write_values(archive: ZipFile, member: str, column: Column) -> None:

@@ -14,6 +14,8 @@ from narm_core.rules.matching import column_for
 from narm_core.rules.rule import Side, columns_of, conditions_of
 from narm_core.table.design.guess import design_of
 from narm_core.table.design.identifiers import numbering_columns
+from narm_core.table.items import ItemColumn, length_of
+from narm_core.table.limits import MAX_CELLS, MAX_COLUMNS
 from narm_core.table.table import Column, Table
 from narm_core.table.words import listed
 from narm_core.templates.question import check_question
@@ -21,6 +23,8 @@ from narm_core.templates.scheme import ColumnScheme, Placement, Question, Scheme
 
 _NAMES_IN_A_NOTE = 8
 _NUMBERING = "it numbers the rows or the units; require it to use it"
+_BOTH_LABELS = {False: np.zeros(2, np.bool_), True: np.ones(2, np.bool_)}
+_RAREST = "the rarest items, which only Apriori has room for"
 _TIED = "tied to the other side by a formula or by the calendar"
 
 
@@ -51,11 +55,11 @@ class Role:
 
     @cached_property
     def can_left(self) -> bool:
-        return bool(self.left.any())
+        return True in self.left.tolist()
 
     @cached_property
     def can_right(self) -> bool:
-        return bool(self.right.any())
+        return True in self.right.tolist()
 
     def allows(self, condition: Condition, on_left: bool) -> bool:
         allowed = self.left if on_left else self.right
@@ -111,7 +115,7 @@ def unusable(column: Column, fixed: Condition | None = None) -> str | None:
     """Why no rule can use the column, if none can."""
     if fixed is not None and not fixed.needs_known and Missing.suits(column):
         return None
-    if column.missing == len(column.values):
+    if column.missing == length_of(column):
         return "empty"
     if column.type == "text":
         return "free text or an identifier"
@@ -124,13 +128,19 @@ def left_out_note(reason: str, names: list[str]) -> str:
     return f"Left out ({reason}): {listed(names[:_NAMES_IN_A_NOTE], len(names))}."
 
 
-def build_space(table: Table, scheme: Scheme) -> Space:
-    """Raises InputError where the scheme names what the table lacks. The space may be empty."""
+def build_space(table: Table, scheme: Scheme, *, every_item: bool = False) -> Space:
+    """Raises InputError where the scheme names what the table lacks. The space may be empty.
+
+    Only with `every_item` does it hold more items of baskets than a table may have columns, and
+    those that are in every basket.
+    """
     _check_names(table, scheme)
     roles, left_out = [], defaultdict(list)
     for column in table.columns:
         role = _role(column, scheme.column(column.name))
         reason = unusable(column, role.fixed if role else None)
+        if every_item and column.is_tick and column.label_counts[1]:
+            reason = None
         if column.name in scheme.question.columns:
             _check_is_free(role, scheme)
         elif role is not None and reason is None:
@@ -142,12 +152,27 @@ def build_space(table: Table, scheme: Scheme) -> Space:
                     "Stop requiring it, or change its type."
                 )
             left_out[reason].append(column.name)
+    if not every_item:
+        roles, left_out[_RAREST] = _without_rarest(table, roles, scheme)
     if not scheme.keeps_numbering:
         roles, left_out[_NUMBERING] = _without_numbering(table, roles)
     roles, left_out[_TIED] = _without_circles(roles)
     notes = (*table.notes, *(left_out_note(why, names) for why, names in left_out.items() if names))
     most = scheme.max_left or len(roles), scheme.max_right or len(roles)
     return Space(table, tuple(roles), *most, notes, scheme.question)
+
+
+def _without_rarest(
+    table: Table, roles: list[Role], scheme: Scheme
+) -> tuple[list[Role], list[str]]:
+    """A search spreads each item over all rows, so the limits of a table hold for its items."""
+    room = min(MAX_COLUMNS, MAX_CELLS // max(1, table.rows))
+    if len(roles) <= room:
+        return roles, []
+    items = [role for role in roles if isinstance(role.column, ItemColumn) and not role.required]
+    items.sort(key=lambda role: (role.name in scheme.columns, role.column.label_counts[1]))
+    rarest = dict.fromkeys(items[: len(roles) - room])
+    return [role for role in roles if role not in rarest], [role.name for role in rarest]
 
 
 def _without_numbering(table: Table, roles: list[Role]) -> tuple[list[Role], list[str]]:
@@ -228,6 +253,15 @@ def _role(column: Column, entry: ColumnScheme) -> Role | None:
     if entry.fixed is not None:
         in_if, in_then, needed = _flags(entry.placement)
         role = Role(column, np.array([in_if]), np.array([in_then]), needed, entry.fixed)
+        return role if in_if or in_then else None
+    if (
+        isinstance(column, ItemColumn)
+        and not entry.values
+        and 0 < len(column.holders) < column.rows
+    ):
+        # The same as below, but quick, since there can be thousands.
+        in_if, in_then, needed = _flags(entry.placement)
+        role = Role(column, _BOTH_LABELS[in_if], _BOTH_LABELS[in_then], needed, None)
         return role if in_if or in_then else None
     flags = np.tile(_flags(entry.placement), (max(1, len(column.labels)), 1))
     for value, placement in entry.values.items():

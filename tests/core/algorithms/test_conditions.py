@@ -17,7 +17,9 @@ from narm_core.templates.scheme import explaining
 from tests.every_kind import messy_dataset
 from tests.support import naive_counts
 
-PUBLISHED = [name for name, algorithm in ALGORITHMS.items() if algorithm.group != "auto"]
+PUBLISHED = [
+    name for name, algorithm in ALGORITHMS.items() if algorithm.group not in ("auto", "items")
+]
 SCALE = ["never", "seldom", "at times", "often", "mostly", "always"]
 CODES = [1, 2, 4, 5, 8, 9]
 

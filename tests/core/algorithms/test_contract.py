@@ -1,4 +1,4 @@
-"""What every algorithm in the registry must do."""
+"""What every algorithm that finds bounds must do. Apriori has its brute-force twin instead."""
 
 import numpy as np
 import pytest
@@ -12,7 +12,9 @@ from narm_core.settings import Settings
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme, explaining
 from tests.support import awkward_table, naive_counts, table_of
 
-pytestmark = pytest.mark.parametrize("name", ALGORITHMS)
+pytestmark = pytest.mark.parametrize(
+    "name", [name for name, algorithm in ALGORITHMS.items() if algorithm.group != "items"]
+)
 
 TABLE = awkward_table()
 BUDGET = 60_000

@@ -9,6 +9,7 @@ from narm_core.compiling import kernel
 from narm_core.mining import mine_table
 from narm_core.settings import Settings
 from narm_core.templates.scheme import explaining
+from tests.core.algorithms.test_apriori import with_shop
 from tests.support import awkward_table
 
 PROGRAM = """
@@ -29,7 +30,8 @@ def test_numbas_own_switch_turns_compiling_off():
 def test_kernels_find_the_same_rules_as_plain_python(name, monkeypatch):
     def mine():
         settings = Settings(name, budget=None if name == "auto" else 600)
-        result = mine_table(awkward_table(rows=90), explaining("kind"), settings, threads=1)
+        table = with_shop(awkward_table(rows=90)) if name == "apriori" else awkward_table(rows=90)
+        result = mine_table(table, explaining("kind"), settings, threads=1)
         return result.evaluations, [(rule.key, rule.counts) for rule in result.rules]
 
     compiled = mine()

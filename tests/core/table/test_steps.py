@@ -61,7 +61,7 @@ def test_ties_go_by_the_cells_that_a_column_is_made_of():
     assert table.column("x").tied == {"rate", "big", "rise"}
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [name for name in ALGORITHMS if name != "apriori"])
 @pytest.mark.parametrize("then", [[], ["each"]])
 def test_no_algorithm_explains_a_column_by_its_inputs(stones, algorithm, then):
     scheme = scheme_from_items(stones.table, [], then, [])

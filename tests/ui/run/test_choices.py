@@ -21,7 +21,7 @@ def test_one_algorithms_defaults_never_become_anothers_settings():
 def test_switched_settings_are_always_valid():
     mine = Settings("vmo", objective="gain", min_numeric=5, or_right=1, rules_per_template=3)
     for name, algorithm in ALGORITHMS.items():
-        assert algorithm.resolve(switched(mine, name)).min_numeric == 5
+        assert algorithm.resolve(switched(mine, name)).min_numeric == 5 * (name != "apriori")
 
 
 def test_the_ends_of_the_numeric_range_push_each_other():

@@ -49,7 +49,8 @@ def test_the_form_is_the_declaration(panel, workspace, name):
     assert offered == algorithm.objectives
     defaults = defaults_of(name)
     assert form.fields["min_support"].setting() == defaults.min_support
-    assert form.fields["max_numeric"].setting() == defaults.max_numeric
+    if algorithm.group != "items":
+        assert form.fields["max_numeric"].setting() == defaults.max_numeric
     for key, field in form.parameters.items():
         assert not isinstance(field, NumberField) or field.setting() == defaults.parameters[key]
 

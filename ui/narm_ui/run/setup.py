@@ -21,6 +21,7 @@ class AlgorithmChooser(QComboBox):
         super().__init__(maxVisibleItems=30)
         self.setAccessibleName(self.tr("Algorithm"))
         titles = {
+            "items": self.tr("Baskets and categories"),
             "template": self.tr("Best ranges for each template"),
             "free": self.tr("Without templates"),
             "baseline": self.tr("Classics, for comparison"),

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.declaration import MAX_ALTERNATIVES
 from narm_core.algorithms.population.arena import Arena
 from narm_core.algorithms.population.evaluation import (
     BOTH,
@@ -29,6 +28,7 @@ from narm_core.compiling.primitives import lowest_bit, popcount
 from narm_core.conditions import Condition
 from narm_core.counting.bitmaps import LEFT, RIGHT, UNUSED, apply_interval, count_sides, note_gaps
 from narm_core.rules.rule import Counts, Rule, Side
+from narm_core.settings import MAX_ALTERNATIVES
 
 GENE, FIRST, SET = range(1, 4)
 FIELDS = 4

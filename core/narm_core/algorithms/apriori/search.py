@@ -1,0 +1,142 @@
+"""From a job to its itemsets and rules, or to a threshold that gives fewer of them."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Generator, Iterator
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from narm_core.algorithms.apriori.eclat import Eclat
+from narm_core.algorithms.apriori.items import frequent_items
+from narm_core.algorithms.apriori.lattice import Lattice
+from narm_core.algorithms.apriori.rules import Splitter, rules_by_lift
+from narm_core.algorithms.job import Job, Step
+from narm_core.errors import InputError
+from narm_core.results import CurvePoint
+from narm_core.rules import thresholds
+from narm_core.rules.text import percent
+from narm_core.table.words import counted
+from narm_core.templates.space import left_out_note
+
+Outcome = TypeVar("Outcome")
+
+MOST_ITEMSETS = 2_000_000
+MOST_RULES = 1_000_000
+_COMFORTABLE = 100_000
+"""A refusal names a support that gives at most so many itemsets, and so many rules."""
+_ROUND_SUPPORTS = sorted(
+    {float(f"{d}e-{power}") for power in range(2, 9) for d in (10, 15, 20, 30, 40, 50, 70)}
+    | {twentieths / 20 for twentieths in range(2, 21)}
+)
+_SHARE_OF_ITEMSETS = 0.8
+
+
+def _outcome(steps: Generator[float, None, Outcome]) -> Outcome:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            outcome: Outcome = end.value
+            return outcome
+
+
+def notes_on(lattice: Lattice) -> Iterator[str]:
+    levels = np.bincount(lattice.sizes)[1:].tolist()
+    named = ", ".join(f"{count:,} of size {size}" for size, count in enumerate(levels, 1))
+    yield f"Frequent itemsets: {named or 'none'}."
+    if numeric := [role.name for role in lattice.items.space.roles if role.is_searched]:
+        reason = "Apriori takes numbers and dates only with a fixed condition, such as age≥65"
+        yield left_out_note(reason, numeric)
+
+
+class Search:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._only_closed = bool(job.settings.parameters["closed"])
+        self._items = frequent_items(
+            job.space, job.min_rows, bool(job.settings.parameters["absences"])
+        )
+        self._eclat = Eclat(job, self._items)
+
+    @cached_property
+    def _splitter(self) -> Splitter:
+        return Splitter(self._job, self._items)
+
+    def itemsets(self) -> Lattice | None:
+        """None after a stop. Raises InputError if there are too many."""
+        lattice = _outcome(self._eclat.lattice(self._job.min_rows, MOST_ITEMSETS))
+        if lattice is None:
+            self._refuse(MOST_ITEMSETS, "itemset", self._itemsets_at)
+        return lattice
+
+    def steps(self) -> Iterator[Step]:
+        job = self._job
+        growing = self._eclat.lattice(job.min_rows, MOST_ITEMSETS)
+        try:
+            while True:
+                yield Step(_SHARE_OF_ITEMSETS * next(growing), 0)
+        except StopIteration as end:
+            lattice: Lattice | None = end.value
+        if lattice is None:
+            self._refuse(MOST_ITEMSETS, "itemset", self._rules_at, "rule")
+        elif (splits := self._splitter.splits(lattice, self._only_closed, MOST_RULES)) is None:
+            self._refuse(MOST_RULES, "rule", self._rules_at)
+        else:
+            rules, tried = rules_by_lift(lattice, splits), self._splitter.tried
+            lifts = [rule.fitness for rule in rules[:: 1 + len(rules) // 1000]]
+            curve = [CurvePoint(tried, lifts[0] or 0.0, float(np.mean(lifts)))] if rules else []  # type: ignore[arg-type]
+            notes = (*([] if rules else [self._why_empty(lattice)]), *notes_on(lattice))
+            yield Step(1.0, tried, listing=rules, curve=tuple(curve), notes=notes)
+
+    def _itemsets_at(self, support: float) -> int | None:
+        lattice = self._lattice_at(support)
+        return lattice and int(np.count_nonzero(lattice.counts >= lattice.min_rows))
+
+    def _rules_at(self, support: float) -> int | None:
+        lattice = self._lattice_at(support)
+        splits = lattice and self._splitter.splits(lattice, self._only_closed, _COMFORTABLE)
+        return None if splits is None else len(splits)
+
+    def _lattice_at(self, support: float) -> Lattice | None:
+        min_rows = thresholds.min_rows(support, self._job.table.rows)
+        return _outcome(self._eclat.lattice(min_rows, _COMFORTABLE))
+
+    def _refuse(
+        self, most: int, what: str, count_at: Callable[[float], int | None], counts: str = ""
+    ) -> None:
+        """Raises InputError, which names the lowest round support that will do, unless stopped."""
+        job = self._job
+        higher = [support for support in _ROUND_SUPPORTS if support > job.min_support]
+        place = bisect_left(higher, True, key=lambda support: count_at(support) is not None)
+        count = count_at(higher[place]) if place < len(higher) else None
+        if job.stop.requested:
+            return
+        advice = "Allow fewer conditions in If and Then, or fewer columns."
+        if count:
+            support = higher[place]
+            advice = (
+                f"A minimum support of {support * 100:g}% ({support:.8f}".rstrip("0").rstrip(".")
+                + f") gives {counted(count, counts or what)}. "
+                "Or allow fewer conditions in If and Then."
+            )
+        raise InputError(
+            f"A minimum support of {job.min_support * 100:g}% gives more than "
+            f"{counted(most, what)}, which is too many to list. {advice}"
+        )
+
+    def _why_empty(self, lattice: Lattice) -> str:
+        job, support = self._job, percent(self._job.min_support)
+        roles = job.space.roles
+        if sum(not role.is_searched for role in roles) < 2:
+            return "Apriori needs two columns of categories or items. For numbers, choose Auto."
+        if needed := [role.name for role in roles if role.is_searched and role.required]:
+            return f'Apriori cannot use the required column "{needed[0]}". Fix its condition.'
+        if not any(role.can_right and not role.is_searched for role in roles):
+            return "Apriori cannot find bounds for Then. Fix its condition, or choose Auto."
+        if not (lattice.sizes > 1).any():
+            return f"No two items are together in {support} of the rows. Lower the minimum support."
+        return (
+            f"No rule was found with a minimum support of {support} and a minimum confidence of "
+            f"{percent(job.min_confidence)}. Lower them, or allow more columns."
+        )
