@@ -51,10 +51,12 @@ class _SelfTest:
         yield "show the first screen", partial(self._photograph, "start")
         for path in write_examples(self._folder):
             yield f"read {path.name}", partial(self._read, path)
+        yield "mine with apriori", self._mine_categories
         yield "open a sample", self._open_sample
         yield "compute a column", self._compute
         for name in reversed(ALGORITHMS):
-            yield f"mine with {name}", partial(self._mine, name)
+            if ALGORITHMS[name].group != "items":
+                yield f"mine with {name}", partial(self._mine, name)
         for page in self._window.commands.pages:
             yield f"show the {page} page", partial(self._show_page, page)
         for suffix in (*RULE_SUFFIXES, ".pdf"):
@@ -93,6 +95,10 @@ class _SelfTest:
         if run is None:
             raise AssertionError("there is no run")
         return run
+
+    def _mine_categories(self) -> None:
+        self._open(partial(self._window.tables.open_sample, "penguins"))
+        self._mine("apriori")
 
     def _mine(self, name: str) -> None:
         self._workspace.set_settings(Settings(name, budget=None if name == "auto" else _BUDGET))

@@ -12,6 +12,7 @@ from narm_core.declaring import check_limits
 from narm_core.errors import InputError, suggest
 from narm_core.settings import ParameterValue, Settings
 
+_NOT_FOR_ITEMS = ("seed", "budget", "min_numeric", "max_numeric")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -85,9 +86,7 @@ class Algorithm:
             **dict.fromkeys(("or_left", "or_right", "or_support"), self.takes_alternatives),
             "rules_per_template": self.uses_templates,
             "fold": self.group != "auto",
-            **dict.fromkeys(
-                ("seed", "budget", "min_numeric", "max_numeric"), self.group != "items"
-            ),
+            **dict.fromkeys(_NOT_FOR_ITEMS, self.group != "items"),
         }.get(setting, True)
 
     def with_defaults(self, settings: Settings) -> Settings:

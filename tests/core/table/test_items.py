@@ -43,4 +43,11 @@ def test_more_items_than_a_table_may_have_columns_are_stored_as_they_are():
 @pytest.mark.parametrize("holders", [[3, 1], [-1], [5], [2, 2]])
 def test_impossible_rows_are_refused(holders):
     with pytest.raises(InputError, match="damaged"):
-        stored(Table((item_column("a", np.array(holders), 5),)))
+        stored(
+            Table(
+                (
+                    Column("x", "numeric", np.zeros(5)),
+                    item_column("a", np.array(holders), 5),
+                )
+            )
+        )

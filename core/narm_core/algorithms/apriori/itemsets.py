@@ -78,4 +78,4 @@ def find_itemsets(job: Job, kind: Kind = "all") -> Itemsets | None:
     if job.settings.algorithm != "apriori":
         raise InputError('Only Apriori has frequent itemsets. Mine with the algorithm "apriori".')
     lattice = Search(job).itemsets()
-    return lattice and Itemsets(lattice, kind)
+    return None if lattice is None else Itemsets(lattice, kind)

@@ -196,7 +196,7 @@ def _gaps_of(items: Items) -> Gaps:
 def rules_by_lift(lattice: Lattice, splits: Codes) -> tuple[Rule, ...]:
     """Ties go to the higher confidence, then the higher support. A rule's fitness is its lift."""
     total = lattice.items.space.table.rows
-    cells = FourCounts(*splits[:, ROWS:].T.astype(np.float64), np.float64(total))  # type: ignore[arg-type]
+    cells = FourCounts._make([*splits[:, ROWS:].T.astype(np.float64), np.float64(total)])
     lift = MEASURES["lift"].over(cells)
     order = np.lexsort((-cells.both, -cells.confidence, -lift))
     splits = splits[order]

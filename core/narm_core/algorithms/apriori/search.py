@@ -30,6 +30,7 @@ _ROUND_SUPPORTS = sorted(
     | {twentieths / 20 for twentieths in range(2, 21)}
 )
 _SHARE_OF_ITEMSETS = 0.8
+_LIFTS_DRAWN = 1000
 
 
 def _outcome(steps: Generator[float, None, Outcome]) -> Outcome:
@@ -84,18 +85,19 @@ class Search:
             self._refuse(MOST_RULES, "rule", self._rules_at)
         else:
             rules, tried = rules_by_lift(lattice, splits), self._splitter.tried
-            lifts = [rule.fitness for rule in rules[:: 1 + len(rules) // 1000]]
-            curve = [CurvePoint(tried, lifts[0] or 0.0, float(np.mean(lifts)))] if rules else []  # type: ignore[arg-type]
+            lifts = np.array([rule.fitness for rule in rules[:: 1 + len(rules) // _LIFTS_DRAWN]])
+            curve = [CurvePoint(tried, float(lifts[0]), float(lifts.mean()))] if rules else []
             notes = (*([] if rules else [self._why_empty(lattice)]), *notes_on(lattice))
             yield Step(1.0, tried, listing=rules, curve=tuple(curve), notes=notes)
 
     def _itemsets_at(self, support: float) -> int | None:
         lattice = self._lattice_at(support)
-        return lattice and int(np.count_nonzero(lattice.counts >= lattice.min_rows))
+        return None if lattice is None else int((lattice.counts >= lattice.min_rows).sum())
 
     def _rules_at(self, support: float) -> int | None:
-        lattice = self._lattice_at(support)
-        splits = lattice and self._splitter.splits(lattice, self._only_closed, _COMFORTABLE)
+        if (lattice := self._lattice_at(support)) is None:
+            return None
+        splits = self._splitter.splits(lattice, self._only_closed, _COMFORTABLE)
         return None if splits is None else len(splits)
 
     def _lattice_at(self, support: float) -> Lattice | None:
