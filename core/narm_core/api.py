@@ -9,6 +9,7 @@ from typing import Any, overload
 import pandas as pd
 from msgspec import structs
 
+from narm_core.algorithms.apriori.itemsets import HEADER, Kind, find_itemsets
 from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.answer.effects import Effect
 from narm_core.answer.prediction import Model, models_for
@@ -23,7 +24,7 @@ from narm_core.export.sheets import Sheet
 from narm_core.export.tabulating import applied_sheet, rules_sheet, table_sheet
 from narm_core.invocation import MINING_OPTIONS, invocation
 from narm_core.loading import STEPS, Source, steps_among
-from narm_core.mining import finish, mine_steps
+from narm_core.mining import finish, mine_steps, prepare
 from narm_core.reading.frames import from_frame
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
@@ -117,6 +118,12 @@ class Rules(Sequence[Rule]):
         """The rows whose outcome lies farthest from what the rules lead one to expect."""
         rows = surprising_rows(self.run.dataset.table, self._rules, self._models, count)
         return _frame(table_sheet(rows))
+
+    def itemsets(self, kind: Kind = "all") -> pd.DataFrame:
+        """Apriori's frequent itemsets, level by level: "all", "closed" or "maximal" ones."""
+        run = self.run
+        found = find_itemsets(prepare(run.dataset.table, run.scheme, run.result.settings), kind)
+        return pd.DataFrame(found.rows() if found else (), columns=HEADER)
 
     @property
     def _models(self) -> list[Model]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from narm_core.project.commands import Command
 from narm_core.project.study import Project
 from narm_core.table.dataset import Dataset
+from narm_core.table.items import ItemColumn
 
 _MOST_STEPS = 500
 _MOST_BYTES = 2**30
@@ -102,8 +103,9 @@ def _datasets(project: Project) -> set[Dataset]:
 def _arrays(project: Project, apart_from: set[Dataset]) -> dict[int, int]:
     """The size of each array, by its identity, since states share most of their columns."""
     return {
-        id(column.values): column.values.nbytes
+        id(array): array.nbytes
         for dataset in _datasets(project) - apart_from
         for table in (dataset.source, dataset.full, dataset.table)
         for column in table.columns
+        for array in [column.holders if isinstance(column, ItemColumn) else column.values]
     }
