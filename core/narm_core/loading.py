@@ -79,13 +79,17 @@ def _recipe_options(given: Given, tell: Tell) -> RecipeOptions:
 
 
 def _steps(typed: Sequence[tuple[str, Any]]) -> list[Any]:
-    """The first option of a step's class starts a step. Its others add to the last such step."""
+    """The first option of a step's class starts a step. Its others add to the last such step.
+
+    So does the first, if it takes several values and none of the others has come yet.
+    """
     options = {each.keyword: (kind, each) for kind in STEP_OPTIONS for each in declared(kind)}
     steps: list[Any] = []
     for keyword, value in typed:
         kind, option = options[keyword]
         first = declared(kind)[0]
-        if option is first:
+        is_open = bool(steps) and type(steps[-1]) is kind and _is_bare(steps[-1])
+        if option is first and not (first.repeats and is_open):
             steps.append(kind(option.stored(value)))
         elif places := [place for place, step in enumerate(steps) if isinstance(step, kind)]:
             step, added = steps[places[-1]], option.stored(value)
@@ -95,6 +99,10 @@ def _steps(typed: Sequence[tuple[str, Any]]) -> list[Any]:
             after = f"{first.flag} {first.option.placeholder}"
             raise InputError(f"{option.flag} belongs after {after}.")
     return steps
+
+
+def _is_bare(step: Any) -> bool:
+    return not any(each.values(step) for each in declared(type(step))[1:])
 
 
 def steps_among(keywords: Given) -> list[tuple[str, Any]]:
@@ -109,7 +117,9 @@ def steps_among(keywords: Given) -> list[tuple[str, Any]]:
             raise InputError(f"{keyword} belongs with {details[keyword]}.")
         if keyword in kinds:
             own = [(k, v) for k, v in keywords.items() if details.get(k) == keyword]
-            for item in [value] if hasattr(value, "columns") else items_of(value):
+            items = [value] if hasattr(value, "columns") else items_of(value)
+            is_one = kinds[keyword][0].repeats and not any(isinstance(i, Mapping) for i in items)
+            for item in [items] if is_one else items:
                 if isinstance(item, Mapping):
                     if unknown := set(item) - {each.keyword for each in kinds[keyword]}:
                         raise InputError(f'{keyword} takes no "{min(unknown)}".')

@@ -1,7 +1,7 @@
 """An open table: what was read, how, and the recipe that the user has prepared it by."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -13,13 +13,15 @@ from narm_core.table.calendar_ties import calendar_ties
 from narm_core.table.design.guess import design_of
 from narm_core.table.design.identifiers import numbers_the_rows
 from narm_core.table.design.model import Design
+from narm_core.table.items import ItemColumn
 from narm_core.table.notices import Notice, notices_for
 from narm_core.table.options import Edits, ReadOptions, RowFilter
 from narm_core.table.recipe.counted_rows import check_cases
+from narm_core.table.recipe.filtering import check_any_pass, passing_all
 from narm_core.table.recipe.memo import Memo
 from narm_core.table.recipe.ordering import order_note
 from narm_core.table.recipe.preparation import Preparation
-from narm_core.table.recipe.steps import Compute, Split
+from narm_core.table.recipe.steps import Compute, Group, Split
 from narm_core.table.recipe.ties import ties
 from narm_core.table.table import Column, Table
 
@@ -61,21 +63,34 @@ class Dataset:
     @cached_property
     def full(self) -> Table:
         """Every row, and every column under its key, with the user's values and types."""
-        edits, table = self.edits, self.preparation.table
+        edits = self.edits
         for named in (
             *(self.options.categorical, edits.types, edits.missing, edits.restored),
             *(edits.recodes, edits.orders, edits.left_out, edits.names),
+            [row_filter.column for row_filter in edits.filters],
         ):
-            table.select(named)  # refuses a name that the table lacks
-        return table
+            for key in named:
+                self.column(key)  # refuses a name that the table lacks
+        return self.preparation.table
+
+    def column(self, key: str) -> Column:
+        """One of `full`, or one that is used up, with the rows that it had then."""
+        return self.preparation.column(key)
+
+    @cached_property
+    def used_up(self) -> tuple[str, ...]:
+        """The keys that `full` lacks, since rows were grouped or columns turned into rows."""
+        return tuple(key for key in self.preparation.columns if key not in self.full.by_name)
+
+    @cached_property
+    def last_filters(self) -> tuple[RowFilter, ...]:
+        """Those that act on `full`. One on a used-up column has acted before that was used up."""
+        return tuple(kept for kept in self.edits.filters if kept.column in self.full.by_name)
 
     @cached_property
     def kept_rows(self) -> Mask:
         """Which rows of `full` pass the filters."""
-        kept = np.ones(self.full.rows, np.bool_)
-        for row_filter in self.edits.filters:
-            kept &= passing(self.full.column(row_filter.column), row_filter)
-        return kept
+        return passing_all(self.full.by_name, self.last_filters, self.full.rows)
 
     @cached_property
     def replaced(self) -> frozenset[str]:
@@ -90,20 +105,33 @@ class Dataset:
         columns = [column for column in self.full.columns if column.name not in unused]
         if unused and not columns:
             raise InputError("Every column is left out. Keep at least one.")
-        if self.edits.filters and not self.kept_rows.any():
-            raise InputError("No row passes the filters. Widen or remove one of them.")
+        if self.last_filters:
+            check_any_pass(self.kept_rows)
         self._check_shown_names()
-        tied = ties({s.column: s.formula for s in self.edits.steps if isinstance(s, Compute)})
+        tied = {
+            key: partners & self.full.by_name.keys()
+            for key, partners in ties(self.formulas).items()
+        }
         design, rows = self.preparation.design, self._mined_rows(len(columns))
         if rows is not None:
             numbers = tuple(self.shown_name(c.name) for c in columns if self._numbers_the_rows(c))
             columns = [self.memo.get((c, rows), partial(c.take, rows.places)) for c in columns]
             take = partial(design.take, rows.places, numbers)
             design = self.memo.get((design, rows, numbers), take)
-        for key, family in calendar_ties(Table(tuple(columns))).items():
+        for key, family in calendar_ties(_without_items(columns)).items():
             tied[key] = tied.get(key, set()) | family
         shown = tuple(self._shown(column, tied.get(column.name, set())) for column in columns)
         return Table(shown, self._as_shown(design), self.preparation.counting.notes)
+
+    @cached_property
+    def formulas(self) -> dict[str, str]:
+        """By key, those of computed columns and of the summaries of groups."""
+        return {
+            each.column: each.formula
+            for step in self.edits.steps
+            for each in (step.summaries if isinstance(step, Group) else [step])
+            if isinstance(each, Compute)
+        }
 
     @property
     def design(self) -> Design:
@@ -116,8 +144,8 @@ class Dataset:
         edits = self.edits
         chosen = [*edits.types, *edits.orders, *self.options.categorical]
         # What is odd in a computed column is better mended in its inputs.
-        formulas = {self.shown_name(s.column) for s in edits.steps if isinstance(s, Compute)}
-        table = self.table.select(name for name in self.table.by_name if name not in formulas)
+        formulas = set(map(self.shown_name, self.formulas))
+        table = _without_items(c for c in self.table.columns if c.name not in formulas)
         restored = set(map(self.shown_name, edits.restored))
         return tuple(
             notice
@@ -129,11 +157,12 @@ class Dataset:
     def remarks(self) -> tuple[str, ...]:
         """Sentences on what the steps met with, such as keys that have no match."""
         preparation = self.preparation
-        remarks = list(preparation.stack.notes)
+        remarks = [*preparation.stack.notes, *preparation.notes]
         for step, match in preparation.matches.items():
             remarks += match.report(step.table)
-        if preparation.along_time:
-            remarks.append(order_note(self._as_shown(preparation.order), preparation.timeline))
+        for stage in dict.fromkeys(preparation.stage_of.values()):
+            if stage.is_along_time:
+                remarks.append(order_note(self._as_shown(stage.order), stage.timeline))
         return (*remarks, *map(str, self.doubts))
 
     @cached_property
@@ -145,7 +174,8 @@ class Dataset:
         return self.edits.names.get(source_name, source_name)
 
     def source_name(self, shown_name: str) -> str:
-        return next((old for old, new in self.edits.names.items() if new == shown_name), shown_name)
+        renamed = (old for old, new in self.edits.names.items() if new == shown_name)
+        return next((key for key in renamed if key in self.full.by_name), shown_name)
 
     def other(self, name: str) -> "Dataset":
         return next(other for other in self.others if other.name == name)
@@ -158,7 +188,7 @@ class Dataset:
     def _mined_rows(self, columns: int) -> _Rows | None:
         """None for all of them."""
         filters, key, cases = (
-            self.edits.filters,
+            self.last_filters,
             self.preparation.count,
             self.preparation.counting.cases,
         )
@@ -195,7 +225,7 @@ class Dataset:
 
     def _absent_filter_values(self) -> Iterator[str]:
         for row_filter in self.edits.filters:
-            column = self.full.column(row_filter.column)
+            column = self.column(row_filter.column)
             for value in row_filter.values:
                 if value not in column.code_of:
                     yield (
@@ -211,18 +241,8 @@ class Dataset:
                 raise InputError(f'Another column is already called "{name}". Choose another name.')
 
 
-def passing(column: Column, row_filter: RowFilter) -> Mask:
-    has_bounds = row_filter.low is not None or row_filter.high is not None
-    if row_filter.values if column.is_ordered else has_bounds:
-        way = "a range" if column.is_ordered else "its values"
-        raise InputError(f'Column "{column.name}" is {column.type}, so filter it by {way}.')
-    if column.is_ordered:
-        low = -np.inf if row_filter.low is None else row_filter.low
-        high = np.inf if row_filter.high is None else row_filter.high
-        return (column.values >= low) & (column.values <= high)
-    wanted = set(row_filter.values)
-    kept: Mask = np.array([*(label in wanted for label in column.labels), False])[column.values]
-    return kept
+def _without_items(columns: Iterable[Column]) -> Table:
+    return Table(tuple(column for column in columns if not isinstance(column, ItemColumn)))
 
 
 def told_apart(datasets: Sequence[Dataset]) -> list[str]:

@@ -11,9 +11,10 @@ import numpy as np
 from msgspec import structs
 
 from narm_core.errors import InputError
-from narm_core.table.dataset import Dataset, passing
+from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import Edits, RowFilter
+from narm_core.table.recipe.filtering import passing
 from narm_core.table.recipe.memo import Memo
 from narm_core.table.recipe.recoding import unified_spellings
 from narm_core.table.recipe.steps import LookUp
@@ -45,7 +46,7 @@ def with_edits(
 
 
 def with_type(dataset: Dataset, name: str, type: ColumnType) -> Dataset:
-    if type == dataset.full.column(name).type:
+    if type == dataset.column(name).type:
         return dataset
     edits = dataset.edits
     own = None if name in edits.recodes else dataset.preparation.untouched[name].type
@@ -80,7 +81,7 @@ def without_missing(dataset: Dataset, name: str) -> Dataset:
 
 def with_codes_as_values(dataset: Dataset, names: Iterable[str]) -> Dataset:
     """Numbers such as -999 that were taken for "not known" when the file was read."""
-    coded = [name for name in names if dataset.full.column(name).missing_codes]
+    coded = [name for name in names if dataset.column(name).missing_codes]
     return changed(dataset, restored=(*dataset.edits.restored, *coded)) if coded else dataset
 
 
@@ -100,7 +101,7 @@ def with_recoding(dataset: Dataset, name: str, new_values: Mapping[str, str]) ->
 
 
 def with_spellings_unified(dataset: Dataset, name: str) -> Dataset:
-    unified = unified_spellings(dataset.full.column(name))
+    unified = unified_spellings(dataset.column(name))
     earlier = dataset.edits.recodes.get(name, {})
     chained = {old: unified.get(new, new) for old, new in earlier.items()}
     return with_recoding(dataset, name, unified | chained)
@@ -138,7 +139,7 @@ def keeping_filter(dataset: Dataset, name: str, **changes: Any) -> Dataset:
         return changed(dataset, **changes)
     edits = structs.replace(dataset.edits, **changes | {"filters": _other_filters(dataset, name)})
     edited = unchecked(dataset, edits)
-    before, after = dataset.full.column(name), edited.full.column(name)
+    before, after = dataset.column(name), edited.column(name)
     if not (before.is_ordered and after.type == before.type):
         kept = np.logical_and.reduce([passing(before, row_filter) for row_filter in filters])
         filters = [_filter_for(after, kept)] if (kept & after.known).any() else []

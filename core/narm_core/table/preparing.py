@@ -14,7 +14,7 @@ from narm_core.table.options import Edits
 from narm_core.table.recipe.looking_up import check_match
 from narm_core.table.recipe.parts import without
 from narm_core.table.recipe.stacking import loosely
-from narm_core.table.recipe.steps import Compute, LookUp, Split, Step
+from narm_core.table.recipe.steps import Compute, Group, LookUp, Split, Step
 from narm_core.table.ticks import list_items
 
 
@@ -26,7 +26,9 @@ def with_computed(dataset: Dataset, name: str, formula: str, key: str = "") -> D
     edits, name = dataset.edits, name.strip()
     keyed = keyed_formula(formula, usable_in_formula(dataset, key), name)
     # On the command line, the key ends at the first equals sign.
-    step = Compute(key or free_name(re.sub(r"^\[|=", "_", name), dataset.full.by_name), keyed)
+    step = Compute(
+        key or free_name(re.sub(r"^\[|=", "_", name), dataset.preparation.columns), keyed
+    )
     steps = [step if other.makes == step.makes else other for other in edits.steps]
     try:
         return changed(
@@ -57,7 +59,8 @@ def keyed_formula(formula: str, usable: Mapping[str, str], column: str) -> str:
 
 def usable_in_formula(dataset: Dataset, key: str = "") -> dict[str, str]:
     """The keys, by shown name, of the columns that come before this one."""
-    keys = list(dataset.full.by_name)
+    stages = (stage for step, stage in dataset.preparation.stage_of.items() if key in step.makes)
+    keys = list(next(stages, dataset.preparation.stage).columns)
     return {dataset.shown_name(k): k for k in (keys[: keys.index(key)] if key else keys)}
 
 
@@ -101,7 +104,7 @@ def with_look_up(
     """`by` pairs our keys with the file's columns. By default, it fetches all the others."""
     dataset, table = with_other(dataset, file)
     step = look_up_step(
-        table, file, by, columns, [*dataset.full.by_name, *dataset.edits.names.values()]
+        table, file, by, columns, [*dataset.preparation.columns, *dataset.edits.names.values()]
     )
     edited = changed(dataset, steps=(*dataset.edits.steps, step))
     check_match(edited.preparation.matches[step], table)
@@ -137,8 +140,9 @@ def with_other(dataset: Dataset, file: Dataset) -> tuple[Dataset, str]:
 
 def without_part(dataset: Dataset, part: Edits) -> Dataset:
     """Takes one of `parts_of` the recipe out, unless the rest needs a column that it adds."""
-    rest = without(dataset.edits, part)
-    for key in (key for step in part.steps for key in step.makes):
+    made = [key for step in part.steps for key in dataset.preparation.made[step]]
+    rest = without(dataset.edits, part, made)
+    for key in made:
         if need := _need_of(dataset, rest, key):
             raise InputError(f'Column "{dataset.shown_name(key)}" {need}. Change that first.')
     for key in (*part.types, *part.recodes, *part.orders):
@@ -149,6 +153,8 @@ def without_part(dataset: Dataset, part: Edits) -> Dataset:
 def _need_of(dataset: Dataset, edits: Edits, key: str) -> str:
     user: Step | None = next((step for step in edits.steps if key in step.uses), None)
     if user is not None:
+        if isinstance(user, Group):
+            return "is needed to group the rows"
         return f'is needed for "{dataset.shown_name(user.makes[0])}"'
     if any(row_filter.column == key for row_filter in edits.filters):
         return "filters the rows"

@@ -1,8 +1,9 @@
 """A recipe as command-line options, and back. Columns go by their keys."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from fnmatch import fnmatchcase
 from fractions import Fraction
 from pathlib import PurePath
 from typing import Annotated, Any, TypeAlias, get_args
@@ -20,7 +21,8 @@ from narm_core.table.options import Edits, RowFilter
 from narm_core.table.preparing import keyed_formula, look_up_step, with_other
 from narm_core.table.recipe.looking_up import check_match, guessed_keys
 from narm_core.table.recipe.parts import overlaid
-from narm_core.table.recipe.steps import Compute, LookUp, Split, Step
+from narm_core.table.recipe.steps import Compute, Group, LookUp, Split, Step, Unpivot
+from narm_core.table.reshaping import DEFAULT_OCCASION, Names, group_step, unpivot_step
 from narm_core.table.table import COLUMN_TYPES, Column, ColumnType, Table
 from narm_core.table.ticks import list_items
 from narm_core.table.words import tidy
@@ -68,7 +70,35 @@ class LookUpOption:
     ] = ()
 
 
-StepOption: TypeAlias = ComputeOption | SplitOption | LookUpOption
+@dataclass(frozen=True)
+class GroupOption:
+    group_by: Annotated[
+        Sequence[str], Option("COLUMN", "Make one row for each order, customer or day.")
+    ]
+    items: Annotated[
+        Sequence[str], Option("COLUMN", "After --group-by: a yes/no column for each of its values.")
+    ] = ()
+    per_group: Annotated[
+        Sequence[str],
+        Option("NAME=FORMULA", 'After --group-by: a summary, such as "total=sum([price])".'),
+    ] = ()
+
+
+@dataclass(frozen=True)
+class UnpivotOption:
+    unpivot: Annotated[
+        Sequence[str],
+        Option(
+            "NAME=COLUMNS",
+            'Turn a column for each year or visit into rows: "gdp=1990..2020", "bp=bp_*".',
+        ),
+    ]
+    occasion: Annotated[
+        str | None, Option("NAME", "After --unpivot: the new column for the year or visit.")
+    ] = None
+
+
+StepOption: TypeAlias = ComputeOption | SplitOption | LookUpOption | GroupOption | UnpivotOption
 """The first option of such a class starts a step, and its others add to that step."""
 STEP_OPTIONS: tuple[type, ...] = get_args(StepOption)
 
@@ -134,7 +164,7 @@ def as_options(dataset: Dataset, with_folder: bool = True) -> RecipeOptions:
     """The reverse of `with_options`."""
     edits, filters = dataset.edits, dict[str, list[str]]()
     for kept in edits.filters:
-        column = dataset.full.column(kept.column)
+        column = dataset.column(kept.column)
         bounds = ("" if b is None else column.format(b) for b in (kept.low, kept.high))
         filters.setdefault(column.name, []).extend(kept.values or [_RANGE.join(bounds)])
     return RecipeOptions(
@@ -155,7 +185,15 @@ def as_options(dataset: Dataset, with_folder: bool = True) -> RecipeOptions:
 
 def _step_option(dataset: Dataset, step: Step, with_folder: bool) -> StepOption:
     if isinstance(step, Compute):
-        return ComputeOption(f"{step.column}={' '.join(step.formula.splitlines())}")
+        return ComputeOption(_assignment(step))
+    if isinstance(step, Group):
+        # Without any detail, a further --group-by would add to this step.
+        is_bare = not step.summaries and step != dataset.edits.steps[-1]
+        items = step.items or [""] * is_bare
+        return GroupOption(step.by, items, list(map(_assignment, step.summaries)))
+    if isinstance(step, Unpivot):
+        columns = [f"{new}={key}" for new, old in step.measures for key in old if key]
+        return UnpivotOption(columns, step.occasion)
     if isinstance(step, Split):
         return SplitOption(step.column)
     other = dataset.other(step.table)
@@ -166,6 +204,10 @@ def _step_option(dataset: Dataset, step: Step, with_folder: bool) -> StepOption:
     return LookUpOption(_file(other, with_folder), by, take, reading)
 
 
+def _assignment(step: Compute) -> str:
+    return f"{step.column}={' '.join(step.formula.splitlines())}"
+
+
 def with_file_options(dataset: Dataset, options: RecipeOptions) -> Dataset:
     """With only the options that adjust the columns it has now."""
     edits = _adjustments(options, dataset.full.by_name, strict=False)
@@ -174,32 +216,41 @@ def with_file_options(dataset: Dataset, options: RecipeOptions) -> Dataset:
 
 def with_options(dataset: Dataset, options: RecipeOptions) -> Dataset:
     """They hold over the recipe that it has. Raises InputError."""
-    earlier, steps = dataset, list[Step]()
-    keys = list(dataset.full.by_name)
+    earlier, steps, second = dataset, list[Step](), Names()
+    keys, used_up = list(dataset.preparation.columns), set(dataset.used_up)
 
-    def so_far(strict: bool = False) -> Edits:
-        edits = structs.replace(_adjustments(options, keys, strict), steps=tuple(steps))
+    def so_far(*coming: str, strict: bool = False) -> Edits:
+        edits = _adjustments(options, [*keys, *coming], strict)
+        edits = structs.replace(edits, steps=tuple(steps), names=second | edits.names)
         return overlaid(earlier.edits, edits)
 
     for given in options.steps:
         step: Step
         if isinstance(given, ComputeOption):
-            step = _compute(given.text, keys, so_far().names)
+            step = _compute(given.text, [k for k in keys if k not in used_up], so_far().names)
         elif isinstance(given, SplitOption):
             lists = unchecked(dataset, so_far()).full.column(given.column)
             step = Split(given.column, tuple(list_items(lists)))
-        else:
+        elif isinstance(given, LookUpOption):
             dataset, name = with_other(dataset, given.file)
             step = _look_up(dataset, so_far(), name, given, keys)
-        if any(step.makes == other.makes for other in steps):
+        else:
+            step, names = _reshape(given, lambda *new: unchecked(dataset, so_far(*new)))  # noqa: B023
+            second |= names
+            options = _for_second_columns(options, names)
+        if step.makes and any(step.makes == other.makes for other in steps):
             raise InputError(f'Two options make a column "{step.makes[0]}". Give them two names.')
         steps.append(step)
-        keys += step.makes
+        if isinstance(step, Group | Unpivot):
+            dataset = unchecked(dataset, so_far())
+            keys, used_up = list(dataset.preparation.columns), set(dataset.used_up)
+        else:
+            keys += step.makes
     edits = so_far(strict=True)
 
     def key_of(name: str | None) -> str | None:
         by_shown = {shown: key for key, shown in edits.names.items()}
-        return name if name is None or name in keys else by_shown.get(name, name)
+        return name if name is None or name in set(keys) - used_up else by_shown.get(name, name)
 
     design = options.design
     design = structs.replace(design, unit=key_of(design.unit), time=key_of(design.time))
@@ -209,7 +260,9 @@ def with_options(dataset: Dataset, options: RecipeOptions) -> Dataset:
         if step in steps:
             check_match(match, step.table)
     # What a filter means depends on its column's type, so filters come last.
-    filters = Edits(filters=_filters(dataset.full, options.filter))
+    filters = Edits(
+        filters=_filters(Table(tuple(dataset.preparation.columns.values())), options.filter)
+    )
     return with_edits(dataset, overlaid(edits, filters), known_doubts=earlier.doubts)
 
 
@@ -249,18 +302,72 @@ def _old_and_new(text: str) -> tuple[str, str]:
     return tidy(old), tidy(new)
 
 
-def _compute(text: str, keys: Sequence[str], names: dict[str, str]) -> Compute:
+def _name_and_formula(text: str, example: str) -> tuple[str, str]:
     name, sign, formula = text.partition("=")
     name = name.strip()
     if name.startswith("[") and name.endswith("]"):
         name = name[1:-1]
     if not (sign and name):
         raise InputError(
-            f'A computed column is NAME=FORMULA, such as "bmi=[kg] / [m]^2", but "{text}" has no '
+            f'A computed column is NAME=FORMULA, such as "{example}", but "{text}" has no '
             f"{'name' if sign else 'equals sign'}."
         )
+    return name, formula
+
+
+def _compute(text: str, keys: Sequence[str], names: dict[str, str]) -> Compute:
+    name, formula = _name_and_formula(text, "bmi=[kg] / [m]^2")
     usable = {shown: key for key, shown in names.items()} | {key: key for key in keys}
     return Compute(name, keyed_formula(formula, usable, name))
+
+
+def _reshape(
+    given: GroupOption | UnpivotOption, so_far: Callable[..., Dataset]
+) -> tuple[Step, Names]:
+    """`so_far` gives the table before the step, knowing of the keys that are to come."""
+    if isinstance(given, GroupOption):
+        summaries = [_name_and_formula(text, "total=sum([price])") for text in given.per_group]
+        dataset = so_far(*(name for name, _ in summaries))
+        return group_step(dataset, given.group_by, list(filter(None, given.items)), summaries)
+    dataset, measures = so_far(), dict[str, list[str]]()
+    for text in given.unpivot:
+        name, sign, columns = text.partition("=")
+        if not sign:
+            raise InputError(
+                f'--unpivot takes NAME=COLUMNS, as in "gdp=1990..2020" or "bp=bp_*", not "{text}".'
+            )
+        measures.setdefault(name, []).extend(_columns_meant(columns, dataset.full))
+    return unpivot_step(dataset, measures, given.occasion or DEFAULT_OCCASION)
+
+
+def _columns_meant(text: str, table: Table) -> list[str]:
+    """A name, FIRST..LAST in the table's order, a pattern with *, or several with commas."""
+    keys = list(table.by_name)
+    if text in keys:
+        return [text]
+    if "," in text:
+        return [key for part in text.split(",") for key in _columns_meant(part.strip(), table)]
+    if _RANGE in text:
+        ends = sorted(keys.index(table.column(end.strip()).name) for end in text.split(_RANGE, 1))
+        return keys[ends[0] : ends[1] + 1]
+    pattern = text.replace("[", "[[]")
+    return [key for key in keys if fnmatchcase(key, pattern)] or [table.column(text).name]
+
+
+def _for_second_columns(options: RecipeOptions, names: Names) -> RecipeOptions:
+    """A summary can have the name of the column that it uses up, as in "qty=sum([qty])"."""
+    for name in names.values():
+        if any(text.startswith(f"{name}=") for text in options.filter):
+            raise InputError(
+                f'--filter: "{name}" could be the old column or the new one. '
+                "Give the new one another name."
+            )
+    keys = {name: key for key, name in names.items()}
+    rename = [
+        next((key + text[len(n) :] for n, key in keys.items() if text.startswith(f"{n}=")), text)
+        for text in options.rename
+    ]
+    return replace(options, leave_out=[keys.get(n, n) for n in options.leave_out], rename=rename)
 
 
 def _look_up(

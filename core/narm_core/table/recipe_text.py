@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
+from narm_core.table.formulas.syntax import with_columns_renamed
 from narm_core.table.options import Edits, RowFilter
 from narm_core.table.preparing import formula_of
 from narm_core.table.recipe.parts import parts_of
-from narm_core.table.recipe.steps import Compute, LookUp, Step
+from narm_core.table.recipe.steps import Compute, Group, LookUp, Step, Unpivot
 from narm_core.table.words import counted, listed
 
 _MOST_NAMED = 4
@@ -31,7 +32,7 @@ def recipe_lines(dataset: Dataset) -> list[Line]:
 
 
 def filter_text(dataset: Dataset, row_filter: RowFilter) -> str:
-    name, column = dataset.shown_name(row_filter.column), dataset.full.column(row_filter.column)
+    name, column = dataset.shown_name(row_filter.column), dataset.column(row_filter.column)
     if not column.is_ordered:
         values = row_filter.values
         if len(values) >= _MOST_NAMED:
@@ -89,6 +90,19 @@ def _step_text(dataset: Dataset, step: Step) -> str:
     if isinstance(step, LookUp):
         columns, keys = ([shown(key) for key in keys] for keys in (step.makes, step.uses))
         return f"Look up {_some(columns)} in {step.table}, by {' and '.join(keys)}"
+    if isinstance(step, Group):
+        ticks = len(dataset.preparation.made[step]) - len(step.summaries)
+        parts = [f"{counted(ticks, 'item')} of {_some(list(map(shown, step.items)))}"] * bool(ticks)
+        parts += [
+            f"{shown(each.column)} = {with_columns_renamed(each.formula, shown)}"
+            for each in step.summaries
+        ]
+        line = f"Group the rows by {' and '.join(map(shown, step.by))}"
+        return f"{line}, with {'; '.join(parts)}" if parts else line
+    if isinstance(step, Unpivot):
+        measures = _some([shown(key) for key, _ in step.measures])
+        span = f"{step.labels[0]} to {step.labels[-1]}"
+        return f"Make a row for each {shown(step.occasion)}, {span}, with {measures}"
     return f"Split the lists in {shown(step.column)} into {counted(len(step.items), 'tick column')}"
 
 

@@ -16,13 +16,12 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import unchecked
 from narm_core.table.formatting import format_number
-from narm_core.table.formulas.syntax import with_columns_renamed
 from narm_core.table.options import Edits, ReadOptions
 from narm_core.table.preparing import with_other
 from narm_core.table.questions import UnclearFile
 from narm_core.table.recipe.parts import appended, column_of, parts_of
 from narm_core.table.recipe.stacking import loosely
-from narm_core.table.recipe.steps import Compute, LookUp, Step
+from narm_core.table.recipe.steps import Group, LookUp, Reshape, Step, Unpivot
 from narm_core.table.table import Column, ColumnType
 
 T = TypeVar("T")
@@ -68,12 +67,13 @@ def treatment_of(dataset: Dataset) -> Treatment:
         for c in read.columns
         if c.missing_codes and c.name not in edits.restored
     }
+    steps = tuple(_with_items_listed(step, dataset) for step in edits.steps)
     design = dataset.design
     # A date that was put together from columns has no name to ask for, so it is guessed again.
     choice = DesignChoice() if design.calendar else design.choice
     return Treatment(
         dataset.options,
-        structs.replace(edits, missing=missing, stacked=(), design=DesignChoice()),
+        structs.replace(edits, missing=missing, stacked=(), steps=steps, design=DesignChoice()),
         DesignRecord(**structs.asdict(choice), guessed=design.is_guess, line=design.line),
         {column.name: column.type for column in read.columns},
         {
@@ -83,6 +83,12 @@ def treatment_of(dataset: Dataset) -> Treatment:
         },
         None if dataset.options == for_other_files(dataset.options) else _checksum(dataset),
     )
+
+
+def _with_items_listed(step: Step, dataset: Dataset) -> Step:
+    if not isinstance(step, Group):
+        return step
+    return structs.replace(step, listed=dataset.preparation.made[step][len(step.summaries) :])
 
 
 def for_other_files(options: ReadOptions) -> ReadOptions:
@@ -159,10 +165,11 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
     """
     recipe, keys = treatment.recipe, _matched_keys(dataset, treatment)
     notes, steps, tables = [], [], {other.name: other for other in others}
+    own = dataset.preparation.made
     for step in recipe.steps:
-        if all(key in keys for key in step.makes):
-            name = recipe.names.get(step.makes[0], step.makes[0])
-            if step not in dataset.edits.steps:
+        if _is_done(step, keys, dataset):
+            name = next(recipe.names.get(key, key) for key in step.makes if key in keys)
+            if not any(keys.get(step.makes[0]) in made for made in own.values()):
                 notes.append(f'The table already has a column "{name}", which is used as it is.')
             continue
         moved = _moved(step, keys)
@@ -214,7 +221,7 @@ def _matched_keys(dataset: Dataset, treatment: Treatment) -> dict[str, str]:
     """For each key of the first table, that of the same column here, where there is one."""
     names = treatment.recipe.names
     made = [key for step in treatment.recipe.steps for key in step.makes]
-    free = {key: dataset.shown_name(key) for key in dataset.full.by_name}
+    free = {key: dataset.shown_name(key) for key in dataset.preparation.columns}
     keys = {key: key for key in treatment.types_read if free.pop(key, None) is not None}
     for alike in (str, loosely):
         by_name = {alike(shown): key for key, shown in free.items()}
@@ -226,15 +233,27 @@ def _matched_keys(dataset: Dataset, treatment: Treatment) -> dict[str, str]:
     return keys
 
 
-def _moved(step: Step, keys: dict[str, str]) -> Step:
-    def key_for(key: str) -> str:
-        return keys.get(key, key)
+def _is_done(step: Step, keys: dict[str, str], dataset: Dataset) -> bool:
+    """Whether the table has what the step makes, as one that was exported after it has."""
+    found = [key in keys for key in step.makes]
+    if isinstance(step, Reshape) and any(found):
+        return all(found) or not all(keys.get(key) in dataset.full.by_name for key in step.uses)
+    return any(found) and all(found)
 
-    if isinstance(step, Compute):
-        return structs.replace(step, formula=with_columns_renamed(step.formula, key_for))
-    if isinstance(step, LookUp):
-        return structs.replace(step, by=tuple((key_for(ours), theirs) for ours, theirs in step.by))
-    return structs.replace(step, column=key_for(step.column))
+
+def _moved(step: Step, keys: dict[str, str]) -> Step:
+    if isinstance(step, Unpivot):
+        step = _for_occasions_found(step, keys)
+    return step.using(lambda key: keys.get(key, key))
+
+
+def _for_occasions_found(step: Unpivot, keys: dict[str, str]) -> Unpivot:
+    """Other data may cover fewer years or visits."""
+    found = [(new, [key if key in keys else None for key in old]) for new, old in step.measures]
+    places = [place for place in range(len(step.labels)) if any(old[place] for _, old in found)]
+    measures = tuple((new, tuple(old[place] for place in places)) for new, old in found if any(old))
+    labels = tuple(step.labels[place] for place in places)
+    return structs.replace(step, labels=labels, measures=measures) if places else step
 
 
 def _translated(treatment: Treatment, keys: dict[str, str], dataset: Dataset) -> Edits:

@@ -58,7 +58,7 @@ class FilterBar(QToolBar):
     def ask(self, parent: QWidget, source_name: str) -> None:
         """Open the dialog for a column's filter."""
         dataset = self._workspace.study.dataset
-        column = replace(dataset.full.column(source_name), name=dataset.shown_name(source_name))
+        column = replace(dataset.column(source_name), name=dataset.shown_name(source_name))
         earlier = next(
             (kept for kept in dataset.edits.filters if kept.column == source_name),
             RowFilter(source_name),

@@ -1,11 +1,12 @@
 """A recipe as its single changes, each of which is a recipe too."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import structs
 
 from narm_core.table.options import Edits, RowFilter
-from narm_core.table.recipe.steps import Step
+from narm_core.table.recipe.steps import Group, Step
 
 _NONE = Edits()
 _IN_ORDER = (
@@ -61,9 +62,9 @@ def overlaid(edits: Edits, later: Edits) -> Edits:
     return structs.replace(edits, **changes)
 
 
-def without(edits: Edits, part: Edits) -> Edits:
-    """Also without what adjusts the columns that the part adds."""
-    gone = {key for step in part.steps for key in step.makes}
+def without(edits: Edits, part: Edits, made: Iterable[str] = ()) -> Edits:
+    """Also without what adjusts the columns that the part has `made`."""
+    gone = set(made)
     unwanted = parts_of(part)
     if edits.file_column and (part.stacked or part.file_column):
         gone.add(edits.file_column)
@@ -85,4 +86,6 @@ def appended(edits: Edits, part: Edits) -> Edits:
 def _subject(entry: str | RowFilter | Step) -> object:
     if isinstance(entry, str):
         return entry
+    if isinstance(entry, Group):
+        return Group(entry.by)
     return entry.column if isinstance(entry, RowFilter) else entry.makes

@@ -42,7 +42,7 @@ class ComputeDialog(StepDialog):
         if key:
             name, formula = dataset.shown_name(key), formula_of(dataset, key)
         usable = usable_in_formula(dataset, key)
-        self._columns = [(shown, dataset.full.column(known)) for shown, known in usable.items()]
+        self._columns = [(shown, dataset.column(known)) for shown, known in usable.items()]
         self.name = QLineEdit(name, placeholderText=self._free_name())
         self.formula = FormulaField(self._columns)
         self.formula.setPlaceholderText(self._example())
@@ -115,7 +115,7 @@ class ComputeDialog(StepDialog):
         return error.cause
 
     def describe(self, edited: Dataset) -> str:
-        return self.contents(edited.full.column(self._key_in(edited)))
+        return self.contents(edited.column(self._key_in(edited)))
 
     def _key_in(self, edited: Dataset) -> str:
         return self._key or edited.edits.steps[-1].makes[0]
@@ -127,10 +127,15 @@ class ComputeDialog(StepDialog):
             return
         key, preparation = self._key_in(edited), edited.preparation
         step = next(step for step in edited.edits.steps if key in step.makes)
-        keys, rows = [key, *step.uses], np.flatnonzero(edited.kept_rows)
-        if step in preparation.along_time:
-            order, rows = preparation.order, preparation.timeline.rows
-            keys += [column.name for column in (order.unit, order.time) if column]
-        columns = edited.full.select(dict.fromkeys(keys)).columns
+        stage, keys = preparation.stage_of[step], [key, *step.uses]
+        rows = (
+            np.flatnonzero(edited.kept_rows)
+            if stage is preparation.stage
+            else np.arange(stage.rows)
+        )
+        if stage.is_along_time:
+            order, rows = stage.order, stage.timeline.rows
+            keys += [c.name for c in (order.unit, order.time) if c and c.name in stage.columns]
+        columns = stage.table.select(dict.fromkeys(keys)).columns
         table = Table(tuple(replace(c, name=edited.shown_name(c.name)) for c in columns))
         self.grid.set_table(table, rows[:_ROWS_SHOWN])

@@ -1,16 +1,27 @@
 """What the step dialogs share: each choice is tried at once, and nothing changes before OK."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QLabel,
+    QVBoxLayout,
+    QWidget,
+)
 
 from narm_core.errors import InputError
 from narm_core.table.dataset import Dataset
-from narm_core.table.table import Column
+from narm_core.table.table import Column, Table
 from narm_ui.editor import Edit
 from narm_ui.widgets.buttons import dialog_buttons
-from narm_ui.widgets.column_words import ColumnWords
+from narm_ui.widgets.column_words import ColumnWords, type_icon
+from narm_ui.widgets.grid import TableGrid
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label
 from narm_ui.worker import Worker
@@ -20,7 +31,41 @@ _PAUSE_MS = 150
 _ICON_SIZE = 18
 _MOST_SENTENCES = _MOST_VALUES_NAMED = 4
 _LONGEST_VALUE = 30
+_ROWS_SHOWN, _COLUMNS_SHOWN = 200, 100
 _Button = QDialogButtonBox.StandardButton
+
+
+def narrow_choice(texts: Iterable[str], letters: int = 14) -> QComboBox:
+    """A long entry does not widen it."""
+    choice = QComboBox()
+    choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    choice.setMinimumContentsLength(letters)
+    choice.addItems(list(texts))
+    return choice
+
+
+def column_choice(
+    dataset: Dataset, columns: Iterable[Column], first: Iterable[str], letters: int = 14
+) -> QComboBox:
+    """Each column's data is its key. The `first` entries have none."""
+    choice = narrow_choice(first, letters)
+    for column in columns:
+        choice.addItem(type_icon(column.type), dataset.shown_name(column.name), column.name)
+    return choice
+
+
+def show_rows(grid: TableGrid, dataset: Dataset | None, first: Iterable[str] = ()) -> None:
+    """The start of the table, with some columns first. Without one, the last stays, greyed."""
+    grid.setEnabled(dataset is not None)
+    if dataset is not None:
+        columns = dataset.full.by_name
+        keys = [key for key in dict.fromkeys([*first, *columns]) if key in columns]
+        rows = np.flatnonzero(dataset.kept_rows)[:_ROWS_SHOWN]
+        shown = (
+            replace(columns[key].take(rows), name=dataset.shown_name(key))
+            for key in keys[:_COLUMNS_SHOWN]
+        )
+        grid.set_table(Table(tuple(shown)))
 
 
 class StepDialog(QDialog):

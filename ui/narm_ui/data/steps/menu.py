@@ -11,15 +11,19 @@ from narm_core.table.design.model import DesignChoice
 from narm_core.table.formulas.syntax import bracketed
 from narm_core.table.options import Edits
 from narm_core.table.preparing import free_name, with_split
-from narm_core.table.recipe.steps import Compute
+from narm_core.table.recipe.steps import Compute, Group, Reshape, Unpivot
 from narm_core.table.replay import treated_like
+from narm_core.table.reshaping import with_grouped
 from narm_ui.data.steps.computing import ComputeDialog
 from narm_ui.data.steps.dialog import StepDialog
+from narm_ui.data.steps.grouping import GroupDialog
+from narm_ui.data.steps.lookahead import LookaheadDialog, can_look_ahead
 from narm_ui.data.steps.looking_up import LookUpDialog
 from narm_ui.data.steps.ordering import OrderDialog, can_order
 from narm_ui.data.steps.recoding import RecodeDialog
 from narm_ui.data.steps.row_meaning import RowMeaningDialog
 from narm_ui.data.steps.stacking import StackDialog
+from narm_ui.data.steps.unpivoting import UnpivotDialog
 from narm_ui.widgets.files import ask_save_path
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows
@@ -33,8 +37,8 @@ _MEAN_OF = 7
 
 def can_change(part: Edits) -> bool:
     """Whether a step has a dialog to go back to."""
-    is_formula = any(isinstance(step, Compute) for step in part.steps)
-    return bool(is_formula or part.recodes or part.orders or part.filters) or _is_row_meaning(part)
+    has_dialog = any(isinstance(step, Compute | Reshape) for step in part.steps)
+    return bool(has_dialog or part.recodes or part.orders or part.filters) or _is_row_meaning(part)
 
 
 def _is_row_meaning(part: Edits) -> bool:
@@ -55,9 +59,12 @@ class StepMenu(QMenu):
         dataset, key = self._workspace.study.dataset, self.key
         column = dataset.full.column(key)
         name = without_mnemonics(dataset.shown_name(key)[:_LONGEST_NAME])
+        is_number = column.type in ("numeric", "ordinal") or set(column.labels) == {"0", "1"}
         self.clear()
         self.addAction(icon("function"), self.tr("&Computed column…"), lambda: self.compute())
-        self._fill_in_time(name, is_number=column.type in ("numeric", "ordinal"))
+        self._fill_in_time(name, is_number=is_number)
+        ahead = self.in_time.addAction(self.tr("&Happens within the next…"), self.look_ahead)
+        ahead.setEnabled(can_look_ahead(column))
         self.addSeparator()
         self.addAction(self.tr("&Recode {0}…").format(name), partial(self.recode, key))
         if can_order(column):
@@ -69,6 +76,10 @@ class StepMenu(QMenu):
                 self.tr("Sp&lit the lists in {0}").format(name), partial(self.split, key)
             )
         self.addSeparator()
+        self.addAction(icon("group"), self.tr("&Group rows…"), lambda: self.group())
+        self.addAction(
+            icon("table-pivot"), self.tr("&Turn columns into rows…"), lambda: self.unpivot()
+        )
         self.addAction(icon("counter"), self.tr("Cou&nted rows…"), self.ask_count)
         self.addAction(icon("table-row-plus-after"), self.tr("&Stack files below…"), self.stack)
         look_up = self.tr("Look &up columns in another file…")
@@ -138,6 +149,23 @@ class StepMenu(QMenu):
     def split(self, key: str) -> None:
         self._workspace.editor.apply(partial(with_split, name=key), title=self.tr("the split"))
 
+    def look_ahead(self) -> None:
+        key = self.key
+        self._open(
+            lambda work, page: LookaheadDialog(work, page, work.study.dataset.shown_name(key))
+        )
+
+    def group(self, earlier: Group | None = None) -> None:
+        self._open(partial(GroupDialog, earlier=earlier))
+
+    def group_lines(self, order: str, item: str) -> None:
+        """At once, as the notice on till lines offers."""
+        edit = partial(with_grouped, by=[order], items=[item])
+        self._workspace.editor.apply(edit, title=self.tr("grouping the rows"))
+
+    def unpivot(self, earlier: Unpivot | None = None) -> None:
+        self._open(partial(UnpivotDialog, earlier=earlier))
+
     def ask_row_meaning(self) -> None:
         self._open(RowMeaningDialog)
 
@@ -152,7 +180,12 @@ class StepMenu(QMenu):
 
     def change(self, part: Edits) -> None:
         for step in part.steps:
-            self.change_formula(step.makes[0])
+            if isinstance(step, Group):
+                self.group(step)
+            elif isinstance(step, Unpivot):
+                self.unpivot(step)
+            else:
+                self.change_formula(step.makes[0])
         for key in part.recodes:
             self.recode(key)
         for key in part.orders:

@@ -27,7 +27,7 @@ class OrderDialog(StepDialog):
         self._key = key
         self.list = QListWidget()
         self.list.setAccessibleName(self.tr("Values, from low to high"))
-        self.list.addItems(self.dataset.full.column(key).labels)
+        self.list.addItems(self.dataset.column(key).labels)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.setCurrentRow(0)
         self.up = QPushButton(icon("arrow-up"), self.tr("&Up"), autoDefault=False)
@@ -73,6 +73,6 @@ class OrderDialog(StepDialog):
         return partial(with_order, name=self._key, labels=self._labels())
 
     def describe(self, edited: Dataset) -> str:
-        labels = edited.full.column(self._key).labels
+        labels = edited.column(self._key).labels
         example = f"{edited.shown_name(self._key)} ≥ {labels[len(labels) // 2]}"
         return self.tr("Rules can then say: {0}").format(example)

@@ -161,4 +161,4 @@ class RecodeDialog(StepDialog):
         return partial(with_recoding, name=self._key, new_values=self.values.recodes)
 
     def describe(self, edited: Dataset) -> str:
-        return self.contents(edited.full.column(self._key))
+        return self.contents(edited.column(self._key))

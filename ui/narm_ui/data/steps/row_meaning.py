@@ -9,9 +9,8 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import with_row_meaning
 from narm_core.table.table import Column
-from narm_ui.data.steps.dialog import StepDialog
+from narm_ui.data.steps.dialog import StepDialog, column_choice
 from narm_ui.editor import Edit
-from narm_ui.widgets.column_words import type_icon
 from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import plain_label
 from narm_ui.workspace import Workspace
@@ -49,15 +48,7 @@ class RowMeaningDialog(StepDialog):
         self.try_out()
 
     def _choice(self, first: list[str], fits: Callable[[Column], bool]) -> QComboBox:
-        choice = QComboBox()
-        choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        choice.setMinimumContentsLength(30)
-        choice.addItems(first)
-        for column in filter(fits, self.dataset.full.columns):
-            choice.addItem(
-                type_icon(column.type), self.dataset.shown_name(column.name), column.name
-            )
-        return choice
+        return column_choice(self.dataset, filter(fits, self.dataset.full.columns), first, 30)
 
     def _lay_out(self) -> None:
         why = self.tr(
