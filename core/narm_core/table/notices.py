@@ -47,6 +47,7 @@ class Notice:
         "spellings",
         "lone values",
         "counts",
+        "till lines",
     ]
     column: str
     message: str

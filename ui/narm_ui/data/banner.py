@@ -137,6 +137,7 @@ class NoticeBanner(QWidget):
             "strays": self.tr("Re&code…"),
             "mixed": self.tr("Re&code…"),
             "lists": self.tr("&Split it"),
+            "till lines": self.tr("&Group the rows"),
             "counts": self.tr("&Count the rows"),
             "spellings": self.tr("&Unify spellings"),
         }

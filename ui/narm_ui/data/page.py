@@ -225,6 +225,8 @@ class DataPage(QWidget):
         elif notice.kind == "counts":
             edit = partial(with_row_meaning, design=self._dataset.edits.design, count=key)
             self.editor.apply(edit, title=self.tr("counting the rows"))
+        elif notice.kind == "till lines":
+            self.steps.group_lines(key, others[0])
         elif notice.kind == "lists":
             self.steps.split(key)
         elif notice.kind == "spellings":
