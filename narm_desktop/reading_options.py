@@ -40,10 +40,11 @@ def print_notices(dataset: Dataset) -> None:
     for remark in dict.fromkeys(dataset.remarks):
         print_note(remark)
     for notice in dataset.notices:
-        print_note(notice.message + _remedy(notice, dataset.source_name(notice.column)))
+        print_note(notice.message + _remedy(notice, dataset))
 
 
-def _remedy(notice: Notice, column: str) -> str:
+def _remedy(notice: Notice, dataset: Dataset) -> str:
+    column, *others = map(dataset.source_name, (notice.column, *notice.others))
     if notice.fitting_type:
         return f' [--type "{column}={notice.fitting_type}"]'
     option = {
@@ -52,6 +53,8 @@ def _remedy(notice: Notice, column: str) -> str:
         "codes set aside": f'--restore "{column}" keeps them as values',
         "lone values": f'--missing-in "{column}={next(iter(notice.tokens), None)}"',
         "counts": f'--count "{column}"',
+        "till lines": f'--group-by "{column}" --items "{"".join(others)}"; '
+        '--per-group "lines=count()" adds a summary',
         "lists": f'--split "{column}"',
         "spellings": f'--recode "{column}=OLD=>NEW"',
         "unclear dates": "--dates day-first or month-first or year-first",

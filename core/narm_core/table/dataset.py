@@ -23,6 +23,7 @@ from narm_core.table.recipe.ordering import order_note
 from narm_core.table.recipe.preparation import Preparation
 from narm_core.table.recipe.steps import Compute, Group, Split
 from narm_core.table.recipe.ties import ties
+from narm_core.table.recipe.till_lines import till_notice
 from narm_core.table.table import Column, Table
 
 
@@ -147,9 +148,11 @@ class Dataset:
         formulas = set(map(self.shown_name, self.formulas))
         table = _without_items(c for c in self.table.columns if c.name not in formulas)
         restored = set(map(self.shown_name, edits.restored))
+        lines = None if self.used_up or self.preparation.count else till_notice(table)
+        found = notices_for(table, [self.shown_name(name) for name in chosen])
         return tuple(
             notice
-            for notice in notices_for(table, [self.shown_name(name) for name in chosen])
+            for notice in filter(None, [lines, *found])
             if notice.kind != "missing code" or notice.column not in restored
         )
 

@@ -1,5 +1,6 @@
 """Asking what comes before an event in a series, and not what goes with it."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -114,3 +115,12 @@ def offer_text(offer: Lookahead) -> str:
         "moment that it happens. To find what comes before it, ask whether it happens within the "
         f"next {offer.span_text}."
     )
+
+
+def event_advice(dataset: Dataset, thens: Iterable[str]) -> Iterator[str]:
+    """For each COLUMN or COLUMN=VALUE of `--then` that is a rare event: the offer, as options."""
+    for then in thens:
+        name, _, value = (then, "", "") if then in dataset.table.by_name else then.partition("=")
+        if offer := rare_event(dataset, name.strip(), value.strip() or None):
+            new = offer.name_in(dataset)
+            yield f'{offer_text(offer)} [--compute "{new}={offer.formula}" --then "{new}=yes"]'

@@ -1,10 +1,12 @@
+import shlex
+
 import numpy as np
 import pandas as pd
 
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import with_row_meaning
-from narm_core.table.events import rare_event
+from narm_core.table.events import event_advice, rare_event
 from narm_core.table.preparing import with_computed
 from tests.core.reading.opening import cells
 from tests.support import table_of
@@ -33,3 +35,12 @@ def test_nothing_is_offered_for_a_common_state_few_events_or_independent_rows():
     assert rare_event(machine(300), "state", "up") is None
     assert rare_event(machine(300), "at") is None
     assert rare_event(machine(300, DesignChoice(independent=True)), "state") is None
+
+
+def test_the_advice_on_the_command_line_can_be_pasted():
+    dataset = machine(300)
+    (advice,) = event_advice(dataset, ["at>=2024-01-05", "state"])
+    compute, then = shlex.split(advice[advice.index("[--compute") + 1 : -1])[1::2]
+    name, _, formula = compute.partition("=")
+    assert then == f"{name}=yes"
+    assert with_computed(dataset, name, formula).table.column(name).label_counts[1] == 120

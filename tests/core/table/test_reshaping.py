@@ -23,7 +23,7 @@ from narm_core.table.recipe_arguments import table_arguments
 from narm_core.table.recipe_text import recipe_lines
 from narm_core.table.replay import treated_like
 from narm_core.table.reshaping import with_grouped, with_unpivoted
-from narm_desktop.cli import _parser
+from narm_desktop.cli import _parser, main
 from tests.core.reading.opening import cells, read
 from tests.support import table_of
 
@@ -236,3 +236,9 @@ def test_python_takes_the_steps_as_keywords():
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 4)), columns=list("abcd"))
     long = narm_core.mine(wide, unpivot={"x": "a..b", "y": ["c", "d"]}, occasion="turn").run
     assert list(long.dataset.table.by_name) == ["row", "turn", "x", "y"]
+
+
+def test_inspect_names_the_options_for_till_lines(tmp_path, capsys):
+    lines().to_csv(tmp_path / "till.csv", index=False)
+    assert main(["inspect", str(tmp_path / "till.csv")]) == 0
+    assert '--group-by "order" --items "item"; --per-group' in capsys.readouterr().err

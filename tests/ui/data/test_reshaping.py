@@ -64,3 +64,10 @@ def test_the_column_for_what_comes_before_an_event_is_handed_on(qtbot):
     assert "yes (30)" in outcome(browser, dialog)
     confirm(browser, dialog)
     assert added == ["state it's down within 3 hours"] == list(browser.table.by_name)[2:]
+
+
+def test_till_lines_are_grouped_with_one_click(qtbot):
+    browser = Browser(qtbot, Dataset("till", table_of(**lines())))
+    assert browser.page.banner.step.text() == "&Group the rows"
+    browser.page.banner.step.click()
+    assert (browser.table.rows, len(browser.table.columns)) == (200, 21)

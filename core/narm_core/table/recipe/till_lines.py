@@ -6,6 +6,7 @@ import numpy as np
 
 from narm_core.table.design.identifiers import may_be_serial
 from narm_core.table.formulas.aggregates import Groups
+from narm_core.table.notices import Notice
 from narm_core.table.recipe.grouping import cell_numbers, groups_of
 from narm_core.table.table import Column, Table
 
@@ -40,6 +41,16 @@ def till_lines(table: Table) -> TillLines | None:
             items = (c for c in stocks if c is not column and _fills_baskets(c, orders))
             found += [(orders.count, TillLines(column.name, item.name)) for item in items]
     return max(found, key=lambda entry: entry[0])[1] if found else None
+
+
+def till_notice(table: Table) -> Notice | None:
+    if (lines := till_lines(table)) is None:
+        return None
+    message = (
+        f'Each "{lines.order}" has a row for each "{lines.item}" in it, as in a till export. To '
+        "find which items go together, group the rows."
+    )
+    return Notice("till lines", lines.order, message, np.zeros(0, np.int64), others=(lines.item,))
 
 
 def _is_stock(column: Column) -> bool:

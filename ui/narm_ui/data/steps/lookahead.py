@@ -74,7 +74,7 @@ class LookaheadDialog(StepDialog):
         self.body.addWidget(heading(self._name, wrap=True))
         self.body.addLayout(form)
         self.body.addStretch(1)
-        resize_within_screen(self, 520, 300)
+        resize_within_screen(self, 520, 250)
 
     @property
     def chosen(self) -> Lookahead:
