@@ -27,7 +27,7 @@ LANGUAGES = [
     path.stem.removeprefix("narm_") for path in HERE.parent.glob("resources/*/translations/*.qm")
 ]
 UNUSED_MODULES = """
-    tkinter readline curses sqlite3 ssl _ssl _hashlib lib2to3 pydoc_data xmlrpc setuptools
+    tkinter readline curses ssl _ssl _hashlib lib2to3 pydoc_data xmlrpc setuptools
     pkg_resources numpy.f2py numba.cuda.tests numba.np.ufunc.tbbpool numba.np.ufunc.omppool
     pandas.io.formats.style pandas.plotting._matplotlib pyqtgraph.examples pyqtgraph.opengl
     lxml.html lxml.isoschematron lxml.objectify lxml.sax
@@ -160,8 +160,8 @@ if sys.platform == "darwin":
             # Both would otherwise be taken from `narm`, the console program beside it.
             "CFBundleExecutable": "narm-desktop",
             "LSBackgroundOnly": False,
-            # The oldest that the wheels of numpy and Qt are built for.
-            "LSMinimumSystemVersion": "14.0",
+            # The oldest that Qt runs on, though its wheels are tagged for 14.0.
+            "LSMinimumSystemVersion": "14.4",
             "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [
                 {"CFBundleTypeRole": "Editor", "LSItemContentTypes": [project_type]},

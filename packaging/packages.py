@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import time
 from pathlib import Path
 
 from narm_core.version import __version__
@@ -13,6 +14,7 @@ from narm_core.version import __version__
 HERE = Path(__file__).resolve().parent
 FOLDER = "narm-desktop"
 APP = "NARM Desktop.app"
+_DISK_IMAGE_ATTEMPTS, _PAUSE_SECONDS = 6, 10
 
 
 def make_packages(build: Path, dist: Path) -> list[Path]:
@@ -70,5 +72,10 @@ def _macos(build: Path, dist: Path, stem: str) -> list[Path]:
     subprocess.run(["ditto", dist / APP, contents / APP], check=True)
     (contents / "Applications").symlink_to("/Applications")
     create = ["hdiutil", "create", "-volname", "NARM Desktop", "-format", "UDZO"]
-    subprocess.run([*create, "-srcfolder", contents, path], check=True)
+    # On GitHub's runners a malware scan often holds the new volume: "Resource busy".
+    for left in reversed(range(_DISK_IMAGE_ATTEMPTS)):
+        done = subprocess.run([*create, "-ov", "-srcfolder", contents, path], check=not left)
+        if done.returncode == 0:
+            break
+        time.sleep(_PAUSE_SECONDS)
     return [path]

@@ -7,6 +7,7 @@ Needs nothing but Python 3.11 or later.
     test [OPTIONS]  pytest
     lint            ruff, mypy and the import contracts
     build           the standalone application, into dist/
+    fresh           install the newest dependencies elsewhere, and self-test that
     wine            the Windows tests, build and installer, under Wine on Debian
     screenshots     the manual's pictures, into docs/images/
     benchmark ...   the benchmarks, with the peers installed
@@ -86,8 +87,8 @@ def provide_for_linux(task: str) -> None:
 def check_mac() -> None:
     """For any other Mac some pinned packages have no wheel, and fail only while compiling."""
     version, _, processor = platform.mac_ver()
-    if processor != "arm64" or int(version.partition(".")[0]) < 14:
-        sys.exit("On a Mac, NARM Desktop needs Apple silicon and macOS 14 or later.")
+    if processor != "arm64" or tuple(map(int, version.split("."))) < (14, 4):
+        sys.exit("On a Mac, NARM Desktop needs Apple silicon and macOS 14.4 or later.")
 
 
 def provide_environment(groups: list[str]) -> None:
@@ -118,6 +119,7 @@ def main() -> None:
             [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
         ),
         "build": ([], [["python", "packaging/build.py"]]),
+        "fresh": ([], [["python", "packaging/try_fresh.py"]]),
         "wine": ([], [["python", "scripts/wine.py"]]),
         "screenshots": ([], [["python", "scripts/screenshots.py"]]),
         "benchmark": (["peers"], [["python", "-m", "benchmarks"]]),

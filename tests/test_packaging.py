@@ -1,5 +1,7 @@
 import platform
 import runpy
+import subprocess
+import time
 import tomllib
 from importlib.metadata import PathDistribution, distribution
 from pathlib import Path
@@ -53,11 +55,34 @@ def test_without_nsis_the_portable_package_is_made_and_the_rest_explained(
     assert "needs NSIS" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("mac", [("13.6", (), "arm64"), ("15.1", (), "x86_64")])
+@pytest.mark.parametrize(
+    "mac", [("13.6", (), "arm64"), ("14.3.1", (), "arm64"), ("15.1", (), "x86_64")]
+)
 def test_a_mac_that_cannot_run_it_is_told_so_before_anything_is_installed(monkeypatch, mac):
     check = script("scripts/run.py")["check_mac"]
-    monkeypatch.setattr(platform, "mac_ver", lambda: ("14.0", (), "arm64"))
+    monkeypatch.setattr(platform, "mac_ver", lambda: ("14.4", (), "arm64"))
     check()
     monkeypatch.setattr(platform, "mac_ver", lambda: mac)
-    with pytest.raises(SystemExit, match="Apple silicon and macOS 14"):
+    with pytest.raises(SystemExit, match=r"Apple silicon and macOS 14.4"):
         check()
+
+
+@pytest.mark.parametrize("failures", [2, 99])
+def test_a_busy_disk_image_is_tried_again(tmp_path, monkeypatch, failures):
+    attempts = []
+
+    def run(command, check):
+        attempts.extend(command[:1] * (command[0] == "hdiutil"))
+        done = subprocess.CompletedProcess(command, int(0 < len(attempts) <= failures))
+        return (check and done.check_returncode()) or done
+
+    monkeypatch.setattr(subprocess, "run", run)
+    monkeypatch.setattr(time, "sleep", lambda _seconds: None)
+    monkeypatch.setattr(Path, "symlink_to", lambda *_: None)
+    make = script("packaging/packages.py")["_macos"]
+    if failures == 2:
+        assert make(tmp_path, tmp_path, "narm") == [tmp_path / "narm.dmg"]
+    else:
+        with pytest.raises(subprocess.CalledProcessError):
+            make(tmp_path, tmp_path, "narm")
+    assert len(attempts) == min(failures + 1, 6)

@@ -43,6 +43,9 @@ jobs:
       - run: python scripts/run.py build
       - name: Self-test the built application
         run: ${{ matrix.self-test }} --self-test
+      - if: runner.os == 'Linux'
+        name: Self-test an install with the newest dependencies
+        run: xvfb-run -a -s "-screen 0 1366x768x24" python scripts/run.py fresh
       - if: runner.os == 'Windows'
         name: Install, open a project by its file type, and uninstall
         run: python packaging/windows/try_installer.py dist/*-setup.exe
