@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from itertools import islice
+from typing import cast
 
 import numpy as np
 
@@ -11,15 +12,15 @@ from narm_core.errors import InputError
 from narm_core.reading.formats import TEXT, WORKBOOK
 from narm_core.reading.guessing import is_unmeasured
 from narm_core.reading.readers.request import Reason, Request, RowAside
+from narm_core.reading.readers.rows import taken, texts_of
 from narm_core.reading.row_choices import OFFERS
-from narm_core.reading.summaries import Summaries, find_summaries
+from narm_core.reading.summaries import SHORT_TABLE, find_summaries
 from narm_core.table.cells import Cells
-from narm_core.table.formatting import format_date, format_number
 from narm_core.table.numerals import is_number
 from narm_core.table.table import Table
 from narm_core.table.words import counted, listed, quoted
 
-_CELLS_SHOWN, _NUMBERS_LISTED = 12, 5
+_CELLS_SHOWN, _NUMBERS_LISTED, _MOST_OPTIONS = 12, 5, 20
 _REASONS: dict[Reason, str] = {
     "heading": "with headings or units in place of values",
     "total": "with totals of other rows",
@@ -44,26 +45,23 @@ def table_of_cases(
     more: dict[int, Reason] = dict.fromkeys(
         found.hidden_rows if options.skip_hidden else (), "hidden"
     )
-    summaries = Summaries({})
+    doubtful = set(np.flatnonzero(np.isin(found.file_rows, found.odd_rows)).tolist())
     if found.format in (TEXT, WORKBOOK):
         summaries = find_summaries(table, at_the_end=options.skip_last != 0)
-        more |= {int(left[row]): "heading" for row in _headings(table)}
-        more |= {int(left[row]): kind for row, kind in summaries.rows.items()}
+        guessed = dict.fromkeys(_headings(table), "heading") | summaries.rows
+        # A few rows of a known table are too few to show anything by themselves.
+        if not options.columns or table.rows > SHORT_TABLE:
+            more |= {int(left[row]): cast(Reason, kind) for row, kind in guessed.items()}
+        doubtful |= {int(left[row]) for row in (*guessed, *summaries.possible)}
     more |= {number - 1: "chosen" for number in options.skip_rows if number - 1 not in more}
     if more := {row: reason for row, reason in more.items() if row not in kept}:
         reasons = more | reasons
         table, _ = _without(request, columns, reasons, typed)
     found.rows_aside = [RowAside(r + 1, reasons[r], _text(columns, r)) for r in sorted(reasons)]
+    found.doubtful = [row + 1 for row in sorted(doubtful - kept - reasons.keys())]
     _note(request)
-    if summaries.possible_total is not None and (row := left[summaries.possible_total]) not in {
-        *kept,
-        *reasons,
-    }:
-        request.note(
-            f"The last row, {quoted([_text(columns, row)])}, looks like a total, but counts as "
-            "data. To drop it, set it aside in the reading options.",
-            f"--skip-row {row + 1}",
-        )
+    if found.doubtful:
+        _note_doubts(request, columns)
     return table
 
 
@@ -77,16 +75,8 @@ def _without(
     is_case[list(reasons)] = False
     if not is_case.any():
         raise InputError(f'"{request.name}" has no rows of data once the others are set aside.')
-    cases = [_tidied(cells.take(is_case)) for cells in columns] if reasons else columns
+    cases = [taken(cells, is_case) for cells in columns] if reasons else columns
     return typed(cases), np.flatnonzero(is_case)
-
-
-def _tidied(cells: Cells) -> Cells:
-    """Without the words that only the other rows had."""
-    gone = cells.word_counts == 0
-    if cells.declared not in ("categorical", "ordinal"):
-        cells = cells.without([cells.words[code] for code in np.flatnonzero(gone).tolist()])
-    return cells if cells.number_count else replace(cells, numbers=None)
 
 
 def _headings(table: Table) -> list[int]:
@@ -117,12 +107,29 @@ def _headings(table: Table) -> list[int]:
 
 
 def _text(columns: Sequence[Cells], row: int) -> str:
-    def shown(cells: Cells) -> str:
-        if cells.numbers is not None and not np.isnan(number := cells.numbers[row]):
-            return format_date(number) if cells.declared == "date" else format_number(number)
-        return cells.words[cells.codes[row]] if cells.codes[row] >= 0 else ""
+    texts = (texts_of(cells, slice(row, row + 1))[0] for cells in columns)
+    return ", ".join(islice(filter(None, texts), _CELLS_SHOWN))
 
-    return ", ".join(filter(None, map(shown, columns[:_CELLS_SHOWN])))
+
+def _rows_named(numbers: Sequence[int], texts: Sequence[str]) -> str:
+    first = listed(list(map(str, numbers[:_NUMBERS_LISTED])), len(numbers))
+    return f"{quoted(texts, 2)} ({'rows' if numbers[1:] else 'row'} {first})"
+
+
+def _note_doubts(request: Request, columns: Sequence[Cells]) -> None:
+    """Its option drops them: a range if they are the last rows, and else their numbers."""
+    found, numbers = request.found, request.found.doubtful
+    option = " ".join(f"--skip-row {number}" for number in numbers[:_MOST_OPTIONS])
+    gone = {*numbers, *(row.number for row in found.rows_aside)}
+    last = next((n for n in range(len(found.file_rows), 0, -1) if n not in gone), None)
+    if found.area and last and last < numbers[0]:
+        option += f", or --range {found.area._replace(bottom=int(found.file_rows[last - 1]) + 1)}"
+    texts = [_text(columns, number - 1) for number in numbers[:2]] + [""] * (len(numbers) - 2)
+    request.note(
+        f"Kept {counted(len(numbers), 'row')} that may hold headings, totals or notes in place of "
+        f"cases: {_rows_named(numbers, texts)}. {OFFERS['range']}",
+        option,
+    )
 
 
 def _note(request: Request) -> None:
@@ -130,11 +137,20 @@ def _note(request: Request) -> None:
     for row in request.found.rows_aside:
         groups[row.reason].append(row)
     for reason, rows in groups.items():
-        numbers = listed([f"{row.number}" for row in rows[:_NUMBERS_LISTED]], len(rows))
+        which = _rows_named([row.number for row in rows], [row.text for row in rows])
         request.note(
-            f"Set aside {counted(len(rows), 'row')} {_REASONS[reason]}: "
-            f"{quoted([row.text for row in rows], 2)} ({'rows' if rows[1:] else 'row'} {numbers}).",
+            f"Set aside {counted(len(rows), 'row')} {_REASONS[reason]}: {which}.",
             "" if reason == "chosen" else "--keep-row N",
+        )
+    # A row that heads a section has one cell, and one that heads a table has several.
+    area, headings = request.found.area, enumerate(groups["heading"], 1)
+    inner = [row.number for at, row in headings if row.number > at + 2 and ", " in row.text]
+    if area and inner:
+        end = int(request.found.file_rows[inner[0] - 1])
+        request.note(
+            f"Another table may begin in row {end + 1:,} of the file, and is read as part of the "
+            f"first. {OFFERS['range']}",
+            f"--range {area._replace(bottom=end)}",
         )
     aside = {row.number - 1 for row in request.found.rows_aside}
     if not request.options.skip_hidden and (hidden := set(request.found.hidden_rows) - aside):

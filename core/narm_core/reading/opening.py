@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from narm_core.errors import InputError
-from narm_core.reading.formats import TEXT, WORKBOOK, format_of
+from narm_core.reading.formats import ARCHIVE, TEXT
 from narm_core.reading.readers.request import Request
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_edits
@@ -14,7 +14,6 @@ from narm_core.table.limits import check_size
 from narm_core.table.options import Edits, ReadOptions
 
 _NO_OPTIONS, _NO_EDITS = ReadOptions(), Edits()
-_SIGNATURE_BYTES = 1 << 18
 
 
 def open_dataset(
@@ -29,18 +28,12 @@ def read_dataset(request: Request, left_out: Collection[str] = ()) -> Dataset:
     # The readers bring in pandas, which the first window should not wait for.
     from narm_core.reading.cases import table_of_cases
     from narm_core.reading.column_types import typed_table
-    from narm_core.reading.readers.registry import READERS
+    from narm_core.reading.readers.baskets import Baskets
+    from narm_core.reading.readers.registry import read_columns
 
     _check_options(request.options)
     try:
-        with request.open() as stream:
-            start = stream.read(_SIGNATURE_BYTES)
-        request.found.format = format_of(request.name, start)
-        if request.options.sheet is not None and request.found.format is not WORKBOOK:
-            raise InputError(
-                f'"{request.name}" is no workbook, so it has no sheets to choose from.'
-            )
-        columns = READERS[request.found.format](request)
+        columns = read_columns(request)
         if not columns or not len(columns[0].codes):
             raise InputError(
                 f'"{request.name}" has no rows of data. Check that it was saved completely.'
@@ -54,7 +47,10 @@ def read_dataset(request: Request, left_out: Collection[str] = ()) -> Dataset:
             checkpoint=request.check_stop,
             note=request.note,
         )
-        table = table_of_cases(request, columns, typed)
+        first = columns[0]
+        table = (
+            first.table if isinstance(first, Baskets) else table_of_cases(request, columns, typed)
+        )
     except OSError as error:
         raise _unreadable(request, error) from error
     except MemoryError as error:
@@ -64,7 +60,8 @@ def read_dataset(request: Request, left_out: Collection[str] = ()) -> Dataset:
         ) from error
     path = "" if request.content is not None else str(request.path.resolve())
     notes = tuple(request.found.notes)
-    return Dataset(request.path.stem, table, path, request.options, notes=notes)
+    name = Path(request.path.stem) if request.path.suffix in ARCHIVE.suffixes[1:] else request.path
+    return Dataset(name.stem, table, path, request.options, notes=notes)
 
 
 def _check_options(options: ReadOptions) -> None:
@@ -76,8 +73,8 @@ def _check_options(options: ReadOptions) -> None:
             "The separator must be comma, semicolon, tab, pipe, space or one plain character, "
             f'not "{separator}".'
         )
-    if min(options.header_row or 0, options.skip_last or 0) < 0:
-        raise InputError("The header row and the number of rows to skip cannot be negative.")
+    if min(options.header_row or 0, options.skip_last or 0, options.heading_rows or 0) < 0:
+        raise InputError("The header row and the numbers of rows cannot be negative.")
 
 
 def _unreadable(request: Request, error: OSError) -> InputError:

@@ -9,12 +9,13 @@ from msgspec import structs
 from narm_core.reading.readers.request import RowAside
 from narm_core.table.options import ReadOptions
 
-Offer: TypeAlias = Literal["skip_hidden", "baskets"]
-"""A reading option that a note suggests turning on."""
+Offer: TypeAlias = Literal["skip_hidden", "baskets", "range"]
+"""A reading option that a note suggests."""
 
 OFFERS: dict[Offer, str] = {
     "skip_hidden": "They are mined like the others.",
     "baskets": "Read as baskets, they would give rules about the items.",
+    "range": "You can point at the table in the reading options.",
 }
 """The sentence with which such a note ends. A project keeps its notes as text alone."""
 

@@ -27,6 +27,7 @@ _ODD_LABEL = 0.0005
 """The chance that a case has a label that is out of place."""
 _LIKELY = 0.005
 """Enough for each of two rows that follow one another."""
+_COMMON = 0.05
 _MOST_AT_THE_END = 10
 _MOST_COLUMNS, _MOST_LABEL_COLUMNS = 24, 4
 _MOST_PLACES = 4
@@ -34,7 +35,7 @@ _MOST_LEVELS = 8
 _GROUPS_COMPARED = 12
 _LONGEST_CHAIN = 5_000
 _LONG_TABLE = 20_000
-_SHORT_TABLE = 20
+SHORT_TABLE = 20
 """Up to so many rows with names of their own are a summary already, in which a total belongs."""
 
 _STATISTICS: dict[str, Callable[[Floats], float]] = {
@@ -56,8 +57,8 @@ _STATISTICS: dict[str, Callable[[Floats], float]] = {
 @dataclass(frozen=True)
 class Summaries:
     rows: dict[int, Kind]
-    possible_total: int | None = None
-    """A last row that adds up, though it could do so by chance."""
+    possible: Sequence[int] = ()
+    """Rows that look like summaries, though cases could too."""
 
 
 @np.errstate(all="ignore")
@@ -75,23 +76,20 @@ def find_summaries(table: Table, at_the_end: bool = True) -> Summaries:
             break
         found |= of_groups
         rows = rows.without(list(of_groups))
+    possible = [part for total in found for part in rows.breakdowns.get(total, ())]
     if not at_the_end or len(rows.left) < 3:
-        return Summaries(found)
+        return Summaries(found, possible)
     last, row, above = rows.last_block(), int(rows.left[-1]), rows.left[:-1]
-    is_short = not found and table.rows <= _SHORT_TABLE
-    if (not last or (is_short and last == {row: "total"})) and rows.has_own_name(row, above):
-        is_possible = rows.may_sum_up(row) and rows.total_chance(row, above) < _POSSIBLE
-        if is_possible:
-            return Summaries(found, row)
-    found |= last
-    rows = rows.without(list(last))
-    first, others = int(rows.left[0]), rows.left[1:]
-    if not is_short and rows.may_sum_up(first):
-        if rows.total_chance(first, others) < _PLAIN**2:
-            found[first] = "total"
-        elif rows.has_odd_label(first, others) and rows.mean_chance(first, others) < _PLAIN:
-            found[first] = "statistic"
-    return Summaries(found)
+    is_short = not found and table.rows <= SHORT_TABLE
+    is_middling = last == {row: "statistic"} and rows.has_common_values(row, above)
+    is_weak = not last or (is_short and last == {row: "total"})
+    is_named = is_weak and rows.has_own_name(row, above) and rows.may_sum_up(row)
+    if is_middling or (is_named and rows.total_chance(row, above) < _POSSIBLE):
+        return Summaries(found, [*possible, row])
+    first = rows.without(list(last)).first_summary()
+    if is_short:
+        return Summaries(found | last, [*possible, *first])
+    return Summaries(found | last | first, possible)
 
 
 def _ends_with_counts(table: Table) -> bool:
@@ -111,6 +109,8 @@ class _Rows:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.left: Ints = np.arange(table.rows)
+        self.breakdowns: dict[int, list[int]] = {}
+        """For a total, the rows that add up to it a second time, beside more rows that do."""
 
     def without(self, rows: Sequence[int]) -> "_Rows":
         return self._of(np.setdiff1d(self.left, rows, assume_unique=True)) if rows else self
@@ -157,6 +157,11 @@ class _Rows:
         is_full = all(column.known[row] for column in self.table.columns)
         return is_named and is_full and not self.has_odd_label(row, above)
 
+    def has_common_values(self, row: int, cases: Ints) -> bool:
+        """Whoever gives the middle answer to every question has the median of all."""
+        are_common = (np.mean(x[cases] == x[row]) > _COMMON for x in self.numbers)
+        return all(are_common) and not self.has_odd_label(row, cases)
+
     def may_sum_up(self, row: int) -> bool:
         """A quick test that spares a long table the arithmetic."""
         if self.table.rows < _LONG_TABLE or any(odd[row] for odd in self._odd_cells):
@@ -194,6 +199,15 @@ class _Rows:
                 if 2 * misfits > len(filled):
                     return 1
         return min(1, chance) if fitting >= max(1, misfits) else 1
+
+    def first_summary(self) -> dict[int, Kind]:
+        row, others = int(self.left[0]), self.left[1:]
+        if not self.may_sum_up(row):
+            return {}
+        if self.total_chance(row, others) < _PLAIN**2:
+            return {row: "total"}
+        is_mean = self.has_odd_label(row, others) and self.mean_chance(row, others) < _PLAIN
+        return {row: "statistic"} if is_mean else {}
 
     def last_block(self) -> dict[int, Kind]:
         """The most rows at the end of which each sums up all the rows before them."""
@@ -264,7 +278,17 @@ class _Rows:
         return other
 
     def _subtotal_chance(self, row: int, group: Ints) -> float:
-        return min(self.total_chance(row, group), self.mean_chance(row, group))
+        """A group can be broken down twice: into towns and countryside, and into regions."""
+        chance = min(self.total_chance(row, group), self.mean_chance(row, group))
+        if chance < 1 or not self.numbers or not 4 <= len(group) <= _LONGEST_CHAIN:
+            return chance
+        values = max(self.numbers, key=lambda x: np.nan_to_num(abs(x[row] - x[group[0]])))
+        cut = 1 + int(np.abs(np.nancumsum(values[group]) - values[row]).argmin())
+        few, many = sorted(np.split(group, [cut]), key=len)
+        if len(few) < 2 or self.total_chance(row, few) == 1:
+            return 1
+        self.breakdowns[row] = few.tolist()
+        return self.total_chance(row, many)
 
     def _figure_chance(self, statistic: Callable[[Floats], float], row: int, group: Ints) -> float:
         """A last visit can repeat the greatest values so far, but has a label like the others."""
@@ -332,7 +356,7 @@ def _fit_of(statistic: Callable[[Floats], float]) -> Callable[[float, Floats], f
         if error <= slack:
             return _chance_of(value, slack, cells)
         # A figure that was typed before the last rows came still has digits that no case has.
-        if len(cells) > _SHORT_TABLE / 2 and error < cells.std() / 4 and _is_finer(value, cells):
+        if len(cells) > SHORT_TABLE / 2 and error < cells.std() / 4 and _is_finer(value, cells):
             return _chance_of(value, error, cells) / len(cells)
         return None
 

@@ -26,9 +26,8 @@ def test_briefly(parser, tmp_path):
     assert outcomes == {"table", "refusal"}
 
 
-def test_a_table_below_endless_empty_lines_is_refused():
-    with pytest.raises(InputError, match="Delete the empty lines"):
-        read(" / " * 1_000 + "a,b / 1,2 / 3,4")
+def test_a_table_below_endless_empty_lines_opens():
+    assert read(" / " * 1_000 + "a,b / 1,2 / 3,4").table.rows == 2
 
 
 def test_an_ill_formed_list_of_categories_does_not_hang():

@@ -240,7 +240,7 @@ def test_choices_overrule_what_was_worked_out():
 def test_a_total_that_could_be_data_is_kept_and_told():
     dataset = read("item,n / a,2 / b,3 / Total,5")
     assert dataset.table.rows == 3
-    assert "looks like a total" in dataset.notes[0]
+    assert "Kept 1 row that may" in dataset.notes[0]
     assert read("k,n / a,2 / b,3 / a,1 / b,1 / Total,7").table.rows == 4
     assert read("k,n / a,2 / Total,2 / a,1 / Total,1").table.rows == 4
     assert read("k,n / a,2 / b,3 / a,1 / b,1 / ,8").table.rows == 5

@@ -158,8 +158,8 @@ def test_below_a_total_a_row_with_gaps_is_a_figure_and_a_full_one_is_not(people)
 def test_only_a_last_row_that_adds_up_and_has_a_name_is_pointed_out(people):
     cases, lines = people
     total = cases[:8].sum(0)
-    assert found_in(*rows_of(*lines[:8], ["All", *total])).possible_total == 8
-    assert found_in(*rows_of(*lines[:9])).possible_total is None
+    assert found_in(*rows_of(*lines[:8], ["All", *total])).possible == [8]
+    assert found_in(*rows_of(*lines[:9])).possible == []
     assert list(found_in([None] * 9, [*cases[:8], total]).rows) == [8]
     mean = found_in(*rows_of(*lines[:12], ["Mean", *cases[:12].mean(0).round(2)]))
     assert mean.rows == {12: "statistic"}

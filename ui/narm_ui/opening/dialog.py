@@ -195,7 +195,7 @@ class ImportDialog(QDialog):
 
     def _show_found(self, found: Found) -> None:
         self.form.show_found(found)
-        self.preview.show_raw(found.first_rows)
+        self.preview.show_raw(list(found.excerpt.values()))
         self.preview.show_rows_aside(found.rows_aside)
 
     def _set_result(self, dataset: Dataset | None, status: str) -> None:

@@ -1,6 +1,7 @@
 """The reading options as a form. Each field shows what "Automatic" turned out to mean."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from msgspec import structs
@@ -139,7 +140,7 @@ class OptionsForm(QWidget):
 
     def _header_rows(self, found: Found) -> dict[int, str]:
         entries = {0: self.tr("None")}
-        for number, row in enumerate(found.first_rows[:_HEADER_ROWS_OFFERED], 1):
+        for number, row in enumerate(islice(found.excerpt.values(), _HEADER_ROWS_OFFERED), 1):
             if text := " ".join(", ".join(filter(None, row)).split()):
                 entries[number] = (
                     self.tr("Row {0}").format(number) + f" – {text[:_ROW_TEXT_LENGTH]}"

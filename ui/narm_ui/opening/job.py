@@ -42,7 +42,9 @@ class Reading:
         source = self.source
 
         def attempt(options: ReadOptions) -> tuple[Dataset, None]:
-            return self._read(Request(source.path, options, source.content, stop, self.found)), None
+            return self._read(
+                Request(source.path, options, source.content, stop, self.found, True)
+            ), None
 
         if source.like is None:
             return attempt(source.options)[0]

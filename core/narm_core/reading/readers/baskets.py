@@ -1,27 +1,56 @@
 """Files in which each row lists the items of one case, read as a tick column for each item."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, islice
+from typing import NamedTuple
 
 import numpy as np
 
+from narm_core.arrays import Codes, Mask
+from narm_core.errors import InputError
 from narm_core.reading.readers.profile import Row, filled, is_comment, is_value
-from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.request import Request, RowAside
 from narm_core.reading.readers.rows import note_skipped
+from narm_core.reading.readers.separators import all_rows
 from narm_core.reading.row_choices import OFFERS
 from narm_core.table import limits
-from narm_core.table.cells import Cells
+from narm_core.table.cells import Cells, no_codes
 from narm_core.table.dates import looks_like_date
-from narm_core.table.ticks import TICK_LABELS
-from narm_core.table.words import counted, natural
+from narm_core.table.items import check_items, item_columns
+from narm_core.table.table import Table
+from narm_core.table.words import USUALLY_MISSING, counted, natural, quoted, tidy_all
 
 _FEWEST_BASKETS = 5
 _MOSTLY = 0.9
+_ROWS_AT_A_TIME = 20_000
+_BYTES_AT_A_TIME = 1 << 20
+_ROW_END = "\x00"
+"""No cell holds it. It has the code 0."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Baskets(Cells):
+    """Stands for all the columns of a basket file, which need no typing."""
+
+    table: Table
+
+
+class _Cells(NamedTuple):
+    """All the cells of a file, in its order."""
+
+    words: list[str]
+    codes: Codes
+    rows: Codes
+    firsts: Codes
+    """The place of each row's first cell."""
 
 
 def wants_baskets(request: Request, top: Sequence[Row]) -> bool:
     """Below column names the same cells can be a first, second and third choice, so it asks."""
-    chosen = request.options.baskets
+    chosen, top = request.options.baskets, _without_padding(request, top)
     if chosen is None and request.options.header_row is None and _are_baskets(top):
         if not _has_names(top):
             return True
@@ -34,39 +63,136 @@ def wants_baskets(request: Request, top: Sequence[Row]) -> bool:
 
 def read_baskets(request: Request, top: Sequence[Row], rows: Iterable[Row]) -> list[Cells]:
     """`rows` are all of them, of which `top` are the first."""
+    return _items(request, top, _cells(request, _in_batches(rows)))
+
+
+def read_basket_text(
+    request: Request, top: Sequence[Row], data: bytes, separator: str
+) -> list[Cells]:
+    """Without quotes the text need only be split, which is many times quicker."""
+    if b'"' in data:
+        return read_baskets(request, top, all_rows(data, separator))
+    return _items(request, top, _cells(request, _split(request, data, separator)))
+
+
+def _in_batches(rows: Iterable[Row]) -> Iterator[list[str]]:
+    ended = ((*row, _ROW_END) if row else ("", _ROW_END) for row in rows)
+    while batch := list(chain.from_iterable(islice(ended, _ROWS_AT_A_TIME))):
+        yield batch
+
+
+def _split(request: Request, data: bytes, separator: str) -> Iterator[list[str]]:
+    data, start = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), 0
+    while start < len(data):
+        end = data.find(b"\n", start + _BYTES_AT_A_TIME) + 1 or len(data)
+        text = data[start:end].decode(errors="replace").removesuffix("\n")
+        if separator == " ":
+            text = re.sub(r"(?m)^ +", "", text)
+        yield [*text.replace("\n", separator + _ROW_END + separator).split(separator), _ROW_END]
+        request.progress((start := end) / len(data))
+
+
+def _cells(request: Request, batches: Iterable[list[str]]) -> _Cells:
+    code_of = defaultdict(count(1).__next__, {_ROW_END: 0})
+    parts, cells = [np.zeros(0, np.int32)], 0
+    for batch in batches:
+        request.check_stop()
+        parts.append(np.fromiter(map(code_of.__getitem__, batch), np.int32, len(batch)))
+        if (cells := cells + len(batch)) > limits.MAX_CELLS:
+            raise InputError(
+                f"The baskets have more cells than the limit of {limits.MAX_CELLS:,}. "
+                "Save a copy with fewer rows."
+            )
+    codes = np.concatenate(parts)
+    firsts = np.append(0, np.flatnonzero(codes == 0) + 1).astype(np.int32)
+    rows = np.repeat(np.arange(len(firsts) - 1, dtype=np.int32), np.diff(firsts))
+    return _Cells(["", *tidy_all(list(code_of)[1:])], codes, rows, firsts[:-1])
+
+
+def _items(request: Request, top: Sequence[Row], cells: _Cells) -> list[Cells]:
     request.found.baskets = True
-    first = request.options.header_row
-    if first is None:
-        written = (number for number, row in enumerate(top, 1) if _is_written(row))
-        first = next(written, 0) if _has_names(top) else 0
+    first = _first_basket(request, top, cells)
     note_skipped(request, top[:first], "above the baskets", "--header-row N")
-    skipped = int(_has_keys(_written(top[first:])))
-    holders, count, comments = defaultdict(list), 0, 0
-    for number, row in enumerate(rows):
-        if number >= first and _is_written(row):
-            for item in filter(None, row[skipped:]):
-                holders[item].append(count)
-            count += 1
-        comments += number >= first and is_comment(row)
-        if number % 10_000 == 0:
-            request.check_stop()
-            limits.check_size(count, 1)
-    room = min(limits.MAX_COLUMNS, limits.MAX_CELLS // max(1, count))
-    items = sorted(holders, key=lambda item: -len(holders[item]))[:room]
+    is_written, is_remark = _kinds_of_row(cells)
+    is_basket = is_written & ~is_remark
+    is_basket[:first] = False
+    _set_aside(request, cells, is_basket)
+    baskets = int(np.count_nonzero(is_basket))
+    limits.check_size(baskets, 1)
+    has_keys = _has_keys(_written(_without_padding(request, top[first:])))
+    counts = is_basket[cells.rows]
+    counts[cells.firsts] &= not has_keys
+    codes, rows = cells.codes[counts], cells.rows[counts]
+    used = np.flatnonzero(np.bincount(codes, minlength=1)).tolist()
+    spelled = {code: " ".join(cells.words[code].split()) for code in used}
+    names = set(spelled.values()) - _padding(request)
+    if not names:
+        raise InputError(f'"{request.name}" has no items to read as baskets. Read it as cases.')
+    check_items(len(names))
+    place_of = {name: place for place, name in enumerate(sorted(names, key=natural))}
+    items = np.full(len(cells.words), -1, np.int32)
+    items[used] = [place_of.get(name, -1) for name in spelled.values()]
+    padding, remarks = set(spelled.values()) - names - {""}, int(is_remark[first:].sum())
     request.note(
-        f"Each row is read as a basket, and each of {counted(len(items), 'item')} as yes or no."
-        + " Its first cell is taken for its number or name." * skipped
-        + f" The {len(holders) - room:,} rarest are left out." * (len(holders) > room)
-        + f" Skipped {counted(comments, 'comment line')}." * bool(comments),
+        f"Each row is read as a basket, and each of {counted(len(names), 'item')} as yes or no."
+        + " Its first cell is taken for its number or name." * has_keys
+        + f" {quoted(sorted(padding))} is taken for no item." * bool(padding)
+        + f" Skipped {counted(remarks, 'comment line')}." * bool(remarks),
         "--rows-are cases",
     )
-    return [_ticks(item, holders[item], count) for item in sorted(items, key=natural)]
+    numbers = np.cumsum(is_basket, dtype=np.int32) - 1
+    columns = item_columns(list(place_of), items[codes], numbers[rows], baskets)
+    return [Baskets("", no_codes(baskets), (), table=Table(tuple(columns)))]
 
 
-def _ticks(item: str, holders: Sequence[int], baskets: int) -> Cells:
-    codes = np.zeros(baskets, np.int32)
-    codes[holders] = 1
-    return Cells(item, codes, TICK_LABELS, declared="categorical", is_tick=True)
+def _first_basket(request: Request, top: Sequence[Row], cells: _Cells) -> int:
+    """Counted from 0. A row is no header if one of its cells turns up later as an item."""
+    if request.options.header_row is not None:
+        return request.options.header_row
+    if not _has_names(_without_padding(request, top)):
+        return 0
+    below = next(number for number, row in enumerate(top, 1) if _is_written(row))
+    names = set(top[below - 1]) - _padding(request)
+    is_name = np.array([word in names for word in cells.words])
+    return 0 if is_name[cells.codes[cells.rows >= below]].any() else below
+
+
+def _kinds_of_row(cells: _Cells) -> tuple[Mask, Mask]:
+    """Which rows hold anything, and which are comments."""
+    is_word = np.array(list(map(bool, cells.words)))
+    lengths = np.bincount(cells.rows[is_word[cells.codes]], minlength=len(cells.firsts))
+    starts = cells.codes[cells.firsts]
+    alone, with_more = np.zeros((2, len(cells.words)), np.bool_)
+    for code in np.flatnonzero(np.bincount(starts, minlength=1)).tolist():
+        if is_comment([word := cells.words[code]]):
+            alone[code], with_more[code] = True, is_comment([word, word])
+    return lengths > 0, np.where(lengths > 1, with_more[starts], alone[starts])
+
+
+def _set_aside(request: Request, cells: _Cells, is_basket: Mask) -> None:
+    rows, aside = np.flatnonzero(is_basket), []
+    for number in sorted(set(request.options.skip_rows) - set(request.options.keep_rows)):
+        if not 1 <= number <= len(rows):
+            raise InputError(f"There is no row {number} to skip: the table has {len(rows):,}.")
+        is_basket[row := rows[number - 1]] = False
+        codes = cells.codes[cells.firsts[row] : cells.rows.searchsorted(row, "right")]
+        words = filter(None, (cells.words[code] for code in codes.tolist()))
+        aside.append(RowAside(number, "chosen", ", ".join(words)))
+    request.found.rows_aside = aside
+    if aside:
+        texts = quoted([row.text for row in aside], 2)
+        request.note(f"Set aside {counted(len(aside), 'row')} of your choice: {texts}.")
+
+
+def _padding(request: Request) -> frozenset[str]:
+    """What programs write in the cells that a short basket leaves over."""
+    options = request.options
+    return USUALLY_MISSING.union(options.missing).difference(options.not_missing) | {""}
+
+
+def _without_padding(request: Request, rows: Sequence[Row]) -> list[Row]:
+    padding = _padding(request)
+    return [["" if cell in padding else cell for cell in row] for row in rows]
 
 
 def _is_written(row: Row) -> bool:

@@ -17,17 +17,18 @@ from pandas.errors import ParserError
 from narm_core.reading.collecting import joined
 from narm_core.reading.column_types import distinct_names
 from narm_core.reading.guessing import may_be_codes
-from narm_core.reading.readers.lines import Body, checked_widths, reach, without_padding
+from narm_core.reading.readers.lines import Body, checked_widths, cut_to_columns
 from narm_core.reading.readers.pieces import LongRow, Parser
-from narm_core.reading.readers.profile import cell_at
+from narm_core.reading.readers.profile import cell_at, reach
 from narm_core.reading.readers.request import Request
-from narm_core.reading.readers.rows import filled_rows
 from narm_core.table.cells import Cells
+from narm_core.table.formatting import format_number
 from narm_core.table.limits import check_size
 from narm_core.table.numerals import PLAIN, Numerals
 from narm_core.table.words import USUALLY_MISSING
 
 _PIECE_BYTES = 1 << 24
+_SMALL_BYTES = 1 << 18
 _THREADS = min(os.cpu_count() or 1, 8)
 _MOST_PADDING = 2
 """pandas pads every row to the longest. Past so many times the columns, we cut the rows first."""
@@ -46,11 +47,11 @@ def read_body(request: Request, body: Body) -> list[Cells]:
     used, width = checked_widths(request, body)
     body = replace(body, names=body.names[:used])
     if width > _MOST_PADDING * used:
-        body, width = without_padding(request, body), used
+        body, width = cut_to_columns(request, body), used
     try:
         return _columns(request, body, max(width, used), [body.start, body.end])
     except ParserError as error:
-        raise request.damaged(error) from error
+        raise request.library_failed(error) from error
 
 
 def _columns(request: Request, body: Body, width: int, cuts: Sequence[int]) -> list[Cells]:
@@ -59,9 +60,6 @@ def _columns(request: Request, body: Body, width: int, cuts: Sequence[int]) -> l
     parser = Parser(body.separator, mark, len(body.names), width, plain)
     columns = _read(request, body, parser, cuts)
     doubtful = {column for column, cells in enumerate(columns) if cells is None}
-    if filled_rows(list(filter(None, columns))) is not None:
-        # A row of nothing but NA is a row; an empty one is not.
-        doubtful |= {c for c, sample in plain.items() if USUALLY_MISSING.intersection(sample)}
     if doubtful:
         plain = {column: sample for column, sample in plain.items() if column not in doubtful}
         columns.clear()
@@ -96,18 +94,26 @@ def _plain_columns(request: Request, body: Body) -> tuple[str, dict[int, list[st
     if mark == body.separator:
         return ".", {}
     is_settled = options.decimal or (body.separator != ";" and not shows_comma)
-    names = distinct_names(body.names)
-    return mark, {
-        column: samples[column]
-        for column, sample in enumerate(numerals)
-        if sample.words
-        and names[column] not in options.categorical
-        and all(map(PLAIN[mark].fullmatch, sample.words))
-        and not any(map(_LEADING_ZERO.fullmatch, sample.words))
-        and not may_be_codes(sample.words)
-        and (is_settled or not sample.doubtful)
-        and not set(options.not_missing).intersection(samples[column])
-    }
+    names, known = distinct_names(body.names), {c.name: c for c in options.columns}
+
+    def is_plain(column: int, sample: Numerals) -> bool:
+        name, words = names[column], sample.words
+        if name in options.categorical or not all(map(PLAIN[mark].fullmatch, words)):
+            return False
+        if name in known and not known[name].takes_plain_numbers(mark):
+            return False
+        # Parsing loses how a cell was typed, so only one spelling of a gap can be given back.
+        gaps = USUALLY_MISSING.intersection(cell_at(row, column) for row in written)
+        if len(gaps) > 1 or gaps.intersection(options.not_missing):
+            return False
+        typed = (word.replace(mark, ".") for word in words)
+        if is_small and any(format_number(float(word)) != word for word in typed):
+            return False
+        is_code = any(map(_LEADING_ZERO.fullmatch, words)) or may_be_codes(words)
+        return bool(words and not is_code and (is_settled or not sample.doubtful))
+
+    written, is_small = list(filter(any, body.sample)), body.end - body.start < _SMALL_BYTES
+    return mark, {at: samples[at] for at, sample in enumerate(numerals) if is_plain(at, sample)}
 
 
 def _read(request: Request, body: Body, parser: Parser, cuts: Sequence[int]) -> list[Cells | None]:

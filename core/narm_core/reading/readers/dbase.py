@@ -12,7 +12,6 @@ from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import columns_from_rows
 from narm_core.table.cells import Cells, Declared
 from narm_core.table.limits import check_size
-from narm_core.table.questions import UnclearFile
 from narm_core.table.words import counted
 
 _DECLARED: dict[str, Declared] = {
@@ -49,11 +48,7 @@ def read_dbase(request: Request) -> list[Cells]:
             names = [decode(name.encode("latin-1")) for name in table.field_names]
             columns = columns_from_rows(request, names, _rows(table, decode), header.numrecords)
         except (UnicodeError, LookupError) as error:
-            raise UnclearFile(
-                f'The text in "{request.name}" is not written in {request.found.encoding}.',
-                "encoding",
-                "Name its code page with --encoding, such as --encoding cp850.",
-            ) from error
+            raise request.wrong_encoding() from error
     if columns and (deleted := header.numrecords - len(columns[0].codes)) > 0:
         request.note(f"Skipped {counted(deleted, 'record')} marked as deleted.")
     return [

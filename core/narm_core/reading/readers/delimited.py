@@ -4,35 +4,30 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
 from narm_core.errors import InputError
-from narm_core.reading.readers.baskets import read_baskets, wants_baskets
+from narm_core.reading.readers.baskets import read_basket_text, read_baskets, wants_baskets
 from narm_core.reading.readers.body import read_body
 from narm_core.reading.readers.decoding import decoded
-from narm_core.reading.readers.footer import count_footer
+from narm_core.reading.readers.grid import HEAD_ROWS
 from narm_core.reading.readers.header import find_header
-from narm_core.reading.readers.lines import Body
-from narm_core.reading.readers.profile import Profile, Row, filled, is_value
+from narm_core.reading.readers.layout import chosen_cells, find_table, may_be_baskets
+from narm_core.reading.readers.lines import Body, cut_to_columns
+from narm_core.reading.readers.profile import Profile, Row, filled, is_value, reach
 from narm_core.reading.readers.quotes import with_sound_quotes, with_usual_quotes
 from narm_core.reading.readers.request import Found, Request
 from narm_core.reading.readers.rows import named
-from narm_core.reading.readers.separators import (
-    NO_SEPARATOR,
-    Records,
-    all_rows,
-    find_separator,
-    split_records,
-)
+from narm_core.reading.readers.separators import NO_SEPARATOR, find_separator, first_rows
 from narm_core.reading.readers.spaced import with_tabs
+from narm_core.reading.readers.text_grid import row_starts, rows_of_only, text_grid
 from narm_core.table import limits
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
+from narm_core.table.options import ReadOptions
 from narm_core.table.words import counted
 
-HEAD_ROWS = 300
 _HEAD_BYTES = 1 << 20
 _TAIL_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 20
@@ -51,39 +46,45 @@ def read_delimited(request: Request) -> list[Cells]:
         separator, data = separator or line[1].decode(), b"\n" + data[line.end() :]
     data = with_usual_quotes(request, data)
     chosen, separator = separator, separator or find_separator(_head(data))
-    request.found.separator = separator
-    if (baskets := _baskets(request, data, separator, chosen)) is not None:
+    request.found.separator, options = separator, request.options
+    is_whole = options.range is None and may_be_baskets(request, first_rows(_head(data), separator))
+    if is_whole and (baskets := _baskets(request, data, separator, chosen)) is not None:
         return baskets
     if separator == " ":
         separator, data = "\t", with_tabs(data)
     data = with_sound_quotes(request, data, separator)
-    top = _first_records(request, _head(data), separator)
-    request.found.first_rows = top.rows
-    check_size(0, max(map(filled, top.rows), default=0))
-    profile = Profile(top.rows)
-    header = find_header(request, top.rows, profile)
-    start = top.starts[header.first_data_row]
-    if 0 in profile.value_columns and data.find(b"#", start) >= 0 > data.find(b'"', start):
-        data = data[:start] + _without_comments(request, data[start:])
-        top = _first_records(request, _head(data), separator)
-    bottom = _last_records(data, start, separator, request.options.skip_last or 0)
-    end = bottom.starts[len(bottom.rows) - count_footer(request, bottom.rows, profile)]
-    sample = [row for row, at in zip(top.rows, top.starts, strict=False) if start <= at < end]
-    if not any(map(any, sample)) and end <= top.starts[-1]:
+    starts = row_starts(data, separator)
+    grid = text_grid(data, separator, starts)
+    if options.baskets:
+        cells = chosen_cells(request, grid)
+        return read_baskets(request, cells.head(), cells.all_rows())
+    place = find_table(request, grid)
+    rows = place.body
+    start = int(starts[rows.top])
+    if 0 in place.profile.value_columns and data.find(b"#", start) >= 0 > data.find(b'"', start):
+        data = data[:start] + _without_comments(request, data[start : starts[rows.bottom]])
+        starts = starts[: rows.bottom + 1]
+        rows = replace(rows, fetch=text_grid(data, separator, starts).fetch)
+    sample = rows.head()
+    if not any(map(any, sample)) and rows.top + len(sample) >= rows.bottom:
         return []
-    if not header.names and not any(sample):
-        raise InputError(
-            f'"{request.name}" has no table in its first {len(top.rows):,} lines. '
-            "Delete the empty lines above it."
-        )
-    is_quoted = data.startswith(b'"', top.starts[max(0, (request.found.header_row or 1) - 1)])
-    names = _names_of_all(
-        request, header.names, sample, not is_quoted or data.startswith(b'"', start)
-    )
+    names = place.header.names
+    if not options.range and rows.right is None:
+        is_quoted = data.startswith(b'"', int(starts[max(1, request.found.header_row or 0) - 1]))
+        names = _names_of_all(request, names, sample, not is_quoted or data.startswith(b'"', start))
     # Without a header, the longest row decides; with one, a longer row is a fault in the file.
-    width = max(len(names), 0 if names else max(map(len, sample)))
-    body = Body(data, start, end, separator, names or [""] * width, sample)
-    return named(request, read_body(request, body), replace(header, names=names))
+    blanks = [""] * max(1, *map(len, sample))
+    body = Body(data, start, int(starts[rows.bottom]), separator, names or blanks, sample)
+    if rows.left or rows.right is not None:
+        body = replace(body, names=[*names, *blanks[len(names) :]])
+        body = cut_to_columns(request, body, rows.left)
+    columns = read_body(request, body)
+    numbers = np.arange(rows.top, rows.bottom)
+    if len(columns[0].codes) < len(numbers):
+        spaces = b" \t".replace(separator.encode(), b"")
+        numbers = np.setdiff1d(numbers, rows_of_only(spaces, data, starts), assume_unique=True)
+    place = replace(place, header=replace(place.header, names=names))
+    return named(request, columns, place, np.resize(numbers, len(columns[0].codes)))
 
 
 def _baskets(request: Request, data: bytes, found: str, chosen: str | None) -> list[Cells] | None:
@@ -96,11 +97,11 @@ def _baskets(request: Request, data: bytes, found: str, chosen: str | None) -> l
         is_stock = 4 * len(set(words)) < len(words) or all(map(bytes.isdigit, words))
         signs = signs or [" " if is_stock else found]
     for separator in signs:
-        top = _first_records(request, head, separator).rows
+        top = first_rows(head, separator, HEAD_ROWS + (request.options.header_row or 0))
         if wants_baskets(request, top):
-            request.found.separator, request.found.first_rows = separator, top
+            request.found.separator, request.found.excerpt = separator, dict(enumerate(top))
             data = with_sound_quotes(request, data, separator)
-            return read_baskets(request, top, all_rows(data, separator))
+            return read_basket_text(request, top, data, separator)
     return None
 
 
@@ -127,8 +128,8 @@ def _utf8(request: Request) -> bytes:
 
 
 def _without_comments(request: Request, rows: bytes) -> bytes:
-    """Their lines stay, empty, so that rows keep their numbers."""
-    rows, count = _COMMENT_LINE.subn(b"", rows)
+    """Spaces take their place, so that rows keep theirs."""
+    rows, count = _COMMENT_LINE.subn(lambda line: b" " * len(line[0]), rows)
     if count:
         request.note(f"Skipped {counted(count, 'comment line')} among the rows.")
     return rows
@@ -142,21 +143,6 @@ def _head(data: bytes) -> bytes:
     return data[: line_end.end() if line_end else None]
 
 
-def _last_records(data: bytes, first: int, separator: str, at_least: int) -> Records:
-    """The rows near the end, from a line start that is outside quotes."""
-    size = _TAIL_BYTES
-    while True:
-        start = first
-        if len(data) - size > first:
-            breaks = re.compile(rb"\r\n?|\n").finditer(data, len(data) - size)
-            starts = (line.end() for line in islice(breaks, 100))
-            start = next((at for at in starts if data.count(b'"', at) % 2 == 0), len(data))
-        records = split_records(data[start:], separator)
-        if start == first or sum(map(any, records.rows)) > at_least + 5:
-            return Records(records.rows, [start + offset for offset in records.starts])
-        size *= 8
-
-
 def _names_of_all(request: Request, names: Row, sample: Sequence[Row], may_shift: bool) -> Row:
     """Where every row has one cell more than there are names, the first or the last has none.
 
@@ -164,6 +150,14 @@ def _names_of_all(request: Request, names: Row, sample: Sequence[Row], may_shift
     quotes the header, and it leaves no cell empty.
     """
     rows = [row for row in sample if any(row)]
+    if (width := max(map(len, rows), default=0)) < reach(names) and len(rows) > 2:
+        if all(len(row) == width for row in rows):
+            request.note(
+                f"There are {reach(names):,} column names, but the rows have {width:,} cells. If a "
+                "name holds the separator, those after it stand over the wrong columns: put it in "
+                "quotes in the file."
+            )
+        return names
     if min(len(names), len(rows)) < 2 or not all(len(row) == len(names) + 1 for row in rows):
         return names
     if not any(row[-1] for row in rows):
@@ -185,9 +179,9 @@ def _refuse_oversized(request: Request) -> None:
         head = stream.read(_HEAD_BYTES).replace(b"\x00", b"")
     separator = request.options.separator or find_separator(head)
     cut_head, cut = (with_tabs(head), "\t") if separator == " " else (head, separator)
-    top = _first_records(request, cut_head, cut).rows
+    top = first_rows(cut_head, cut)
     profile = Profile(top)
-    header = find_header(replace(request, found=Found()), top, profile)
+    header = find_header(replace(request, options=ReadOptions(), found=Found()), top, profile)
     width = max(profile.width, filled(header.names))
     check_size(0, width)
     try:
@@ -206,10 +200,6 @@ def _refuse_oversized(request: Request) -> None:
             *whole, last = (unfinished + outside).replace(b"\r", b"\n").split(b"\n")
             rows, unfinished = rows + len(whole) - whole.count(b""), last[:1]
             check_size(rows + len(unfinished), width)
-
-
-def _first_records(request: Request, head: bytes, separator: str) -> Records:
-    return split_records(head, separator, HEAD_ROWS + (request.options.header_row or 0))
 
 
 def _blocks(request: Request) -> Iterator[bytes]:

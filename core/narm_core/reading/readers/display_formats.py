@@ -23,13 +23,19 @@ _SPSS_TIME = re.compile(r"[DM]?TIME")
 _STATA_UNIT = re.compile(r"%-?(?:t([cCdwmqh])|d)(.*)")
 _STATA_DAY_PARTS = re.compile(r"CC|cc|YY|yy|Mon|mon|NN|nn|DD|dd|JJJ|jjj")
 _MONTHS_IN = {"m": 1, "q": 3, "h": 6}
-_SAS_DATETIME = re.compile(r"DATETIME|DATEAMPM|DT|MDYAMPM|NLDATM|(?:[BE]|IS)8601D[NTXZ]|EURDFDT")
+_SAS_DATETIME = re.compile(
+    r"DATETIME|DATEAMPM|DT(?:DATE|MONYY|WKDATX|WEEKV|YEAR|YYQC)|MDYAMPM|NLDATM"
+    r"|(?:[BE]|IS)8601(?:D[NTXZ]|LX)|[A-Z]{3}DFDT"
+)
 _SAS_DATE = re.compile(
     r"(?:DATE|DAY|DOWNAME|JULIAN|JULDAY|MON(?:TH|NAME|YY)|QTRR?|YEAR|WEEK(?:DATE|DATX|DAY|[UVW])"
-    r"|WORDDAT[EX]|(?:DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|YYMON|NLDATE\w*|EURDF\w+"
+    r"|WORDDAT[EX]|(?:DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|YYMON|NLDATE\w*|YYWEEK[UVW]"
+    r"|[A-Z]{3}DF(?:D[DEN]|DWN|M[NY]|W[DK]X)|MINGUO|NENGO|H(?:EB)?DATE|PDJUL[GI]|YYQZ"
     r"|(?:[BE]|IS)8601DA)[\d.]*$"
 )
-_SAS_TIME = re.compile(r"(?:TIME(?:AMPM)?|TOD|HHMM|HOUR|MMSS|NLTIME|(?:[BE]|IS)8601T[MZ])[\d.]*$")
+_SAS_TIME = re.compile(
+    r"(?:TIME(?:AMPM)?|TOD|HHMM|HOUR|MMSS|NLTIME|(?:[BE]|IS)8601(?:T[MXZ]|LZ))[\d.]*$"
+)
 
 
 def as_spss_shows(cells: Cells, format: str) -> Cells:

@@ -1,12 +1,16 @@
-"""Finding the notes below a table."""
+"""The notes below a table, and the rows at its ends that do not look like the others."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
+from narm_core.reading.guessing import is_unmeasured
 from narm_core.reading.readers.profile import Profile, Row, cell_at, filled
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
 
+_MOST_ODD, _MOST_APART = 12, 3
 _NOTE = re.compile(
     r"[*†©]|# |```|\+?[-=]{3}|\(\d+ rows?|[^\W\d][\w ]{1,24}:(?:\s|$)|(?:sources?|notes?|end of)\b",
     re.IGNORECASE,
@@ -14,16 +18,41 @@ _NOTE = re.compile(
 
 
 def count_footer(request: Request, rows: Sequence[Row], profile: Profile) -> int:
-    """How many of the table's last `rows` are not data. Notes what was skipped."""
-    positions = [position for position, row in enumerate(rows) if any(row)]
-    skipped = request.options.skip_last
-    if skipped is None:
-        start = _notes_start(rows, profile)
-        skipped = sum(position >= start for position in positions)
-        note_skipped(request, rows[start:], "below the table", "--skip-last N")
-    request.found.skip_last = skipped
-    kept = positions[: max(0, len(positions) - skipped)]
-    return len(rows) - (kept[-1] + 1 if kept else 0)
+    """How many of the table's last `rows` are notes or empty. Notes what was skipped."""
+    start = _notes_start(rows, profile)
+    note_skipped(request, rows[start:], "below the table", "--skip-last N")
+    request.found.skip_last = sum(map(any, rows[start:]))
+    return len(rows) - max((at for at, row in enumerate(rows[:start], 1) if any(row)), default=0)
+
+
+def odd_rows(rows: Sequence[Row], profile: Profile) -> list[int]:
+    """The places of the first few rows that do not look like the rest, if those all do.
+
+    Such a row has words in place of values, or lacks half of the cells that others have, the first
+    among them. A few rows that the only gap sets apart are odd too.
+    """
+    written = [at for at, row in enumerate(rows) if any(row)]
+    if not profile.value_columns and 1 < len(written) < _MOST_ODD:
+        profile = Profile([rows[written[-1]]])
+        if len(profile.value_columns) < 2:
+            return []
+    counts = Counter(at for row in profile.body for at, cell in enumerate(row) if cell)
+    usual = sorted(at for at, count in counts.items() if count > 0.8 * len(profile.body))
+
+    def is_odd(row: Row) -> bool:
+        values, blanks = profile.values(row), [at for at in usual if not cell_at(row, at)]
+        words = [word for word in profile.clashes(row) if not is_unmeasured(word)]
+        if words and (len(words) > len(values) or cell_at(row, min(counts)) == words[0]):
+            return profile.width > 1
+        is_sparse = 2 * len(blanks) >= len(usual) > 1
+        return is_sparse and (blanks[0] == usual[0] or filled(row) == 1 < len(blanks))
+
+    odd = [at for at in written if is_odd(rows[at])]
+    apart = [place for place, (a, b) in enumerate(pairwise(written), 1) if b > a + 1]
+    if len(apart) == 1 and apart[0] <= _MOST_APART < len(written) / 4:
+        odd = sorted({*odd, *written[: apart[0]]})
+    near = [at for place, at in enumerate(odd[:_MOST_ODD], 1) if written.index(at) < 2 * place]
+    return near if len(odd) - len(near) <= len(written) / 10 and near != written else []
 
 
 def _notes_start(rows: Sequence[Row], profile: Profile) -> int:

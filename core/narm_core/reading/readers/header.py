@@ -1,13 +1,14 @@
 """Finding the column names among the first rows of a text file or a sheet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import pairwise, zip_longest
 
 from narm_core.reading.guessing import is_unmeasured
 from narm_core.reading.readers.profile import (
     RULED,
-    Header,
     Profile,
     Row,
     cell_at,
@@ -17,53 +18,123 @@ from narm_core.reading.readers.profile import (
 )
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
+from narm_core.reading.row_choices import OFFERS
 from narm_core.table.dates import looks_like_date
 from narm_core.table.numerals import PLAIN
+from narm_core.table.options import ReadOptions
 from narm_core.table.questions import UnclearFile
 from narm_core.table.words import DASHES
 
-_DEEPEST_HEADER = 100
+_DEEPEST_HEADER, _MOST_GROUP_ROWS, _LONGEST_GROUP = 100, 3, 50
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 
 
-def find_header(request: Request, rows: Sequence[Row], profile: Profile) -> Header:
-    """Obeys the user's choice, if any, and notes what was skipped."""
-    chosen = request.options.header_row
-    if chosen and not any(rows[chosen - 1] if chosen <= len(rows) else ()):
-        raise UnclearFile(
-            f'Row {chosen} of "{request.name}" is empty, so it cannot hold the column names.',
-            "header_row",
-            "Choose another with --header-row N.",
-        )
-    position = _header_position(rows, profile) if chosen is None else chosen - 1 if chosen else None
-    request.found.header_row = 0 if position is None else position + 1
+@dataclass(frozen=True)
+class Header:
+    """Rows are counted from 0 among those in which it was sought."""
+
+    names: Row
+    """Empty if the table has none."""
+    first_row: int
+    first_data_row: int
+    titles: Row = ()
+    """The wording of a question, or each name with that of its group."""
+    headings: Mapping[int, Row] = field(default_factory=dict)
+    """The rows between the names and the data, such as units, which the user can bring back."""
+
+
+def find_header(request: Request, rows: Sequence[Row], profile: Profile, top: int = 0) -> Header:
+    """Obeys the user's choices, and notes what was skipped. `top` rows of the file come first."""
+    options = request.options
+    position = _chosen_position(request, rows, profile, top)
     if position is None:
-        start = 0 if chosen == 0 else _start_without_header(rows, profile)
-        header, above = Header((), start), rows[:start]
-    else:
-        start = position + 1
-        while start < len(rows) - 1 and _is_below_header(rows[position : start + 1], profile):
-            start += 1
-        names, used = _names(rows, position, start)
-        has_two_rows = used or (position and filled(rows[position - 1]) > 1)
-        if has_two_rows and start < len(rows) - 1 and _names_index(rows[start], names, profile):
-            names = [a or b for a, b in zip_longest(names, rows[start], fillvalue="")]
-            used, start = {*used, start}, start + 1
-        below = [rows[at] for at in range(position + 1, start) if at not in used]
-        is_grouped = position - 1 in used and not _has_repeats(rows[position])
-        in_full = _under_groups(rows[position - 1], rows[position]) if is_grouped else ()
-        header = Header(names, start, [row for row in below if not _is_blank(row)], in_full)
-        above = [rows[at] for at in range(position) if at not in used]
-    if chosen is None:
-        note_skipped(request, above, "above the table", "--header-row N")
-        if position is None:
+        is_chosen = 0 in (options.header_row, options.heading_rows)
+        is_first = options.header_row == 0 or options.range
+        start = 0 if is_first else _start_without_header(rows, profile)
+        header = Header((), start, start)
+        if not is_chosen:
             request.note(
                 "The first row looks like data, so the columns are numbered. "
                 "If it holds their names, choose it as the header row.",
                 "--header-row N",
             )
+    else:
+        first, start = position, position + 1
+        while first > max(0, position - _MOST_GROUP_ROWS) and filled(rows[first - 1]) > 1:
+            first -= 1
+        while start < len(rows) - 1 and _is_below_header(rows[position : start + 1], profile):
+            start += 1
+        header = _header(rows, first, position, start)
+        has_groups = first < position or header.names != rows[position]
+        if has_groups and start < len(rows) - 1 and _names_index(rows[start], header, profile):
+            names = _filled_from(rows[start], header.names)
+            header = replace(header, names=names, first_data_row=start + 1)
+    if options.heading_rows:
+        first = 0 if options.range or position is None else header.first_row
+        header = _marked_header(rows, first, min(len(rows), first + options.heading_rows))
+    request.found.header_row = 0 if position is None else top + position + 1
+    if options.header_row is None:
+        note_skipped(request, rows[: header.first_row], "above the table", "--header-row N")
     return header
+
+
+def has_own_names(header: Header, profile: Profile) -> bool:
+    """Whether they are names beyond doubt: words or periods over values, or over categories."""
+    names = header.names
+    if filled(names) < 2 or not profile.is_wide(names):
+        return False
+    if not profile.value_columns:
+        return profile.width > 2 and profile.stands_out(names)
+    values = profile.values(names)
+    are_periods = len(values) > 1 and _are_periods(values)
+    return are_periods or 2 * len(values) < len(profile.clashes(names))
+
+
+def _chosen_position(
+    request: Request, rows: Sequence[Row], profile: Profile, top: int
+) -> int | None:
+    """The row of names: the user's, one that repeats another table's, or else a guess."""
+    options = request.options
+    if 0 in (options.header_row, options.heading_rows):
+        return None
+    if chosen := options.header_row:
+        if not (top < chosen <= top + len(rows) and any(rows[chosen - top - 1])):
+            fault = "empty or outside the range" if options.range else "empty"
+            raise UnclearFile(
+                f'Row {chosen} of "{request.name}" is {fault}, so it cannot hold the column names.',
+                "header_row",
+                "Choose another with --header-row N.",
+            )
+        return chosen - top - 1
+    if (known := known_header(options, rows)) is not None:
+        # A few rows may not show which columns hold values.
+        ordered = {c.name for c in options.columns if c.notation in ("number", "date")}
+        profile.value_columns = [at for at, name in enumerate(rows[known]) if name in ordered]
+        return known
+    position = _header_position(rows, profile)
+    if options.range is None:
+        return position
+    above = rows[:position]
+    if position is not None and not any(_is_data(row, profile) for row in above):
+        return position if profile.value_columns else _first_wide(rows, profile)
+    if position is None and profile.value_columns and options.heading_rows is None:
+        request.note(
+            "The first row of the range is taken for the column names, though it looks like data. "
+            + OFFERS["range"],
+            "--heading-rows 0",
+        )
+    return _first_wide(rows, profile)
+
+
+def _first_wide(rows: Sequence[Row], profile: Profile) -> int:
+    return next((at for at, row in enumerate(rows) if filled(row) >= min(2, profile.width)), 0)
+
+
+def known_header(options: ReadOptions, rows: Sequence[Row]) -> int | None:
+    """The first row that holds most names of the table like which this one is read."""
+    names = {column.name for column in options.columns}
+    return next((at for at, row in enumerate(rows) if 2 * len(names & {*row}) > len(names)), None)
 
 
 def _header_position(rows: Sequence[Row], profile: Profile) -> int | None:
@@ -230,38 +301,59 @@ def _is_below_header(rows: Sequence[Row], profile: Profile) -> bool:
     return bool(words) and (only_over_values or bool(_BRACKETED.fullmatch(words[0])))
 
 
-def _names(rows: Sequence[Row], position: int, start: int) -> tuple[Row, set[int]]:
-    """The names, and the other rows that went into them. The data begins at `start`.
+def _marked_header(rows: Sequence[Row], first: int, start: int) -> Header:
+    """Of the rows that the user marked, the first with the most different cells has the names."""
+    if first >= start:
+        return Header((), start, start)
+    position = max(range(first, start), key=lambda at: len(set(rows[at][1:]) - {""}))
+    header = _header(rows, first, position, start)
+    in_full = reduce(lambda lower, upper: _under_groups(upper, lower), rows[first:start][::-1])
+    names = reduce(lambda names, row: _filled_from(row, names), rows[first:start], header.names)
+    return Header(names, first, start, header.titles or in_full)
 
-    A name that was merged with the cell above it stands in that upper row. Names that repeat, as
-    "mean" does under "Before" and "After", are joined with their group's.
+
+def _header(rows: Sequence[Row], first: int, position: int, start: int) -> Header:
+    """The names at `position`, joined with as many of the rows around them as tell them apart.
+
+    Names that repeat, as "mean" does under "Before" and "After", get their group's. A blank one
+    stands in another row, or belongs to a question on its left and has an option below it.
     """
-    names, used = rows[position], set[int]()
-    above = rows[position - 1] if position and filled(rows[position - 1]) > 1 else ()
-    below = rows[position + 1] if position + 1 < start else ()
-    if _has_repeats(names):
-        for other, upper, lower in ((position - 1, above, names), (position + 1, names, below)):
-            joined = _under_groups(upper, lower)
-            if not _has_repeats(joined):
-                return joined, {other}
-    if not above and any(cell_at(below, at) for at, name in enumerate(names) if at and not name):
-        return _under_questions(names, below), set()
-    if any(cell_at(above, column) for column, name in enumerate(names) if not name):
-        used.add(position - 1)
-    return [name or cell_at(above, column) for column, name in enumerate(names)], used
+    names, top, titles, headings = rows[position], position, rows[position][:0], {}
+    for at in reversed(range(first, position)):
+        joined = _under_groups(rows[at], names)
+        is_brief = max(map(len, rows[at]), default=0) <= _LONGEST_GROUP
+        if _repeats(joined) < _repeats(names) and (is_brief or not _repeats(joined)):
+            names, top, titles = joined, at, ()
+        elif at == position - 1 and filled(whole := _filled_from(rows[at], names)) > filled(names):
+            names, top, titles = whole, at, joined
+    for at in range(position + 1, start):
+        row, is_next = rows[at], at == position + 1
+        if is_next and _repeats(names) and not _repeats(joined := _under_groups(names, row)):
+            names = joined
+        elif not _is_blank(row):
+            names = _under_questions(names, row) if is_next else names
+            headings[at] = row
+    wording = next(iter(headings.values()), ())
+    words = list(filter(None, wording))
+    if 2 * len(set(words)) > len(words) and any(len(word.split()) > 2 for word in words):
+        titles = [" ".join(word.split()) for word in wording]
+    return Header(names, top, start, titles, headings)
 
 
-def _names_index(row: Row, names: Row, profile: Profile) -> bool:
-    """Below two rows of names, pandas writes the names of its index in a row of their own."""
-    count = filled(row)
-    is_corner = (
-        count > 0 and all(row[:count]) and not any(names[:count]) and bool(cell_at(names, count))
-    )
-    return is_corner and not profile.values(row) and not any(profile.recurring(row))
+def _names_index(row: Row, header: Header, profile: Profile) -> bool:
+    """Below two rows of names, a pivot table names its first columns in a row of their own."""
+    count, names = filled(row), header.names
+    is_corner = count > 0 and all(row[:count]) and not any(names[:count])
+    is_own = not profile.values(row) and 2 * sum(profile.recurring(row)) < count
+    return is_corner and is_own and bool(cell_at(names, count))
 
 
-def _has_repeats(names: Row) -> bool:
-    return len(set(filter(None, names))) < filled(names)
+def _repeats(names: Row) -> int:
+    return filled(names) - len(set(filter(None, names)))
+
+
+def _filled_from(other: Row, names: Row) -> Row:
+    return [name or cell_at(other, column) for column, name in enumerate(names)]
 
 
 def _under_questions(questions: Row, options: Row) -> Row:
@@ -269,9 +361,8 @@ def _under_questions(questions: Row, options: Row) -> Row:
     joined, question = [], ""
     for at, (upper, lower) in enumerate(zip_longest(questions, options, fillvalue="")):
         question = upper or question
-        is_option = lower and (
-            not upper or (not cell_at(questions, at + 1) and cell_at(options, at + 1))
-        )
+        is_spanned = not cell_at(questions, at + 1) and cell_at(options, at + 1)
+        is_option = lower and (is_spanned if upper else at)
         joined.append(f"{question} {lower}".strip() if is_option else upper)
     return joined
 

@@ -4,10 +4,10 @@ import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO, StringIO, TextIOWrapper
-from itertools import chain, compress, count
+from itertools import chain
 
 from narm_core.errors import InputError
-from narm_core.reading.readers.profile import Row
+from narm_core.reading.readers.profile import Row, reach
 from narm_core.reading.readers.request import Request
 from narm_core.table.questions import UnclearFile
 from narm_core.table.words import counted
@@ -25,11 +25,6 @@ class Body:
     sample: Sequence[Row]
 
 
-def reach(row: Row) -> int:
-    """How many cells there are up to the last that is filled."""
-    return max(compress(count(1), row), default=0)
-
-
 def _rows(request: Request, body: Body) -> Iterator[tuple[int, list[str]]]:
     """Each with the number of its first line. The last is empty, unless a quote stays open."""
     skipped = line = len(body.data[: body.start].splitlines())
@@ -41,9 +36,10 @@ def _rows(request: Request, body: Body) -> Iterator[tuple[int, list[str]]]:
         line = skipped + reader.line_num
 
 
-def without_padding(request: Request, body: Body) -> Body:
+def cut_to_columns(request: Request, body: Body, left: int = 0) -> Body:
+    """With no cell before the column `left`, and none past the names."""
     text = StringIO(newline="")
-    rows = (row[: len(body.names)] for _, row in _rows(request, body))
+    rows = (row[left : left + len(body.names)] for _, row in _rows(request, body))
     csv.writer(text, delimiter=body.separator).writerows(rows)
     data = text.getvalue().encode()
     return replace(body, data=data, start=0, end=len(data))
@@ -62,7 +58,7 @@ def checked_widths(request: Request, body: Body) -> tuple[int, int]:
                 f"{counted(len(body.names), 'column')}. A cell that holds the separator needs "
                 "quotes around it.",
                 "separator",
-                "Correct the line, or choose with --separator or --header-row.",
+                "Correct the line, or choose with --separator, --header-row or --range.",
             )
     if row:
         raise InputError(

@@ -61,13 +61,19 @@ class Parser:
             if not any(self.mark in word for word in words if word not in USUALLY_MISSING)
         }
 
+    @cached_property
+    def _gaps(self) -> dict[int, str]:
+        """How each plain column spells a missing cell."""
+        return {
+            column: next(iter(USUALLY_MISSING.intersection(words)), "")
+            for column, words in self.plain.items()
+        }
+
     def _chunks(self, piece: bytes) -> Iterator[pd.DataFrame]:
         # The spare column shows a row that is too long, which pandas does not always report.
         columns = range(self.width + 1)
         gaps: dict[Any, list[str]] = {column: [""] for column in columns}
-        for column, words in self.plain.items():
-            spellings = USUALLY_MISSING.intersection(words)
-            gaps[column] += [" ", *spellings, *(f" {word}" for word in spellings)]
+        gaps |= {column: [gap, f" {gap}"] for column, gap in self._gaps.items()}
         return pd.read_csv(
             BytesIO(piece),
             sep=self.separator,
@@ -95,7 +101,11 @@ class Parser:
             has_fractions = array.dtype.kind == "f" and (numbers > np.floor(numbers)).any()
             if hides_zeros or has_fractions or largest >= LARGEST_EXACT_INTEGER:
                 return None
-        return None if np.isinf(largest) else Cells("", no_codes(len(array)), (), numbers)
+        if np.isinf(largest):
+            return None
+        if (gap := self._gaps[column]) and (is_gap := np.isnan(numbers)).any():
+            return Cells("", is_gap.astype(np.int32) - 1, (gap,), numbers)
+        return Cells("", no_codes(len(array)), (), numbers)
 
 
 def _from_parsed(texts: NDArray[Any]) -> Cells:

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress, count
 from statistics import median_high
 from typing import TypeAlias
 
@@ -19,25 +19,6 @@ COMMENT = re.compile(r"(?:#+|%+|//)(?:\s|$)|##")
 RULED = re.compile(r"[\s|]*[-=:+]{3}[-=:+|\s]*")
 
 
-@dataclass(frozen=True)
-class Header:
-    names: Row
-    """Empty if the table has none."""
-    first_data_row: int
-    """Counted from 0."""
-    headings: Sequence[Row] = ()
-    """The rows between the names and the data: units, types, or the wording of questions."""
-    in_full: Row = ()
-    """Each name with that of its group, where the names differ without it."""
-
-    @property
-    def titles(self) -> Row:
-        """The first of the headings, if it says something different of most columns, in phrases."""
-        words = [word for word in self.headings[0] if word] if self.headings else []
-        is_wording = 2 * len(set(words)) > len(words) and any(len(w.split()) > 2 for w in words)
-        return [" ".join(word.split()) for word in self.headings[0]] if is_wording else self.in_full
-
-
 @lru_cache(maxsize=1 << 14)
 def is_value(cell: str) -> bool:
     return is_number(cell) or looks_like_date(cell) or is_flagged(cell)
@@ -45,6 +26,11 @@ def is_value(cell: str) -> bool:
 
 def filled(row: Row) -> int:
     return sum(map(bool, row))
+
+
+def reach(row: Row) -> int:
+    """How many cells there are up to the last that is filled."""
+    return max(compress(count(1), row), default=0)
 
 
 def is_comment(row: Row) -> bool:

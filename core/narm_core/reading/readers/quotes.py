@@ -11,7 +11,7 @@ from statistics import mode
 
 from narm_core.reading.readers.profile import Profile, cell_at, is_value
 from narm_core.reading.readers.request import Request
-from narm_core.reading.readers.separators import NO_SEPARATOR, find_separator, split_records
+from narm_core.reading.readers.separators import NO_SEPARATOR, all_rows, find_separator, first_rows
 from narm_core.table.words import USUALLY_MISSING, counted, listed
 
 _LINE = re.compile(rb"[^\r\n]+")
@@ -46,7 +46,7 @@ def with_usual_quotes(request: Request, data: bytes) -> bytes:
         return data
     head = unwrapped(b"\n".join(lines[:-1]))
     separator = find_separator(head)
-    widths = {len(row) for row in split_records(head, separator).rows if row}
+    widths = {len(row) for row in all_rows(head, separator) if row}
     is_prose = b", " in lines[0]  # one column, as in "City, State"
     if separator in (NO_SEPARATOR, " ") or len(widths) > 1 or is_prose:
         return data
@@ -61,7 +61,8 @@ def with_sound_quotes(request: Request, data: bytes, separator: str) -> bytes:
     if b'\\"' in data and text.has_backslash_escapes():
         data = _ESCAPE.sub(lambda escape: b'""' if escape[1] == b'"' else b"\\", data)
         text = _Text(data, separator.encode())
-    if text.has_all_quotes_paired():
+    has_ditto_marks = b'"%b"%b' % (text.separator, text.separator) in data[: 1 << 16]
+    if not has_ditto_marks and are_quotes_paired(data):
         return data
     pieces, done, numbers, line = [], 0, [], 1
     for start, end, cells in text.lines_with_stray_quotes(request):
@@ -75,6 +76,12 @@ def with_sound_quotes(request: Request, data: bytes, separator: str) -> bytes:
             f"no quoted cell: {listed(numbers[:_LINES_LISTED], len(numbers))}."
         )
     return b"".join([*pieces, data[done:]])
+
+
+def are_quotes_paired(data: bytes) -> bool:
+    """Within their lines. This is quick, and spares most files the rest."""
+    others = bytes(set(range(256)) - set(b'"\r\n'))
+    return b'"' not in data or b'"' not in data.translate(None, others).replace(b'""', b"")
 
 
 def _quoted(cell: bytes) -> bytes:
@@ -97,13 +104,6 @@ class _Text:
             rb' *+"(?=(?:[^"\r\n]|"")*+(?:[\r\n]|\Z))' % (sign, sign)
         )
 
-    def has_all_quotes_paired(self) -> bool:
-        """Within their lines. This is quick, and spares most files the rest."""
-        if b'"%b"%b' % (self.separator, self.separator) in self.data[: 1 << 16]:
-            return False
-        others = bytes(set(range(256)) - set(b'"\r\n'))
-        return b'"' not in self.data.translate(None, others).replace(b'""', b"")
-
     def has_backslash_escapes(self) -> bool:
         """In "C:\\" the backslash is a letter; the lines show which reading leaves whole cells."""
 
@@ -125,7 +125,7 @@ class _Text:
     def _width(self) -> int:
         """By the rules of CSV, unless the lines agree only where no quote counts."""
         head = self.data[:_HEAD_BYTES]
-        rows = split_records(head, self.separator.decode(), _LINES_COMPARED).rows
+        rows = first_rows(head, self.separator.decode(), _LINES_COMPARED)
         lines = (line[0] for line in islice(_LINE.finditer(head), _LINES_COMPARED))
         quoted = [len(row) for row in rows if len(row) > 1] or [1]
         plain = [line.count(self.separator) + 1 for line in lines if self.separator in line]

@@ -2,17 +2,24 @@
 
 from collections.abc import Callable
 
+from narm_core.errors import InputError
 from narm_core.reading import formats
+from narm_core.reading.readers.archives import unpacked
+from narm_core.reading.readers.database import read_sqlite
 from narm_core.reading.readers.dbase import read_dbase
 from narm_core.reading.readers.delimited import read_delimited
 from narm_core.reading.readers.parquet import read_parquet
+from narm_core.reading.readers.records import read_json
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.statistics import read_sas, read_spss, read_stata
+from narm_core.reading.readers.unpacking import is_plain_zip
 from narm_core.reading.readers.weka import read_arff
 from narm_core.reading.readers.workbook import read_workbook
 from narm_core.table.cells import Cells
 
-READERS: dict[formats.Format, Callable[[Request], list[Cells]]] = {
+_SIGNATURE_BYTES = 1 << 18
+_WITH_PARTS = (formats.WORKBOOK, formats.JSON, formats.SQLITE, formats.SAS)
+_READERS: dict[formats.Format, Callable[[Request], list[Cells]]] = {
     formats.TEXT: read_delimited,
     formats.WORKBOOK: read_workbook,
     formats.ARFF: read_arff,
@@ -21,4 +28,28 @@ READERS: dict[formats.Format, Callable[[Request], list[Cells]]] = {
     formats.SAS: read_sas,
     formats.PARQUET: read_parquet,
     formats.DBF: read_dbase,
+    formats.JSON: read_json,
+    formats.SQLITE: read_sqlite,
 }
+
+
+def read_columns(request: Request, archive: str = "") -> list[Cells]:
+    """`archive` names the file from which this one was unpacked."""
+    options = request.options
+    with request.open() as stream:
+        format = formats.format_of(archive or request.name, stream.read(_SIGNATURE_BYTES))
+    request.found.format = format
+    if format is formats.ARCHIVE or (format is formats.WORKBOOK and is_plain_zip(request)):
+        if archive:
+            raise InputError(f'"{archive}" holds another archive. Unpack it first.')
+        with unpacked(request) as inner:
+            return read_columns(inner, request.name)
+    if options.sheet is not None and format not in _WITH_PARTS:
+        raise InputError(f'"{request.name}" is no workbook, so it has no sheets to choose from.')
+    is_pointed = options.range is not None or options.heading_rows is not None
+    if is_pointed and format not in (formats.TEXT, formats.WORKBOOK):
+        raise InputError(
+            f'"{request.name}" says itself where its table is. '
+            "A range and heading rows are for sheets and text files."
+        )
+    return _READERS[format](request)

@@ -1,67 +1,94 @@
 """Columns from rows of Python values."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import compress, islice, zip_longest
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from narm_core.arrays import Mask
+from narm_core.arrays import Ints, Mask
 from narm_core.reading.collecting import from_values, joined
-from narm_core.reading.readers.profile import RULED, Header, Row, cell_at
+from narm_core.reading.readers.profile import RULED, Row, cell_at
 from narm_core.reading.readers.request import Request
 from narm_core.table.cells import Cells
+from narm_core.table.formatting import format_date, format_number
 from narm_core.table.limits import check_size
 from narm_core.table.words import counted, quoted
+
+if TYPE_CHECKING:
+    from narm_core.reading.readers.layout import Place
 
 _CELLS_AT_A_TIME = 100_000
 
 
 def columns_from_rows(
-    request: Request, names: Sequence[str], rows: Iterable[Sequence[object]], expected: int
+    request: Request,
+    names: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    expected: int,
+    *,
+    is_checked: bool = False,
 ) -> list[Cells]:
     """Each row has at most one value for each name. `expected` counts the rows, roughly."""
     parts: list[list[Cells]] = [[] for _ in names]
     remaining, done = iter(rows), 0
     while batch := list(islice(remaining, _CELLS_AT_A_TIME // max(1, len(names)) + 1)):
         done += len(batch)
-        check_size(done, len(names))
+        check_size(0 if is_checked else done, len(names))
         for pieces, (name, *values) in zip(parts, zip_longest(names, *batch), strict=True):
             pieces.append(from_values(str(name), values))
         request.progress(min(1.0, done / max(1, expected)))
     return [joined(pieces) for pieces in parts if pieces]
 
 
-def named(
-    request: Request, columns: Sequence[Cells], header: Header, hidden: Mask | None = None
-) -> list[Cells]:
+def named(request: Request, columns: Sequence[Cells], place: "Place", rows: Ints) -> list[Cells]:
     """Without empty rows, repeats of the header, and columns that have neither name nor cells.
 
-    The header's headings become the first rows, so that the user can take them for cases.
+    `rows` are the places of the cells in the file. The header's headings become the first rows, so
+    that the user can take them for cases.
     """
-    request.found.heading_rows = len(header.headings)
+    header = place.header
     places = [at for at, c in enumerate(columns) if cell_at(header.names, at) or c.filled_count]
     kept = [
         replace(columns[at], name=cell_at(header.names, at), title=cell_at(header.titles, at))
         for at in places
     ]
-    used = filled_rows(kept)
-    if _are_ticks(kept):
+    used, known = filled_rows(kept), request.options.columns
+    if _are_ticks(kept) or (known and all(column.tick_mark for column in known)):
         used = None
     elif (repeats := _header_repeats(kept)) is not None:
         request.note(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the column names.")
         used = ~repeats if used is None else used & ~repeats
-        kept = [_without_repeated_name(cells, int(repeats.sum())) for cells in kept]
-    if hidden is not None:
-        rows = np.flatnonzero(hidden if used is None else hidden[used]) + len(header.headings)
-        request.found.hidden_rows = rows.tolist()
-    kept = kept if used is None else [cells.take(used) for cells in kept]
+    if used is not None:
+        kept, rows = [taken(cells, used) for cells in kept], rows[used]
+    above = np.array(list(header.headings), np.int64) + place.body.top - header.first_data_row
+    request.found.heading_rows, request.found.file_rows = len(above), np.append(above, rows)
     if not header.headings:
         return kept
     return [
-        _below([cell_at(row, place) for row in header.headings], cells)
-        for place, cells in zip(places, kept, strict=True)
+        _below([cell_at(row, at) for row in header.headings.values()], cells)
+        for at, cells in zip(places, kept, strict=True)
     ]
+
+
+def taken(cells: Cells, rows: Mask | Ints) -> Cells:
+    """Those of these rows, without the words that only the other rows had."""
+    numbers = None if cells.numbers is None else cells.numbers[rows]
+    cells = replace(cells, codes=cells.codes[rows], numbers=numbers)
+    if cells.declared not in ("categorical", "ordinal"):
+        cells = cells.without(list(compress(cells.words, cells.word_counts == 0)))
+    return cells if cells.number_count else replace(cells, numbers=None)
+
+
+def texts_of(cells: Cells, rows: slice) -> list[str]:
+    texts = [cells.words[code] if code >= 0 else "" for code in cells.codes[rows].tolist()]
+    spell = format_date if cells.declared == "date" else format_number
+    for at, number in enumerate(() if cells.numbers is None else cells.numbers[rows].tolist()):
+        if not math.isnan(number):
+            texts[at] = spell(number)
+    return texts
 
 
 def _below(words: Sequence[str], cells: Cells) -> Cells:
@@ -92,11 +119,6 @@ def _header_repeats(columns: Sequence[Cells]) -> Mask | None:
     for cells in with_name:
         repeats &= cells.codes == cells.words.index(cells.name)
     return repeats if repeats.any() else None
-
-
-def _without_repeated_name(cells: Cells, repeats: int) -> Cells:
-    is_no_value = cells.name and cells.word_counts[cells.words.index(cells.name)] == repeats
-    return cells.without([cells.name]) if is_no_value else cells
 
 
 def filled_rows(columns: Sequence[Cells]) -> Mask | None:

@@ -1,11 +1,11 @@
-"""Splitting the first and last lines of a text file, and finding its separator."""
+"""Splitting the lines of a text file, and finding its separator."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from narm_core.reading.readers.grid import HEAD_ROWS, sample
 from narm_core.reading.readers.profile import RULED, Row, is_comment, is_value
 from narm_core.reading.readers.spaced import is_spaced, with_tabs
 from narm_core.table.words import tidy_all
@@ -17,18 +17,10 @@ _USUAL = ("\t", ";", "|", ",")
 _RARE = ("~", "^", ":")
 """Taken only where nothing else parts the cells, and every line has as many."""
 _ROWS_COMPARED = 120
-_MOST_COMMENTS = 2_000
 _SPACED_BYTES = 1 << 18
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 
 csv.field_size_limit(1 << 30)
-
-
-@dataclass(frozen=True)
-class Records:
-    rows: list[Row]
-    starts: list[int]
-    """The offset in bytes of each row, and of the end of the last."""
 
 
 def all_rows(data: bytes, separator: str) -> Iterator[Row]:
@@ -36,32 +28,13 @@ def all_rows(data: bytes, separator: str) -> Iterator[Row]:
     return map(tidy_all, csv.reader(lines, delimiter=separator, skipinitialspace=True))
 
 
-def split_records(data: bytes, separator: str, most: int | None = None) -> Records:
-    """From UTF-8. A record can span lines, where a quoted cell does.
-
-    Comments do not count towards `most`, so that a long licence cannot hide the table.
-    """
-    end = 0
-
-    def texts() -> Iterator[str]:
-        nonlocal end
-        for line in _LINE.finditer(data):
-            end = line.end()
-            yield line[0].decode(errors="replace")
-
-    records, comments = Records([], [0]), 0
-    for row in csv.reader(texts(), delimiter=separator, skipinitialspace=True):
-        records.rows.append(tidy_all(row))
-        records.starts.append(end)
-        comments += is_comment(row) and comments < _MOST_COMMENTS
-        if len(records.rows) - comments == most:
-            break
-    return records
+def first_rows(data: bytes, separator: str, most: int = HEAD_ROWS) -> list[Row]:
+    return sample(all_rows(data, separator), most)
 
 
 def find_separator(head: bytes) -> str:
     def rows_with(separator: str, data: bytes = head) -> list[Row]:
-        rows = split_records(data, separator, _ROWS_COMPARED).rows
+        rows = first_rows(data, separator, _ROWS_COMPARED)
         return [r for r in rows if any(r) and not is_comment(r) and not RULED.fullmatch(r[0])]
 
     lines = rows_with(NO_SEPARATOR)

@@ -7,33 +7,42 @@ file can ask for billions of cells, so each sheet is also measured here, in a st
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from io import StringIO
+from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from narm_core.errors import InputError
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.unpacking import member_named
+from narm_core.table.cell_range import column_letters, column_number
 from narm_core.table.limits import check_size
 
 _HARMLESS_CELLS = 10_000_000
 _BLOCK_BYTES = 1 << 21
 _MOST_LETTERS = 6
 """Of a column's name. Any more are as surely past the limit, and slow to add up."""
-_BUILT_IN_PERCENT = {"9", "10"}
+PERCENT = "%"
 
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
+_CODE_FORMAT = re.compile(r"0{2,20}(?:[-/ ]0{1,9}){0,5}")
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]+)(\d+)["'][^>]*+(?<!/)>""")
 _VALUELESS_CELL = re.compile(
     rb'<c r="(\w+)"(?:[^>]* t="e"|(?![^>]* t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>))'
 )
 _FORMULA_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)<v>([^<]+)<')
 _HIDDEN_ROW = re.compile(rb"""row(?=[^>]* hidden=["'][1t])[^>]* r=["'](\d+)""")
-_STYLED_CELL = rb"""c(?=[^>]* s=["'](?:%s)["'])[^>]* r=["']([A-Z]+)(\d+)"""
-_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>")
+_STYLED_CELL = rb"""c(?=[^>]* s=["'](%s)["'])[^>]* r=["']([A-Z]+)(\d+)"""
+_MERGED = re.compile(rb"""mergeCell[^>]* ref=["']([A-Z]+)(\d{1,9}):[A-Z]+(\d{1,9})""")
+_PLACED_TAG = re.compile(rb"""<(?:\w+:)?(c|row)(?=[\s/>])(?:(?=[^>]* r=["']([A-Z]*)(\d{1,9})))?""")
+_UNPLACED_TAG = re.compile(rb"<(?:\w+:)?(?:c|row)(?! r=)(?=[\s/>])(?![^>]* r=)")
+_ODS_TAG = re.compile(
+    rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>"
+    rb"(?:\s*<text:p>(0\d{1,19})</)?"
+)
 _ODS_REPEATS = re.compile(rb"""-repeated=["'](\d+)""")
 _ODS_SPAN = re.compile(rb"""rows-spanned=["'](\d{1,9})""")
 _ODS_HIDDEN = re.compile(rb"""visibility=["'](?:collapse|filter)""")
@@ -51,19 +60,24 @@ class SheetFacts:
     """The cells with an error or an uncalculated formula, which read as empty."""
     uncalculated: "dict[int, array[int]]" = field(default_factory=_rows_by_column)
     """The cells whose formula was saved with a 0 in place of its value."""
-    percentages: "dict[int, array[int]]" = field(default_factory=_rows_by_column)
+    formats: "dict[str, dict[int, array[int]]]" = field(
+        default_factory=partial(defaultdict, _rows_by_column)
+    )
+    """The cells that are shown as a percentage, or with a pattern of zeros such as 000-00."""
     hidden_rows: list[range] = field(default_factory=list)
-    merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
-    """The first and last cell of what an OpenDocument sheet merges downwards."""
+    merged: dict[int, list[tuple[int, int]]] = field(default_factory=partial(defaultdict, list))
+    """The first and last row of the cells that are merged downwards in each column."""
 
 
 def xlsx_facts(request: Request, package: ZipFile, sheet: str) -> SheetFacts:
     facts, calculated = SheetFacts(), set[int]()
     book = package.read(member_named(package, "xl/workbook.xml") or "")
     is_stale = re.search(rb"""fullCalcOnLoad=["'][1t]""", book) is not None
-    styles = "|".join(_percent_styles(package)).encode()
+    styles = _styles(package)
+    styled = re.compile(_STYLED_CELL % b"|".join(styles))
     rows = columns = cells = 0
-    for block in _blocks(request, package, _sheet_member(package, book, sheet), b"c>"):
+    member = _sheet_member(package, book, sheet)
+    for block in _addressed(_blocks(request, package, member, b"c>")):
         if found := _FILLED_CELL.findall(block):
             letters, numbers = map(set, zip(*found, strict=True))
             rows = max(rows, *map(int, numbers))
@@ -76,8 +90,10 @@ def xlsx_facts(request: Request, package: ZipFile, sheet: str) -> SheetFacts:
             facts.uncalculated[_column_of(letter)].append(int(row) - 1)
             if value != b"0":
                 calculated.add(_column_of(letter))
-        for letter, row in re.findall(_STYLED_CELL % styles, block) if styles else ():
-            facts.percentages[_column_of(letter)].append(min(int(row), rows + 1) - 1)
+        for style, letter, row in styled.findall(block) if styles else ():
+            facts.formats[styles[style]][_column_of(letter)].append(min(int(row), rows + 1) - 1)
+        for letter, top, last in _MERGED.findall(block) if b"mergeCell" in block else ():
+            facts.merged[_column_of(letter)].append((int(top) - 1, int(last) - 1))
         if b" hidden=" in block:
             facts.hidden_rows += [range(int(n) - 1, int(n)) for n in _HIDDEN_ROW.findall(block)]
     for column in calculated:
@@ -89,8 +105,8 @@ def ods_facts(request: Request, package: ZipFile) -> list[SheetFacts]:
     """Of every sheet, since the library unpacks them all at once."""
     sheets = [SheetFacts()]
     first = row = column = rows = columns = cells = 0
-    for block in _blocks(request, package, "content.xml", b">"):
-        for tag, attributes in _ODS_TAG.findall(block):
+    for block in _blocks(request, package, "content.xml", b"-cell>"):
+        for tag, attributes, padded in _ODS_TAG.findall(block):
             repeats = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
             if tag == b"table":
                 sheets.append(SheetFacts())
@@ -106,21 +122,49 @@ def ods_facts(request: Request, package: ZipFile) -> list[SheetFacts]:
                     cells += 1
                     _check_extent(request, rows, columns, cells)
                     if span := _ODS_SPAN.search(attributes):
-                        last = first + int(span[1]) - 1
-                        sheets[-1].merged.append(((first, column - 1), (last, column - 1)))
-                    for at in (
-                        range(column - repeats, column) if b'"percentage"' in attributes else ()
-                    ):
-                        sheets[-1].percentages[at].extend(range(first, row))
+                        sheets[-1].merged[column - 1].append((first, first + int(span[1]) - 1))
+                    format = PERCENT if b'"percentage"' in attributes else "0" * len(padded)
+                    for at in range(column - repeats, column) if format else ():
+                        sheets[-1].formats[format][at].extend(range(first, row))
     return sheets[1:]
 
 
 def xls_facts(request: Request, sheet: str) -> SheetFacts:
-    import xlrd
+    from xlrd import XL_CELL_ERROR, cellname
 
     facts = SheetFacts()
+    try:
+        book = _xls_book(request)
+        cells = book.sheet_by_name(sheet)
+    except (InputError, MemoryError, OSError):
+        raise
+    except Exception:
+        request.note(
+            f'The library that reads the formats of cells failed on sheet "{sheet}". Percentages '
+            "are fractions, and hidden rows and merged cells are not known. Saving as .xlsx helps."
+        )
+        return facts
+    facts.hidden_rows = [range(n, n + 1) for n, row in cells.rowinfo_map.items() if row.hidden]
+    for top, bottom, column, _ in cells.merged_cells:
+        facts.merged[column].append((top, bottom - 1))
+    formats = {key: _kind_of(format.format_str) for key, format in book.format_map.items()}
+    styles = {place: formats.get(style.format_key) for place, style in enumerate(book.xf_list)}
+    for row in range(cells.nrows):
+        for column, cell in enumerate(cells.row(row)):
+            if cell.ctype == XL_CELL_ERROR:
+                facts.valueless.append(cellname(row, column))
+            elif format := styles.get(cell.xf_index):
+                facts.formats[format][column].append(row)
+    return facts
+
+
+def _xls_book(request: Request) -> Any:
+    """Opened without its table of strings, which is not needed, and which xlrd often refuses."""
+    from xlrd.book import XL_WORKBOOK_GLOBALS, Book
+
+    book = Book()
     with request.open() as stream:
-        book = xlrd.open_workbook(
+        book.biff2_8_load(
             file_contents=stream.read(),
             formatting_info=True,
             on_demand=True,
@@ -128,34 +172,55 @@ def xls_facts(request: Request, sheet: str) -> SheetFacts:
             ignore_workbook_corruption=True,
             logfile=StringIO(),
         )
-    cells = book.sheet_by_name(sheet)
-    facts.hidden_rows = [range(n, n + 1) for n, row in cells.rowinfo_map.items() if row.hidden]
-    percent = {key for key, format in book.format_map.items() if _is_percent(format.format_str)}
-    styles = {place for place, style in enumerate(book.xf_list) if style.format_key in percent}
-    for row in range(cells.nrows):
-        for column, cell in enumerate(cells.row(row)):
-            if cell.ctype == xlrd.XL_CELL_ERROR:
-                facts.valueless.append(xlrd.cellname(row, column))
-            elif cell.xf_index in styles:
-                facts.percentages[column].append(row)
-    return facts
+    book.handle_sst, book._sharedstrings = lambda _data: None, defaultdict(str)
+    book.biff_version = book.getbof(XL_WORKBOOK_GLOBALS)
+    book.parse_globals()
+    book._sheet_list = [None] * len(book.sheet_names())
+    return book
 
 
-def _is_percent(number_format: str | None) -> bool:
-    """A % in quotes is only a letter, and leaves the number as it is."""
-    return "%" in _LITERAL.sub("", number_format or "")
+def _kind_of(number_format: str | None) -> str | None:
+    """PERCENT, a pattern of zeros, or None. A % in quotes is only a letter."""
+    if "%" in _LITERAL.sub("", number_format or ""):
+        return PERCENT
+    positive = (number_format or "").partition(";")[0]
+    pattern = re.sub(r'[\\"]|\[[^]]*\]|_.', "", positive)
+    return pattern if _CODE_FORMAT.fullmatch(pattern) else None
 
 
-def _percent_styles(package: ZipFile) -> list[str]:
+def _styles(package: ZipFile) -> dict[bytes, str]:
+    """The kind of format of each style that has one."""
     if (member := member_named(package, "xl/styles.xml")) is None:
-        return []
+        return {}
     styles = ElementTree.fromstring(package.read(member))
     own = {f.get("numFmtId"): f.get("formatCode") for f in styles.iterfind("{*}numFmts/{*}numFmt")}
-    return [
-        str(place)
+    own = {"9": "0%", "10": "0.00%"} | own
+    return {
+        b"%d" % place: kind
         for place, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if (key := style.get("numFmtId")) in _BUILT_IN_PERCENT or _is_percent(own.get(key))
-    ]
+        if (kind := _kind_of(own.get(style.get("numFmtId"))))
+    }
+
+
+def _addressed(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """A row or cell may leave out its address, and then follows the one before it."""
+    row, column, earlier = 0, -1, b""
+
+    def with_address(tag: re.Match[bytes]) -> bytes:
+        nonlocal row, column
+        if tag[1] == b"row":
+            row, column = int(tag[3] or row + 1), -1
+            return tag[0] if tag[3] else b'%b r="%d"' % (tag[0], row)
+        row, column = int(tag[3] or row), _column_of(tag[2]) if tag[2] else column + 1
+        return tag[0] if tag[3] else b'%b r="%b%d"' % (tag[0], column_letters(column).encode(), row)
+
+    for block in blocks:
+        if _UNPLACED_TAG.search(block):
+            _PLACED_TAG.sub(with_address, earlier)
+            block, earlier = _PLACED_TAG.sub(with_address, block), b""
+        else:
+            earlier = block
+        yield block
 
 
 def _sheet_member(package: ZipFile, book: bytes, sheet: str) -> str:
@@ -169,8 +234,7 @@ def _sheet_member(package: ZipFile, book: bytes, sheet: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def _column_of(letters: bytes) -> int:
-    letters = letters[:_MOST_LETTERS]
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+    return column_number(letters[:_MOST_LETTERS].decode())
 
 
 def _check_extent(request: Request, rows: int, columns: int, cells: int) -> None:

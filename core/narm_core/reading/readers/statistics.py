@@ -1,15 +1,20 @@
 """SPSS, Stata and SAS files, with all that they declare of their variables."""
 
+import codecs
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from narm_core.errors import InputError
 from narm_core.reading.collecting import as_text, from_array, from_values
 from narm_core.reading.readers.display_formats import as_sas_shows, as_spss_shows, as_stata_shows
 from narm_core.reading.readers.request import Request
@@ -22,7 +27,15 @@ from narm_core.table.words import tidy
 Facts: TypeAlias = Any
 """pyreadstat's metadata."""
 
-_SAV_HEADER_BYTES = 80
+_SAV_HEADER_BYTES = _RECORD = 80
+_MEMBER = re.compile(rb"HEADER RECORD\*{7}MEMB(ER|V8)  HEADER RECORD!{7}")
+_ABOUT_ENCODING = re.compile("encoding|character set|byte sequence")
+_ICONV_NAMES = {
+    "MAC-ROMAN": "MACINTOSH",
+    "UTF-16-LE": "UTF-16LE",
+    "UTF-16-BE": "UTF-16BE",
+    "SHIFT-JIS": "SHIFT_JIS",
+}
 _LONGEST_SAV_STRING, _SAV_SEGMENT = 255, 252
 
 
@@ -34,7 +47,7 @@ def read_spss(request: Request) -> list[Cells]:
         try_apart(request, "read_por")
         return _read(request, pyreadstat.read_por, as_spss_shows)[0]
     try_apart(request, "read_sav")
-    read = partial(pyreadstat.read_sav, encoding=request.options.encoding, user_missing=True)
+    read = partial(pyreadstat.read_sav, encoding=_encoding(request), user_missing=True)
     columns, facts = _read(request, read, as_spss_shows)
     weight = _weight_name(header, facts)
     counted = {
@@ -53,7 +66,7 @@ def read_stata(request: Request) -> list[Cells]:
     import pyreadstat
 
     try_apart(request, "read_dta")
-    read = partial(pyreadstat.read_dta, encoding=request.options.encoding)
+    read = partial(pyreadstat.read_dta, encoding=_encoding(request))
     return _read(request, read, as_stata_shows)[0]
 
 
@@ -61,24 +74,72 @@ def read_sas(request: Request) -> list[Cells]:
     import pyreadstat
 
     is_transport = _start(request, 6) == b"HEADER"
-    if is_transport and request.size % 80:
-        raise request.damaged("its last record is not whole")
     reader = "read_xport" if is_transport else "read_sas7bdat"
-    try_apart(request, reader)
-    read = getattr(pyreadstat, reader)
+    if not is_transport and request.options.sheet is not None:
+        raise InputError(f'"{request.name}" holds one table, so there is none to choose.')
+    member = _chosen_member(request) if is_transport else None
+    labels = _catalog_labels(request)
 
-    def read_with_catalog(stream: object, **arguments: object) -> tuple[Any, Facts]:
-        """SAS keeps value labels in a file of their own."""
-        frame, facts = read(stream, encoding=request.options.encoding, **arguments)
-        for stem in (request.path.stem, "formats"):
-            if (catalog := request.path.with_name(f"{stem}.sas7bcat")).is_file():
-                known = pyreadstat.read_sas7bcat(str(catalog))[1].value_labels
-                formats = facts.variable_to_label.items()
-                facts.variable_value_labels = {n: known[f] for n, f in formats if f in known}
-                break
+    def read(stream: object, **arguments: object) -> tuple[Any, Facts]:
+        frame, facts = getattr(pyreadstat, reader)(stream, encoding=_encoding(request), **arguments)
+        for name, style in facts.original_variable_types.items():
+            # A format can have a width, as in WORKSHOP8., which is no part of its name.
+            if known := labels.get((style or "").rstrip("0123456789.").upper()):
+                facts.variable_value_labels[name] = known
         return frame, facts
 
-    return _read(request, read_with_catalog, as_sas_shows)[0]
+    table = replace(request, content=member)
+    try_apart(table, reader)
+    return _read(table, read, as_sas_shows)[0]
+
+
+def _chosen_member(request: Request) -> bytes:
+    """One table of a transport file, as a file. The library would run on into the next."""
+    if request.size % _RECORD:
+        raise request.damaged("its last record is not whole")
+    with request.open() as stream:
+        data = stream.read()
+    heads = [head for head in _MEMBER.finditer(data) if head.start() % _RECORD == 0]
+    spans = pairwise([*(head.start() for head in heads), len(data)])
+    members: dict[str, tuple[int, int]] = {}
+    for head, span in zip(heads, spans, strict=True):
+        at, width = span[0] + 2 * _RECORD + 8, 32 if head[1] == b"V8" else 8
+        name = data[at : at + width].decode("latin-1").strip()
+        members[f"{name} ({len(members) + 1})" if name in members else name] = span
+    if not members:
+        raise request.damaged("it has no table")
+    names = list(members)
+    chosen = request.wanted_part(names, "table") or request.tell_part(names, names[0], "table")
+    return data[: heads[0].start()] + data[slice(*members[chosen])]
+
+
+def _catalog_labels(request: Request) -> dict[str, Any]:
+    """SAS keeps value labels in a file of their own, without which the table is still whole."""
+    import pyreadstat
+
+    paths = (request.path.with_name(f"{stem}.sas7bcat") for stem in (request.path.stem, "formats"))
+    if (path := next(filter(Path.is_file, paths), None)) is None:
+        return {}
+    catalog = replace(request, path=path)
+    try:
+        try_apart(catalog, "read_sas7bcat")
+        with catalog.through_library():
+            _, facts = pyreadstat.read_sas7bcat(str(path), encoding=_encoding(request))
+    except (InputError, PermissionError):
+        request.check_stop()
+        request.note(f'The value labels in "{path.name}" could not be read, so codes are shown.')
+        return {}
+    return {name.upper(): labels for name, labels in facts.value_labels.items()}
+
+
+def _encoding(request: Request) -> str | None:
+    """The user's choice under the name that iconv, and so the library, has for it."""
+    if (chosen := request.options.encoding) is None:
+        return None
+    with suppress(LookupError):
+        chosen = codecs.lookup(chosen).name
+    name = chosen.upper().replace("_", "-").replace("ISO8859", "ISO-8859").removesuffix("-SIG")
+    return _ICONV_NAMES.get(name, name)
 
 
 def _start(request: Request, size: int) -> bytes:
@@ -91,7 +152,12 @@ def _read(
 ) -> tuple[list[Cells], Facts]:
     def call(**arguments: object) -> tuple[Any, Facts]:
         with request.through_library(), request.open() as stream:
-            return read(stream, disable_datetime_conversion=True, **arguments)
+            try:
+                return read(stream, disable_datetime_conversion=True, **arguments)
+            except Exception as error:
+                if isinstance(error, UnicodeError) or _ABOUT_ENCODING.search(str(error)):
+                    raise request.wrong_encoding() from error
+                raise
 
     _, facts = call(metadataonly=True)
     request.found.encoding = facts.file_encoding or "utf_8"
@@ -133,7 +199,7 @@ def _variable(
 def _is_tick(cells: Cells, counted: dict[str, str]) -> bool:
     """In a set of multiple responses, one of each variable's two codes counts as chosen."""
     codes = [as_text(code) for code, _ in cells.value_labels]
-    return len(codes) == len(cells.words) == 2 and codes[1] == counted.get(cells.name)
+    return len(codes) == 2 and codes[1] == counted.get(cells.name)
 
 
 def _weight_name(header: bytes, facts: Facts) -> str | None:

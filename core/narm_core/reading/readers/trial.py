@@ -6,8 +6,9 @@ unsaved work with it. This module imports little, so that the process starts qui
 
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from narm_core.table.limits import check_size
@@ -27,8 +28,15 @@ def try_apart(request: "Request", reader: str) -> None:
     # -P keeps the working directory, which holds the user's files, off the import path.
     program = [TRIAL_OPTION] if getattr(sys, "frozen", False) else ["-P", "-m", __name__]
     silence = subprocess.DEVNULL
-    command = [sys.executable, *program, reader, str(request.path)]
-    with subprocess.Popen(command, stdin=silence, stdout=silence, stderr=silence) as child:
+    with ExitStack() as stack:
+        path = request.path
+        if request.content is not None:
+            path = Path(stack.enter_context(TemporaryDirectory(prefix="narm-")), "table")
+            path.write_bytes(request.content)
+        command = [sys.executable, *program, reader, str(path)]
+        child = stack.enter_context(
+            subprocess.Popen(command, stdin=silence, stdout=silence, stderr=silence)
+        )
         try:
             while child.poll() is None:
                 request.check_stop()
@@ -38,7 +46,7 @@ def try_apart(request: "Request", reader: str) -> None:
             child.kill()
     # Status 1 is an error of Python's own, which says nothing about the file.
     if child.returncode not in (0, 1):
-        raise request.damaged("it crashes the library that reads it")
+        raise request.library_failed("it crashed")
 
 
 def main(reader: str, path: str) -> None:
@@ -46,9 +54,12 @@ def main(reader: str, path: str) -> None:
     with suppress(BaseException), Path(path).open("rb") as stream:
         if reader == "read_parquet":
             _try_parquet(path)
-        else:
-            import pyreadstat
+            return
+        import pyreadstat
 
+        if reader == "read_sas7bcat":
+            pyreadstat.read_sas7bcat(path)
+        else:
             options = {"user_missing": True} if reader == "read_sav" else {}
             getattr(pyreadstat, reader)(
                 stream,

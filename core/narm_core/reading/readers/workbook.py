@@ -1,30 +1,27 @@
 """Excel and OpenDocument workbooks."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 from zipfile import ZipFile
 
 import numpy as np
 
-from narm_core.errors import InputError, suggest
+from narm_core.errors import InputError
 from narm_core.reading.collecting import as_text
 from narm_core.reading.readers.baskets import read_baskets, wants_baskets
-from narm_core.reading.readers.delimited import HEAD_ROWS
-from narm_core.reading.readers.footer import count_footer
-from narm_core.reading.readers.header import find_header
+from narm_core.reading.readers.grid import HEAD_ROWS, Grid
+from narm_core.reading.readers.layout import chosen_cells, find_table, may_be_baskets
 from narm_core.reading.readers.profile import Profile, Row, cell_at, filled
 from narm_core.reading.readers.request import Request
-from narm_core.reading.readers.rows import columns_from_rows, named
+from narm_core.reading.readers.rows import columns_from_rows, filled_rows, named, texts_of
 from narm_core.reading.readers.sheet_facts import SheetFacts, ods_facts, xls_facts, xlsx_facts
 from narm_core.reading.readers.sheet_values import as_shown
 from narm_core.reading.readers.unpacking import check_binary, check_package, password_refusal
-from narm_core.table.cells import Cells
-from narm_core.table.questions import UnclearFile
+from narm_core.table.cells import Cells, no_codes
 from narm_core.table.words import counted, quoted, tidy_all
 
 if TYPE_CHECKING:
@@ -48,11 +45,19 @@ class _Sheet:
         return Profile(self.top)
 
     @property
+    def may_be_codebook(self) -> bool:
+        profile = self.profile
+        return len(self.top) < HEAD_ROWS and 2 * len(profile.value_columns) <= profile.width
+
+    @property
     def is_table(self) -> bool:
-        """Beyond doubt. Notes and lists of contents have few rows, and numbers that only count."""
+        """Beyond doubt. Notes have few rows, and phrases or numbers that only count."""
+        body = self.profile.body
         has_values = not all(map(self._counts_up, self.profile.value_columns))
+        phrases = {cell for row in body for cell in row if len(cell.split()) > 3}
+        has_phrases = self.may_be_codebook and 2 * len(phrases) > len(body)
         needed = _ENOUGH_ROWS if has_values else _ENOUGH_ROWS * _SMALLER_BY
-        return self.profile.width > 1 and len(self.profile.rows) > needed
+        return self.profile.width > 1 and len(self.profile.rows) > needed and not has_phrases
 
     def _counts_up(self, column: int) -> bool:
         cells = [cell_at(row, column) for row in self.profile.body]
@@ -122,9 +127,9 @@ def _chosen_sheet(
         return _Sheet(book.get_sheet_by_name(name), facts)
 
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    request.found.sheets = names = [sheet.name for sheet in sheets]
-    if request.options.sheet is not None:
-        return load(_sheet_named(request.options.sheet, names))
+    names = [sheet.name for sheet in sheets]
+    if (wanted := request.wanted_part(names, "sheet")) is not None:
+        return load(wanted)
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     return _first_with_table(request, visible or names, load)
 
@@ -142,32 +147,15 @@ def _first_with_table(
             request.check_stop()
             if not any(sheet.cells.height > 1 for sheet in sheets):
                 raise
-        last = sheets[-1]
-        may_be_codebook = (
-            len(last.top) < HEAD_ROWS and 2 * len(last.profile.value_columns) <= last.profile.width
-        )
-        if last.is_table and not may_be_codebook:
+        if sheets[-1].is_table and not sheets[-1].may_be_codebook:
             break
     if not sheets:
         raise InputError(f'"{request.name}" has no sheet with cells.')
     tables = [sheet for sheet in sheets if not any(map(sheet.describes, sheets[:20]))] or sheets
     most = max(sheet.weight for sheet in tables)
     chosen = next(sheet for sheet in tables if sheet.is_table or _SMALLER_BY * sheet.weight >= most)
-    request.found.sheet = chosen.cells.name
-    if others := [name for name in names if name != chosen.cells.name]:
-        request.note(
-            f'This is sheet "{chosen.cells.name}". The workbook also has {quoted(others, 6)}.',
-            "--sheet NAME",
-        )
+    request.tell_part(names, chosen.cells.name, "sheet")
     return chosen
-
-
-def _sheet_named(wanted: str, names: Sequence[str]) -> str:
-    by_number = {str(number): name for number, name in enumerate(names, 1)}
-    known = by_number | {name.casefold(): name for name in names}
-    if wanted.casefold() not in known:
-        raise UnclearFile(f'The workbook has no sheet "{wanted}".', "sheet", suggest(wanted, names))
-    return known[wanted.casefold()]
 
 
 def _rows(sheet: "CalamineSheet") -> Iterator[Sequence[Any]]:
@@ -179,33 +167,42 @@ def _texts(row: Sequence[object]) -> Row:
     return tidy_all([as_text(cell) for cell in row])
 
 
-def _read_sheet(request: Request, chosen: _Sheet) -> list[Cells]:
-    sheet, facts = chosen.cells, chosen.facts
-    if sheet.end is None:
+def _read_sheet(request: Request, sheet: _Sheet) -> list[Cells]:
+    if sheet.cells.start is None or sheet.cells.end is None:
         return []
-    height = sheet.end[0] + 1
-    head_rows = HEAD_ROWS + (request.options.header_row or height - sheet.height)
-    request.found.first_rows = top = [_texts(row) for row in islice(_rows(sheet), head_rows)]
-    if wants_baskets(request, top):
-        return read_baskets(request, top, map(_texts, _rows(sheet)))
-    profile = Profile(top)
-    header = find_header(request, top, profile)
-    start = header.first_data_row
-    tail_start = max(start, height - HEAD_ROWS - (request.options.skip_last or 0))
-    bottom = [_texts(row) for row in islice(_rows(sheet), tail_start, None)]
-    end = height - count_footer(request, bottom, profile)
-    rows = _merged_filled(chosen, start, end)
-    width = max(map(len, top))
-    columns = columns_from_rows(request, [""] * width, rows, end - start)
+    height, left = sheet.cells.end[0] + 1, sheet.cells.start[1]
+    rows = (
+        [("TRUE" if cell else "FALSE") if type(cell) is bool else cell for cell in row]
+        for row in _rows(sheet.cells)
+    )
+    whole = columns_from_rows(request, [""] * sheet.cells.width, rows, height, is_checked=True)
+    whole = [Cells("", no_codes(height), ())] * left + whole
+    used = filled_rows(whole)
+    gaps = np.zeros(0, np.int64) if used is None else np.flatnonzero(~used)
+    grid = Grid(partial(_fetch, whole), gaps, height)
+    inside = grid if request.options.range else replace(grid, left=left)
+    cells = chosen_cells(request, grid) if request.options.range else inside
+    top = cells.head(HEAD_ROWS + (request.options.header_row or 0))
+    if may_be_baskets(request, top) and wants_baskets(request, top):
+        request.found.excerpt = dict(enumerate(grid.head()))
+        return read_baskets(request, top, cells.all_rows())
+    place = find_table(request, inside)
+    body, facts = place.body, sheet.facts
     columns = [
-        as_shown(cells, start, facts.percentages.get(at, ()), facts.uncalculated.get(at, ()))
-        for at, cells in enumerate(columns, sheet.start[1] if sheet.start else 0)
+        as_shown(cells, at, range(body.top, body.bottom), facts)
+        for at, cells in enumerate(whole[body.left : body.right], body.left)
     ]
     _note_valueless(request, facts)
+    columns = named(request, columns, place, np.arange(body.top, body.bottom))
     hidden = np.zeros(height, np.bool_)
     for span in facts.hidden_rows:
         hidden[span.start : span.stop] = True
-    return named(request, columns, header, hidden[start:end]) if columns else []
+    request.found.hidden_rows = np.flatnonzero(hidden[request.found.file_rows]).tolist()
+    return columns
+
+
+def _fetch(columns: Sequence[Cells], start: int, stop: int) -> list[Row]:
+    return list(zip(*(texts_of(cells, slice(start, stop)) for cells in columns), strict=True))
 
 
 def _note_valueless(request: Request, facts: SheetFacts) -> None:
@@ -220,24 +217,3 @@ def _note_valueless(request: Request, facts: SheetFacts) -> None:
             "they were never calculated. To get their values, open the workbook in a spreadsheet "
             "program and save it."
         )
-
-
-def _merged_filled(chosen: _Sheet, start: int, end: int) -> Iterator[list[Any]]:
-    """A cell that is merged down over several rows holds for each of them."""
-    last_rows: dict[int, dict[int, int]] = defaultdict(dict)
-    sheet = chosen.cells
-    left = sheet.start[1] if sheet.start else 0
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or chosen.facts.merged:
-        if bottom > top and 0 <= column - left < sheet.width:
-            last_rows[top][column - left] = bottom
-    held: dict[int, tuple[object, int]] = {}
-    for number, cells in enumerate(islice(_rows(sheet), start, end), start):
-        row = [("TRUE" if cell else "FALSE") if type(cell) is bool else cell for cell in cells]
-        # Some programs declare more rows than they merge.
-        held = {column: value for column, value in held.items() if row[column] == ""}
-        for column, bottom in last_rows.get(number, {}).items():
-            held[column] = row[column], bottom
-        for column, (value, bottom) in held.items():
-            if number <= bottom:
-                row[column] = value
-        yield row
