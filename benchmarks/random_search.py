@@ -25,6 +25,7 @@ from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.algorithms.template_search.fitness import score
 from narm_core.algorithms.template_search.problem import Problem
 from narm_core.algorithms.template_search.state import SearchState
+from narm_core.algorithms.weighted import NO_TERMS
 from narm_core.compare.papers.bench import EVERY_COLUMN
 from narm_core.compare.papers.cvnar import DATA_SETS
 from narm_core.compare.run_scores import interval_width
@@ -70,10 +71,10 @@ def random_boxes(job: Job) -> list[Rule]:
 
 
 @numba.njit
-def _draw_individuals(search, drawn, best, keys):
+def _draw_individuals(search, drawn, best, keys, terms):
     while not is_over(search):
         virus.draw_individual(search, drawn.boxes[0])
-        drawn.fitness[0] = virus.score(search, drawn.boxes[0], drawn.counts[0], False)
+        drawn.fitness[0] = virus.score(search, drawn.boxes[0], drawn.counts[0], 0, terms)
         epidemic.update_best(drawn, 1, best, keys)
 
 
@@ -82,7 +83,7 @@ def random_individuals(job: Job) -> list[Rule]:
     search = arena.search(preferring(arena.layout, left_heavy=True), "random", BUDGET)
     genes, wanted = len(arena.layout.columns), job.whole("rules")
     drawn, best = (new_population(size, genes, virus.FIELDS) for size in (1, wanted))
-    _draw_individuals(search, drawn, best, np.zeros(wanted, np.uint64))
+    _draw_individuals(search, drawn, best, np.zeros(wanted, np.uint64), NO_TERMS)
     return arena.rules(search.layout, best)
 
 

@@ -1,6 +1,7 @@
 """`narm compare`."""
 
 import argparse
+from functools import reduce
 from pathlib import Path
 
 from narm_core.algorithms.registry import ALGORITHMS
@@ -9,6 +10,7 @@ from narm_core.compare.exporting import COMPARISON_SUFFIXES, comparison_document
 from narm_core.compare.plan import DEFAULT_ALGORITHMS, DEFAULT_SEEDS, Plan, Subject
 from narm_core.compare.running import CompareProgress, compare_steps
 from narm_core.compare.tabulating import method_text, readable_sheets, summary_sheet
+from narm_core.compare.variants import Variant, swept
 from narm_core.declaring import filled
 from narm_core.errors import InputError
 from narm_core.export.document import read_rules
@@ -39,7 +41,16 @@ def add_command(commands: output.Commands) -> None:
         dest="algorithms",
         action="append",
         metavar="NAME",
-        help=f"repeatable: {', '.join(ALGORITHMS)}, or all ({', '.join(DEFAULT_ALGORITHMS)})",
+        help=f"repeatable: {', '.join(ALGORITHMS)}, or all ({', '.join(DEFAULT_ALGORITHMS)}); "
+        'or a variant, such as "vmo: population=12, objective=leverage"',
+    )
+    search.add_argument(
+        "--sweep",
+        action="append",
+        default=[],
+        metavar="NAME=VALUES",
+        help="run each algorithm that has this parameter or setting once for each value, as in "
+        "population=12,24,48; repeatable",
     )
     search.add_argument(
         "--seeds",
@@ -94,7 +105,8 @@ def _plan(options: argparse.Namespace) -> Plan:
         scheme = scheme_from(dataset.table, vars(options), Scheme())
         subjects.append(Subject(dataset, scheme, planted))
     asked = options.algorithms or DEFAULT_ALGORITHMS
-    names = dict.fromkeys(n for name in asked for n in (ALGORITHMS if name == "all" else [name]))
+    every = (each for name in asked for each in (ALGORITHMS if name == "all" else [name]))
+    names = reduce(swept, options.sweep, list(dict.fromkeys(Variant.parse(n).text for n in every)))
     shared = filled(Settings(), vars(options))
     return Plan(tuple(subjects), tuple(names), options.seeds, shared, not options.no_optimum)
 

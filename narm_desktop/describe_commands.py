@@ -5,6 +5,7 @@ from pathlib import Path
 
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.registry import ALGORITHMS, algorithm_named
+from narm_core.algorithms.weighted import EXAMPLE
 from narm_core.export.document import table_document
 from narm_core.export.files import SHEET_SUFFIXES, check_target, export_table
 from narm_core.export.sheets import Sheet, cell_text
@@ -57,7 +58,8 @@ def _algorithms(options: argparse.Namespace) -> None:
 
 def _describe(algorithm: Algorithm) -> None:
     print(f"{algorithm.title}. {algorithm.advice}\n{algorithm.citation}")
-    print(f"Objectives: {', '.join(algorithm.objectives) or 'its own'}\n")
+    sums = f', or a sum such as "{EXAMPLE}"' * bool(algorithm.sums)
+    print(f"Objectives: {', '.join(algorithm.objectives) or 'its own'}{sums}\n")
     rows = [(p.name, cell_text(p.default), _allowed(p), p.help) for p in algorithm.parameters]
     output.print_sheet(Sheet("Parameters", ("--set", "default", "allowed", "meaning"), rows))
 
@@ -65,4 +67,6 @@ def _describe(algorithm: Algorithm) -> None:
 def _allowed(parameter: Parameter) -> str:
     if isinstance(parameter.default, bool):
         return "true, false"
+    if parameter.picks_several:
+        return f"{parameter.minimum} to {parameter.maximum} measures"
     return ", ".join(parameter.choices) or f"{parameter.minimum:,} to {parameter.maximum:,}"

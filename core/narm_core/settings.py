@@ -29,7 +29,13 @@ class Settings(Struct, frozen=True):
         int, _count("S&eed", SEARCH, "The same seed always gives the same rules.", 0, 2**63 - 1)
     ] = 0
     objective: Annotated[
-        str | None, Option("NAME", "What the search maximises.", label="&Objective", section=SEARCH)
+        str | None,
+        Option(
+            "NAME",
+            'What the search maximises: a name, or a sum such as "confidence + 2*leverage".',
+            label="&Objective",
+            section=SEARCH,
+        ),
     ] = None
     min_support: Annotated[
         float | None,

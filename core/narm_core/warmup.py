@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from narm_core.algorithms.fronts import PARETO
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.compiling.kernel import UNCOMPILED
 from narm_core.evidence.dependence import Dependence
@@ -31,6 +32,9 @@ def warm_up(algorithm_name: str) -> None:
     if algorithm_named(algorithm_name).uses_templates:
         with_or = Settings(algorithm_name, budget=_BUDGET, or_left=1, rules_per_template=2)
         mine_table(table, explaining("kind"), with_or, threads=1)
+    if PARETO in algorithm_named(algorithm_name).objectives:
+        front = Settings(algorithm_name, objective=PARETO, budget=_BUDGET)
+        mine_table(table, Scheme(), front, threads=1)
     _warm_up_series(table)
 
 

@@ -5,15 +5,26 @@ The individuals are in `population.virus`, and one strain's steps in `population
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
+from msgspec import structs
 
 from narm_core.algorithms.declaration import Algorithm, Parameter
+from narm_core.algorithms.fronts import (
+    FRONT_MEASURES,
+    PARETO,
+    USUAL_MEASURES,
+    front_measures,
+    points_of,
+    unbeaten,
+    well_spread,
+)
 from narm_core.algorithms.job import DROPPED, LEADER, MEMBER, Frame, Job, Outbreak
 from narm_core.algorithms.population.arena import Arena, build_arena
 from narm_core.algorithms.population.epidemic import Disease, Strain
 from narm_core.algorithms.population.evaluation import FLOOR, LIMIT, UNLIMITED
+from narm_core.algorithms.population.front_strain import ARCHIVED, FrontStrain
 from narm_core.algorithms.population.layout import (
     LOWER,
     SIDE,
@@ -25,6 +36,7 @@ from narm_core.algorithms.population.layout import (
 from narm_core.algorithms.population.reporting import Generation, best_first, reported, shares
 from narm_core.algorithms.population.virus import OBJECTIVES
 from narm_core.algorithms.threads import in_order
+from narm_core.algorithms.weighted import Terms, coded, expanded
 from narm_core.arrays import Floats
 from narm_core.rules.rule import Rule
 
@@ -76,6 +88,9 @@ class _StrainRun:
 
 
 def _disease(job: Job) -> Disease:
+    objective, terms = coded(job.settings.objective or "", OBJECTIVES)
+    if measures := front_measures(job.settings):
+        terms = Terms.of(dict.fromkeys(measures, 1.0))
     return Disease(
         job.real("p_die"),
         job.real("p_superspreader"),
@@ -88,7 +103,9 @@ def _disease(job: Job) -> Disease:
         job.whole("distancing_from"),
         job.whole("distancing_to"),
         by_rank=job.choice("selection") == "rank",
-        objective=OBJECTIVES.index(job.settings.objective or ""),
+        objective=objective,
+        terms=terms,
+        p_bound=job.real("p_bound") if measures else 0.0,
     )
 
 
@@ -106,7 +123,8 @@ def _strain_runs(arena: Arena, budgets: list[int]) -> Iterator[_StrainRun]:
         # A budget is spread over the iterations, so that it is not gone before selection acts.
         capacity = min(job.whole("population"), max(budget // job.whole("iterations"), _FIZZLE))
         search = arena.search(layout, number, budget)
-        yield _StrainRun(Strain(search, _disease(job), capacity, job.whole("rules")))
+        kind = FrontStrain if front_measures(job.settings) else Strain
+        yield _StrainRun(kind(search, _disease(job), capacity, job.whole("rules")))
 
 
 class _Pandemic:
@@ -116,11 +134,15 @@ class _Pandemic:
         self.wave: list[_StrainRun] = []
         self._arena = arena
         self._strains = strains
+        self._wanted = arena.job.whole("rules")
+        self._measures = front_measures(arena.job.settings)
+        self._is_sum = arena.job.settings.objective not in OBJECTIVES
         self._rules: tuple[Rule, ...] = ()
         self._before = np.zeros(4)
 
     def begin(self, wave: list[_StrainRun]) -> None:
-        self._rules, self._before, self.wave = self.rules(), self._totals(), wave
+        kept = self._front(max(self._wanted, ARCHIVED)) if self._measures else self._fittest()
+        self._rules, self._before, self.wave = kept, self._totals(), wave
 
     def _totals(self) -> Floats:
         own = [
@@ -135,18 +157,43 @@ class _Pandemic:
         return Generation(done / self._strains, int(evaluations), np.zeros(0), None)
 
     def rules(self) -> tuple[Rule, ...]:
-        wanted, strains = self._arena.job.whole("rules"), [run.strain for run in self.wave]
+        if self._measures:
+            return self._front(self._wanted)
+        if not self._is_sum:
+            return self._fittest()
+        return tuple(
+            structs.replace(r, fitness=float(expanded(r.fitness or 0.0))) for r in self._fittest()
+        )
+
+    def _fittest(self) -> tuple[Rule, ...]:
+        strains = [run.strain for run in self.wave]
         # One strain's rules are all different, so none below its last can be among the best.
         lowest = max((strain.best.fitness.min() for strain in strains), default=0.0)
         found = list(self._rules)
         for strain in strains:
             able = strain.best.take(np.flatnonzero(strain.best.fitness >= lowest))
             found += self._arena.rules(strain.search.layout, able)
-        return best_first(found)[:wanted]
+        return best_first(found)[: self._wanted]
+
+    def _front(self, most: int) -> tuple[Rule, ...]:
+        """A well-spread choice of the rules that none in any strain's archive dominates."""
+        strains = [run.strain for run in self.wave if isinstance(run.strain, FrontStrain)]
+        archives = [strain.front for strain in strains]
+        parts = [points_of(self._rules, self._measures), *(points for _, points in archives)]
+        points = np.concatenate(parts)
+        places = unbeaten(points)
+        is_chosen = np.zeros(len(points), np.bool_)
+        is_chosen[places[well_spread(points[places], most)]] = True
+        earlier, *chosen = np.split(is_chosen, np.cumsum(list(map(len, parts)))[:-1])
+        found = list(compress(self._rules, earlier))
+        for strain, (members, _), own in zip(strains, archives, chosen, strict=True):
+            found += self._arena.rules(strain.search.layout, members.take(np.flatnonzero(own)))
+        return best_first(found)
 
     def generation(self, active: list[_StrainRun]) -> Generation:
         done, evaluations, recovered, dead = self._totals().tolist()
         fitness = np.concatenate([c.strain.infected.fitness[: c.strain.size] for c in active])
+        fitness = expanded(fitness) if self._is_sum else fitness
         series = {"Infected": float(len(fitness)), "Recovered": recovered, "Dead": dead}
         return Generation(done / self._strains, int(evaluations), fitness, self.rules, series)
 
@@ -216,8 +263,27 @@ ALGORITHM = Algorithm(
     search=partial(reported, evolve),
     replay=replay,
     objectives=OBJECTIVES,
+    sums="any",
+    objective_defaults={PARETO: {"rules": 50}},
     parameters=(
-        Parameter("rules", "Rules", "How many of the fittest rules to keep.", 10, 1, 1000),
+        Parameter(
+            "measures",
+            "Measures of the front",
+            "A rule is on the front if no other is as good on all of these, and better on one.",
+            ",".join(USUAL_MEASURES),
+            2,
+            4,
+            FRONT_MEASURES,
+            PARETO,
+        ),
+        Parameter(
+            "rules",
+            "Rules",
+            "How many to list: the fittest, or spread over the front.",
+            10,
+            1,
+            1000,
+        ),
         Parameter("strains", "Strains", "Epidemics that run side by side.", 8, 1, 64),
         Parameter("iterations", "Iterations", "The duration of an epidemic.", 20, 1, 1000),
         Parameter(
@@ -246,6 +312,13 @@ ALGORITHM = Algorithm(
             0.1,
         ),
         Parameter(
+            "p_bound",
+            "Single bound",
+            "The chance that an offspring differs from its parent in one bound alone.",
+            0.6,
+            objective=PARETO,
+        ),
+        Parameter(
             "p_reinfection", "Reinfection", "The chance that a recovered rule can return.", 0.001
         ),
         Parameter(
@@ -272,18 +345,18 @@ ALGORITHM = Algorithm(
         ),
         Parameter(
             "distancing_from",
-            "Distancing, earliest",
-            "The first iteration at which social distancing may begin.",
+            "Distancing after, at least",
+            "The fewest iterations before social distancing begins.",
             7,
-            1,
+            0,
             1000,
         ),
         Parameter(
             "distancing_to",
-            "Distancing, latest",
-            "The last iteration at which social distancing may begin.",
+            "Distancing after, at most",
+            "The most iterations before social distancing begins.",
             12,
-            1,
+            0,
             1000,
         ),
     ),

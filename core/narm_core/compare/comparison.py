@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.metrics import STATISTICS, Spread, Statistic
 from narm_core.compare.plan import Plan, Subject
+from narm_core.compare.variants import Variant
 from narm_core.results import CurvePoint, Run
 
 
@@ -16,6 +16,7 @@ class Trial:
 
     subject: Subject
     algorithm: str
+    """As in the plan: a name, or the text of a Variant."""
     seed: int
     run: Run | None
     """None if it failed."""
@@ -36,6 +37,10 @@ class Series:
     table_name: str
     algorithm: str
     trials: tuple[Trial, ...]
+
+    @cached_property
+    def variant(self) -> Variant:
+        return Variant.parse(self.algorithm)
 
     @property
     def runs(self) -> list[Run]:
@@ -86,10 +91,9 @@ class Comparison:
         """Sentences for the user: a stop, each kind of failure once, and any remarks."""
         failed: dict[str, list[str]] = {}
         for series in self.series:
-            errors = {t.error: t.algorithm for t in series.trials if t.run is None}
-            for error, name in errors.items():
-                title = ALGORITHMS[name].title if name in ALGORITHMS else name
-                failed.setdefault(f"failed on {series.table_name}: {error}", []).append(title)
+            for error in dict.fromkeys(t.error for t in series.trials if t.run is None):
+                how = f"failed on {series.table_name}: {error}"
+                failed.setdefault(how, []).append(series.variant.title)
         failures = [f"{', '.join(titles)} {how}" for how, titles in failed.items()]
         stop = f"Stopped after {len(self.trials):,} of {self.plan.runs:,} runs."
         return [*([stop] if self.stopped else []), *failures, *self.remarks]

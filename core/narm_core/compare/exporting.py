@@ -50,7 +50,8 @@ def _series_entry(series: Series, names: Sequence[str]) -> Document:
     spreads = {name: series.spread(name) for name in names}
     return {
         "table": series.table_name,
-        "algorithm": series.algorithm,
+        "algorithm": series.variant.algorithm.name,
+        "variant": series.algorithm,
         "failed": series.failed,
         "mean": {name: spread.mean for name, spread in spreads.items()},
         "sd": {name: spread.deviation for name, spread in spreads.items()},

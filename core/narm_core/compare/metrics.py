@@ -92,6 +92,13 @@ STATISTICS = {
             "share",
             optional=True,
         ),
+        Statistic(
+            "hypervolume",
+            "Hypervolume",
+            "The volume that the listed rules span from the origin, on the measures of the front.",
+            decimals=4,
+            optional=True,
+        ),
         *map(_mean_measure, RULE_MEASURES),
         Statistic(
             "width",

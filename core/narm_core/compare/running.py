@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import structs
 
+from narm_core.algorithms.fronts import hypervolume, points_of
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.narrowing import narrowed_to_best
@@ -48,7 +49,7 @@ def compare_steps(
         planted = runner.usable_truth(subject)
         for algorithm in plan.algorithms:
             for seed in plan.seed_range:
-                trial = yield from runner.trial(subject, planted, plan.settings(algorithm, seed))
+                trial = yield from runner.trial(subject, planted, algorithm, seed)
                 if stop.requested:
                     return replace(runner.so_far, stopped=True)
                 runner.so_far = replace(runner.so_far, trials=(*runner.so_far.trials, trial))
@@ -79,20 +80,23 @@ class _Runner:
         return subject.planted
 
     def trial(
-        self, subject: Subject, planted: tuple[Rule, ...], settings: Settings
+        self, subject: Subject, planted: tuple[Rule, ...], variant: str, seed: int
     ) -> Generator[CompareProgress, None, Trial]:
+        settings = self._plan.settings(variant, seed)
         started = datetime.now().isoformat(timespec="seconds")
         try:
             result = yield from self._mine(subject, subject.scheme, settings, "run")
             scores = score(subject.dataset.table, result, planted, self._stop)
             curve = yield from self._curve(subject, result)
         except Exception as error:
-            return Trial(subject, settings.algorithm, settings.seed, None, error=_message(error))
-        if self._plan.has_optimum(settings.algorithm):
+            return Trial(subject, variant, seed, None, error=_message(error))
+        if measures := self._plan.front_measures:
+            scores["hypervolume"] = hypervolume(points_of(result.rules, measures))
+        if self._plan.has_optimum(variant):
             optima = yield from self._proved(subject, settings)
             scores["optimum"] = share_of_optimum(result.rules, optima)
         run = Run(subject.dataset, subject.scheme, result, started)
-        return Trial(subject, settings.algorithm, settings.seed, run, scores, curve)
+        return Trial(subject, variant, seed, run, scores, curve)
 
     def _curve(
         self, subject: Subject, result: Result

@@ -1,9 +1,9 @@
 """A comparison as rows of cells: at full precision for programs, and rounded for people."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from narm_core.algorithms.registry import algorithm_named
 from narm_core.compare.comparison import Comparison, Series
 from narm_core.compare.metrics import Statistic
 from narm_core.compare.plan import Plan
@@ -48,7 +48,7 @@ def about_sheet(comparison: Comparison) -> Sheet:
         ("Method", method_text(plan)),
         *(("Note", note) for note in comparison.notes),
         *((plan.name_of(s), s.dataset.credit) for s in plan.subjects if s.dataset.credit),
-        *((name, algorithm_named(name).citation) for name in plan.algorithms),
+        *{v.algorithm.name: v.algorithm.citation for v in plan.variants}.items(),
     ]
     return Sheet("About", ("item", "value"), rows)
 
@@ -76,10 +76,11 @@ def _readable_sheet(series: Sequence[Series], statistics: Sequence[Statistic]) -
 def plan_title(plan: Plan) -> str:
     """Its tables, then what most often tells two comparisons apart."""
     shared, tables = plan.shared, ", ".join(map(plan.name_of, plan.subjects))
+    titles = Counter(variant.algorithm.title for variant in plan.variants)
     parts = [
         f"budget {shared.budget:,}" if shared.budget else "",
         shared.objective,
-        ", ".join(algorithm_named(name).title for name in plan.algorithms),
+        ", ".join(title + f" ({n} variants)" * (n > 1) for title, n in titles.items()),
     ]
     return f"{tables}: {'; '.join(filter(None, parts))}"
 
@@ -103,4 +104,6 @@ def method_text(plan: Plan) -> str:
     return (
         f"{over if len(seeds) > 1 else f'One run with seed {seeds[0]}'}. "
         f"Each algorithm has its own defaults{', except: ' if common else ''}{', '.join(common)}."
+        + " A variant differs as its name says."
+        * any(v.changes for v in plan.variants)
     )

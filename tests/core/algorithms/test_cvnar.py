@@ -93,7 +93,7 @@ def test_the_objective_and_not_the_search_causes_a_lift_of_one():
 
 
 def test_a_replay_counts_the_infected_and_says_when_distancing_begins():
-    settings = Settings("cvnar", parameters={"distancing_from": 8, "distancing_to": 8})
+    settings = Settings("cvnar", parameters={"distancing_from": 7, "distancing_to": 7})
     frames = ALGORITHM.replay(prepare(linked_table(300, 2), Scheme(), settings))
     assert [frame.outbreak.is_distancing for frame in frames].index(True) == 8
     assert "distancing" in frames[8].caption and "distancing" not in frames[7].caption

@@ -154,7 +154,7 @@ def test_an_objective_goes_to_the_algorithms_that_take_it():
         ({"seeds": 0}, "seeds"),
         ({"shared": Settings(budget=0)}, "budget"),
         ({"shared": Settings(seed=2**63 - 1)}, "seed"),
-        ({"shared": Settings(objective="cvnar-f1")}, "They take: gain"),
+        ({"shared": Settings(objective="cvnar-f1")}, "It takes: gain"),
     ],
 )
 def test_a_bad_plan_is_refused_before_any_run(changes, message):

@@ -12,9 +12,11 @@ from narm_core.compare.synthetic import generate
 from narm_core.project.study import Study
 from narm_core.reading.samples import open_sample
 from narm_core.results import CurvePoint
+from narm_core.settings import Settings
 from narm_core.templates.scheme import explaining
 from narm_desktop.cli import main
 from narm_ui.compare.page import ComparePage
+from narm_ui.compare.sweep import SweepDialog
 from narm_ui.workspace import Workspace
 
 COMPILING = 300_000
@@ -131,7 +133,7 @@ def test_stop_and_a_failure_keep_the_other_runs(qtbot, open_page, monkeypatch, t
 def test_the_choices_follow_the_workspace_and_the_algorithms(workspace, open_page):
     page, first = open_page("cvnar"), workspace.study
     setup = page.setup
-    assert [setup.objective.itemData(n) for n in range(4)] == [
+    assert [setup.objective.itemData(n) for n in range(5)] == [
         None,
         *ALGORITHMS["cvnar"].objectives,
     ]
@@ -197,3 +199,25 @@ def test_a_search_of_one_step_is_drawn_and_a_small_screen_gets_tabs(qtbot, open_
     assert page.width() == 880 and not page.results.convergence.isVisible()
     page.results.tabs.setCurrentIndex(1)
     assert page.results.convergence.isVisible() and not page.results.table.isVisible()
+
+
+def test_a_sweep_and_the_run_pages_settings_become_rows(qtbot, open_page, workspace):
+    page = open_page("auto")
+    page.setup.sweep_action.trigger()
+    dialog = page.findChild(SweepDialog)
+    for row in range(dialog.algorithm.count()):
+        dialog.algorithm.setCurrentIndex(row)
+        for setting in range(dialog.setting.count()):
+            dialog.setting.setCurrentIndex(setting)
+            assert len(dialog.variants) > 1, dialog.message.text()
+    dialog.algorithm.setCurrentIndex(dialog.algorithm.findData("cvnar"))
+    dialog.setting.setCurrentIndex(dialog.setting.findData("rules"))
+    dialog.values.setText("0, 5")
+    assert (dialog.variants, "from 1 to" in dialog.message.text()) == ([], True)
+    dialog.values.setText("3, 5")
+    dialog.accept()
+    workspace.set_settings(Settings("cvnar", objective="leverage", parameters={"rules": 7}))
+    page.setup.run_page_action.trigger()
+    run(qtbot, page)
+    assert [cell.split(" ")[0] for cell in shown(page)["Rules"]] == ["3.0", "5.0", "7.0"]
+    assert page.results.model.headerData(0, Qt.Orientation.Vertical) == "CVNAR\nrules=3"

@@ -7,6 +7,7 @@ from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
 from narm_ui.run.choices import defaults_of
 from narm_ui.run.fields import NumberField
+from narm_ui.run.objective import SumDialog
 from narm_ui.run.setup import SetupPanel
 from narm_ui.workspace import Workspace
 from tests.support import awkward_table
@@ -46,7 +47,7 @@ def test_the_form_is_the_declaration(panel, workspace, name):
     assert ("rules_per_template" in form.fields) == algorithm.uses_templates
     box = form.fields.get("objective")
     offered = tuple(map(box.itemData, range(box.count()))) if box else ()
-    assert offered == algorithm.objectives
+    assert offered == (*algorithm.objectives, *[None] * bool(algorithm.sums))
     defaults = defaults_of(name)
     assert form.fields["min_support"].setting() == defaults.min_support
     if algorithm.group != "items":
@@ -107,3 +108,30 @@ def test_settings_that_cannot_be_used_are_shown_as_they_are_with_the_cause(panel
     assert panel.form.fields["min_support"].setting() == 0.3
     panel.reset_button.click()
     assert panel.form.problem.isHidden()
+
+
+def test_a_weighted_sum_is_asked_for_and_then_listed(panel, workspace):
+    field = choose(panel, "vmo").fields["objective"]
+    field.setCurrentIndex(field.count() - 1)
+    dialog = field.findChild(SumDialog)
+    assert (field.currentData(), dialog.objective) == ("gain", "confidence + 2*leverage")
+    assert dialog.minimumSizeHint().width() <= 900 and dialog.minimumSizeHint().height() <= 430
+    dialog.weights["support"].setValue(-0.5)
+    dialog.accept()
+    own = "-0.5*support + confidence + 2*leverage"
+    assert workspace.study.settings.objective == field.currentText() == own
+    assert choose(panel, "cvnar").fields["objective"].currentText() == own
+    assert choose(panel, "exact").fields["objective"].currentData() == "leverage"
+
+
+def test_the_measures_of_a_front_are_picked_only_under_that_objective(panel, workspace):
+    form = choose(panel, "cvnar")
+    measures, objective = form.parameters["measures"], form.fields["objective"]
+    assert measures.isHidden()
+    objective.setCurrentIndex(objective.findData("pareto"))
+    assert not measures.isHidden()
+    assert form.parameters["rules"].value() == 50
+    measures.ticks["confidence"].trigger()
+    assert not measures.ticks["support"].isEnabled()
+    measures.ticks["lift"].trigger()
+    assert workspace.study.settings.parameters == {"measures": "support,leverage,lift"}

@@ -5,6 +5,8 @@ import pytest
 from msgspec import structs
 from PySide6.QtWidgets import QApplication
 
+from narm_core.project.study import Study
+from narm_core.reading.samples import open_sample
 from narm_core.settings import Settings
 from narm_core.table.editing import with_left_out, with_name
 from narm_core.templates.scheme import Scheme, explaining
@@ -168,3 +170,16 @@ def test_a_past_run_can_be_shown_reused_copied_and_deleted(qtbot, working, page)
     assert workspace.study.shown_run is left
     working.commands.undo.trigger()
     assert len(workspace.study.runs) == 2
+
+
+def test_the_front_is_drawn_while_it_is_searched(qtbot, working, page):
+    working.workspace.add(Study(open_sample("iris")))
+    working.workspace.set_settings(Settings("cvnar", objective="pareto", budget=10**9))
+    page.start_button.click()
+    qtbot.waitUntil(lambda: len(page.charts.front.dots.data) > 10, timeout=300_000)
+    assert working.runner.busy
+    assert page.charts.front.isVisible() and not page.charts.rules.isVisible()
+    stop(qtbot, working)
+    rules = working.workspace.study.shown_run.result.rules
+    supports = [100 * rule.counts.both / 150 for rule in rules]
+    assert list(page.charts.front.dots.getData()[0]) == pytest.approx(supports)

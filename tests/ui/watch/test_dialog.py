@@ -57,7 +57,7 @@ def test_step_play_pause_and_the_slider_move_the_boxes(qtbot, watch, algorithm):
     assert dialog.outbreak.isVisible() == (algorithm == "cvnar")
     if algorithm == "cvnar":
         assert list(dialog.outbreak.curve.yData) == [frame.outbreak.infected for frame in frames]
-        assert 6 < dialog.outbreak.distancing.getRegion()[0] < 12
+        assert 7 < dialog.outbreak.distancing.getRegion()[0] < 13
     assert dialog.minimumSizeHint().width() <= 900 and dialog.minimumSizeHint().height() <= 430
     assert "setosa" in dialog.best.text()
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from html import escape
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.comparison import Series
 from narm_core.compare.curves import Band, Box, convergence
 from narm_core.compare.metrics import Statistic
@@ -19,6 +19,7 @@ from narm_ui.widgets.plot import Plot
 _HALF_BOX = 0.3
 _JITTER = 0.18
 _LEGEND_COLUMNS = 2
+_LONGEST_TITLE = 26
 _DOT, _RING = 8, 5
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -27,6 +28,15 @@ def _colour(position: int, alpha: int = 255) -> QColor:
     colour = QColor(SERIES[position % len(SERIES)])
     colour.setAlpha(alpha)
     return colour
+
+
+def _titles(series: Sequence[Series]) -> list[str]:
+    """Variants of one algorithm go by what sets them apart."""
+    variants = [entry.variant for entry in series]
+    is_one = len({variant.algorithm.name for variant in variants}) == 1
+    titles = ((is_one and variant.details) or variant.title for variant in variants)
+    half = _LONGEST_TITLE // 2
+    return [t if len(t) <= _LONGEST_TITLE else f"{t[: half - 1]}…{t[-half:]}" for t in titles]
 
 
 def share_an_objective(series: Sequence[Series]) -> bool:
@@ -54,11 +64,11 @@ class ConvergencePlot(Plot):
         powers = powers or [np.array([0, 1])]
         # Whole powers of ten, so that the axis always has labels and every line has a length.
         first, last = math.floor(np.min(powers)), math.floor(np.max(powers)) + 1
-        ends: list[tuple[float, float, int]] = []
+        titles, ends = _titles(series), list[tuple[float, float, int]]()
         for position, (entry, band) in enumerate(zip(series, bands, strict=True)):
             if band is not None:
                 drawn = band.times(100 if scaled else 1)
-                self._draw(drawn, position, entry, entry is chosen)
+                self._draw(drawn, position, escape(titles[position]), entry is chosen)
                 ends.append((math.log10(drawn.evaluations[-1]), drawn.mean[-1], position))
         self._mark_ends(ends, last)
         ticks = [(power, _power_text(power)) for power in range(first, last + 1)]
@@ -66,9 +76,8 @@ class ConvergencePlot(Plot):
         self.enableAutoRange()
         self.setXRange(first, last, padding=0.06)
 
-    def _draw(self, band: Band, position: int, entry: Series, bold: bool) -> None:
+    def _draw(self, band: Band, position: int, title: str, bold: bool) -> None:
         steps, colour = np.log10(band.evaluations), _colour(position)
-        title = ALGORITHMS[entry.algorithm].title
         if steps[0] == steps[-1]:
             name = self.tr("{} (one step)").format(title)
             self.addItem(
@@ -115,8 +124,7 @@ class BoxPlot(Plot):
         for position, values in enumerate(shown):
             if values:
                 self._draw(position, values)
-        titles = [ALGORITHMS[entry.algorithm].title for entry in series]
-        self.getAxis("left").setTicks([list(enumerate(titles))])
+        self.getAxis("left").setTicks([list(enumerate(_titles(series)))])
         self.setYRange(-0.5, len(series) - 0.5, padding=0.02)
         every = [value for values in shown for value in values] or [0]
         room = (max(every) - min(every) or abs(every[0]) or 1) * 0.08

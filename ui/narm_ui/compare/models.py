@@ -6,7 +6,6 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPalette
 from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.comparison import Comparison, Series, Trial
 from narm_core.compare.metrics import STATISTICS, Statistic
 from narm_ui.widgets.grid import Index
@@ -17,7 +16,7 @@ _Role = Qt.ItemDataRole
 _FIGURES = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _HEADING_WIDTH = 9
 _MARGIN = 7
-_WIDEST_TABLE_NAME = 160
+_WIDEST_NAME = 190
 _SPREAD_OPACITY = 0.65
 
 
@@ -64,16 +63,19 @@ class ResultsModel(QAbstractTableModel):
         return texts.get(role)
 
     def _row_title(self, series: Series) -> tuple[str, str]:
-        title = ALGORITHMS[series.algorithm].title
+        title, details = series.variant.algorithm.title, series.variant.details
         # Elided here, since a header would take both lines for one and cut the second off.
-        name = QFontMetrics(QApplication.font()).elidedText(
-            series.table_name, Qt.TextElideMode.ElideMiddle, _WIDEST_TABLE_NAME
-        )
-        below = [name] if self._several_tables else []
+        below = [
+            QFontMetrics(QApplication.font()).elidedText(
+                text, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME
+            )
+            for text in (details, series.table_name * self._several_tables)
+            if text
+        ]
         if series.failed:
             below.insert(0, self.tr("{} failed").format(series.failed))
         tip = self.tr("{} on {}. Finished runs: {}").format(
-            title, series.table_name, len(series.runs)
+            series.variant.title, series.table_name, len(series.runs)
         )
         return f"{title}\n{', '.join(below)}".strip(), tip
 

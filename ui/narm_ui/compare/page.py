@@ -1,4 +1,4 @@
-"""The Compare page."""
+"""The Experiments page, which compares algorithms and their variants."""
 
 from collections.abc import Generator
 from functools import partial
@@ -64,7 +64,7 @@ class ComparePage(QWidget):
             "delete-outline", self.tr("Delete this comparison"), bare=True
         )
         self.setup = SetupPanel(workspace)
-        self.start_button = QPushButton(icon("play"), self.tr("Co&mpare"))
+        self.start_button = QPushButton(icon("play"), self.tr("Run the&m"))
         self.stop_button = QPushButton(icon("stop"), self.tr("&Stop"))
         self._status = plain_label(wrap=True)
         self._progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)
@@ -129,8 +129,9 @@ class ComparePage(QWidget):
 
     def _introduction(self) -> QWidget:
         text = self.tr(
-            "Tick algorithms and tables, then press Compare.\n"
+            "Tick algorithms and tables, then press Run them.\n"
             "Each runs once for every seed, and you get the mean and spread of its results.\n\n"
+            "Add variants to set one algorithm against itself, with other settings.\n\n"
             "On real data nobody knows the true rules.\n"
             "Make a table with planted rules to see which algorithms recover them."
         )

@@ -1,5 +1,7 @@
 """The choices that make a comparison."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -9,6 +11,8 @@ from PySide6.QtWidgets import (
     QLabel,
     QListWidget,
     QListWidgetItem,
+    QMenu,
+    QPushButton,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -16,14 +20,18 @@ from PySide6.QtWidgets import (
 
 from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.compare.plan import DEFAULT_ALGORITHMS, DEFAULT_SEEDS, MAX_SEEDS, Plan, Subject
+from narm_core.compare.variants import Variant
+from narm_core.errors import InputError
 from narm_core.project.study import Study
 from narm_core.settings import Settings
+from narm_ui.compare.sweep import SweepDialog
 from narm_ui.run.wording import RunWording
-from narm_ui.widgets.text import as_rich_text
+from narm_ui.widgets.text import as_rich_text, show_problem
 from narm_ui.widgets.ticks import TickDelegate
 from narm_ui.workspace import Workspace
 
 _DEFAULT_BUDGET = 100_000
+_FIRST_SWEPT = "vmo"
 _INDENT = 20
 _MAX_BUDGET = 2_000_000_000
 
@@ -70,6 +78,14 @@ class SetupPanel(QWidget):
         self.prove = QCheckBox(self.tr("Measure against the proved &optimum"))
         self.prove.setChecked(True)
 
+        self.variants_button = QPushButton(self.tr("Add &variants"))
+        self.variants_button.setMenu(menu := QMenu(self))
+        self.sweep_action = menu.addAction(self.tr("&Vary one setting…"), self._ask_for_sweep)
+        self.run_page_action = menu.addAction(
+            self.tr("With the settings of the &Run page"), self._add_own
+        )
+        self._variants = list(ALGORITHMS)
+
         for name, algorithm in ALGORITHMS.items():
             self.algorithms.add(algorithm.title, algorithm.advice, name in DEFAULT_ALGORITHMS)
         self._explain()
@@ -79,8 +95,37 @@ class SetupPanel(QWidget):
         self._follow_algorithms()
 
     def chosen_algorithms(self) -> tuple[str, ...]:
-        names = list(ALGORITHMS)
-        return tuple(names[row] for row in self.algorithms.ticked())
+        return tuple(self._variants[row] for row in self.algorithms.ticked())
+
+    def add_variants(self, texts: Sequence[str], *, alone: bool) -> None:
+        """They are ticked; if `alone`, nothing else is."""
+        ticked = {*texts, *(() if alone else self.chosen_algorithms())}
+        for text in texts:
+            if text not in self._variants:
+                self._variants.append(text)
+                self.algorithms.add(title := Variant.parse(text).title, title, True)
+        for row, text in enumerate(self._variants):
+            state = Qt.CheckState.Checked if text in ticked else Qt.CheckState.Unchecked
+            self.algorithms.item(row).setCheckState(state)
+        self.algorithms.scrollToItem(self.algorithms.item(self._variants.index(texts[-1])))
+        self._follow_algorithms()
+        self.changed.emit()
+
+    def _ask_for_sweep(self) -> None:
+        row = self.algorithms.currentRow()
+        name = Variant.parse(self._variants[row]).algorithm.name if row >= 0 else _FIRST_SWEPT
+        dialog = SweepDialog(name, self)
+        dialog.accepted.connect(lambda: self.add_variants(dialog.variants, alone=True))
+        dialog.open()
+
+    def _add_own(self) -> None:
+        study = self._workspace.current
+        try:
+            self.add_variants(
+                [Variant.of(study.settings if study else Settings()).text], alone=False
+            )
+        except InputError as error:
+            show_problem(self, str(error))
 
     def chosen_studies(self) -> list[Study]:
         latest = (self._workspace.project.latest(self._listed[row]) for row in self.tables.ticked())
@@ -104,6 +149,10 @@ class SetupPanel(QWidget):
         self.budget.setGroupSeparatorShown(True)
         self.budget.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
         for widget, tip in (
+            (
+                self.variants_button,
+                self.tr("Set an algorithm against itself, with other settings."),
+            ),
             (self.seeds, self.tr("How often each algorithm is run, with other random choices.")),
             (self.budget, self.tr("How many candidate rules each run may score.")),
             (
@@ -136,6 +185,8 @@ class SetupPanel(QWidget):
             label.setBuddy(ticks)
             column.addWidget(label)
             column.addWidget(ticks, stretch)
+            if ticks is self.algorithms:
+                column.addWidget(self.variants_button)
         form = QFormLayout()
         form.addRow(self.tr("See&ds"), self.seeds)
         form.addRow(self.equal_budget, self.budget)
@@ -183,7 +234,7 @@ class SetupPanel(QWidget):
 
     def _follow_algorithms(self) -> None:
         """Offer only what the ticked algorithms can use."""
-        chosen = [ALGORITHMS[name] for name in self.chosen_algorithms()]
+        chosen = [Variant.parse(text).algorithm for text in self.chosen_algorithms()]
         earlier = self.objective.currentData()
         self.objective.clear()
         self.objective.addItem(self.tr("Each its own"))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QColor, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from narm_core.algorithms.fronts import hypervolume, points_of
 from narm_core.results import CurvePoint
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule
@@ -17,11 +18,12 @@ from narm_ui.widgets.colours import BLUE, SERIES
 from narm_ui.widgets.legend import add_legend
 from narm_ui.widgets.pictures import ask_to_save_picture
 from narm_ui.widgets.plot import Plot
-from narm_ui.widgets.text import as_rich_text, heading
+from narm_ui.widgets.text import as_rich_text, heading, plain_label
 
 # More than this cannot be told apart, and would make each repaint slow.
 _MOST_DOTS = 1500
 _MOST_POINTS = 400
+_MOST_MEASURED = 100
 _KEY_WIDTH = 44
 _LEAST_FOR_THREE = 750
 
@@ -108,6 +110,36 @@ class RulesChart(Plot):
         self.setRange(xRange=(0, widest), yRange=(lowest, 100), padding=0.05)
 
 
+class FrontChart(Plot):
+    """The first measure across and the last upward; a third sets the size of the dots."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        colour = QColor(BLUE)
+        colour.setAlpha(150)
+        self.dots = pg.ScatterPlotItem(pen=pg.mkPen(BLUE), brush=colour)
+        self.addItem(self.dots)
+        self.caption = plain_label(wrap=True, muted=True)
+
+    def show_front(self, rules: Sequence[Rule], measures: Sequence[str]) -> None:
+        points, drawn = points_of(rules, measures), [MEASURES[measures[end]] for end in (0, -1)]
+        self.set_axis_titles(*(each.label + " (%)" * each.is_share for each in drawn))
+        x, y = (points[:, end] * (100 if drawn[end].is_share else 1) for end in (0, -1))
+        sizes, words = np.full(len(points), 8.0), []
+        if len(rules) <= _MOST_MEASURED:
+            words.append(self.tr("Hypervolume {0:.4g}.").format(hypervolume(points)))
+        if len(measures) > 2 and len(rules):
+            third = points[:, 1] - points[:, 1].min()
+            sizes = 5 + 8 * (third / third.max() if third.max() else third + 0.5)
+            words.append(
+                self.tr("Larger dots: more {0}.").format(MEASURES[measures[1]].label.lower())
+            )
+        self.dots.setData(x, y, size=sizes)
+        self.caption.setText(" ".join(words))
+        spans = [(min(axis.min(initial=0), 0), axis.max(initial=0) or 1) for axis in (x, y)]
+        self.setRange(xRange=spans[0], yRange=spans[1], padding=0.06)
+
+
 class Charts(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -120,10 +152,16 @@ class Charts(QWidget):
         self._add(self.fitness, self.tr("The score that the search tries to raise."))
         where = self.tr("Up is more reliable; to the right covers more rows.")
         self._rules_panel = self._add(self.rules, where)
+        self.front = FrontChart(self.tr("The front"))
+        what = self.tr("No rule that was found beats one of these on every measure.")
+        self._front_panel = self._add(self.front, what, self.front.caption)
         self._series_panel = self._add(self.series, self.tr("What this algorithm keeps count of."))
         self.show_run((), ())
 
-    def show_run(self, curve: Sequence[CurvePoint], rules: Sequence[Rule]) -> None:
+    def show_run(
+        self, curve: Sequence[CurvePoint], rules: Sequence[Rule], front: Sequence[str] = ()
+    ) -> None:
+        """`front` has the measures of a search with several objectives."""
         # Counted back from the end, so that the latest point is always drawn.
         points = curve[:: -(math.ceil(len(curve) / _MOST_POINTS) or 1)][::-1]
         tried = [point.evaluations for point in points]
@@ -136,7 +174,9 @@ class Charts(QWidget):
         labels = dict.fromkeys(label for point in points for label in point.series)
         series = {name: [point.series.get(name, math.nan) for point in points] for name in labels}
         self.series.show_lines(tried, series)
-        self._series_panel.setVisible(bool(series))
+        if front:
+            self.front.show_front(rules, front)
+        self._has_series, self._has_front = bool(series), bool(front)
         self._make_room()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -144,14 +184,16 @@ class Charts(QWidget):
         self._make_room()
 
     def _make_room(self) -> None:
-        """Of three charts in a narrow row, that of the rules goes: the Rules page has it too."""
+        """Of three charts in a narrow row, that of the rules goes, but never a front."""
         is_roomy = self.width() >= _LEAST_FOR_THREE
-        self._rules_panel.setVisible(is_roomy or self._series_panel.isHidden())
+        self._front_panel.setVisible(self._has_front)
+        self._rules_panel.setVisible(not self._has_front and (is_roomy or not self._has_series))
+        self._series_panel.setVisible(self._has_series and (is_roomy or not self._has_front))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(2 * self.fitness.minimumWidth() + 10, super().minimumSizeHint().height())
 
-    def _add(self, plot: Plot, explanation: str) -> QWidget:
+    def _add(self, plot: Plot, explanation: str, caption: QWidget | None = None) -> QWidget:
         name = plot.accessibleName()
         plot.setMinimumSize(160, 130)
         plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -166,5 +208,7 @@ class Charts(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(heading(name, 1))
         column.addWidget(plot, 1)
+        if caption is not None:
+            column.addWidget(caption)
         self._row.addWidget(panel, 1)
         return panel

@@ -20,7 +20,9 @@ def switched(settings: Settings, name: str) -> Settings:
     defaults = defaults_of(settings.algorithm)
     carried = {each.field for each in declared(Settings) if algorithm.takes(each.field)}
     carried -= (
-        {"algorithm"} if current.objective in algorithm.objectives else {"algorithm", "objective"}
+        {"algorithm"}
+        if algorithm.takes_objective(current.objective)
+        else {"algorithm", "objective"}
     )
     changes = {
         field: getattr(current, field)

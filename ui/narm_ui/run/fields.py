@@ -1,13 +1,15 @@
 """The controls of the settings form. Each has `show_value` and the signal `edited`."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QMenu, QPushButton, QSizePolicy
 
 from narm_core.algorithms.declaration import Parameter
+from narm_core.rules.measures import MEASURES
 
 _DECIMALS = 6
 
@@ -81,7 +83,10 @@ class ChoiceField(QComboBox):
             self.addItem(label, value)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.currentIndexChanged.connect(lambda: self.edited.emit(self.currentData()))
+        self.currentIndexChanged.connect(self._choose)
+
+    def _choose(self) -> None:
+        self.edited.emit(self.currentData())
 
     def show_value(self, value: Any) -> None:
         with QSignalBlocker(self):
@@ -103,12 +108,42 @@ class SwitchField(QCheckBox):
             self.setChecked(bool(value))
 
 
-Field: TypeAlias = NumberField | ChoiceField | SwitchField
+class MeasuresField(QPushButton):
+    """A menu of ticks, which allows neither too few nor too many."""
+
+    edited = Signal(object)
+
+    def __init__(self, parameter: Parameter) -> None:
+        super().__init__()
+        self._parameter, self._picked = parameter, list[str]()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMenu(menu := QMenu(self))
+        self.ticks = {name: menu.addAction(MEASURES[name].label) for name in parameter.choices}
+        for name, tick in self.ticks.items():
+            tick.setCheckable(True)
+            tick.triggered.connect(partial(self._toggle, name))
+
+    def show_value(self, value: Any) -> None:
+        self._picked = picked = value.split(",")
+        self.setText(", ".join(MEASURES[name].label for name in picked))
+        for name, tick in self.ticks.items():
+            tick.setChecked(name in picked)
+            limit = self._parameter.minimum if name in picked else self._parameter.maximum
+            tick.setEnabled(len(picked) != limit)
+
+    def _toggle(self, name: str, *_: object) -> None:
+        others = [other for other in self._picked if other != name]
+        self.edited.emit(",".join(others if name in self._picked else [*others, name]))
+
+
+Field: TypeAlias = NumberField | ChoiceField | SwitchField | MeasuresField
 
 
 def field_for(parameter: Parameter) -> Field:
     if isinstance(parameter.default, bool):
         return SwitchField()
+    if parameter.picks_several:
+        return MeasuresField(parameter)
     if isinstance(parameter.default, str):
         return ChoiceField({choice: choice for choice in parameter.choices})
     whole = isinstance(parameter.default, int)

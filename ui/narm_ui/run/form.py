@@ -11,7 +11,8 @@ from narm_core.declaring import Declared, declared
 from narm_core.errors import InputError
 from narm_core.settings import SECTIONS, Settings
 from narm_ui.run.choices import with_field, with_parameter
-from narm_ui.run.fields import ChoiceField, Field, NumberField, ShareField, SwitchField, field_for
+from narm_ui.run.fields import Field, MeasuresField, NumberField, ShareField, SwitchField, field_for
+from narm_ui.run.objective import ObjectiveField
 from narm_ui.run.wording import RunWording
 from narm_ui.widgets.text import as_rich_text, heading, plain_label, without_mnemonics
 
@@ -29,6 +30,7 @@ class SettingsForm(QWidget):
         self.algorithm = algorithm
         self.fields: dict[str, Field] = {}
         self.parameters: dict[str, Field] = {}
+        self._labels: dict[Field, QLabel] = {}
         self._settings = Settings(algorithm.name)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -51,10 +53,13 @@ class SettingsForm(QWidget):
         for name, field in self.fields.items():
             field.show_value(getattr(shown, name))
         for parameter in self.algorithm.parameters:
+            field = self.parameters[parameter.name]
+            for widget in (field, self._labels[field]):
+                widget.setHidden(parameter.objective not in ("", shown.objective))
             # The line above the form names a value that its control cannot show.
             with suppress(InputError):
                 value = parameter.checked(shown.parameters[parameter.name])
-                self.parameters[parameter.name].show_value(value)
+                field.show_value(value)
         self.problem.setText(self._problem_with(settings))
         self.problem.setVisible(bool(self.problem.text()))
         if "or_support" in self.fields:
@@ -74,7 +79,7 @@ class SettingsForm(QWidget):
         if each.field == "objective":
             words = {name: RunWording().objective(name) for name in self.algorithm.objectives}
             meanings = "\n".join(f"{label}: {meaning}" for label, meaning in words.values())
-            return meanings, ChoiceField({name: label for name, (label, _) in words.items()})
+            return meanings, ObjectiveField(self.algorithm)
         if option.limits is None:
             return option.help, SwitchField()
         if each.kind is float:
@@ -105,12 +110,16 @@ class SettingsForm(QWidget):
     def _add_row(self, text: str, explanation: str, field: Field) -> None:
         label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         label.setBuddy(field)
+        self._labels[field] = label
         field.setAccessibleName(text.replace("&", ""))
         field.setAccessibleDescription(explanation)
         row = self._grid.rowCount()
         for column, widget in enumerate((label, field)):
             widget.setToolTip(as_rich_text(explanation))
-            self._grid.addWidget(widget, row, column)
+            if isinstance(field, MeasuresField):
+                self._grid.addWidget(widget, row + column, 0, 1, 2)
+            else:
+                self._grid.addWidget(widget, row, column)
 
     def _edit_field(self, name: str, value: object) -> None:
         self.edited.emit(with_field(self._settings, name, value))

@@ -4,8 +4,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
+from narm_core.algorithms.fronts import front_measures
+from narm_core.algorithms.registry import algorithm_named
 from narm_ui.run.charts import Charts
 from narm_ui.run.history import RunHistory
+from narm_ui.run.itemsets import ItemsetsDialog
 from narm_ui.run.runner import Runner
 from narm_ui.run.setup import SetupPanel
 from narm_ui.run.status import Status
@@ -32,6 +35,7 @@ class RunPage(QWidget):
         self._lay_out()
         self.start_button.clicked.connect(workspace.run_requested)
         self.status.show_rules.clicked.connect(lambda: workspace.page_requested.emit("rules"))
+        self.status.show_itemsets.clicked.connect(self._show_itemsets)
         self.stop_button.clicked.connect(runner.stop)
         # Progress that comes faster than it can be drawn is skipped, never queued.
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MILLISECONDS)
@@ -80,6 +84,10 @@ class RunPage(QWidget):
         splitter.setSizes([380, 960])
         QVBoxLayout(self).addWidget(splitter)
 
+    def _show_itemsets(self) -> None:
+        if (run := self._workspace.study.shown_run) is not None:
+            ItemsetsDialog(run, self).open()
+
     def _refresh_soon(self) -> None:
         if self.isVisible() and not self._redraw.isActive():
             self._redraw.start()
@@ -93,14 +101,18 @@ class RunPage(QWidget):
                 runner, "" if runner.is_on_current else runner.study.dataset.name
             )
             live = runner.progress
-            self.charts.show_run(live.curve if live else (), live.rules if live else ())
+            if live is None:
+                self.charts.show_run((), ())
+            else:
+                settings = algorithm_named(runner.settings.algorithm).resolve(runner.settings)
+                self.charts.show_run(live.curve, live.rules, front_measures(settings))
         elif runner.problem and runner.is_on_current:
             self.status.show_problem(runner.problem)
             self.charts.show_run((), ())
         elif study is not None and study.shown_run is not None:
             result = study.shown_run.result
             self.status.show_result(result)
-            self.charts.show_run(result.curve, result.rules)
+            self.charts.show_run(result.curve, result.rules, front_measures(result.settings))
         else:
             self.status.show_ready()
             self.charts.show_run((), ())

@@ -34,6 +34,7 @@ class Status(QWidget):
         self.bar = named(QProgressBar(), self.tr("Progress"))
         self.bar.setMaximumHeight(self.headline.sizeHint().height())
         self.show_rules = QPushButton(icon("arrow-right"), self.tr("S&how the rules"))
+        self.show_itemsets = QPushButton(self.tr("Frequent itemsets…"))
         self._notes = notes = named(QScrollArea(widgetResizable=True), self.tr("Notes on the run"))
         notes.setFrameShape(QFrame.Shape.NoFrame)
         notes.setWidget(self.detail)
@@ -42,7 +43,9 @@ class Status(QWidget):
         top.setSpacing(16)
         top.addWidget(self.headline)
         top.addWidget(self.bar, 1)
-        top.addWidget(self.show_rules, 0, Qt.AlignmentFlag.AlignRight)
+        top.addStretch()
+        top.addWidget(self.show_itemsets)
+        top.addWidget(self.show_rules)
         top.addStrut(self.show_rules.sizeHint().height())
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -72,6 +75,7 @@ class Status(QWidget):
         else:
             self._say(self._words.outcome(result), *result.notes[:1], *notes[1:])
         self.show_rules.setVisible(bool(result.rules or result.set_aside))
+        self.show_itemsets.setVisible(result.settings.algorithm == "apriori" and not result.stopped)
 
     def show_running(self, runner: Runner, elsewhere: str = "") -> None:
         """`elsewhere` names the run's table, if that is not the one on screen."""
@@ -97,3 +101,4 @@ class Status(QWidget):
         self.detail.setText("\n".join(filter(None, lines)))
         self.bar.setVisible(running)
         self.show_rules.hide()
+        self.show_itemsets.hide()

@@ -38,7 +38,11 @@ class RunWording(QObject):
                 self.tr("CVNAR F2"),
                 self.tr("certainty factor + confidence + support; favours rules of many rows."),
             ),
-        }.get(name, (name, self.tr("see the manual.")))
+            "pareto": (
+                self.tr("Several (front)"),
+                self.tr("the rules that no other beats on every one of the measures you pick."),
+            ),
+        }.get(name, (name, self.tr("a weighted sum of measures.")))
 
     def duration(self, seconds: float) -> str:
         if seconds < 10:
@@ -109,8 +113,10 @@ class RunWording(QObject):
             for name, phrase in phrases.items()
             if (value := getattr(settings, name)) not in (None, getattr(defaults, name))
         ]
-        for parameter in algorithm_named(settings.algorithm).parameters:
-            value = settings.parameters.get(parameter.name, parameter.default)
-            if value != parameter.default:
+        algorithm = algorithm_named(settings.algorithm)
+        usual = algorithm.default_parameters(settings.objective)
+        for parameter in algorithm.parameters:
+            value = settings.parameters.get(parameter.name, usual[parameter.name])
+            if value != usual[parameter.name]:
                 parts.append(f"{parameter.label.lower()} {value}")
         return ", ".join(parts) or self.tr("defaults")

@@ -23,11 +23,13 @@ from narm_core.algorithms.population.virus import (
     genotype,
     infect,
     make_viable,
+    move_bound,
     score,
     surround_row,
 )
 from narm_core.algorithms.randomness import below, uniform
-from narm_core.arrays import Bytes, Codes, Ints, Words
+from narm_core.algorithms.weighted import NO_TERMS, Terms
+from narm_core.arrays import Bytes, Codes, Floats, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 
 ORDINARY, SUPER_SPREADER, DIES = range(3)
@@ -52,7 +54,10 @@ class Disease(NamedTuple):
     distancing_to: int
     by_rank: bool
     objective: int
-    """A place in `virus.OBJECTIVES`."""
+    """A place in `virus.OBJECTIVES`, or WEIGHTED."""
+    terms: Terms = NO_TERMS
+    p_bound: float = 0.0
+    """The chance that an offspring differs in one bound alone. The paper has no such offspring."""
 
 
 @inline_kernel
@@ -81,7 +86,9 @@ def find_patient_zero(
         draw_individual(search, box)
         if attempt >= _RANDOM_DRAWS:
             surround_row(search, box)
-        infected.fitness[0] = score(search, box, infected.counts[0], disease.objective)
+        infected.fitness[0] = score(
+            search, box, infected.counts[0], disease.objective, disease.terms
+        )
         if infected.fitness[0] > UNFIT:
             record(history, genotype(box, search.layout.numeric), False)
             return 1
@@ -95,7 +102,11 @@ def score_infected(search: Search, disease: Disease, infected: Population, size:
         if is_over(search):
             return member
         infected.fitness[member] = score(
-            search, infected.boxes[member], infected.counts[member], disease.objective
+            search,
+            infected.boxes[member],
+            infected.counts[member],
+            disease.objective,
+            disease.terms,
         )
     return size
 
@@ -168,7 +179,10 @@ def spread(
                 return size, isolated
             offspring = newly_infected[size]
             copy_box(infected[order[place]], offspring)
-            infect(search, offspring, distance)
+            if disease.p_bound and uniform(state) < disease.p_bound:
+                move_bound(search, offspring)
+            else:
+                infect(search, offspring, distance)
             is_isolated = uniform(state) < p_isolation
             if not is_isolated:
                 make_viable(search, offspring)
@@ -198,7 +212,7 @@ class Strain:
         bits = (4 * capacity * disease.iterations).bit_length()
         # Not `np.zeros`: a page that is read before it is written faults twice.
         self._history = np.full(1 << min(bits, _MOST_REMEMBERED_BITS), 0, np.int32)
-        self._forgotten = self._distancing = 0
+        self._forgotten = self._free_iterations = 0
 
     @property
     def has_ended(self) -> bool:
@@ -206,7 +220,7 @@ class Strain:
 
     @property
     def is_distancing(self) -> bool:
-        return self.iteration >= self._distancing
+        return self.iteration > self._free_iterations
 
     def break_out(self) -> None:
         """Start again from a new patient zero."""
@@ -215,7 +229,7 @@ class Strain:
             self._history[:] = 0
             self._forgotten = self.recovered + self.dead
         first, last = sorted((self.disease.distancing_from, self.disease.distancing_to))
-        self._distancing = first + below(self.search.state, last - first + 1)
+        self._free_iterations = first + below(self.search.state, last - first + 1)
         self.iteration = 0
         self._take_in(find_patient_zero(self.search, self.disease, self.infected, self._history))
 
@@ -243,8 +257,12 @@ class Strain:
 
     def _take_in(self, size: int) -> None:
         self.size = size
-        update_best(self.infected, size, self.best, self._best_keys)
-        fitness = self.infected.fitness[:size]
+        merit = self._select()
         by_rank = self.disease.by_rank
-        self.order = np.argsort(-fitness, kind="stable") if by_rank else np.arange(size)
+        self.order = np.argsort(-merit, kind="stable") if by_rank else np.arange(self.size)
         draw_fates(self.disease, self.infected, self.order, self.search.state, self.fates)
+
+    def _select(self) -> Floats:
+        """Step 2. Returns what the infected are ranked by."""
+        update_best(self.infected, self.size, self.best, self._best_keys)
+        return self.infected.fitness[: self.size]

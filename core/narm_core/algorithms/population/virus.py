@@ -6,6 +6,7 @@ column. The levels are worked out from those only when the individual is scored.
 
 import numpy as np
 
+from narm_core.algorithms.fronts import PARETO
 from narm_core.algorithms.population.evaluation import (
     BOTH,
     IF,
@@ -18,14 +19,15 @@ from narm_core.algorithms.population.evaluation import (
 )
 from narm_core.algorithms.population.intervals import centre_on_row, redraw_label
 from narm_core.algorithms.population.layout import LOWER, SIDE, UPPER, obeys, repair
-from narm_core.algorithms.randomness import below, scramble
+from narm_core.algorithms.randomness import below, scramble, uniform
+from narm_core.algorithms.weighted import Terms, compressed, measure, weighted_sum
 from narm_core.arrays import Codes, Ints, Mask, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.counting.bitmaps import LEFT, RIGHT, UNUSED, known_count, level_at
 
-OBJECTIVES = ("cvnar-f2", "cvnar-f1", "leverage")
-"""The last is not the paper's."""
-FUNCTION_2, FUNCTION_1 = range(2)
+OBJECTIVES = ("cvnar-f2", "cvnar-f1", "leverage", PARETO)
+"""The first two are the paper's."""
+FUNCTION_2, FUNCTION_1, LEVERAGE, SEVERAL, WEIGHTED = range(5)
 BOTTOM, TOP = 3, 4
 FIELDS = 5
 _TYPE_DRAWS = 8
@@ -57,6 +59,16 @@ def function_2(counts: Ints, total: int) -> float:
 
 
 @inline_kernel
+def own_volume(terms: Terms, counts: Ints, total: int) -> float:
+    """The product of the measures, which is the hypervolume of this rule alone."""
+    rows, given, then = float(counts[ROWS]), float(counts[IF]), float(counts[THEN])
+    volume = 1.0
+    for code in terms.codes:
+        volume *= max(measure(code, rows, given, then, float(counts[BOTH]), float(total)), 0.0)
+    return volume
+
+
+@inline_kernel
 def _decode(search: Search, box: Codes) -> None:
     """Section 3.1: the bounds are the values at the two positions."""
     for gene in range(box.shape[1]):
@@ -68,7 +80,7 @@ def _decode(search: Search, box: Codes) -> None:
 
 
 @inline_kernel
-def score(search: Search, box: Codes, counts: Ints, objective: int) -> float:
+def score(search: Search, box: Codes, counts: Ints, objective: int, terms: Terms) -> float:
     """UNFIT where the fitness is undefined, because no row meets If."""
     _decode(search, box)
     count(search, box, counts)
@@ -79,8 +91,13 @@ def score(search: Search, box: Codes, counts: Ints, objective: int) -> float:
         fitness = function_2(counts, total)
     elif objective == FUNCTION_1:
         fitness = function_1(counts, total)
-    else:
+    elif objective == LEVERAGE:
         fitness = leverage(counts, total)
+    elif objective == SEVERAL:
+        fitness = own_volume(terms, counts, total)
+    else:
+        value = weighted_sum(terms, counts[ROWS], counts[IF], counts[THEN], counts[BOTH], total)
+        fitness = compressed(value)
     return within_thresholds(search, counts, fitness)
 
 
@@ -130,6 +147,23 @@ def infect_interval(search: Search, box: Codes, gene: int) -> None:
     step = (choice & 1) * (inward + outward) - outward
     box[BOTTOM, gene] = max(box[BOTTOM, gene] + step, 0)
     box[TOP, gene] = max(box[TOP, gene] + step, 0)
+    box[LOWER, gene] = _STALE
+
+
+@inline_kernel
+def move_bound(search: Search, box: Codes) -> None:
+    """Not the paper's: move one bound of a column in use, by a step of any order of magnitude."""
+    state, gene = search.state, below(search.state, box.shape[1])
+    while box[SIDE, gene] == UNUSED:
+        gene = below(state, box.shape[1])
+    if not search.layout.numeric[gene]:
+        redraw_label(search, box, gene)
+        return
+    known = known_count(search.index, search.layout.columns[gene])
+    spare = max(known - box[BOTTOM, gene] - box[TOP, gene] - 1, 0)
+    choice, step = below(state, 4), int(known ** uniform(state))
+    end, step = BOTTOM + (choice & 1), min(step, spare) if choice & 2 else -step
+    box[end, gene] = max(box[end, gene] + step, 0)
     box[LOWER, gene] = _STALE
 
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.template_search.objectives import (
     OBJECTIVES,
+    WEIGHTED,
     Goal,
     interval_factor,
     rate,
 )
 from narm_core.algorithms.template_search.problem import share_of_range
+from narm_core.algorithms.weighted import coded, expanded
 from narm_core.arrays import Codes, Mask
 from narm_core.conditions import Interval
 from narm_core.rules.rule import Counts
@@ -19,8 +21,8 @@ _ROWS_AT_A_TIME = 4096
 
 
 def goal_for(job: Job, min_rows: int, rows: int) -> Goal:
-    objective = OBJECTIVES.index(job.settings.objective or "")
-    return Goal(objective, min_rows, float(job.min_confidence), rows, job.table.rows)
+    objective, terms = coded(job.settings.objective or "", OBJECTIVES)
+    return Goal(objective, min_rows, float(job.min_confidence), rows, job.table.rows, terms)
 
 
 def tight_box(job: Job, names: Sequence[str], levels: Codes, hits: Mask) -> Box:
@@ -72,4 +74,5 @@ def fitness_of(job: Job, counts: Counts, intervals: Sequence[Interval]) -> float
         share = float(ranks.starts[last + 1] - ranks.starts[first]) / len(ranks.order)
         width = share_of_range(ranks.values[0], ranks.values[-1], low, high)
         narrowness *= interval_factor(goal.objective, width, share)
-    return rate(goal, counts.antecedent, counts.consequent, counts.both, narrowness)
+    fitness = rate(goal, counts.antecedent, counts.consequent, counts.both, narrowness)
+    return float(expanded(fitness)) if goal.objective == WEIGHTED else fitness

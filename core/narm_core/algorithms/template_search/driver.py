@@ -64,6 +64,7 @@ def template_algorithm(
         search=TemplateSearch(optimiser),
         parameters=parameters,
         objectives=(objective, *(other for other in OBJECTIVES if other != objective)),
+        sums="rising" if optimiser.proves else "any",
         min_support=0.1,
         min_confidence=0.6,
         min_numeric=1,

@@ -1,16 +1,18 @@
-"""The three template objectives, and the order of the rules that miss a threshold."""
+"""The template objectives, and the order of the rules that miss a threshold."""
 
 from typing import NamedTuple
 
+from narm_core.algorithms.weighted import CODES, NO_TERMS, Terms, compressed, weighted_sum
 from narm_core.compiling.kernel import inline_kernel
 from narm_core.rules.thresholds import ROUNDING_SLACK
 
 OBJECTIVES = ("gain", "quantminer", "leverage")
-GAIN, QUANTMINER, LEVERAGE = range(3)
+GAIN, QUANTMINER, LEVERAGE, WEIGHTED = range(4)
 
 FAILING = -1.0
 """A fitness is above this exactly if its rule meets both thresholds."""
 _UNSUPPORTED = -3.0
+_WITHOUT_THEN = {CODES[name] for name in ("support", "confidence", "coverage", "if_only_support")}
 
 
 class Goal(NamedTuple):
@@ -20,6 +22,15 @@ class Goal(NamedTuple):
     rows: int
     """The rows that the rule is judged on."""
     total: int
+    terms: Terms = NO_TERMS
+    """Of a WEIGHTED objective."""
+
+    @property
+    def needs_consequent(self) -> bool:
+        """Whether it asks how many rows meet Then."""
+        if self.objective == WEIGHTED:
+            return not set(self.terms.codes.tolist()) <= _WITHOUT_THEN
+        return self.objective == LEVERAGE
 
 
 @inline_kernel
@@ -36,6 +47,9 @@ def rate(goal: Goal, antecedent: int, consequent: int, both: int, narrowness: fl
         return FAILING + surplus
     if goal.objective == LEVERAGE:
         return leverage(goal, antecedent, consequent, both)
+    if goal.objective == WEIGHTED:
+        value = weighted_sum(goal.terms, goal.rows, antecedent, consequent, both, goal.total)
+        return compressed(value)
     return max(surplus, 0.0) * narrowness
 
 

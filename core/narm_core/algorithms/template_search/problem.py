@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.template_search.objectives import LEVERAGE, Goal
+from narm_core.algorithms.template_search.objectives import Goal
 from narm_core.arrays import Codes, Floats, Ints, Mask
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.counting.ranks import Ranks
@@ -43,8 +43,7 @@ def pose(
     subsets = (
         Subset(left & right, range(end)),
         Subset(left if left_columns < end else left & ~right, range(left_columns)),
-        # Only leverage asks how many rows meet Then.
-        Subset(right, range(left_columns, end) if goal.objective == LEVERAGE else range(0)),
+        Subset(right, range(left_columns, end) if goal.needs_consequent else range(0)),
     )
     return Problem(goal, left_columns, _axes(columns), index_subsets(columns, subsets, stop))
 

@@ -5,13 +5,22 @@ makes no objective worse. Those values are a column's stops. A region is [column
 LEAST or MOST]: for each bound, a range of stops.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from narm_core.algorithms.template_search.fitness import narrowness
-from narm_core.algorithms.template_search.objectives import FAILING, LEVERAGE, leverage, rate
+from narm_core.algorithms.template_search.objectives import (
+    FAILING,
+    LEVERAGE,
+    WEIGHTED,
+    Goal,
+    leverage,
+    rate,
+)
 from narm_core.algorithms.template_search.problem import CONCLUSION, CONDITION, HITS, Problem
+from narm_core.algorithms.weighted import compressed, measure
 from narm_core.arrays import Codes, Floats, Ints
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.counting.ranks import HIGH, LOW
@@ -71,7 +80,7 @@ def ceiling(problem: Problem, stops: Codes, region: Codes, box: Codes) -> float:
     exceptions = _count(index, CONDITION, box)
     if left < end:
         exceptions -= _count(index, HITS, box) if left else both
-    if goal.objective != LEVERAGE:
+    if goal.objective < LEVERAGE:
         fill_box(stops, region, 0, end, box)
         factor = narrowness(goal.objective, problem.axes, box)
         return rate(goal, both + exceptions, both, both, factor)
@@ -79,10 +88,39 @@ def ceiling(problem: Problem, stops: Codes, region: Codes, box: Codes) -> float:
     omissions = _count(index, CONCLUSION, box) - (_count(index, HITS, box) if left < end else both)
     fitness = rate(goal, both + exceptions, both + omissions, both, 1.0)
     if 0 < left < end and fitness > FAILING and not is_one_box(region):
+        if goal.objective == WEIGHTED:
+            fill_box(stops, region, 0, end, box)
+            fewest = max(goal.min_rows, _count(index, HITS, box))
+            return _ceiling_of_sum(goal, fewest, both, exceptions, omissions)
         # With both sides searched, leverage peaks at this many hits and falls again past it.
         both = min(both, (goal.rows - exceptions - omissions) // 2)
         return leverage(goal, both + exceptions, both + omissions, both)
     return fitness
+
+
+@kernel
+def _ceiling_of_sum(goal: Goal, fewest: int, most: int, exceptions: int, omissions: int) -> float:
+    """Each measure at its own best number of hits, which is at an end or at one of three peaks.
+
+    Leverage and the certainty factor peak at the first, lift at the second and gain at the third.
+    """
+    rows, total, value = float(goal.rows), float(goal.total), 0.0
+    most = min(most, goal.rows - exceptions - omissions)
+    peaks = (
+        (rows - exceptions - omissions) / 2,
+        math.sqrt(float(exceptions) * omissions),
+        math.sqrt(exceptions * rows) - exceptions,
+        0.0,
+        rows,
+    )
+    for term in range(len(goal.terms.codes)):
+        code, highest = goal.terms.codes[term], -np.inf
+        for peak in peaks:
+            both = min(max(peak, fewest), most)
+            given, then = both + exceptions, both + omissions
+            highest = max(highest, measure(code, rows, given, then, both, total))
+        value += goal.terms.weights[term] * highest
+    return compressed(value)
 
 
 @kernel

@@ -164,7 +164,7 @@ def test_the_best_are_different_rules():
 
 
 def test_the_epidemic_grows_until_social_distancing(search):
-    strain = Strain(search, PAPER._replace(distancing_from=6, distancing_to=6), 20_000, 10)
+    strain = Strain(search, PAPER._replace(distancing_from=5, distancing_to=5), 20_000, 10)
     strain.break_out()
     sizes = [1]
     while not strain.has_ended:
