@@ -47,7 +47,12 @@ def _remedy(notice: Notice, dataset: Dataset) -> str:
     column, *others = map(dataset.source_name, (notice.column, *notice.others))
     if notice.fitting_type:
         return f' [--type "{column}={notice.fitting_type}"]'
+    if notice.ways:
+        return " [" + " or ".join(f'--read-as "{column}={way}"' for way in notice.ways) + "]"
     option = {
+        "emptied": f'--restore "{column}" keeps them',
+        "maybe zero": f'--recode "{column}={next(iter(notice.tokens), None)}=>0"',
+        "maybe missing": f'--missing-in "{column}={next(iter(notice.tokens), None)}"',
         "strays": f'--categorical "{column}" keeps the words',
         "missing code": f'--missing-in "{column}={next(iter(notice.tokens), None)}"',
         "codes set aside": f'--restore "{column}" keeps them as values',

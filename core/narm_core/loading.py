@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from msgspec import structs
+
 from narm_core.declaring import Given, arguments, declared, filled, items_of
 from narm_core.errors import InputError
 from narm_core.reading.opening import read_dataset
@@ -25,6 +27,7 @@ from narm_core.table.recipe_arguments import (
     with_options,
 )
 from narm_core.table.replay import Treatment, for_other_files, read_like, replayed
+from narm_core.table.rereading import readings_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,6 +63,8 @@ def load(
         _tell_all(tell, notes, f"{Path(file.path).name or name}: " if len(sources) > 1 else "")
         files.append(file)
         reading = for_other_files(reading)
+        if not replay:
+            reading = structs.replace(reading, columns=readings_of(files[0].source))
     dataset = with_files_below(files[0], files[1:], options.file_column)
     if replay:
         others = list(_looked_up(replay, Path(files[0].path).parent, options, tell))

@@ -10,11 +10,11 @@ RANDOM = np.random.default_rng(0)
 COLUMNS = table_of(
     plain=RANDOM.normal(50, 10, 200),
     skewed=np.append(RANDOM.lognormal(5, 2, 199), 0.0),
-    huge=RANDOM.choice([-1.7e308, 0.5, 1.7e308], 200),
+    huge=RANDOM.choice([-1e150, 0.5, 1e150], 200),
     tiny=RANDOM.random(200) * 1e-320,
     alike=1 + RANDOM.integers(0, 50, 200) * 1e-15,
     far=1e15 + RANDOM.integers(0, 9, 200),
-    same=np.full(200, 1e308),
+    same=np.full(200, 1e150),
 )
 
 

@@ -3,8 +3,8 @@
 import math
 import re
 from datetime import datetime
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
-from typing import TYPE_CHECKING, Any, Self
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import msgspec
 import numpy as np
@@ -14,9 +14,9 @@ from narm_core.arrays import Mask
 from narm_core.conditions.kind import Bounds, Entry, Kind, Phrase, Stored, caption
 from narm_core.conditions.queries import PandasField, SqlField
 from narm_core.errors import InputError
-from narm_core.table.dates import hours_of
+from narm_core.table.conversion import typed_value
 from narm_core.table.formatting import (
-    format_clock,
+    brief_number,
     format_date,
     format_number,
     to_seconds,
@@ -26,7 +26,7 @@ from narm_core.table.table import Column
 if TYPE_CHECKING:
     from narm_core.conditions import Condition
 
-_MOST_DIGITS, _DIGITS_SHOWN = 12, 6
+_MOST_DIGITS, _DIGITS_SHOWN = 9, 6
 
 
 class _Entry(Stored):
@@ -88,13 +88,15 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
     def shown(self, column: Column, most: int | None = None) -> str:
         if self.is_date or column.type != "numeric":
             return self.wording(caption(column), most)
-        if not column.is_clock:
-            low = _readable(self.low, column, ROUND_FLOOR)
-            high = _readable(self.high, column, ROUND_CEILING)
-            if self.low == self.high:
-                low = high = _readable(self.low, column, ROUND_HALF_EVEN)
-            return _worded(caption(column), low, high)
-        low, high = ("" if bound is None else clock_text(bound) for bound in self.bounds)
+        if self.low is not None and self.low == self.high:
+            value = bound_for(column, self.low, is_low=True)
+            return _worded(
+                caption(column), *[column.format(self.low) if column.is_time else value] * 2
+            )
+        low, high = (
+            bound_for(column, self.low, is_low=True),
+            bound_for(column, self.high, is_low=False),
+        )
         return _worded(caption(column), low, high)
 
     def typed(self, name: str) -> str:
@@ -159,17 +161,27 @@ class Interval(Kind, frozen=True, gc=False, omit_defaults=True, tag="interval"):
         return log_ranges(levels, rows, closed=closed_below and closed_above)
 
 
-def _readable(bound: float | None, column: Column, rounding: str) -> str:
-    """A bound with the endless decimals of a quotient keeps six digits of the column's range."""
+def bound_for(column: Column, bound: float | None, *, is_low: bool) -> str:
+    """Short text for a bound, which keeps the very same rows of the column. Empty for none."""
     if bound is None:
         return ""
-    exact, (least, greatest) = Decimal(repr(float(bound))), column.extent
-    size = min(abs(bound), greatest - least)
-    if len(exact.as_tuple().digits) > _MOST_DIGITS and 0 < size < math.inf:
-        place = min(0, math.floor(math.log10(size)) + 1 - _DIGITS_SHOWN)
-        if place > int(exact.as_tuple().exponent):
-            bound = float(exact.quantize(Decimal(10) ** place, rounding))
-    return format_number(bound)
+    if column.is_time and not column.time_style.is_rounded:
+        steps = column.seconds_per_unit * 10**column.time_style.decimals
+        inwards = (math.ceil if is_low else math.floor)(round(bound * steps, 3))
+        return column.format(inwards / steps)
+    exact = Decimal(repr(float(bound))).normalize()
+    if (
+        column.type == "numeric"
+        and not column.is_time
+        and len(exact.as_tuple().digits) > _MOST_DIGITS
+    ):
+        side: Literal["left", "right"] = "left" if is_low else "right"
+        place = column.distinct.searchsorted(bound, side)
+        for digits in range(_DIGITS_SHOWN, 17):
+            text = brief_number(bound, None, digits, ROUND_FLOOR if is_low else ROUND_CEILING)
+            if column.distinct.searchsorted(float(text), side) == place and bound % 1:
+                return text
+    return column.format(bound)
 
 
 def _worded(name: str, low: str, high: str) -> str:
@@ -178,10 +190,6 @@ def _worded(name: str, low: str, high: str) -> str:
     if not high:
         return f"{name} ≥ {low}"
     return f"{name} = {low}" if low == high else f"{name} in [{low}, {high}]"
-
-
-def clock_text(hours: float) -> str:
-    return format_clock(hours) if 0 <= hours < 24 else format_number(hours)
 
 
 def log_ranges(levels: int, rows: float, *, closed: bool) -> float:
@@ -193,15 +201,10 @@ def log_ranges(levels: int, rows: float, *, closed: bool) -> float:
 
 
 def parse_bound(column: Column, text: str) -> float:
-    is_date = column.type == "date"
-    if column.is_clock and math.isfinite(hours := hours_of(text.strip())):
-        return hours
-    try:
-        bound = to_seconds(datetime.fromisoformat(text.strip())) if is_date else float(text)
-    except (ValueError, TypeError):  # TypeError: a time zone, which columns do not have.
-        bound = math.nan
-    if not math.isfinite(bound):
-        wanted = "a date such as 2024-12-31" if is_date else "a number such as 12.5"
+    if math.isnan(bound := typed_value(column, text)):
+        wanted = "a date such as 2024-12-31" if column.type == "date" else "a number such as 12.5"
+        if column.is_time:
+            wanted = f"a time such as {column.format(column.extent[1]) or '1:30:00'}"
         raise InputError(f'A bound for "{column.name}" must be {wanted}, not "{text.strip()}".')
     return bound
 

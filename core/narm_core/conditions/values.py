@@ -16,6 +16,7 @@ from narm_core.conditions.kind import Entry, Kind, Phrase, Slots, Stored
 from narm_core.conditions.queries import PandasField, SqlField, enclosed
 from narm_core.errors import InputError, suggest
 from narm_core.table.table import Column
+from narm_core.table.ticks import label_for
 from narm_core.table.words import listed
 
 if TYPE_CHECKING:
@@ -353,7 +354,7 @@ def parse_label(column: Column, text: str) -> str:
 
 
 def _exact_label(column: Column, text: str) -> str | None:
-    spellings = [text, text.strip()]
+    spellings = [text, label_for(column, text.strip())]
     if quoted := re.fullmatch(r'\s*"(.*)"\s*', text, re.DOTALL):
         spellings.append(quoted[1].replace('""', '"'))
     return next((spelling for spelling in spellings if spelling in column.code_of), None)

@@ -8,7 +8,7 @@ from narm_core.export.sheets import Cell, Sheet
 from narm_core.results import Mark, Run
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule, RuleKey
-from narm_core.rules.text import rule_text, side_text, uncounted_label
+from narm_core.rules.text import rule_text, side_text, times_of, uncounted_label
 from narm_core.table.formatting import to_datetime
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
@@ -29,12 +29,16 @@ def measure_rows(rules: Sequence[Rule]) -> Iterator[tuple[float, ...]]:
     return zip(*(measure.over(cells).tolist() for measure in MEASURES.values()), strict=True)
 
 
-def rules_sheet(rules: Sequence[Rule], marks: Marks | None = None) -> Sheet:
+def rules_sheet(
+    rules: Sequence[Rule], marks: Marks | None = None, table: Table | None = None
+) -> Sheet:
+    times = times_of(table)
+
     def row(rule: Rule, measures: tuple[float, ...]) -> list[Cell]:
         mark = marks.get(rule.key, Mark()) if marks else None
         return [
-            side_text(rule.antecedent),
-            side_text(rule.consequent),
+            side_text(rule.antecedent, times),
+            side_text(rule.consequent, times),
             *rule.counts[:4],
             *(getattr(rule.evidence, name, None) for name in _EVIDENCE_NAMES),
             *measures,
@@ -48,7 +52,9 @@ def rules_sheet(rules: Sequence[Rule], marks: Marks | None = None) -> Sheet:
     return Sheet("Rules", header, map(row, rules, measure_rows(rules)))
 
 
-def summary_sheet(rules: Sequence[Rule], before: Sequence[Rule] | None = None) -> Sheet:
+def summary_sheet(
+    rules: Sequence[Rule], before: Sequence[Rule] | None = None, table: Table | None = None
+) -> Sheet:
     """For reading on a terminal; `before` puts the rules' earlier measures beside the new."""
     columns: dict[str, Sequence[Cell]] = {"#": range(1, len(rules) + 1)}
     for name in _MAIN_MEASURES:
@@ -58,7 +64,8 @@ def summary_sheet(rules: Sequence[Rule], before: Sequence[Rule] | None = None) -
             columns[f"({name} before)"] = list(map(measure.format, measure.over(cells_of(before))))
     columns["true for"] = [f"{rule.counts.both}/{rule.counts.antecedent}" for rule in rules]
     columns["verdict"] = list(map(standing, rules))
-    columns["rule"] = list(map(rule_text, rules))
+    times = times_of(table)
+    columns["rule"] = [rule_text(rule, times) for rule in rules]
     return Sheet("Rules", list(columns), zip(*columns.values(), strict=True))
 
 
@@ -68,9 +75,11 @@ def standing(rule: Rule) -> str:
     return ", ".join(word for word in words if word)
 
 
-def applied_sheet(before: Sequence[Rule], after: Sequence[Rule]) -> Sheet:
+def applied_sheet(
+    before: Sequence[Rule], after: Sequence[Rule], table: Table | None = None
+) -> Sheet:
     """The rules as counted on another table, with their earlier main measures at the end."""
-    sheet, cells = rules_sheet(after), cells_of(before)
+    sheet, cells = rules_sheet(after, table=table), cells_of(before)
     earlier = zip(*(MEASURES[name].over(cells).tolist() for name in _MAIN_MEASURES), strict=True)
     return Sheet(
         sheet.title,
@@ -90,6 +99,8 @@ def table_sheet(table: Table) -> Sheet:
 
 def _cells(column: Column, part: slice) -> Sequence[Cell]:
     pairs = zip(column.values[part].tolist(), column.known[part].tolist(), strict=True)
+    if column.is_time:
+        return [column.format(value) if known else None for value, known in pairs]
     if column.type == "numeric":
         return [value if known else None for value, known in pairs]
     if column.type == "date":

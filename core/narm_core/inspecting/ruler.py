@@ -8,8 +8,9 @@ import numpy as np
 from narm_core.arrays import Floats, Ints
 from narm_core.conditions import Condition
 from narm_core.inspecting.spread import is_stepped, shown_labels
-from narm_core.table.formatting import brief_number, format_clock, format_date
+from narm_core.table.formatting import brief_number, format_date
 from narm_core.table.table import Column
+from narm_core.table.times import TIME_STEPS
 
 _JITTER = 0.3
 _HALF_SLOT = 0.45
@@ -27,7 +28,7 @@ class Tick(NamedTuple):
 
 
 def takes_log(column: Column) -> bool:
-    return column.type == "numeric" and not column.is_clock and not is_stepped(column)
+    return column.type == "numeric" and not column.is_time and not is_stepped(column)
 
 
 def is_skewed(column: Column) -> bool:
@@ -119,17 +120,26 @@ class Ruler:
             return self._log_ticks(most)
         if self._is_scaled:
             return [
-                Tick(0.0, brief_number(least, greatest)),
-                Tick(float(greatest > least), brief_number(greatest, least)),
+                Tick(0.0, column.brief(least, greatest)),
+                Tick(float(greatest > least), column.brief(greatest, least)),
             ]
         if column.type == "date":
             unit = _DAY if greatest - least > 6 * _DAY else 1
             moments = np.round((least + (greatest - least) * np.array([0.15, 0.5, 0.85])) / unit)
             return [Tick(moment, format_date(moment)) for moment in moments * unit]
-        if self._is_stepped or column.is_clock:
+        if column.is_time:
+            unit = column.seconds_per_unit
+            gap = max((greatest - least) * unit / most, 10.0**-column.time_style.decimals)
+            step = next((s for s in TIME_STEPS if s >= gap), math.ceil(gap / _DAY) * _DAY)
+            steps = range(
+                math.ceil(least * unit / step - 1e-6), math.floor(greatest * unit / step + 1e-6) + 1
+            )
+            return [Tick(n * step / unit, column.brief(n * step / unit)) for n in steps]
+        if self._is_stepped:
             first, last = math.ceil(least), math.floor(greatest)
-            write = format_clock if column.is_clock else brief_number
-            return [Tick(n, write(n)) for n in range(first, last + 1, (last - first) // most + 1)]
+            return [
+                Tick(n, brief_number(n)) for n in range(first, last + 1, (last - first) // most + 1)
+            ]
         return None
 
     def _bound(self, bound: float | None, side: int) -> float:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,11 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Floats
 from narm_core.table.cells import Cells, no_codes
+from narm_core.table.cells import joined as joined
 from narm_core.table.dates import seconds_of
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND, format_number
 from narm_core.table.numerals import LARGEST_EXACT_INTEGER
-from narm_core.table.table import MISSING_CODE
+from narm_core.table.times import HOUR, could_be_clock
 from narm_core.table.words import tidy_all
 
 _NUMBER_TYPES = frozenset({float, int, Decimal, np.float64, np.int64, np.int32})
@@ -32,7 +32,7 @@ def as_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, datetime):
-        return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+        return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds()), 3), 60)
         clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
@@ -72,7 +72,7 @@ def from_array(name: str, array: NDArray[Any]) -> Cells:
     if kind == "M":
         return Cells(name, no_codes(len(array)), (), seconds_of(array), declared="date")
     if kind == "m":
-        array, kind = array / np.timedelta64(1, "s"), "f"
+        return as_seconds(from_array(name, array / np.timedelta64(1, "s")))
     if kind == "b":
         return from_texts(name, np.array(["False", "True"], object)[array.astype(np.uint8)])
     if kind == "f" and array.dtype.itemsize < 8:
@@ -87,6 +87,14 @@ def from_array(name: str, array: NDArray[Any]) -> Cells:
     return from_values(name, array.tolist())
 
 
+def from_zoned(name: str, moments: pd.DatetimeIndex) -> Cells:
+    """The times that the clocks of its zone showed, with their offsets."""
+    cells = from_array(name, moments.tz_localize(None).to_numpy())
+    assert cells.numbers is not None
+    universal = seconds_of(moments.tz_convert(None).to_numpy())
+    return replace(cells, offsets=(cells.numbers - universal).round())
+
+
 def as_dates(cells: Cells, seconds: Floats) -> Cells:
     """Seconds since 1970 in place of the cells' numbers."""
     is_sound = (seconds >= FIRST_SECOND) & (seconds <= LAST_SECOND)
@@ -96,14 +104,14 @@ def as_dates(cells: Cells, seconds: Floats) -> Cells:
 
 def as_hours(cells: Cells, seconds: Floats, *, may_be_clock: bool) -> Cells:
     """Times of day or durations in place of the cells' numbers."""
-    hours = seconds / 3600
-    if may_be_clock and not ((hours < 0) | (hours > 24)).any():
-        return replace(cells, numbers=hours.round(4), declared="numeric", is_clock=True)
-    return with_unit(replace(cells, numbers=hours.round(7), declared="numeric"), "hours")
+    is_clock = may_be_clock and could_be_clock(seconds, is_written_so=not (seconds % 60 > 0).any())
+    cells = replace(cells, numbers=seconds.round(6) / HOUR, declared="numeric")
+    return replace(cells, is_clock=is_clock, duration=None if is_clock else "hours")
 
 
-def with_unit(cells: Cells, unit: str) -> Cells:
-    return replace(cells, title=f"{cells.title or cells.name}, in {unit}")
+def as_seconds(cells: Cells) -> Cells:
+    """Its numbers are durations."""
+    return replace(cells, declared="numeric", duration="seconds")
 
 
 def as_percentages(fractions: Floats) -> Floats:
@@ -119,27 +127,3 @@ def to_digits(numbers: Floats, digits: int) -> Floats:
             places >= 0, np.rint(numbers * power) / power, np.rint(numbers / power) * power
         )
     return np.where(np.abs(places) <= 40, rounded, numbers)
-
-
-def joined(parts: Sequence[Cells]) -> Cells:
-    """One column from its consecutive pieces."""
-    if len(parts) == 1:
-        return parts[0]
-    declared = next(filter(None, (part.declared for part in parts)), None)
-    parts = [replace(parts[0], declared=declared), *parts[1:]]
-    numbers = None
-    if any(part.numbers is not None for part in parts):
-        numbers = np.concatenate(
-            [np.full(len(p.codes), np.nan) if p.numbers is None else p.numbers for p in parts]
-        )
-    every_word = np.array(list(chain.from_iterable(part.words for part in parts)), object)
-    if not len(every_word):
-        rows = sum(len(part.codes) for part in parts)
-        return replace(parts[0], codes=no_codes(rows), numbers=numbers)
-    merged, words = pd.factorize(every_word)
-    ends = np.cumsum([len(part.words) for part in parts])
-    codes = [
-        np.append(merged[end - len(part.words) : end], MISSING_CODE).astype(np.int32)[part.codes]
-        for part, end in zip(parts, ends, strict=True)
-    ]
-    return replace(parts[0], codes=np.concatenate(codes), words=words.tolist(), numbers=numbers)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from narm_core.errors import InputError
-from narm_core.reading.collecting import as_text, from_array, from_values
+from narm_core.reading.collecting import as_text, from_array, from_values, from_zoned
 from narm_core.reading.column_types import typed_table
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
@@ -36,7 +36,7 @@ def from_series(name: str, series: "pd.Series") -> Cells:
     if isinstance(dtype, pd.PeriodDtype):
         return from_array(name, series.dt.to_timestamp().to_numpy())
     if isinstance(dtype, pd.DatetimeTZDtype):
-        return from_array(name, series.dt.tz_localize(None).to_numpy())
+        return from_zoned(name, pd.DatetimeIndex(series))
     if isinstance(dtype, np.dtype):
         return from_array(name, series.to_numpy())
     if dtype.kind == "f":

@@ -1,99 +1,25 @@
-"""Columns whose codes have labels, as in SPSS, Stata and SAS."""
+"""The labels that SPSS, Stata and SAS give to a variable's codes."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from narm_core.table.cells import Cells
-from narm_core.table.formatting import format_number
+from narm_core.table.value_labels import distinct_labels
 from narm_core.table.words import tidy
-
-_MOST_UNLABELLED_LEVELS = 10
-_MOST_LEVELS_OF_A_SCALE = 20
 
 
 def with_value_labels(cells: Cells, labels: Mapping[object, str], measure: str) -> Cells:
-    """Categories, a scale, or a measurement with a label on a few of its values.
-
-    `measure` is what the file declares: "nominal", "ordinal", or anything else.
-    """
+    """`measure` is what the file declares: "nominal", "ordinal", or anything else."""
     if cells.numbers is None:
         worded = {tidy(str(code)): tidy(label) for code, label in labels.items()}
-        names = _distinct(cells.words, [worded.get(word, "") for word in cells.words])
-        return replace(cells.reworded(names), declared="categorical")
+        every = list(dict.fromkeys([*cells.words, *worded]))
+        names = distinct_labels(every, [worded.get(word, "") for word in every])
+        return replace(cells.reworded(names[: len(cells.words)]), declared="categorical")
     given = {
         float(code): tidy(text)
         for code, text in labels.items()
         if isinstance(code, int | float) and np.isfinite(code)
     }
-    used = cells.distinct_numbers.tolist()
-    if not given.keys() & used:
-        return cells
-    unknown = {*cells.missing_codes, *_beside_the_scale(used, given, measure)}
-    levels = [code for code in used if code not in unknown]
-    bare = [code for code in levels if code not in given]
-    has_named_ends = bool(levels) and levels[0] in given and levels[-1] in given
-    is_measured = len(bare) > _MOST_UNLABELLED_LEVELS or (
-        2 * len(bare) > len(levels) and not has_named_ends and measure not in ("nominal", "ordinal")
-    )
-    cells = replace(cells, missing_codes=tuple(sorted(unknown)))
-    if is_measured:
-        named = sorted(given)
-        names = _distinct(list(map(format_number, named)), [given[code] for code in named], True)
-        return replace(cells, value_labels=tuple(zip(named, names, strict=True)))
-    is_scale = _is_scale([given.get(code, "") for code in levels], measure, has_named_ends)
-    codes = sorted({*used, *(code for code in given if levels and levels[0] < code < levels[-1])})
-    codes = codes if is_scale else used
-    texts = [given.get(code, "") for code in codes]
-    names = _distinct(list(map(format_number, codes)), texts, is_scale and bool(bare))
-    labelled = replace(cells, value_labels=tuple(zip(codes, names, strict=True))).spelled_out()
-    return replace(labelled.in_order(names), declared="ordinal" if is_scale else "categorical")
-
-
-def _is_scale(labels: Sequence[str], measure: str, has_named_ends: bool) -> bool:
-    if measure == "ordinal" or (has_named_ends and not all(labels)):
-        return len(labels) > 1
-    if measure == "nominal" or not 3 <= len(labels) <= _MOST_LEVELS_OF_A_SCALE:
-        return False
-    # Codes in the order of the alphabet were given by a program, and mean nothing.
-    folded = [label.casefold() for label in labels]
-    return not (folded == sorted(folded) and all(label[:1].isalpha() for label in labels))
-
-
-def _beside_the_scale(
-    used: Sequence[float], given: Mapping[float, str], measure: str
-) -> set[float]:
-    """Labelled codes such as 9, 98 or -1 that a gap parts from the answers: "Don't know"."""
-    if measure == "nominal":
-        return set()
-    codes = sorted({*used, *given})
-    aside = set[float]()
-    for inwards in (codes[::-1], codes):
-        for count, code in enumerate(inwards[:-2], 1):
-            digits = format_number(code)
-            is_code = code < 0 if inwards is codes else set(digits[:-1]) <= set("789") and code > 6
-            if code not in given or not is_code or digits[-1] == "0":
-                break
-            nearest, second = inwards[count : count + 2]
-            if abs(code - nearest) > 1.5 * abs(nearest - second) and nearest >= 0:
-                aside |= set(inwards[:count])
-    return aside
-
-
-def _distinct(codes: Sequence[str], labels: Sequence[str], numbered: bool = False) -> list[str]:
-    """A label that several codes share, or that is itself a code, gets its code in front."""
-    counts = Counter(label or code for code, label in zip(codes, labels, strict=True))
-    names = []
-    for code, label in zip(codes, labels, strict=True):
-        is_shared = counts[label] > 1
-        if not label or label == code or (is_shared and not any(map(str.isalnum, label))):
-            names.append(code)
-        elif (is_shared or numbered) and label.split()[0].rstrip(".:)") != code:
-            names.append(f"{code} {label}")
-        else:
-            names.append(label)
-    if len(set(names)) < len(names):
-        return [f"{code} {label}".strip() for code, label in zip(codes, labels, strict=True)]
-    return names
+    return replace(cells, value_labels=tuple(sorted(given.items())), measure=measure or "unknown")

@@ -2,23 +2,21 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from narm_core.arrays import Bytes, Floats
-from narm_core.conditions.interval import clock_text
 from narm_core.conditions.kind import Bounds
-from narm_core.table.formatting import brief_number, format_date, format_number
 from narm_core.table.table import Column
+from narm_core.table.times import TIME_STEPS
 
 _BARS = 40
 _STOPS = 200
 _SAMPLE = 50_000
 _VIEWS = ((0.25, 3.0), (0.01, 0.25))
-# Beyond this, the distance between two values may be too large for a float.
-_FARTHEST = 1e300
 _DATE_STEPS = (1, 60, 3600, 86_400)
 
 
@@ -28,7 +26,8 @@ class Scale:
     def __init__(self, column: Column, sample: Floats, start: float, end: float) -> None:
         self._values: Floats = column.values
         self.is_date = column.type == "date"
-        self._is_clock = column.is_clock
+        # A copy, since the cache of scales must not keep the column itself alive.
+        self._column = replace(column)
         self.least, self.greatest = column.extent
         self.start, self.end = start, end
         self._levels = np.unique(np.append(sample, column.extent))
@@ -37,6 +36,7 @@ class Scale:
         span = end - start
         self._step = self._round_step(span / _STOPS)
         is_whole = np.array_equal(sample, np.round(sample)) and not self.is_date
+        is_whole = is_whole and not column.is_time
         self.half_unit = 0.5 if is_whole else 0.0
         """How far a value's own bar reaches to either side of it."""
         self.origin = start - self.half_unit
@@ -51,6 +51,10 @@ class Scale:
     def _round_step(self, wanted: float) -> float:
         if self.is_date:
             return max((step for step in _DATE_STEPS if step <= wanted * 4), default=1)
+        if (column := self._column).is_time:
+            finest = 10.0**-column.time_style.decimals
+            steps = [step for step in TIME_STEPS if step <= 2 * wanted * column.seconds_per_unit]
+            return max([finest, *steps]) / column.seconds_per_unit
         return 10.0 ** round(math.log10(wanted)) if wanted > 0 else 1.0
 
     @cached_property
@@ -91,7 +95,7 @@ class Scale:
         )
 
     def _label(self, value: float, beside: float) -> str:
-        return format_date(value) if self.is_date else brief_number(value, beside)
+        return self._column.brief(value, beside)
 
     def value_at(self, share: float) -> float:
         return self.origin + share * self.bar_width * self.bars
@@ -99,7 +103,10 @@ class Scale:
     def snap(self, value: float, *, is_low: bool) -> float:
         """A round number near `value`, or the next value in the data if that is no longer."""
         rounded = round(value / self._step) * self._step
-        rounded = round(rounded, max(0, -math.floor(math.log10(self._step))))
+        if (column := self._column).is_time:
+            rounded = round(rounded * column.seconds_per_unit, 6) / column.seconds_per_unit
+        else:
+            rounded = round(rounded, max(0, -math.floor(math.log10(self._step))))
         rounded = min(self.greatest, max(self.least, float(rounded)))
         levels = self._levels
         at = levels.searchsorted(rounded) if is_low else levels.searchsorted(rounded, "right") - 1
@@ -118,9 +125,7 @@ class Scale:
         return value
 
     def text(self, value: float) -> str:
-        if self._is_clock:
-            return clock_text(value)
-        return format_date(value) if self.is_date else format_number(value)
+        return self._column.format(value)
 
 
 _SCALES: WeakKeyDictionary[Column, list[Scale]] = WeakKeyDictionary()
@@ -134,8 +139,7 @@ def scale_of(column: Column, bounds: Iterable[float | None] = ()) -> Scale:
     if column not in _SCALES:
         known = column.values.compress(column.known) if column.missing else column.values
         sample = np.sort(known[:: max(1, len(known) // _SAMPLE)])
-        sample = sample.clip(-_FARTHEST, _FARTHEST)
-        least, greatest = np.clip(column.extent, -_FARTHEST, _FARTHEST).tolist()
+        least, greatest = column.extent
         views = [_view(sample, least, greatest, tail, reach) for tail, reach in _VIEWS]
         ranges = dict.fromkeys([*views, (least, greatest)])
         _SCALES[column] = [Scale(column, sample, *ends) for ends in ranges]

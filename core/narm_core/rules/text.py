@@ -1,6 +1,7 @@
 """Rules as people read them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from narm_core.conditions import Condition
 from narm_core.conditions.kind import caption
@@ -14,6 +15,13 @@ _MANY_UNCOUNTED = 0.1
 def name_in(table: Table | None, name: str) -> str:
     """With its variable label, if the table has one for it."""
     return caption(table.by_name[name]) if table and name in table.by_name else name
+
+
+def times_of(table: Table | None) -> Table | None:
+    """For a text with plain names and exact numbers, in which times are still times."""
+    if table is None:
+        return None
+    return Table(tuple(replace(column, title="") for column in table.columns if column.is_time))
 
 
 def condition_text(condition: Condition, table: Table | None = None, *, brief: bool = False) -> str:

@@ -19,15 +19,17 @@ class ColumnReading(Struct, frozen=True, omit_defaults=True):
     type: ColumnType
     notation: Notation | None = None
     """None where only the type is on record, as in the files of formats 1 and 2."""
+    as_typed: bool = False
+    """Of such a record: that a mark beside blanks is a category, and no tick."""
     kept: tuple[str, ...] = ()
     """Usual spellings of a missing cell, such as `NA`, that are not emptied here."""
     blanks: tuple[str, ...] = ()
-    """Those that are, though other columns of categories would keep them, such as `None`."""
+    """Those that are. One that the column did not hold is treated as is usual for its type."""
     missing_codes: tuple[float, ...] = ()
 
     decimal: str | None = None
     unit: str = ""
-    """What follows every number, such as `kg`."""
+    """What follows every number, such as `kg`. Among times, `s` makes a bare number seconds."""
     symbols: tuple[str, ...] | None = None
     """The currency or % that is on the column's scale; "" stands for a bare number."""
     flags: Literal["marks", "letters"] | None = None
@@ -45,6 +47,8 @@ class ColumnReading(Struct, frozen=True, omit_defaults=True):
     """The unit of times that are no times of day."""
     minutes_first: bool | None = None
     """Whether 5:30 is minutes and seconds."""
+    rounded: bool = False
+    """Whether hours have four decimals, as the bounds in rules of formats 1 and 2 expect."""
 
     tick_mark: str = ""
     is_tick: bool = False

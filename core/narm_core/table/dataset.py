@@ -25,6 +25,7 @@ from narm_core.table.recipe.steps import Compute, Group, Split
 from narm_core.table.recipe.ties import ties
 from narm_core.table.recipe.till_lines import till_notice
 from narm_core.table.table import Column, Table
+from narm_core.table.value_notices import reading_notices
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,10 +151,14 @@ class Dataset:
         restored = set(map(self.shown_name, edits.restored))
         lines = None if self.used_up or self.preparation.count else till_notice(table)
         found = notices_for(table, [self.shown_name(name) for name in chosen])
+        as_read = {self.shown_name(key): c for key, c in self.preparation.untouched.items()}
+        as_read = {name: column for name, column in as_read.items() if name in table.by_name}
         return tuple(
             notice
-            for notice in filter(None, [lines, *found])
-            if notice.kind != "missing code" or notice.column not in restored
+            for notice in filter(
+                None, [lines, *found, *reading_notices(as_read, self.options, restored)]
+            )
+            if notice.kind not in ("missing code", "maybe missing") or notice.column not in restored
         )
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Dates as people type them. A time zone is ignored: a cell means the clock time that it shows."""
+"""Dates as people type them. A cell means the clock time that it shows, whatever its zone."""
 
 import re
 from collections.abc import Sequence
@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from narm_core.arrays import Floats, Ints, Mask
-from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND
+from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND, to_seconds
 from narm_core.table.month_names import with_english_month
 from narm_core.table.options import DateOrder
 from narm_core.table.questions import UnclearFile
@@ -48,11 +48,10 @@ _ZONE = re.compile(
     r"|(?<=[AP]M) (?:(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|[A-Z]{3,4})$"
 )
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d(?!\d)")
-_TIME = re.compile(
-    r"(?P<hours>\d{1,6})(?::|\.(?=\d\d\.))(?P<minutes>[0-5]\d)"
-    r"(?:(?::|(?<=\.\d\d)\.)(?P<seconds>[0-5]\d(?:\.\d+)?))?(?: ?(?P<half>[AP])M)?",
-    re.IGNORECASE | re.ASCII,
-)
+_OFFSET = re.compile(r"([-+])(\d\d?):?(\d\d)?$")
+_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4}
+_ZONE_HOURS |= {"CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CST": -6}
+_YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
 _RESPELLINGS = tuple(
     (re.compile(form), usual)
     for form, usual in (
@@ -89,6 +88,11 @@ _MOST_FORMATS = 12
 _FIRST_YEAR_OF_LAST_CENTURY = 2040
 """A two-digit year stands for one of 1940 to 2039, unless that tears its column apart."""
 _NEAR_YEARS, _FAR_YEARS = 5, 15
+_MOST_RETRIED = 2_000
+_FEWEST_TURNED = 3
+SPREADSHEET_EPOCH = to_seconds(datetime(1899, 12, 30))
+_DAY_NUMBERS = (3_000, 80_000)
+"""What a spreadsheet shows for the dates of 1908 to 2119 once their format is lost."""
 
 
 def looks_like_date(word: str) -> bool:
@@ -104,12 +108,12 @@ def _respelled(word: str) -> str:
     return word
 
 
-def _has_foreign_months(words: Sequence[str]) -> bool:
+def _has_foreign_months(words: Sequence[str], are_dates: bool) -> bool:
     """One name throughout, as in Set-10 and Set-11, more likely starts a code."""
     names = {re.sub(r"[\W\d]", "", word).lower() for word in words if looks_like_date(word)}
     has_days = any(len(re.findall(r"\d+", word)) > 1 for word in words)
     are_new = any(with_english_month(w) != w and not _WITH_MONTH_NAME.fullmatch(w) for w in words)
-    return are_new and (has_days or len(names) > 2)
+    return are_new and (are_dates or has_days or len(names) > 2)
 
 
 def _period_start(word: str) -> str:
@@ -131,14 +135,20 @@ def _plainly(word: str) -> str:
     return " ".join(_DATE_PART.findall(parts["date"])) + (parts["clock"] or "") if parts else word
 
 
-def hours_of(word: str) -> float:
-    """A time of day or a duration, 8:30 being 8.5; NaN for anything else."""
-    if (parts := _TIME.fullmatch(word)) is None:
+def from_day_numbers(numbers: Floats) -> Floats:
+    """Seconds since 1970; NaN for a number that is no spreadsheet's date."""
+    is_day = (numbers >= _DAY_NUMBERS[0]) & (numbers <= _DAY_NUMBERS[1])
+    seconds: Floats = np.round(np.where(is_day, numbers, np.nan) * 86_400) + SPREADSHEET_EPOCH
+    return seconds
+
+
+def _offset(word: str) -> float:
+    """Seconds east of UTC; NaN where the word names no zone, or an unknown one."""
+    if ":" not in word or (zone := _ZONE.search(word)) is None:
         return np.nan
-    hours, minutes, seconds = (float(parts[name] or 0) for name in ("hours", "minutes", "seconds"))
-    if half := parts["half"]:
-        hours = hours % 12 + 12 * (half in "Pp")
-    return round(hours + minutes / 60 + seconds / 3600, 4)
+    if parts := _OFFSET.search(zone[0]):
+        return int(parts[1] + "60") * (int(parts[2]) * 60 + int(parts[3] or 0))
+    return 3600 * _ZONE_HOURS.get(zone[0].strip(), np.nan)
 
 
 def seconds_of(moments: NDArray[Any]) -> Floats:
@@ -153,15 +163,18 @@ class Dates:
     """The distinct words of one column, read with the day, the month and the year first."""
 
     words: Sequence[str]
+    first_year: int | None = None
+    """Of the hundred that years of two digits stand for. None leaves it to the words."""
+    are_dates: bool = False
+    """Whether that is known, so that even a single 2010-11 or Set-10 is one."""
 
     @cached_property
-    def _by_order(self) -> dict[DateOrder, Floats]:
-        words = self.words
-        if all(map(_is_year_span, words)):
-            return dict.fromkeys(_ORDERS, np.full(len(words), np.nan))
+    def _plain(self) -> list[str]:
+        """In spellings that strptime reads. A sample shows which changes the words call for."""
+        words = list(self.words)
         if any(_respelled(word) != word for word in spread(words)):
             words = list(map(_respelled, words))
-        if _has_foreign_months(spread(words)):
+        if _has_foreign_months(spread(words), self.are_dates):
             words = list(map(with_english_month, words))
         if any(":" in word and _ZONE.search(word) for word in spread(words)):
             words = [_ZONE.sub("", word) if ":" in word else word for word in words]
@@ -169,11 +182,76 @@ class Dates:
             words = list(map(_plainly, words))
         if any(map(_PERIOD.fullmatch, spread(words))):
             words = list(map(_period_start, words))
-        texts = np.array(words, object)
-        settled = _parsed(texts, _ONE_WAY, np.full(len(words), np.nan))
-        by_order = {
-            order: _parsed(texts, _numeric_formats(order), settled.copy()) for order in _ORDERS
-        }
+        return words
+
+    @cached_property
+    def _parsed(self) -> dict[DateOrder, tuple[Floats, Mask]]:
+        """The seconds in any century, and which words leave the century open."""
+        count = len(self.words)
+        unread = np.full(count, np.nan), np.zeros(count, np.bool_)
+        if not self.are_dates and all(map(_is_year_span, self.words)):
+            return dict.fromkeys(_ORDERS, unread)
+        texts = np.array(self._plain, object)
+        settled = _parsed(texts, _ONE_WAY, *unread)
+        by_order = {order: _parsed(texts, _numeric_formats(order), *settled) for order in _ORDERS}
+        left = np.flatnonzero(np.isnan(np.fmin.reduce([found for found, _ in by_order.values()])))
+        if 0 < 2 * len(left) < count and len(left) <= _MOST_RETRIED:
+            # A rare form escapes the sample, but not a sample of the words that are left.
+            rare = Dates([self.words[at] for at in left.tolist()], are_dates=True)._parsed
+            for order, (seconds, is_short) in by_order.items():
+                seconds[left], is_short[left] = rare[order]
+        return by_order
+
+    def first_year_for(self, order: DateOrder) -> int | None:
+        """None where every year has four digits."""
+        seconds, is_short = self._parsed[order]
+        if self.first_year or not is_short.any():
+            return self.first_year
+        years = seconds[is_short].astype("datetime64[s]").astype("datetime64[Y]").astype(np.int64)
+        return _first_year(np.unique((years + 1970) % 100))
+
+    @cached_property
+    def offsets(self) -> Floats | None:
+        """Of each word, in seconds east of UTC; None if no word has one."""
+        if all(np.isnan(_offset(word)) for word in spread(self.words, 2_000)):
+            return None
+        return np.array(list(map(_offset, self.words)), np.float64)
+
+    @cached_property
+    def turned(self) -> Mask:
+        """The dates that a spreadsheet has probably read with day and month the wrong way round.
+
+        It converts 03/02/2023, wrongly, and leaves 13/01/2023 as text. Then no converted date has a
+        day above 12, and none that is left as text could be read both ways.
+        """
+        day, month = self.values(True), self.values(False)
+        typed = self.readable & ~self._is_converted
+        turned: Mask = self._may_be_turned
+        is_split = typed.any() and (np.isnan(day) != np.isnan(month))[typed].all()
+        return turned & bool(is_split and np.count_nonzero(turned) >= _FEWEST_TURNED)
+
+    @cached_property
+    def _is_converted(self) -> Mask:
+        return np.array([_YEAR_FIRST.match(word) is not None for word in self.words], np.bool_)
+
+    @property
+    def _may_be_turned(self) -> Mask:
+        converted = list(compress(self.words, self._is_converted))
+        turned = self._is_converted.copy()
+        is_possible = all(word[8:10] <= "12" for word in converted)
+        turned[self._is_converted] = [is_possible and w[5:7] != w[8:10] for w in converted]
+        return turned
+
+    def turned_back(self, order: DateOrder) -> Floats:
+        turned, seconds = self._may_be_turned, self.values(order).copy()
+        words = [f"{w[:4]}-{w[8:10]}-{w[5:7]}{w[10:]}" for w in compress(self.words, turned)]
+        seconds[turned] = Dates(words, are_dates=True).values(order)
+        return seconds
+
+    @cached_property
+    def _by_order(self) -> dict[DateOrder, Floats]:
+        words = self._plain
+        by_order = {o: _in_century(*self._parsed[o], self.first_year_for(o)) for o in _ORDERS}
         # The choice of the year says nothing of 25.03.2024, which is read as it allows.
         has_long_year = np.isnan(by_order["year"]) & ~np.array(
             list(map(has_short_year, words)), bool
@@ -207,6 +285,11 @@ class Dates:
             return "year"
         only_day, only_month = bool((day & ~month).any()), bool((month & ~day).any())
         return None if only_day == only_month else only_day
+
+    @property
+    def depend_on_order(self) -> bool:
+        day, *others = self._by_order.values()
+        return not all(np.array_equal(day, other, equal_nan=True) for other in others)
 
     @property
     def doubtful(self) -> str | None:
@@ -259,12 +342,14 @@ def _numeric_formats(day_first: DateOrder) -> list[str]:
     return [gap.join((*start, year)) for gap in "/-." for year in ("%Y", "%y")]
 
 
-def _parsed(texts: NDArray[Any], date_formats: Sequence[str], seconds: Floats) -> Floats:
-    """Fills the gaps in `seconds`, with one format after another as the words call for them."""
+def _parsed(
+    texts: NDArray[Any], date_formats: Sequence[str], seconds: Floats, is_short: Mask
+) -> tuple[Floats, Mask]:
+    """With the gaps in `seconds` filled, by one format after another as the words call for them."""
     import pandas as pd
 
     used: set[str] = set()
-    is_short = np.zeros(len(texts), np.bool_)
+    seconds, is_short = seconds.copy(), is_short.copy()
     while len(used) < _MOST_FORMATS:
         unread = np.flatnonzero(np.isnan(seconds))
         format = _next_format(texts[unread[:: max(1, len(unread) // 50)]], date_formats, used)
@@ -276,9 +361,15 @@ def _parsed(texts: NDArray[Any], date_formats: Sequence[str], seconds: Floats) -
         moments = pd.to_datetime(texts[unread], format=format, errors="coerce")
         is_short[unread] = "%y" in format and moments.notna()
         seconds[unread] = seconds_of(moments.to_numpy())
-    if is_short.any():
+    return seconds, is_short
+
+
+def _in_century(seconds: Floats, is_short: Mask, first: int | None) -> Floats:
+    import pandas as pd
+
+    seconds = seconds.copy()
+    if first is not None and is_short.any():
         moments = pd.DatetimeIndex((seconds[is_short] * 1e6).round().astype("datetime64[us]"))
-        first = _first_year(np.unique(moments.year % 100))
         moments = moments.where(moments.year >= first, moments + pd.DateOffset(years=100))
         moments = moments.where(moments.year < first + 100, moments - pd.DateOffset(years=100))
         seconds[is_short] = seconds_of(moments.to_numpy())

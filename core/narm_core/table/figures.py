@@ -27,13 +27,8 @@ class Figures(NamedTuple):
 def figures_of(column: Column) -> Figures:
     """Of a column of numbers or dates that is not empty."""
     values = column.values[column.known]
-    # Scaled, so that the squares of huge numbers do not overflow.
-    scale = max(map(abs, column.extent)) or 1.0
-    scaled = values / scale
-    deviation = float(scaled.std(ddof=1)) * scale if len(values) > 1 else np.nan
-    with np.errstate(all="ignore"):
-        quartiles = np.percentile(values, (25, 50, 75), overwrite_input=True).tolist()
-    return Figures(float(scaled.mean()) * scale, deviation, *quartiles)
+    deviation = float(values.std(ddof=1)) if len(values) > 1 else np.nan
+    return Figures(float(values.mean()), deviation, *np.percentile(values, (25, 50, 75)).tolist())
 
 
 def lone_rows(column: Column) -> Ints:

@@ -10,15 +10,20 @@ from typing import Literal
 import numpy as np
 
 from narm_core.arrays import Floats, Ints
+from narm_core.table.column_reading import Way
 from narm_core.table.dates import Dates, looks_like_date
 from narm_core.table.figures import lone_rows
-from narm_core.table.formatting import format_number
+from narm_core.table.formatting import LARGEST, format_number
+from narm_core.table.guessing.codes import is_written_as_code
+from narm_core.table.guessing.guess import FEW_VALUES
+from narm_core.table.items import ItemColumn
 from narm_core.table.missing_codes import code_word
-from narm_core.table.numerals import is_number
+from narm_core.table.numerals import is_number, read_number
 from narm_core.table.recipe.recoding import unified_spellings
 from narm_core.table.table import Column, ColumnType, Table
 from narm_core.table.ticks import holds_lists
-from narm_core.table.words import counted, listed, quoted, spread
+from narm_core.table.times import Times, is_time
+from narm_core.table.words import NONE, NOT_AVAILABLE, counted, listed, quoted, spread
 
 _ROWS_LISTED = 5
 _MOST_CODES, _FEWEST_OTHERS = 3, 3
@@ -27,11 +32,11 @@ _SPANS_AWAY = 3
 _FIRST_VALUES = 1_000
 _MOST_LABELS_COMPARED = 2_000
 _MOST_COMBINATIONS, _MOST_CODED_LEVELS = 20_000, 8
-_NINES = re.compile(r"-?9{2,}(?:\.9+)?")
+_PAIR = re.compile(r"[1-9]\d?,[1-9]\d?")
 _RECENT_SERIAL_DAYS = (36_526, 49_310)
 """2000 to 2034."""
 _COMPACT_DATES = (1900_01_01, 2099_12_31)
-_NO_ROWS = np.zeros(0, np.int64)
+NO_ROWS = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +53,12 @@ class Notice:
         "lone values",
         "counts",
         "till lines",
+        "emptied",
+        "maybe zero",
+        "maybe missing",
+        "maybe decimals",
+        "unclear times",
+        "swapped dates",
     ]
     column: str
     message: str
@@ -59,17 +70,22 @@ class Notice:
     """Giving the column this type settles the notice."""
     others: tuple[str, ...] = ()
     """Further columns that it is about."""
+    ways: tuple[Way, ...] = ()
+    """Reading the column in one of these ways settles the notice."""
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def notices_for(table: Table, chosen_types: Collection[str] = ()) -> tuple[Notice, ...]:
     """`chosen_types` names the columns whose type the user set, which needs no remark."""
-    codes = {c.name: list(_far_off(c)) for c in table.columns if c.type == "numeric"}
+    table = Table(tuple(column for column in table.columns if not isinstance(column, ItemColumn)))
+    codes = {
+        c.name: list(_far_off(c)) for c in table.columns if c.type == "numeric" and not c.is_time
+    }
     shared_codes = {c for found in codes.values() for c in found if _is_code_like(c) and abs(c) > 9}
     notices: list[Notice | None] = [*_codes_set_aside(table)]
     for column in table.columns:
-        notices.append(_strays(column))
-        if column.type == "numeric":
+        notices += [_strays(column), _maybe_zero(column), _maybe_missing(column)]
+        if column.name in codes:
             # A code that stands out in one column is the same code at the end of another.
             shared = [end for end in column.extent if end in shared_codes]
             notices += [
@@ -78,6 +94,8 @@ def notices_for(table: Table, chosen_types: Collection[str] = ()) -> tuple[Notic
         if column.name not in chosen_types:
             notices += [
                 _mixed(column),
+                _maybe_decimals(column),
+                _unclear_times(column),
                 _unclear_dates(column),
                 _date_numbers(column),
             ]
@@ -124,12 +142,14 @@ def _stray_rows(column: Column, words: Collection[str]) -> Ints:
 
 
 def _strays(column: Column) -> Notice | None:
-    codes = _code_words(column)
+    codes = _code_words(column) | (NONE if column.type == "numeric" else set())
     words = [w for w in _used_labels(column.strays) if w not in codes] if column.strays else []
     if not words:
         return None
     rows = _stray_rows(column, set(words))
-    noun = "date" if column.type == "date" else "number"
+    noun = "date" if column.type == "date" else "time" if column.is_time else "number"
+    if any(abs(read_number(word, ".")[0]) > LARGEST for word in words[:_ROWS_LISTED]):
+        noun = f"number within ±{LARGEST:g}"
     first = ", ".join(str(row + 1) for row in rows[:_ROWS_LISTED])
     message = (
         f'Column "{column.name}" has {counted(len(rows), "cell")} with no {noun}, counted as '
@@ -137,6 +157,62 @@ def _strays(column: Column) -> Notice | None:
         f"{', …' if len(rows) > _ROWS_LISTED else '.'}"
     )
     return Notice("strays", column.name, message, rows, tuple(words))
+
+
+def _maybe_zero(column: Column) -> Notice | None:
+    if column.type != "numeric" or not column.strays:
+        return None
+    if not (words := sorted(NONE.intersection(_used_labels(column.strays)))):
+        return None
+    rows = _stray_rows(column, words)
+    message = (
+        f'Column "{column.name}" has {quoted(words)} in {counted(len(rows), "cell")}, counted as '
+        "missing. If that means 0, read it so."
+    )
+    return Notice("maybe zero", column.name, message, rows, tuple(words))
+
+
+def _maybe_missing(column: Column) -> Notice | None:
+    """Only where it was the reading's own choice to keep the word."""
+    kept = column.reading.kept if column.reading and not column.is_ordered else ()
+    words = [word for word in kept if word in NOT_AVAILABLE and word in column.code_of]
+    rows = (
+        np.flatnonzero(np.isin(column.values, [column.code_of[w] for w in words]))
+        if words
+        else NO_ROWS
+    )
+    if not len(rows):
+        return None
+    message = (
+        f'Column "{column.name}" has {quoted(words)} in {counted(len(rows), "row")}, kept as a '
+        "value. If it means “not available”, treat it as missing."
+    )
+    return Notice("maybe missing", column.name, message, rows, tuple(words))
+
+
+def _maybe_decimals(column: Column) -> Notice | None:
+    labels = column.labels if column.type == "categorical" and not column.value_labels else ()
+    pairs = [label for label in spread(labels) if _PAIR.fullmatch(label)]
+    if not pairs or not all(map(is_number, spread(labels))) or holds_lists(column):
+        return None
+    message = (
+        f'Column "{column.name}" is kept as typed, because "{pairs[0]}" could be a list of two '
+        "answers. If so, split it. If it is a fraction, make the column numeric."
+    )
+    return Notice("maybe decimals", column.name, message, NO_ROWS, fitting_type="numeric")
+
+
+def _unclear_times(column: Column) -> Notice | None:
+    sample = spread(column.labels)
+    if len(sample) <= FEW_VALUES or 2 * sum(map(is_time, sample)) <= len(sample):
+        return None
+    if (times := Times(column.labels)).minutes_first is not None:
+        return None
+    message = (
+        f'Column "{column.name}" is kept as typed, because "{times.short_example}" could be '
+        "minutes and seconds, or hours and minutes. Choose one to mine it as times."
+    )
+    return Notice("unclear times", column.name, message, NO_ROWS, ways=("minutes", "hours"))
 
 
 def _far_off(column: Column) -> Iterator[float]:
@@ -165,12 +241,17 @@ def _stand_apart(codes: list[float], others: Floats) -> bool:
         return is_lone_integer and len(others) > _FEWEST_OTHERS + 1 and is_far
     if not all(_is_code_like(code) or abs(code - codes[0]) < _MOST_CODES for code in codes):
         return False
-    is_lone_negative = max(codes) < 0 <= others.min() and gap > max(1, 2 * span / len(others))
+    is_lone_negative = max(codes) < 0 <= others.min() and gap > max(
+        1 if codes[0].is_integer() else 0.5, 2 * span / len(others)
+    )
     return bool((gap > span / 2 and gap > 1) or is_lone_negative)
 
 
 def _is_code_like(value: float) -> bool:
-    return (value < 0 and value.is_integer()) or bool(_NINES.fullmatch(format_number(value)))
+    is_negative_code = value < 0 and (
+        value.is_integer() or format_number(value) in ("-0.99", "-0.999")
+    )
+    return is_negative_code or is_written_as_code(value)
 
 
 def _missing_code(column: Column, code: float) -> Notice | None:
@@ -231,9 +312,7 @@ def _date_numbers(column: Column) -> Notice | None:
         return None
     message = f'Column "{column.name}" may hold {kind}. If so, make it a date column.'
     return (
-        Notice("date numbers", column.name, message, _NO_ROWS, fitting_type="date")
-        if fits
-        else None
+        Notice("date numbers", column.name, message, NO_ROWS, fitting_type="date") if fits else None
     )
 
 
@@ -245,7 +324,7 @@ def _lists(column: Column) -> Notice | None:
         f'Column "{column.name}" holds lists, such as {quoted([example])}. To find rules about '
         "their items, split it into a yes/no column for each."
     )
-    return Notice("lists", column.name, message, _NO_ROWS)
+    return Notice("lists", column.name, message, NO_ROWS)
 
 
 def _spellings(column: Column) -> Notice | None:
@@ -308,7 +387,7 @@ def _counts(table: Table) -> Notice | None:
         f'Each combination of the other columns has one row, so "{counts.name}" may say how many '
         "cases it stands for. If so, count the rows by it."
     )
-    return Notice("counts", counts.name, message, _NO_ROWS)
+    return Notice("counts", counts.name, message, NO_ROWS)
 
 
 def _used_labels(column: Column) -> list[str]:

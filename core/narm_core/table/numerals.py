@@ -3,9 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -40,6 +41,29 @@ PLAIN = {
     for mark in MARKS
 }
 """Numbers without grouping or unit, by decimal mark."""
+_FLAGGED = re.compile(
+    r"(?P<before>[*~≈] ?|ca\. ?|c\. |\[(?=[^ ]*\]$))?(?P<number>[-+−]?\d[\d.,]*+|:)"
+    r"(?P<after> ?(?:[*#†‡?\]¹²³⁴ᵃᵇᶜᵈᵉᵖʳ]{1,3}|[(\[][a-zA-Z]{1,2}[)\]]|\[\d\])| \d?\)"
+    r"| [bcdefnprsuzEFPR]{1,3}|(?:(?<=[.,]\d)|(?<=[.,]\d\d))(?:[eprEPR]| ?[AIJQUX])"
+    r"|(?(before)|(?!)))"
+)
+"""The letters are those of statistical offices and laboratories. No k, M or g is among them."""
+_ALSO_UNITS = re.compile(r" (?:[cdsF]|[nu]s|sec)|[ (\[]+(?:[dghmsCFK]|[ckm][gml]|lb)[)\]]")
+
+
+class Flag(NamedTuple):
+    number: str
+    mark: str
+    kind: Literal["marks", "letters"]
+    """Letters are those that could be a unit: 7 d, 97.8 F."""
+
+
+def flag_of(word: str) -> Flag | None:
+    if (parts := _FLAGGED.fullmatch(word)) is None:
+        return None
+    may_be_unit = parts["number"] != ":" and _ALSO_UNITS.fullmatch(parts["after"])
+    mark = (parts["before"] or "") + parts["after"]
+    return Flag(parts["number"], mark, "letters" if may_be_unit else "marks")
 
 
 def read_number(word: str, mark: str) -> tuple[float, str]:
@@ -111,25 +135,34 @@ class Numerals:
     def has_bare_integers(self) -> bool:
         return bool((self._by_mark["."] == self._by_mark[","]).any())
 
-    def values(self, mark: str, *, strict: bool) -> Floats:
-        """Unless `strict`, a word that only the other mark can read, 2,5 among 1.5, is read too."""
+    def values(self, mark: str, strict: bool, symbols: Collection[str] | None = None) -> Floats:
+        """Unless `strict`, a word that only the other mark can read, 2,5 among 1.5, is read too.
+
+        Only numbers with one of `symbols` are on the scale. None leaves it to these words.
+        """
         values = self._by_mark[mark].copy()
         if not strict:
             values = np.where(np.isnan(values), np.fmax(*self._by_mark.values()), values)
-        values[self._in_another_unit(values)] = np.nan
+        if symbols := symbols or self.symbols_on_scale:
+            values[[symbol not in symbols for symbol in self._symbols]] = np.nan
         return values
 
-    def _in_another_unit(self, values: Floats) -> Mask:
-        """€5 among dollars, or 15% among fractions, is not on the column's scale."""
-        units = [a or b for (_, a), (_, b) in zip(self._with_point, self._with_comma, strict=True)]
-        seen = Counter(filter(None, units))
+    @cached_property
+    def _symbols(self) -> list[str]:
+        return [a or b for (_, a), (_, b) in zip(self._with_point, self._with_comma, strict=True)]
+
+    @cached_property
+    def symbols_on_scale(self) -> tuple[str, ...] | None:
+        """€5 among dollars, or 15% among fractions, is not; None if no word has a symbol."""
+        seen = Counter(filter(None, self._symbols))
         if not seen:
-            return np.zeros(len(values), np.bool_)
-        usual = {"", seen.most_common(1)[0][0]}
-        bare = np.abs(values[np.array([not unit for unit in units]) & ~np.isnan(values)])
-        if "%" in usual and (bare <= 1).all() and (bare % 1 > 0).any():
-            usual = {""} if len(bare) >= seen["%"] else {"%"}
-        return np.array([unit not in usual for unit in units])
+            return None
+        usual = seen.most_common(1)[0][0]
+        is_bare = np.array([not symbol for symbol in self._symbols]) & self.readable
+        bare = np.abs(np.fmin(*self._by_mark.values())[is_bare])
+        if usual == "%" and (bare <= 1).all() and (bare % 1 > 0).any():
+            return ("",) if len(bare) >= seen["%"] else ("%",)
+        return ("", usual)
 
 
 def decimal_question(column: str, word: str) -> UnclearFile:

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from fnmatch import fnmatchcase
-from fractions import Fraction
 from pathlib import PurePath
 from typing import Annotated, Any, TypeAlias, get_args
 
@@ -16,14 +14,14 @@ from narm_core.table.arguments import split_assignment
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import unchecked, with_edits
-from narm_core.table.formatting import to_seconds
+from narm_core.table.filter_values import typed_filters
 from narm_core.table.options import Edits, RowFilter
 from narm_core.table.preparing import keyed_formula, look_up_step, with_other
 from narm_core.table.recipe.looking_up import check_match, guessed_keys
 from narm_core.table.recipe.parts import overlaid
 from narm_core.table.recipe.steps import Compute, Group, LookUp, Split, Step, Unpivot
 from narm_core.table.reshaping import DEFAULT_OCCASION, Names, group_step, unpivot_step
-from narm_core.table.table import COLUMN_TYPES, Column, ColumnType, Table
+from narm_core.table.table import COLUMN_TYPES, ColumnType, Table
 from narm_core.table.ticks import list_items
 from narm_core.table.words import tidy
 
@@ -395,29 +393,8 @@ def _pair(names: Collection[str], option: str, text: str) -> tuple[str, str]:
 
 def _filters(table: Table, texts: Sequence[str]) -> tuple[RowFilter, ...]:
     """COLUMN=LOW..HIGH for numbers and dates; COLUMN=VALUE, once for each value, for the rest."""
-    ranges: list[RowFilter] = []
-    values: dict[str, list[str]] = {}
+    wanted_in: dict[str, list[str]] = {}
     for text in texts:
         name, wanted = split_assignment(table.by_name, "--filter", text)
-        column = table.column(name)
-        if column.is_ordered:
-            low, high = wanted.split(_RANGE, 1) if _RANGE in wanted else (wanted, wanted)
-            ranges.append(RowFilter(name, _bound(column, low), _bound(column, high)))
-        else:
-            values.setdefault(name, []).append(wanted)
-    return (*ranges, *(RowFilter(name, values=tuple(kept)) for name, kept in values.items()))
-
-
-def _bound(column: Column, text: str) -> float | None:
-    if not text.strip():
-        return None
-    try:
-        if column.type == "date":
-            return to_seconds(datetime.fromisoformat(text.strip()).replace(tzinfo=None))
-        return float(Fraction(text))  # unlike float, it refuses nan and inf
-    except (ValueError, ArithmeticError) as error:
-        example = "2024-01-01..2024-06-30" if column.type == "date" else "18..64.5"
-        raise InputError(
-            f'--filter: "{text}" is no bound for column "{column.name}". Write a range such as '
-            f"{example}; either end may be left open."
-        ) from error
+        wanted_in.setdefault(name, []).append(wanted)
+    return tuple(f for n, some in wanted_in.items() for f in typed_filters(table.column(n), some))

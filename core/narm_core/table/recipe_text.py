@@ -67,7 +67,7 @@ def _text(dataset: Dataset, part: Edits) -> str:
     if lines:
         return lines[0]
     if part.restored:
-        return f"Keep missing codes as values in {_some(list(map(shown, part.restored)))}"
+        return f"Keep missing codes and words as values in {_some(list(map(shown, part.restored)))}"
     if part.left_out:
         return f"Leave out {_some(list(map(shown, part.left_out)))}"
     if part.stacked:

@@ -12,21 +12,22 @@ from msgspec import Struct, structs
 
 from narm_core.errors import InputError
 from narm_core.table.cell_range import without_last_row
+from narm_core.table.column_reading import ColumnReading
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import unchecked
-from narm_core.table.formatting import format_number
 from narm_core.table.options import Edits, ReadOptions
 from narm_core.table.preparing import with_other
 from narm_core.table.questions import UnclearFile
 from narm_core.table.recipe.parts import appended, column_of, parts_of
 from narm_core.table.recipe.stacking import loosely
 from narm_core.table.recipe.steps import Group, LookUp, Reshape, Step, Unpivot
-from narm_core.table.table import Column, ColumnType
+from narm_core.table.rereading import read_anew, readings_of
+from narm_core.table.table import ColumnType
 
 T = TypeVar("T")
 
-_ABOUT_CELLS = ("day_first", "missing", "not_missing", "categorical")
+_ABOUT_CELLS = ("day_first", "missing", "not_missing", "categorical", "columns", "read_as")
 
 
 class OtherFile(Struct, frozen=True, omit_defaults=True):
@@ -54,6 +55,8 @@ class Treatment(Struct, frozen=True):
     design: DesignRecord = DesignRecord()
     types_read: dict[str, ColumnType] = {}
     """Other data gets these types, even where its own cells would suggest others."""
+    columns: tuple[ColumnReading, ...] = ()
+    """How each was read, so that any part of a file gives the same cells as the whole."""
     looked_up: dict[str, OtherFile] = {}
     checksum: int | None = None
     """Of the cells read, if rows were set aside by number: that holds for the same file alone."""
@@ -61,23 +64,20 @@ class Treatment(Struct, frozen=True):
 
 def treatment_of(dataset: Dataset) -> Treatment:
     edits, read = dataset.edits, dataset.preparation.stack.table
-    # A code that stood out in this table may be too rare to do so in the next.
-    missing = edits.missing | {
-        c.name: (*edits.missing.get(c.name, ()), *map(format_number, c.missing_codes))
-        for c in read.columns
-        if c.missing_codes and c.name not in edits.restored
-    }
     steps = tuple(_with_items_listed(step, dataset) for step in edits.steps)
     design = dataset.design
     # A date that was put together from columns has no name to ask for, so it is guessed again.
     choice = DesignChoice() if design.calendar else design.choice
     return Treatment(
-        dataset.options,
-        structs.replace(edits, missing=missing, stacked=(), steps=steps, design=DesignChoice()),
+        structs.replace(dataset.options, columns=()),
+        structs.replace(edits, stacked=(), steps=steps, design=DesignChoice()),
         DesignRecord(**structs.asdict(choice), guessed=design.is_guess, line=design.line),
         {column.name: column.type for column in read.columns},
+        readings_of(read),
         {
-            other.name: OtherFile(PurePath(other.path).name or other.name, other.options)
+            other.name: OtherFile(
+                PurePath(other.path).name or other.name, _for_look_up(other, steps)
+            )
             for other in dataset.others
             if other.name not in edits.stacked
         },
@@ -89,6 +89,21 @@ def _with_items_listed(step: Step, dataset: Dataset) -> Step:
     if not isinstance(step, Group):
         return step
     return structs.replace(step, listed=dataset.preparation.made[step][len(step.summaries) :])
+
+
+def _for_look_up(other: Dataset, steps: Sequence[Step]) -> ReadOptions:
+    """With the readings of the columns that the recipe uses, for a later version of the file."""
+    look_ups = [step for step in steps if isinstance(step, LookUp) and step.table == other.name]
+    used = {theirs for step in look_ups for _, theirs in step.by}
+    used |= {name for step in look_ups for name, _ in step.columns}
+    readings = tuple(reading for reading in readings_of(other.source) if reading.name in used)
+    return structs.replace(other.options, columns=readings)
+
+
+def _readings(treatment: Treatment) -> tuple[ColumnReading, ...]:
+    """Format 2 has only the types."""
+    types = (ColumnReading(key, type) for key, type in treatment.types_read.items())
+    return treatment.columns or tuple(types)
 
 
 def for_other_files(options: ReadOptions) -> ReadOptions:
@@ -114,6 +129,7 @@ def read_like(
     Where that gives other columns, the file is laid out differently, and its layout is worked out.
     """
     first, wanted = treatment.reading, set(map(loosely, treatment.types_read))
+    first = structs.replace(first, columns=_readings(treatment))
     if treatment.checksum is not None:
         with suppress(InputError):
             dataset, told = read(_under(first, own))
@@ -164,6 +180,7 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
     `others` are the tables to look columns up in, under the names that the recipe has for them.
     """
     recipe, keys = treatment.recipe, _matched_keys(dataset, treatment)
+    dataset = _read_alike(dataset, treatment, keys)
     notes, steps, tables = [], [], {other.name: other for other in others}
     own = dataset.preparation.made
     for step in recipe.steps:
@@ -182,6 +199,19 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
     parts = parts_of(structs.replace(wanted, steps=tuple(steps)))
     dataset = replace(dataset, notes=(*notes, *dataset.notes))
     return _fitted(dataset, [part for part in parts if not _is_settled(part, dataset.edits)])
+
+
+def _read_alike(dataset: Dataset, treatment: Treatment, keys: dict[str, str]) -> Dataset:
+    """A table that is already open is read anew, but for the columns that its own edits name."""
+    edited = {column_of(part) for part in parts_of(dataset.edits) if not part.left_out}
+    edited |= {kept.column for kept in dataset.edits.filters}
+    readings = tuple(
+        structs.replace(reading, name=keys[reading.name])
+        for reading in _readings(treatment)
+        if reading.name in keys and keys[reading.name] not in edited
+    )
+    options = structs.replace(dataset.options, columns=readings)
+    return replace(dataset, source=read_anew(dataset.source, options), options=options)
 
 
 def with_fitting_edits(dataset: Dataset, edits: Edits) -> Dataset:
@@ -281,7 +311,7 @@ def _translated(treatment: Treatment, keys: dict[str, str], dataset: Dataset) ->
     )
     return Edits(
         types={keys[k]: v for k, v in (types | recipe.types).items() if k in keys},
-        missing=_still_missing(recipe, keys, here),
+        missing={keys[k]: v for k, v in recipe.missing.items() if k in keys},
         left_out=tuple(keys[key] for key in recipe.left_out if key in keys),
         filters=tuple(
             structs.replace(kept, column=keys.get(kept.column, kept.column))
@@ -295,19 +325,6 @@ def _translated(treatment: Treatment, keys: dict[str, str], dataset: Dataset) ->
         # That no unit or series showed in the first table says nothing about this one.
         design=DesignChoice() if design.guessed and design.independent else choice,
     )
-
-
-def _still_missing(
-    recipe: Edits, keys: dict[str, str], here: dict[str, Column]
-) -> dict[str, tuple[str, ...]]:
-    """Without the codes that were found in this table too, which need no step."""
-    missing = {}
-    for key in filter(keys.__contains__, recipe.missing):
-        column = None if key in recipe.restored else here.get(keys[key])
-        found = set(map(format_number, column.missing_codes)) if column else set()
-        if tokens := tuple(token for token in recipe.missing[key] if token not in found):
-            missing[keys[key]] = tokens
-    return missing
 
 
 def _is_settled(part: Edits, own: Edits) -> bool:

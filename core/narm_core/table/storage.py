@@ -9,9 +9,11 @@ import msgspec
 import numpy as np
 
 from narm_core.errors import InputError
+from narm_core.table.column_reading import ColumnReading, Duration
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND
 from narm_core.table.items import ItemColumn, check_items, item_column
 from narm_core.table.limits import MAX_CELLS, check_size
+from narm_core.table.stored_cells import StoredCells, with_cells, write_cells
 from narm_core.table.table import MISSING_CODE, Column, ColumnType, Table
 
 _NUMBERS, _CODES = np.dtype("<f8"), np.dtype("<i4")
@@ -32,9 +34,18 @@ class _StoredColumn(msgspec.Struct, omit_defaults=True):
     is_clock: bool = False
     is_weight: bool = False
     tied: frozenset[str] = frozenset()
+    duration: Duration | None = None
+    reading: ColumnReading | None = None
+    written: StoredCells | None = None
 
 
-_AS_THEY_ARE = set(_StoredColumn.__struct_fields__) - {"name", "type", "labels", "strays"}
+_AS_THEY_ARE = set(_StoredColumn.__struct_fields__) - {
+    "name",
+    "type",
+    "labels",
+    "strays",
+    "written",
+}
 
 
 def _described(column: Column | _StoredColumn) -> dict[str, Any]:
@@ -51,9 +62,14 @@ class _StoredTable(msgspec.Struct, omit_defaults=True):
 def write_table(archive: ZipFile, folder: str, table: Table) -> None:
     stored = [
         _StoredColumn(
-            c.name, c.type, c.labels, c.strays.labels if c.strays else (), **_described(c)
+            c.name,
+            c.type,
+            c.labels,
+            c.strays.labels if c.strays else (),
+            written=write_cells(archive, f"{folder}/{index}", c),
+            **_described(c),
         )
-        for c in table.columns
+        for index, c in enumerate(table.columns)
     ]
     held = {at: c.holders for at, c in enumerate(table.columns) if isinstance(c, ItemColumn)}
     described = _StoredTable(table.rows, stored, {at: len(rows) for at, rows in held.items()})
@@ -127,9 +143,14 @@ def _read_column(archive: ZipFile, stem: str, stored: _StoredColumn, rows: int) 
 
     strays = read("strays", "text", stored.strays, None) if stored.strays else None
     column = replace(read("values", stored.type, stored.labels, strays), **_described(stored))
-    if (column.is_tick and len(column.labels) != 2) or (column.is_clock and column.labels):
+    if (column.is_tick and len(column.labels) != 2) or (
+        column.is_time and column.type != "numeric"
+    ):
         raise _damaged(f'column "{stored.name}" holds impossible values')
-    return column
+    try:
+        return with_cells(archive, stem, column, stored.written)
+    except ValueError as error:
+        raise _damaged(str(error)) from error
 
 
 def _is_sound(column: Column) -> bool:

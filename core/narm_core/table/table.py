@@ -1,24 +1,33 @@
 """The immutable Table and its columns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from narm_core.arrays import Ints, Mask
+from narm_core.arrays import Floats, Ints, Mask
 from narm_core.errors import InputError, suggest
-from narm_core.table.formatting import format_clock, format_date, format_number
+from narm_core.table.column_reading import ColumnReading, Duration
+from narm_core.table.column_reading import ColumnType as ColumnType
+from narm_core.table.formatting import (
+    TimeStyle,
+    brief_number,
+    format_date,
+    format_number,
+    format_time,
+)
 
 if TYPE_CHECKING:
+    from narm_core.table.cells import Cells
     from narm_core.table.design.model import Design
 
-ColumnType: TypeAlias = Literal["numeric", "categorical", "ordinal", "date", "text"]
 COLUMN_TYPES: tuple[ColumnType, ...] = ("numeric", "categorical", "ordinal", "date", "text")
 MISSING_CODE = -1
 _CODES_AT_A_TIME = 1 << 15
+_MOST_DECIMALS = 6
 
 
 def count_codes(codes: NDArray[Any], size: int) -> Ints:
@@ -62,11 +71,55 @@ class Column:
     """Whether the file declares that each row stands for this many cases."""
     tied: frozenset[str] = frozenset()
     """Columns that may not face it in a rule, as one is computed from, or a part of, the other."""
+    duration: Duration | None = None
+    """The unit of its numbers, if they are lengths of time."""
+    offsets: Floats | None = None
+    """Of dates that name their zone: each row's seconds east of UTC. `values` are local times."""
+    reading: ColumnReading | None = field(default=None, compare=False)
+    """How it was read from its file."""
+    written: "Cells | None" = field(default=None, init=False, repr=False, compare=False)
+    """Its cells as the file has them. No changed copy of the column keeps these."""
+
+    @property
+    def is_time(self) -> bool:
+        """Whether its numbers are times of day or durations."""
+        return self.is_clock or self.duration is not None
+
+    @property
+    def seconds_per_unit(self) -> int:
+        return 1 if self.duration == "seconds" else 3600
+
+    @cached_property
+    def time_style(self) -> TimeStyle:
+        values = self.distinct
+        seconds = np.abs(values) * self.seconds_per_unit
+        exact = (np.abs(seconds.round(d) - seconds) < 5e-7 for d in range(_MOST_DECIMALS))
+        decimals = next((d for d, fits in enumerate(exact) if fits.all()), _MOST_DECIMALS)
+        is_rounded = self.duration != "seconds" and decimals > 0
+        is_rounded = is_rounded and np.array_equal((seconds.round() / 3600).round(4), values)
+        decimals, longest = decimals * (not is_rounded), seconds.max(initial=0)
+        if self.is_clock:
+            return TimeStyle("clock", decimals, is_rounded)
+        # Where a file has only 36:15, that may be minutes and seconds after all, so it stays so.
+        if self.reading and self.reading.minutes_first is False and self._has_whole_minutes:
+            return TimeStyle("hours and minutes", 0, is_rounded)
+        if longest < 60 or (decimals and longest < 3600):
+            return TimeStyle("seconds" if longest < 60 else "minutes", decimals, is_rounded)
+        return TimeStyle("hours", decimals, is_rounded)
+
+    @cached_property
+    def distinct(self) -> Floats:
+        """The different values of an ordered column, rising."""
+        return np.unique(self.values[self.known])
 
     @property
     def is_ordered(self) -> bool:
         """Whether conditions on it are intervals."""
         return self.type in ("numeric", "date")
+
+    @cached_property
+    def rows(self) -> int:
+        return len(self.values)
 
     @cached_property
     def known(self) -> Mask:
@@ -100,17 +153,41 @@ class Column:
             return "" if value == MISSING_CODE else self.labels[int(value)]
         if np.isnan(value):
             return ""
+        if self.is_time:
+            seconds, style = value * self.seconds_per_unit, self.time_style
+            return format_time(round(seconds) if style.is_rounded else seconds, style)
         return format_date(value) if self.type == "date" else format_number(value)
+
+    def brief(self, value: float, beside: float | None = None, digits: int = 4) -> str:
+        """A figure on its scale, such as a mean or an axis label, without needless digits."""
+        if self.is_time and np.isfinite(value):
+            style, seconds = self.time_style, value * self.seconds_per_unit
+            style = style._replace(decimals=min(style.decimals, 3))
+            is_coarse = style.form in ("clock", "hours and minutes") and self._has_whole_minutes
+            step = 60 if is_coarse else 10.0**-style.decimals
+            return format_time(round(seconds / step) * step, style)
+        return brief_number(value, beside, digits) if self.type == "numeric" else self.format(value)
+
+    @cached_property
+    def _has_whole_minutes(self) -> bool:
+        return not (
+            (self.distinct * self.seconds_per_unit).round(0 if self.is_clock else 3) % 60
+        ).any()
 
     def cell(self, row: int) -> str:
         """What to show for a row: its value, or its stray word."""
-        if self.is_clock and self.known[row]:
-            return format_clock(self.values[row])
         return self.format(self.values[row]) or (self.strays.cell(row) if self.strays else "")
 
     def take(self, rows: Mask | Ints) -> "Column":
         strays = self.strays.take(rows) if self.strays else None
-        return replace(self, values=self.values[rows], strays=strays)
+        offsets = None if self.offsets is None else self.offsets[rows]
+        return replace(self, values=self.values[rows], strays=strays, offsets=offsets)
+
+
+def with_origin(column: Column, written: "Cells | None") -> Column:
+    """For a column that was just made, and that nobody else holds yet."""
+    object.__setattr__(column, "written", written)
+    return column
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +202,7 @@ class Table:
 
     @property
     def rows(self) -> int:
-        return len(self.columns[0].values) if self.columns else 0
+        return self.columns[0].rows if self.columns else 0
 
     @cached_property
     def by_name(self) -> dict[str, Column]:

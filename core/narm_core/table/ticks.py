@@ -14,6 +14,9 @@ from narm_core.table.table import Column
 from narm_core.table.words import natural, spread
 
 TICK_LABELS = ("no", "yes")
+TRUTHS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"))
+DENIALS = frozenset(absent for absent, _ in TRUTHS) - {"f"}
+MARKS = frozenset(present for _, present in TRUTHS) | {"x"}
 _SEPARATORS = (";", "|", "\n", ",")
 _MOST_ITEMS_OFFERED = 300
 _MOST_LISTS_COMPARED = 2_000
@@ -24,6 +27,12 @@ def tick_column(name: str, ticked: Mask | Codes, title: str = "") -> Column:
     return Column(
         name, "categorical", ticked.astype(np.int32), TICK_LABELS, title=title, is_tick=True
     )
+
+
+def label_for(column: Column, text: str) -> str:
+    """A tick column's "yes" can also be named by the mark that the file has for it."""
+    is_mark = column.tick_mark and text == column.tick_mark and text not in column.code_of
+    return column.labels[1] if is_mark else text
 
 
 def holds_lists(column: Column) -> bool:

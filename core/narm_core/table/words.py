@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from narm_core.table.numerals import PLAIN
 
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\x1a\u200b\u2060\ufeff]")
 _FORMULA_TEXT = re.compile(r'="(.*)"')
 _RIGHT_TO_LEFT_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _RIGHT_TO_LEFT = re.compile(f"{_RIGHT_TO_LEFT_LETTER}(?:[ _\u200c-]*{_RIGHT_TO_LEFT_LETTER})*")
@@ -39,7 +39,9 @@ def tidy(word: str) -> str:
 
 def tidy_all(words: Sequence[str]) -> list[str]:
     joined = "".join(words)
-    if joined.isascii() and not any(mark in joined for mark in ("\x00", "\x1b", "\r", '="')):
+    if joined.isascii() and not any(
+        mark in joined for mark in ("\x00", "\x1a", "\x1b", "\r", '="')
+    ):
         return list(map(str.strip, words))
     return list(map(tidy, words))
 
@@ -47,6 +49,11 @@ def tidy_all(words: Sequence[str]) -> list[str]:
 def spread(words: Sequence[str], count: int = 200) -> Sequence[str]:
     """About `count` words from all over a list, for a quick look at a long one."""
     return words[:: max(1, len(words) // count)]
+
+
+def loosely(name: str) -> str:
+    """Names that differ only in letter case or spacing are the same name."""
+    return "".join(name.casefold().replace("_", " ").split())
 
 
 def natural(word: str) -> tuple[float, str, str]:

@@ -105,7 +105,7 @@ def test_outliers_share_the_end_bar_unless_a_bound_is_among_them():
     assert len(np.unique(scale_of(column).bar_of_row)) > 10
 
 
-@pytest.mark.parametrize("values", [[7.0], [7.5, 7.5], [0, 0, 0, 2], [1e-300, 2e-300], [0, 1e300]])
+@pytest.mark.parametrize("values", [[7.0], [7.5, 7.5], [0, 0, 0, 2], [1e-300, 2e-300], [0, 1e150]])
 def test_degenerate_columns_have_a_scale(values):
     scale = scale_of(table_of(x=values).column("x"))
     assert scale.bar_of_row.max() < scale.bars

@@ -295,7 +295,7 @@ def test_a_code_that_is_plain_in_one_column_needs_a_smaller_gap_in_another():
 @pytest.mark.parametrize(
     ("values", "codes"),
     [
-        (range(2, 1500, 7), [-200]),
+        (range(2, 1500, 7), [-999]),
         (np.round(np.linspace(-20, 35, 50), 1), [-999]),
         (np.round(np.linspace(0, 3, 50), 2), [-9.99]),
         (range(18, 90), [9999]),

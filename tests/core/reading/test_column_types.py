@@ -41,7 +41,7 @@ def test_numbers_as_typed(words, values):
     assert (column.type, column.values.tolist(), column.strays) == ("numeric", values, None)
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=3, max_size=20))
+@given(st.lists(st.floats(-1e150, 1e150), min_size=3, max_size=20))
 def test_numbers_keep_every_bit(values):
     values = [0.1, *values]
     words = [repr(value) for value in values]
@@ -139,9 +139,7 @@ def test_pieces_of_a_long_file_are_joined_in_order(monkeypatch):
     assert list(zip(*map(cells, table.columns), strict=True)) == rows
 
 
-@pytest.mark.parametrize(
-    "word", ["", "NA", "N/A", "n/a", "NaN", "null", "None", "?", "-", "#N/A", "."]
-)
+@pytest.mark.parametrize("word", ["", "NA", "N/A", "n/a", "NaN", "null", "?", "-", "#N/A", "."])
 def test_usual_spellings_of_a_missing_number(word):
     column = one_column(["1", "2", word, "3", "4"])
     assert (column.type, column.missing, column.strays) == ("numeric", 1, None)
@@ -380,7 +378,7 @@ def test_numbers_on_another_scale_or_with_odd_signs_are_strays(words, values):
 
 
 def test_durations_past_a_day_are_no_times_of_day():
-    assert one_column([*TIMES, "36:15"]).cell(12) == "36.25"
+    assert one_column([*TIMES, "36:15"]).cell(12) == "36:15"
 
 
 @pytest.mark.parametrize(

@@ -43,13 +43,13 @@ WRITERS = {
         ("sav", "ADATE10", SPSS_2024, "2024-02-15"),
         ("sav", "MOYR8", SPSS_2024, "2024-02-01"),
         ("sav", "QYR8", SPSS_2024, "2024-01-01"),
-        ("sav", "DTIME11", 59.5 * 3600, "59.5"),
-        ("sav", "TIME8", 30 * 3600, "30"),
+        ("sav", "DTIME11", 59.5 * 3600, "59:30:00"),
+        ("sav", "TIME8", 30 * 3600, "30:00:00"),
         ("por", "DATE11", SPSS_2024, "2024-02-15"),
         ("xpt", "MONYY7.", 23376, "2024-01-01"),
         ("xpt", "DATETIME20.", 23376 * 86400 + 60, "2024-01-01 00:01:00"),
         ("xpt", "TIME8.", 30_600, "08:30"),
-        ("xpt", "MMSS5.", 1800, "0.5"),
+        ("xpt", "MMSS5.", 1800, "0:30:00"),
         ("xpt", "PERCENT8.1", 0.07, "7"),
     ],
 )
@@ -124,7 +124,7 @@ def test_parquet_with_the_notes_of_pandas(tmp_path):
         "year": ("numeric", ["1960", "1961", "1962"]),
         "version": ("categorical", ["1.10", "1.1", "NA"]),
         "health": ("ordinal", ["poor", "good", "fair"]),
-        "latency": ("numeric", ["0", "0.885", ""]),
+        "latency": ("numeric", ["0.000 s", "0.885 s", ""]),
         "month": ("date", ["2024-01-01", "2024-02-01", ""]),
     }
     assert table.column("health").labels == ("poor", "good", "fair")
@@ -346,7 +346,7 @@ def test_text_among_the_numbers_of_a_sheet_is_read_in_their_light(workbook):
 
 def test_a_number_among_dates_is_a_stray_and_backslashes_do_no_harm(tmp_path):
     book = openpyxl.Workbook()
-    for value in ["visit", date(2024, 1, 1), 45300, date(2024, 1, 3), date(2024, 1, 4)]:
+    for value in ["visit", date(2024, 1, 1), 5300, date(2024, 1, 3), date(2024, 1, 4)]:
         book.active.append([value])
     book.save(tmp_path / "a.xlsx")
     with ZipFile(tmp_path / "a.xlsx") as old, ZipFile(tmp_path / "b.xlsx", "w") as new:
@@ -355,4 +355,4 @@ def test_a_number_among_dates_is_a_stray_and_backslashes_do_no_harm(tmp_path):
             member.filename = member.filename.replace("/", "\\")
             new.writestr(member, content)
     visit = open_dataset(tmp_path / "b.xlsx").table.column("visit")
-    assert (visit.type, visit.missing, visit.cell(1)) == ("date", 1, "45300")
+    assert (visit.type, visit.missing, visit.cell(1)) == ("date", 1, "5300")

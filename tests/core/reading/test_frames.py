@@ -31,7 +31,7 @@ from tests.core.reading.opening import contents
         ),
         (pd.to_datetime(["2024-01-05 10:00+02:00"] * 3), "date", ["2024-01-05 10:00:00"] * 3),
         ([date(2024, 1, 5), None, date(1583, 1, 1)], "date", ["2024-01-05", "", "1583-01-01"]),
-        (pd.to_timedelta([90, None, 3], "s"), "numeric", ["90", "", "3"]),
+        (pd.to_timedelta([90, None, 3], "s"), "numeric", ["0:01:30", "", "0:00:03"]),
         (pd.Categorical([3, None, 1], [3, 2, 1]), "categorical", ["3", "", "1"]),
         (["03/04/2024"] * 3, "categorical", ["03/04/2024"] * 3),
         ([[1], {"a": 2}, None], "categorical", ["[1]", "{'a': 2}", ""]),

@@ -21,6 +21,11 @@ def _message(entry: Notice | str) -> str:
     return entry if isinstance(entry, str) else entry.message
 
 
+def is_warning(entry: Notice | str) -> bool:
+    """That cells with a word such as `NA` count as missing is only told."""
+    return isinstance(entry, Notice) and entry.kind != "emptied"
+
+
 class NoticeBanner(QWidget):
     cells_requested = Signal(object)
     """The Notice whose rows to show."""
@@ -31,6 +36,8 @@ class NoticeBanner(QWidget):
 
     step_requested = Signal(object)
     """The Notice to settle by the step that suits its kind."""
+    way_chosen = Signal(object, str)
+    """The Notice whose column to read in one of its ways."""
     offer_taken = Signal(str)
     """The reading option that a note suggests."""
 
@@ -48,6 +55,15 @@ class NoticeBanner(QWidget):
         self.treat_all = QPushButton()
         self.retype = QPushButton()
         self.step, self.offer = QPushButton(), QPushButton()
+        self.ways = {
+            "minutes": QPushButton(self.tr("&Minutes and seconds")),
+            "hours": QPushButton(self.tr("H&ours and minutes")),
+            "swapped": QPushButton(self.tr("&Swap them back")),
+        }
+        for way, button in self.ways.items():
+            button.clicked.connect(
+                lambda _=False, way=way: self.way_chosen.emit(self._current, way)
+            )
         self.counter = plain_label()
         self.previous = self._small_button("chevron-left", self.tr("Previous notice"))
         self.next = self._small_button("chevron-right", self.tr("Next notice"))
@@ -73,7 +89,8 @@ class NoticeBanner(QWidget):
 
     def _lay_out(self) -> None:
         remedies = Flow(
-            self.treat, self.treat_all, self.retype, self.step, self.offer, self.show_cells
+            *(self.treat, self.treat_all, self.retype, self.step, *self.ways.values()),
+            *(self.offer, self.show_cells),
         )
         paging = QHBoxLayout()
         paging.setSpacing(0)
@@ -122,7 +139,7 @@ class NoticeBanner(QWidget):
     def _turn_to(self, place: int) -> None:
         self._place = place % len(self._entries)
         entry, alike = self._current, len(self._alike())
-        is_notice = isinstance(entry, Notice)
+        is_notice = is_warning(entry)
         self.message.setText(_message(entry))
         picture = icon("alert" if is_notice else "information-outline")
         self._symbol.setPixmap(picture.pixmap(_ICON_SIZE))
@@ -134,6 +151,9 @@ class NoticeBanner(QWidget):
         )
         steps = {
             "codes set aside": self.tr("Treat as &values"),
+            "emptied": self.tr("Treat as &values"),
+            "maybe zero": self.tr("Read as &0"),
+            "maybe decimals": self.tr("&Split it"),
             "strays": self.tr("Re&code…"),
             "mixed": self.tr("Re&code…"),
             "lists": self.tr("&Split it"),
@@ -145,9 +165,14 @@ class NoticeBanner(QWidget):
         self.step.setVisible(bool(self.step.text()))
         offer = offer_in(_message(entry))
         self.offer.setVisible(offer is not None and self.takes_offers)
-        self.offer.setText(
-            self.tr("Read as &baskets") if offer == "baskets" else self.tr("Leave the&m out")
-        )
+        offers = {
+            "baskets": self.tr("Read as &baskets"),
+            "skip_hidden": self.tr("Leave the&m out"),
+            "range": self.tr("Show in the &file…"),
+        }
+        self.offer.setText(offers.get(offer or "", ""))
+        for way, button in self.ways.items():
+            button.setVisible(isinstance(entry, Notice) and way in entry.ways)
         self.treat.setVisible(alike > 0)
         self.treat_all.setVisible(alike > 1)
         self.treat_all.setText(self.tr("Do so in &all {0:,} columns").format(alike))
@@ -157,7 +182,7 @@ class NoticeBanner(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        tint = QColor(BLUE if isinstance(self._current, str) else ORANGE)
+        tint = QColor(ORANGE if is_warning(self._current) else BLUE)
         tint.setAlpha(_TINT)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

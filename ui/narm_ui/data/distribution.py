@@ -53,11 +53,10 @@ def _log_starts(column: Column) -> Floats:
 def _bin_starts(column: Column) -> Floats:
     """Whole numbers get bins of a whole width, or some bins would hold more of them than others."""
     low, high = column.extent
-    width = high / BINS - low / BINS
+    width = (high - low) / BINS
     sample = column.values[column.known.argmax() :][:1000]
     if width < 100 and not np.nansum(sample % 1):
         width = (high - low) // BINS + 1
-    halves = np.arange(BINS) * (width / 2)  # The whole range may be too wide for a float.
-    starts = np.unique(low + halves + halves)
+    starts = np.unique(low + np.arange(BINS) * width)
     within: Floats = starts[starts <= high]
     return within

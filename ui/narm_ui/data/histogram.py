@@ -5,7 +5,6 @@ from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from narm_core.arrays import Ints
-from narm_core.table.formatting import brief_number
 from narm_core.table.table import Column
 from narm_ui.data.distribution import Distribution
 from narm_ui.widgets.colours import BLUE
@@ -33,8 +32,7 @@ def paint_bars(painter: QPainter, area: QRect, counts: Ints, colour: QColor) -> 
 
 
 def _edge(column: Column, value: float) -> str:
-    is_plain = column.type == "numeric" and not column.is_clock
-    return brief_number(value) if is_plain and value % 1 else short_value(column, value)
+    return column.brief(value) if column.is_time or value % 1 else short_value(column, value)
 
 
 def _share(share: float) -> str:
@@ -75,9 +73,8 @@ class Histogram(QWidget):
         )
         painter.setPen(self.palette().placeholderText().color())
         for end, side in zip(column.extent, (_Align.AlignLeft, _Align.AlignRight), strict=True):
-            text = short_value(column, end).partition(" ")[0]
-            if column.type == "numeric" and not column.is_clock:
-                text = brief_number(end, sum(column.extent) - end)
+            text = column.brief(end, sum(column.extent) - end)
+            text = text.partition(" ")[0] if column.type == "date" else text
             painter.drawText(self.rect(), side | _Align.AlignBottom, text)
         if spread.is_log:
             middle = _Align.AlignHCenter | _Align.AlignBottom

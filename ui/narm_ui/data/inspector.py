@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_name, with_type, without_missing
 from narm_core.table.figures import Figures, figures_of
-from narm_core.table.formatting import brief_number, format_number
+from narm_core.table.formatting import format_number
 from narm_core.table.missing_codes import code_word
 from narm_core.table.preparing import formula_of
 from narm_core.table.table import COLUMN_TYPES, Column, Table
@@ -31,7 +31,7 @@ from narm_ui.data.histogram import Histogram
 from narm_ui.data.steps.ordering import can_order
 from narm_ui.data.survey import Survey
 from narm_ui.editor import DatasetEditor
-from narm_ui.widgets.column_words import ColumnWords, short_value, type_icon
+from narm_ui.widgets.column_words import ColumnWords, type_icon
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import as_rich_text, plain_label
 from narm_ui.worker import Worker
@@ -176,9 +176,8 @@ class ColumnInspector(QWidget):
         is_number = column.type == "numeric" and not column.is_clock
 
         def text(value: float, beside: float | None = None) -> str:
-            if is_number:
-                return brief_number(value, beside)
-            return short_value(column, value).partition(" ")[0]
+            brief = column.brief(value, beside)
+            return brief.partition(" ")[0] if column.type == "date" else brief
 
         low, high = figures.lower_quartile, figures.upper_quartile
         lines = [

@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from narm_core.reading.restacking import with_stack_read_anew
+from narm_core.table.column_reading import Way
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import (
     with_codes_as_values,
@@ -20,8 +21,9 @@ from narm_core.table.editing import (
 from narm_core.table.notices import Notice
 from narm_core.table.options import Edits
 from narm_core.table.preparing import without_part
+from narm_core.table.settling import with_values_back, with_way, with_zeros
 from narm_core.table.table import Table
-from narm_ui.data.banner import NoticeBanner
+from narm_ui.data.banner import NoticeBanner, is_warning
 from narm_ui.data.columns import ColumnList
 from narm_ui.data.filters import FilterBar
 from narm_ui.data.inspector import ColumnInspector
@@ -110,6 +112,7 @@ class DataPage(QWidget):
         self.recipe.removal_requested.connect(self._remove_step)
         self.title.change_rows.clicked.connect(self.steps.ask_row_meaning)
         self.banner.step_requested.connect(self._settle)
+        self.banner.way_chosen.connect(self._read_as)
         self.banner.cells_requested.connect(self._show_cells)
         self.banner.missing_requested.connect(self._treat_as_missing)
         self.banner.type_requested.connect(self._give_fitting_type)
@@ -195,7 +198,7 @@ class DataPage(QWidget):
         self.banner.takes_offers = bool(self._dataset.path)
         self.banner.present(notices, self._notes())
         self.banner.setEnabled(True)
-        self.list.columns.flag(notice.column for notice in notices)
+        self.list.columns.flag(notice.column for notice in notices if is_warning(notice))
 
     def _show_all_rows(self) -> None:
         self.filters.list_filters(self._dataset)
@@ -222,18 +225,28 @@ class DataPage(QWidget):
         if notice.kind == "codes set aside":
             edit = partial(with_codes_as_values, names=[key, *others])
             self.editor.apply(edit, title=self.tr("restoring the codes"))
+        elif notice.kind == "emptied":
+            edit = partial(with_values_back, keys=[key, *others])
+            self.editor.apply(edit, title=self.tr("restoring the words"))
+        elif notice.kind == "maybe zero":
+            edit = partial(with_zeros, key=key, words=notice.tokens)
+            self.editor.apply(edit, title=self.tr("reading the words as 0"))
         elif notice.kind == "counts":
             edit = partial(with_row_meaning, design=self._dataset.edits.design, count=key)
             self.editor.apply(edit, title=self.tr("counting the rows"))
         elif notice.kind == "till lines":
             self.steps.group_lines(key, others[0])
-        elif notice.kind == "lists":
+        elif notice.kind in ("lists", "maybe decimals"):
             self.steps.split(key)
         elif notice.kind == "spellings":
             edit = partial(with_spellings_unified, name=key)
             self.editor.apply(edit, title=self.tr("unifying the spellings"))
         else:
             self.steps.recode(key)
+
+    def _read_as(self, notice: Notice, way: Way) -> None:
+        edit = partial(with_way, key=self._dataset.source_name(notice.column), way=way)
+        self.editor.apply(edit, title=self.tr("reading the column another way"))
 
     def _change_step(self, part: Edits) -> None:
         if part.filters:

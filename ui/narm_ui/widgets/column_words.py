@@ -3,7 +3,6 @@
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QIcon
 
-from narm_core.table.formatting import format_clock
 from narm_core.table.table import Column, ColumnType
 from narm_ui.widgets.icons import icon
 
@@ -22,8 +21,8 @@ def type_icon(column_type: ColumnType) -> QIcon:
 
 
 def short_value(column: Column, value: float) -> str:
-    text = format_clock(value) if column.is_clock else column.format(value)
-    return f"{value:.6g}" if column.type == "numeric" and len(text) > _LONGEST_NUMBER else text
+    text = column.format(value)
+    return column.brief(value, digits=7) if len(text) > _LONGEST_NUMBER and value % 1 else text
 
 
 class ColumnWords(QObject):

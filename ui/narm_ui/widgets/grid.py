@@ -28,6 +28,7 @@ from narm_core.rules.text import percent
 from narm_core.table.table import Column, Table
 from narm_core.table.words import left_to_right
 from narm_ui.widgets.colours import ORANGE
+from narm_ui.widgets.column_words import short_value
 from narm_ui.widgets.text import as_rich_text, show_problem
 
 Index = QModelIndex | QPersistentModelIndex
@@ -39,7 +40,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _GAP = "\u00a0"
 _MISSING = "–"
 _STRAY_TINT = QColor(ORANGE.red(), ORANGE.green(), ORANGE.blue(), 90)
-_LONGEST_SHOWN, _LONGEST_NUMBER = 300, 14
+_LONGEST_SHOWN = 300
 _ROWS_MEASURED, _CELLS_MEASURED = 50, 4000
 _WIDEST, _PADDING = 260, 28
 _MOST_ANNOUNCED = 1000
@@ -81,8 +82,8 @@ class TableModel(QAbstractTableModel):
         value = shown.values[self.table_row(row)]
         if text and shown.name in self.rates:
             return percent(float(value))
-        if shown.type == "numeric" and len(text) > _LONGEST_NUMBER and abs(value) < 1e7:
-            return f"{value:.7g}"
+        if shown.type == "numeric" and shown.known[self.table_row(row)]:
+            return short_value(shown, value)
         return text[:_LONGEST_SHOWN]
 
     def rowCount(self, parent: Index = ROOT) -> int:

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from narm_core.conditions import Interval
-from narm_core.conditions.interval import parse_interval
+from narm_core.conditions.interval import bound_for, parse_interval
 from narm_core.errors import InputError
 from narm_core.rules.matching import condition_rows
 from narm_core.rules.text import condition_text
@@ -35,7 +35,8 @@ class RangeDialog(QDialog):
         self.setMinimumWidth(420)
         self._column = column
         self._interval: Interval | None = None
-        self.low, self.high = (QLineEdit("" if e is None else column.format(e)) for e in ends)
+        self.low = QLineEdit(bound_for(column, ends[0], is_low=True))
+        self.high = QLineEdit(bound_for(column, ends[1], is_low=False))
         self.outcome = plain_label(wrap=True)
         self.outcome.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         standard = QDialogButtonBox.StandardButton
@@ -70,10 +71,11 @@ class RangeDialog(QDialog):
         if self._interval is None:
             self._report("", True)
             return
-        rows = int(np.count_nonzero(condition_rows(Table((self._column,)), self._interval)))
+        table = Table((self._column,))
+        rows = int(np.count_nonzero(condition_rows(table, self._interval)))
         message = self.tr("{0} is true for {1:,} of {2:,} rows.")
         total = len(self._column.values)
-        self._report(message.format(condition_text(self._interval), rows, total), rows > 0)
+        self._report(message.format(condition_text(self._interval, table), rows, total), rows > 0)
 
     def _report(self, message: str, acceptable: bool) -> None:
         self.outcome.setText(message)

@@ -15,11 +15,12 @@ from narm_core.errors import InputError
 from narm_core.reading.collecting import (
     as_dates,
     as_hours,
+    as_seconds,
     as_text,
     from_array,
     from_values,
+    from_zoned,
     joined,
-    with_unit,
 )
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.trial import try_apart
@@ -70,9 +71,10 @@ def read_parquet(request: Request) -> list[Cells]:
                 f"Intervals of months and days cannot be read, so {quoted(spans)} is left empty. "
                 "Save it as a number of days."
             )
+        zones = [_zone(request, place, field) for place, field in enumerate(fields)]
         pieces, done = [], 0
         for batch in _batches(request):
-            pieces.append(list(map(_cells, fields, batch.columns)))
+            pieces.append(list(map(_cells, fields, batch.columns, zones)))
             done += batch.num_rows
             request.progress(done / rows)
         notes, columns = _pandas_notes(schema), []
@@ -111,7 +113,7 @@ def _range_indexes(notes: _PandasNotes, rows: int) -> Iterator[Cells]:
                 yield from_array(as_text(index["name"]), np.array(steps))
 
 
-def _cells(field: "Field", array: "Array") -> Cells:
+def _cells(field: "Field", array: "Array", zone: str | None = None) -> Cells:
     """Of one batch. Times of day and durations are in seconds."""
     from arro3.core import DataType
 
@@ -133,17 +135,15 @@ def _cells(field: "Field", array: "Array") -> Cells:
         return from_array(name, array.to_numpy())
     if DataType.is_timestamp(kind):
         moments = _ticks(array).view(f"datetime64[{kind.time_unit}]")
-        if kind.tz:
-            local = pd.DatetimeIndex(moments).tz_localize("UTC").tz_convert(kind.tz)
-            moments = local.tz_localize(None).to_numpy()
+        if zone := zone or kind.tz:
+            return from_zoned(name, pd.DatetimeIndex(moments).tz_localize("UTC").tz_convert(zone))
         return from_array(name, moments)
     if DataType.is_date(kind):
         days = _ticks(array.cast(DataType.date32()).cast(DataType.int32()))
         return from_array(name, days.view("datetime64[D]"))
     if DataType.is_duration(kind) or DataType.is_time(kind):
         whole = array.cast(DataType.int32()) if kind.bit_width == 32 else array
-        spans_of_time = _ticks(whole).view(f"timedelta64[{kind.time_unit}]")
-        return from_array(name, spans_of_time)
+        return from_array(name, _ticks(whole).view(f"timedelta64[{kind.time_unit}]"))
     values = [None] * len(array) if DataType.is_interval(kind) else array.to_pylist()
     is_text = any(isinstance(value, str | bytes) for value in values) or DataType.is_string(kind)
     cells = from_values(name, values)
@@ -188,7 +188,7 @@ def _whole(
     if DataType.is_time(kind) and cells.numbers is not None:
         return as_hours(cells, cells.numbers, may_be_clock=True)
     if DataType.is_duration(kind):
-        return with_unit(cells, "seconds")
+        return as_seconds(cells)
     if DataType.is_timestamp(kind) and kind.time_unit == "ns" and _is_int96(request, field.name):
         ticks = np.concatenate([_ticks(batch.column(place)) for batch in _batches(request)])
         return _unwrapped(cells, ticks)
@@ -212,14 +212,28 @@ def _footer(request: Request) -> bytes:
         return stream.read()
 
 
-def _is_ordered(request: Request, place: int) -> bool:
-    """arro3 drops this flag, which stands in the footer's copy of the Arrow schema."""
+def _arrow_field(request: Request, place: int) -> Any:
+    """From the footer's copy of the Arrow schema, which has what arro3 drops; None without it."""
     from nanoarrow import ArrayStream
 
     if (found := _ARROW_SCHEMA.search(_footer(request))) is None:
-        return False
+        return None
     with ArrayStream.from_readable(BytesIO(base64.b64decode(found[1]))) as stream:
-        return bool(stream.schema.field(place).dictionary_ordered)
+        return stream.schema.field(place)
+
+
+def _is_ordered(request: Request, place: int) -> bool:
+    return (field := _arrow_field(request, place)) is not None and bool(field.dictionary_ordered)
+
+
+def _zone(request: Request, place: int, field: "Field") -> str | None:
+    """arro3 says UTC where the times are stored in another unit than the table had."""
+    from arro3.core import DataType
+
+    if not DataType.is_timestamp(field.type) or field.type.tz != "UTC":
+        return None
+    noted = _arrow_field(request, place)
+    return None if noted is None else noted.timezone or None
 
 
 def _is_int96(request: Request, name: str) -> bool:

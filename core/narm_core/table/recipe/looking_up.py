@@ -1,20 +1,23 @@
 """Columns from another table, for the rows that have the same key."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from narm_core.arrays import Ints
 from narm_core.errors import InputError
 from narm_core.table.conversion import converted
+from narm_core.table.numerals import Numerals
 from narm_core.table.options import ReadOptions
-from narm_core.table.recipe.stacking import loosely
+from narm_core.table.rereading import read_anew, reading_of
 from narm_core.table.table import MISSING_CODE, Column, Table
-from narm_core.table.words import counted, quoted
+from narm_core.table.words import counted, loosely, quoted
 
 _NONE = -1
 _EXAMPLES = 3
@@ -59,7 +62,11 @@ class Match:
         values[keys] = known
         values[keys[values[keys] != known]] = missing
         strays = self.fetched(column.strays, name) if column.strays else None
-        return replace(column, name=name, values=values[self.ours], strays=strays, is_weight=False)
+        offsets = column.offsets
+        if offsets is not None:
+            offsets = self.fetched(Column(name, "numeric", offsets), name).values
+        fetched = replace(column, name=name, is_weight=False)
+        return replace(fetched, values=values[self.ours], strays=strays, offsets=offsets)
 
     def report(self, other: str) -> list[str]:
         """Sentences on the keys that are unmatched or repeated."""
@@ -118,8 +125,31 @@ def _numbered(ours: NDArray[Any], theirs: NDArray[Any]) -> tuple[Ints, Ints]:
     return distinct.get_indexer(pd.Index(ours)), distinct.get_indexer(pd.Index(theirs))
 
 
+def _read_like(model: Column, column: Column) -> Column:
+    """Two files can show a key differently only because one has few rows: 1.10, 08:30, 72 kg."""
+    if not (model.reading and column.reading) or model.reading.notation == column.reading.notation:
+        return column
+    # Numbers match their other spellings by value, unless that merges keys such as 1.1 and 1.10.
+    if not model.is_ordered and column.is_ordered:
+        numbers = Numerals(model.labels).values(".", strict=False)
+        if len(np.unique(numbers)) == len(numbers) and not np.isnan(numbers).any():
+            return column
+        if column.written is None or model.code_of.keys().isdisjoint(
+            column.written.as_shown().words
+        ):
+            return column
+    reading = structs.replace(reading_of(model), name=column.name, missing_codes=())
+    with suppress(InputError):
+        anew = read_anew(Table((column,)), ReadOptions(columns=(reading,))).columns[0]
+        if anew.missing <= column.missing:
+            return anew
+    return column
+
+
 def _comparable(ours: Column, theirs: Column) -> tuple[NDArray[Any], NDArray[Any]]:
     """A number also matches its spellings, such as 007, and a word matches in any letter case."""
+    theirs = _read_like(ours, theirs)
+    ours = _read_like(theirs, ours) if ours.type != theirs.type else ours
     for type in ("date", "numeric"):
         if type in (ours.type, theirs.type):
             try:

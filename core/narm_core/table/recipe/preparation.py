@@ -12,13 +12,13 @@ import numpy as np
 
 from narm_core.arrays import Mask
 from narm_core.errors import InputError, suggest
+from narm_core.table.cell_reading import with_values_restored
 from narm_core.table.conversion import blanked, converted, reordered
 from narm_core.table.design.model import Design, DesignChoice
 from narm_core.table.formulas.aggregates import Groups
 from narm_core.table.formulas.interpreter import computed, needs_timeline
 from narm_core.table.formulas.syntax import FormulaError
 from narm_core.table.items import check_columns
-from narm_core.table.missing_codes import with_codes_restored
 from narm_core.table.options import Edits, ReadOptions
 from narm_core.table.recipe.counted_rows import Counting, counting, declared_counting
 from narm_core.table.recipe.filtering import check_any_pass, passing_all
@@ -146,7 +146,7 @@ class Preparation:
         type, missing, order = edits.types.get(key), edits.missing.get(key), edits.orders.get(key)
 
         def make() -> Column:
-            made = with_codes_restored(column) if restored else column
+            made = with_values_restored(column, self._options) if restored else column
             made = recoded(made, recodes) if recodes else made
             made = converted(made, type, self._options) if type else made
             made = reordered(made, order) if order else made

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from narm_core.errors import InputError
 from narm_core.table.bands import band_order
@@ -16,8 +17,10 @@ from narm_core.table.conversion import converted
 from narm_core.table.limits import check_size
 from narm_core.table.missing_codes import with_codes_missing, with_codes_restored
 from narm_core.table.options import ReadOptions
+from narm_core.table.rereading import read_anew, read_together, reading_of
 from narm_core.table.table import MISSING_CODE, Column, ColumnType, Table
 from narm_core.table.words import counted, natural, quoted
+from narm_core.table.words import loosely as loosely
 
 _MOST_STRAYS = 0.1
 
@@ -43,16 +46,10 @@ def stacked(tables: dict[str, Table], options: ReadOptions) -> Stack:
     rows = {source: table.rows for source, table in tables.items()}
     check_size(sum(rows.values()), len(parts))
     columns, notes, lacking = [], [], dict[tuple[str, ...], list[str]]()
+    shared = {name: found for name, found in parts.items() if len(found) == len(tables) > 1}
+    wholes = read_together(([*found.values()] for found in shared.values()), options)
     for name, found in parts.items():
-        alike = _of_one_type({s: with_codes_restored(c) for s, c in found.items()}, options)
-        joined = _joined(name, [alike.get(source, count) for source, count in rows.items()])
-        if joined.tick_mark:
-            # In a file where nobody ticked it, the column is empty and not unknown.
-            has_it = np.repeat([source in found for source in rows], list(rows.values()))
-            joined = replace(joined, values=np.where(has_it & ~joined.known, 0, joined.values))
-        # A code that stands out in one file is the same code in the others.
-        codes = {code for column in found.values() for code in column.missing_codes}
-        columns.append(with_codes_missing(joined, codes))
+        columns.append(wholes.get(name) or _one_below_the_other(name, found, rows, options))
         notes += _type_note(columns[-1], found)
         if len(found) < len(tables):
             lacking.setdefault(tuple(s for s in tables if s not in found), []).append(name)
@@ -64,15 +61,31 @@ def stacked(tables: dict[str, Table], options: ReadOptions) -> Stack:
     return Stack(Table(tuple(columns)), tuple(notes))
 
 
+def _one_below_the_other(
+    name: str, found: dict[str, Column], rows: dict[str, int], options: ReadOptions
+) -> Column:
+    """For files that write a column differently, or lack it. Each is read like the first."""
+    first = next(iter(found.values()))
+    if first.reading and first.missing < first.rows and (first.is_ordered or first.is_tick):
+        like_first = structs.replace(options, columns=(reading_of(first),))
+        for source, column in found.items():
+            if column.type != first.type or column.duration != first.duration or first.is_tick:
+                anew = read_anew(Table((column,)), like_first).columns[0]
+                found = found | {source: anew if anew.missing <= column.missing else column}
+    alike = _of_one_type({s: with_codes_restored(c) for s, c in found.items()}, options)
+    joined = _joined(name, [alike.get(source, count) for source, count in rows.items()])
+    if joined.tick_mark:
+        # In a file where nobody ticked it, the column is empty and not unknown.
+        has_it = np.repeat([source in found for source in rows], list(rows.values()))
+        joined = replace(joined, values=np.where(has_it & ~joined.known, 0, joined.values))
+    # A code that stands out in one file is the same code in the others.
+    return with_codes_missing(joined, {code for c in found.values() for code in c.missing_codes})
+
+
 def file_column(name: str, rows: dict[str, int]) -> Column:
     """Says which table each row of a stack came from."""
     codes = np.repeat(np.arange(len(rows), dtype=np.int32), list(rows.values()))
     return Column(name, "categorical", codes, tuple(rows))
-
-
-def loosely(name: str) -> str:
-    """Names that differ only in letter case or spacing are the same name."""
-    return "".join(name.casefold().replace("_", " ").split())
 
 
 def _matched_names(table: Table, known: Sequence[str]) -> list[str]:
@@ -112,6 +125,7 @@ def _type_note(column: Column, found: dict[str, Column]) -> list[str]:
         if part.type != column.type
         and part.missing < len(part.values)
         and not (part.labels and column.labels)
+        and column.written is None
     ]
     note = f'Column "{column.name}" has another type in {quoted(odd)}. It is {column.type} in all.'
     return [note] if odd else []
@@ -126,8 +140,14 @@ def _joined(name: str, parts: Sequence[Column | int]) -> Column:
         values = [np.full(p, np.nan) if isinstance(p, int) else p.values for p in parts]
         strays = [p if isinstance(p, int) else p.strays or len(p.values) for p in parts]
         has_strays = any(column.strays for column in columns)
+        offsets = [
+            np.full(len(part), np.nan) if isinstance(p, int) or p.offsets is None else p.offsets
+            for p, part in zip(parts, values, strict=True)
+        ]
+        has_offsets = any(column.offsets is not None for column in columns)
         return replace(
             first,
+            offsets=np.concatenate(offsets) if has_offsets else None,
             name=name,
             values=np.concatenate(values),
             strays=_joined(name, strays) if has_strays else None,

@@ -1,24 +1,22 @@
 """Finding the columns that say whether something is present."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from narm_core.table.table import Column
-from narm_core.table.ticks import tick_column
+from narm_core.table.ticks import DENIALS, MARKS, TRUTHS
 
-_TRUTHS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"))
-_DENIALS = frozenset(absent for absent, _ in _TRUTHS) - {"f"}
-_MARKS = frozenset(present for _, present in _TRUTHS) | {"x"}
 _FEWEST_BLANKS = 0.2
 _FEWEST_ITEMS = 5
 _FEWEST_OPTIONS = 3
 
 
-def with_ticks(columns: Sequence[Column], as_typed: Collection[str]) -> list[Column]:
-    """Ticked-or-blank columns become yes/no; a table of baskets in 0 and 1 is marked as such."""
+def tick_marks(
+    columns: Sequence[Column], as_typed: Collection[str], known: Collection[str]
+) -> dict[str, str]:
+    """The columns that are ticked or blank, each with what a ticked cell holds."""
     marks = {c.name: mark for c in columns if c.name not in as_typed and (mark := _only_value(c))}
     # One value and a few gaps is a constant, unless its like are plainly ticks.
     plain = {
@@ -26,22 +24,14 @@ def with_ticks(columns: Sequence[Column], as_typed: Collection[str]) -> list[Col
         for c in columns
         if c.name in marks
         and c.missing >= _FEWEST_BLANKS * len(c.values)
-        and len(c.values) - c.missing >= (2 if marks[c.name].casefold() in _MARKS else 4)
+        and len(c.values) - c.missing >= (2 if marks[c.name].casefold() in MARKS else 4)
     }
     plain = {name for name in plain if not marks[name].isdecimal() or marks[name] == "1"} | {
         name for run in _options(columns, marks) if len(plain & set(run)) > 1 for name in run
     }
+    plain |= marks.keys() & known
     shared = {marks[name] for name in plain}
-    result = []
-    for column in columns:
-        mark = marks.get(column.name, "")
-        if column.name in plain or mark in shared:
-            says_more = len(mark) > 1 and mark.casefold() not in {*_MARKS, column.name.casefold()}
-            title = column.title or (mark if says_more else "")
-            ticks = tick_column(column.name, column.known, title)
-            column = replace(ticks, tick_mark=mark, blank_words=column.blank_words)
-        result.append(column)
-    return _with_baskets_marked(result)
+    return {name: mark for name, mark in marks.items() if name in plain or mark in shared}
 
 
 def _options(columns: Sequence[Column], marks: Collection[str]) -> Iterator[list[str]]:
@@ -59,14 +49,14 @@ def _only_value(column: Column) -> str:
         value = f"{low:.0f}" if is_code else ""
     else:
         value = column.labels[0] if len(column.labels) == 1 else ""
-    is_tick = value and column.missing and not column.strays and value.casefold() not in _DENIALS
+    is_tick = value and column.missing and not column.strays and value.casefold() not in DENIALS
     return value if is_tick else ""
 
 
-def _with_baskets_marked(columns: list[Column]) -> list[Column]:
-    items = [c for c in columns if tuple(map(str.casefold, c.labels[:3])) in _TRUTHS]
+def basket_items(columns: Sequence[Column]) -> list[Column]:
+    """The columns of a table of baskets in 0 and 1; none for any other table."""
+    items = [c for c in columns if tuple(map(str.casefold, c.labels[:3])) in TRUTHS]
     if len(items) < max(_FEWEST_ITEMS, 0.8 * len(columns)):
-        return columns
-    if np.mean([item.label_counts[1] for item in items]) > len(items[0].values) / 3:
-        return columns
-    return [replace(column, is_tick=True) if column in items else column for column in columns]
+        return []
+    is_sparse = np.mean([item.label_counts[1] for item in items]) <= len(items[0].values) / 3
+    return [item for item in items if not item.is_tick] if is_sparse else []
