@@ -38,6 +38,12 @@ def with_rows_aside(
     )
 
 
+def with_table_at(options: ReadOptions, cells: str | None, heading_rows: int | None) -> ReadOptions:
+    """Without the choices that went by the rows of the table as it was."""
+    options = structs.replace(options, header_row=None, skip_last=None, skip_rows=(), keep_rows=())
+    return structs.replace(options, range=cells, heading_rows=heading_rows)
+
+
 def with_rows_kept(options: ReadOptions, numbers: Collection[int]) -> ReadOptions:
     return structs.replace(
         options,

@@ -17,6 +17,10 @@ class CellRange(NamedTuple):
     bottom: int | None = None
     right: int | None = None
 
+    def holds(self, row: int, column: int) -> bool:
+        is_past = row >= (self.bottom or row + 1) or column >= (self.right or column + 1)
+        return row >= self.top and column >= self.left and not is_past
+
     def __str__(self) -> str:
         end = f"{column_letters(self.right - 1) if self.right else ''}{self.bottom or ''}"
         return f"{column_letters(self.left)}{self.top + 1}{':' * bool(end)}{end}"

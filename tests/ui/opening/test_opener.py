@@ -2,10 +2,12 @@ import time
 
 import pytest
 from openpyxl import Workbook
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QWidget
 
 from narm_core.project.study import Study
 from narm_core.reading.opening import open_dataset
+from narm_core.reading.row_choices import offer_in
 from narm_ui.data.page import DataPage
 from narm_ui.opening.dialog import ImportDialog
 from narm_ui.opening.job import Reading
@@ -196,3 +198,66 @@ def test_one_click_leaves_out_hidden_rows(qtbot, tmp_path):
     qtbot.waitUntil(page.banner.offer.isVisible, timeout=PATIENCE)
     page.banner.offer.click()
     qtbot.waitUntil(lambda: workspace.study.dataset.table.rows == 2, timeout=PATIENCE)
+
+
+def drag(qtbot, dialog, first, last):
+    grid = dialog.preview.file.grid
+    start, end = (grid.visualRect(grid.model().index(*cell)).center() for cell in (first, last))
+    qtbot.mousePress(grid.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    qtbot.mouseMove(grid.viewport(), end)
+    qtbot.mouseRelease(grid.viewport(), Qt.MouseButton.LeftButton, pos=end)
+
+
+def test_a_drag_chooses_the_table_and_a_row_number_ends_its_heading(qtbot, opener, ask):
+    dialog = ask(b"9,9,9,9\n9,a,b,9\n9,1,1,9\n9,5,7,9\n9,3,8,9\n9,9,9,9\n")
+    previewed(qtbot, dialog)
+    view = dialog.preview.file
+    dialog.preview.setCurrentWidget(view)
+    drag(qtbot, dialog, (1, 1), (4, 2))
+    assert (previewed(qtbot, dialog).rows, view.range.text()) == (3, "B2:C5")
+    numbers = view.grid.verticalHeader()
+    place = QPoint(5, numbers.sectionViewportPosition(2) + 5)
+    qtbot.mouseClick(numbers.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert previewed(qtbot, dialog).column("a").values.tolist() == [5, 3]
+    parts = [view.grid.model().part(row, 1) for row in range(6)]
+    assert parts == ["outside", "heading", "heading", "case", "case", "outside"]
+    options = accepted(qtbot, opener, dialog).options
+    assert (options.range, options.heading_rows) == ("B2:C5", 2)
+
+
+def test_a_typed_range_is_checked_and_can_be_taken_back(qtbot, ask):
+    dialog = ask(CSV.encode())
+    previewed(qtbot, dialog)
+    view = dialog.preview.file
+    dialog.preview.setCurrentWidget(view)
+    qtbot.keyClicks(view.range, "what?")
+    qtbot.keyClick(view.range, Qt.Key.Key_Return)
+    qtbot.waitUntil(dialog.banner.isVisible, timeout=PATIENCE)
+    assert "no range" in dialog.banner.message.text()
+    view.reset.click()
+    assert previewed(qtbot, dialog).rows == 40
+
+
+def test_one_click_chooses_between_two_tables(qtbot, opener, ask):
+    dialog = ask(f"{CSV.strip()}\n\n{CSV.replace('x,y', 'u,v')}".encode(), with_options=False)
+    assert dialog.preview.currentWidget() is dialog.preview.file
+    dialog.banner.answers[1].click()
+    assert list(accepted(qtbot, opener, dialog).table.by_name) == ["u", "v", "kind"]
+
+
+def test_a_note_leads_to_the_doubtful_rows_and_one_click_sets_them_aside(qtbot, tmp_path):
+    (tmp_path / "t.csv").write_text(CSV.replace("kind\n", "kind\nMonth,3,\n"))
+    workspace = Workspace()
+    page = DataPage(workspace)
+    qtbot.addWidget(page)
+    workspace.add(Study(open_dataset(tmp_path / "t.csv")))
+    page.show()
+    page.banner.offer_taken.emit(offer_in(workspace.study.dataset.notes[0]))
+    dialog = shown(qtbot, page, ImportDialog)
+    previewed(qtbot, dialog)
+    view = dialog.preview.file
+    assert view.set_aside.isVisible() and view.grid.model().part(1, 0) == "doubtful"
+    view.set_aside.click()
+    previewed(qtbot, dialog)
+    dialog.open_button.click()
+    qtbot.waitUntil(lambda: workspace.study.dataset.table.rows == 40, timeout=PATIENCE)

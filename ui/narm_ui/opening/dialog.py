@@ -1,11 +1,13 @@
 """The import dialog: reading options beside a live preview."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain, repeat
 
 from msgspec import structs
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFrame,
@@ -20,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from narm_core.errors import InputError
 from narm_core.reading.readers.request import Found
-from narm_core.reading.row_choices import with_rows_aside, with_rows_kept
+from narm_core.reading.row_choices import with_rows_aside, with_rows_kept, with_table_at
 from narm_core.table.dataset import Dataset
 from narm_core.table.questions import UnclearFile
 from narm_core.table.table import ColumnType
@@ -46,7 +48,7 @@ class _Banner(QFrame):
         self.message = plain_label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.answers = [QPushButton(autoDefault=False) for _ in range(3)]
-        self._box: QComboBox | None = None
+        self._actions: Sequence[Callable[[], object]] = ()
         sign = QLabel()
         sign.setPixmap(
             self.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning).pixmap(28)
@@ -54,21 +56,19 @@ class _Banner(QFrame):
         layout = QHBoxLayout(self)
         layout.addWidget(sign)
         layout.addWidget(self.message, 1)
-        for place, button in enumerate(self.answers, 1):
+        for place, button in enumerate(self.answers):
             layout.addWidget(button)
-            button.clicked.connect(lambda _=False, place=place: self._answer(place))
+            button.clicked.connect(lambda _=False, place=place: self._actions[place]())
 
-    def tell(self, message: str, box: QComboBox | None = None, answers: int = 0) -> None:
-        self._box = box
+    def tell(self, message: str, answers: Mapping[str, Callable[[], object]] | None = None) -> None:
+        self._actions = list((answers or {}).values())
         self.message.setText(message)
-        for place, button in enumerate(self.answers, 1):
-            button.setVisible(place <= answers)
-            button.setText(box.itemText(place) if box else "")
+        for button, text in zip(self.answers, chain(answers or (), repeat("")), strict=False):
+            button.setVisible(bool(text))
+            button.setText(text)
         self.show()
-
-    def _answer(self, place: int) -> None:
-        if self._box is not None:
-            self._box.setCurrentIndex(place)
+        if answers:
+            self.answers[0].setFocus()
 
 
 class ImportDialog(QDialog):
@@ -93,6 +93,8 @@ class ImportDialog(QDialog):
         self.preview.type_chosen.connect(self._choose_type)
         self.preview.aside_requested.connect(self._set_aside)
         self.preview.rows_aside.restore_requested.connect(self._restore)
+        self.preview.file.pointed.connect(self._point)
+        self.preview.file.doubts_settled.connect(self._set_doubts_aside)
         self._pause.timeout.connect(self.refresh)
         self._worker.progressed.connect(self.preview.show_dataset)
         self._worker.succeeded.connect(self._show_dataset)
@@ -139,8 +141,13 @@ class ImportDialog(QDialog):
             self.banner.tell(str(error))
         elif error.choice in ("decimal", "day_first"):
             box = self.form.decimal if error.choice == "decimal" else self.form.day_first
-            self.banner.tell(error.cause, box, error.answers)
-            self.banner.answers[0].setFocus()
+            places = range(1, error.answers + 1)
+            answers = {box.itemText(at): partial(box.setCurrentIndex, at) for at in places}
+            self.banner.tell(error.cause, answers)
+        elif error.choice == "range":
+            answers = {str(area): partial(self._point, str(area)) for area in found.tables}
+            advice = self.tr("{0} Choose one, or drag over the cells to read.")
+            self.banner.tell(advice.format(error.cause) if answers else error.cause, answers)
         else:
             advice = self.tr("{0} Check the choice under “{1}”.")
             self.banner.tell(advice.format(error.cause, self.form.label(error.choice)))
@@ -176,6 +183,16 @@ class ImportDialog(QDialog):
             self.form.options = with_rows_aside(self.form.options, aside, rows)
             self._change()
 
+    def _set_doubts_aside(self) -> None:
+        options, doubtful = self.form.options, self._reading.found.doubtful
+        rows = tuple(sorted({*options.skip_rows, *doubtful}))
+        self.form.options = structs.replace(options, skip_rows=rows)
+        self._change()
+
+    def _point(self, cells: str | None, heading_rows: int | None = None) -> None:
+        self.form.options = with_table_at(self.form.options, cells, heading_rows)
+        self._change()
+
     def _restore(self, numbers: list[int]) -> None:
         self.form.options = with_rows_kept(self.form.options, numbers)
         self._change()
@@ -195,7 +212,7 @@ class ImportDialog(QDialog):
 
     def _show_found(self, found: Found) -> None:
         self.form.show_found(found)
-        self.preview.show_raw(list(found.excerpt.values()))
+        self.preview.show_file(found, self.form.options)
         self.preview.show_rows_aside(found.rows_aside)
 
     def _set_result(self, dataset: Dataset | None, status: str) -> None:

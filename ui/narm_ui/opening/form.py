@@ -8,7 +8,7 @@ from msgspec import structs
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from narm_core.reading.formats import PARQUET, TEXT, WORKBOOK
+from narm_core.reading.formats import ARCHIVE, PARQUET, TEXT, WORKBOOK
 from narm_core.reading.readers.request import Found
 from narm_core.table.options import ReadOptions
 from narm_core.table.questions import Choice
@@ -106,14 +106,17 @@ class OptionsForm(QWidget):
         automatic = self.tr("Automatic: {0}").format(found.skip_last)
         is_found = options.skip_last is None and found.skip_last is not None
         self.skip_last.setSpecialValueText(automatic if is_found else self.tr("Automatic"))
+        by_rows = kind in (TEXT, WORKBOOK) and (options.range, options.heading_rows) == (None, None)
+        label: Any = self._layout.labelForField(self.sheet)
+        label.setText(self.tr("&Sheet") if kind is WORKBOOK else self.tr("&Sheet or table"))
         for widget, applies in (
-            (self.sheet, kind is WORKBOOK),
+            (self.sheet, kind is WORKBOOK or len(found.sheets) > 1),
             (self.skip_hidden, hidden > 0),
             (self.baskets, kind in (TEXT, WORKBOOK)),
-            (self.header_row, kind in (TEXT, WORKBOOK)),
-            (self.skip_last, kind in (TEXT, WORKBOOK) and not found.baskets),
+            (self.header_row, by_rows or options.header_row is not None),
+            (self.skip_last, (by_rows and not found.baskets) or options.skip_last is not None),
             (self.separator, kind is TEXT),
-            (self.encoding, kind not in (WORKBOOK, PARQUET, None)),
+            (self.encoding, kind not in (WORKBOOK, PARQUET, ARCHIVE, None)),
         ):
             self._layout.setRowVisible(widget, applies)
 
@@ -125,6 +128,8 @@ class OptionsForm(QWidget):
     def _watch(self, name: str, widget: QWidget) -> None:
         def choose(value: object) -> None:
             self.options = structs.replace(self.options, **{name: value})
+            if name == "sheet":
+                self.options = structs.replace(self.options, range=None, heading_rows=None)
             if name in _RENUMBERING:
                 self.options = structs.replace(self.options, skip_rows=(), keep_rows=())
             self.changed.emit()
@@ -140,7 +145,8 @@ class OptionsForm(QWidget):
 
     def _header_rows(self, found: Found) -> dict[int, str]:
         entries = {0: self.tr("None")}
-        for number, row in enumerate(islice(found.excerpt.values(), _HEADER_ROWS_OFFERED), 1):
+        for place, row in islice(found.excerpt.items(), _HEADER_ROWS_OFFERED):
+            number = place + 1
             if text := " ".join(", ".join(filter(None, row)).split()):
                 entries[number] = (
                     self.tr("Row {0}").format(number) + f" – {text[:_ROW_TEXT_LENGTH]}"

@@ -104,7 +104,12 @@ class Opener(QObject):
         self._enqueue(source, with_options=True)
 
     def take_offer(self, dataset: Dataset, offer: Offer) -> None:
-        """Reads it again with that option on."""
+        """Reads it again with that option on, or shows the file for the user to point at."""
+        if offer == "range":
+            self.reopen(dataset)
+            if self.dialog is not None:
+                self.dialog.preview.setCurrentWidget(self.dialog.preview.file)
+            return
         options = structs.replace(dataset.options, **{offer: True})
         source = Source(Path(dataset.path), None, options, dataset.edits, dataset)
         self._enqueue(source, with_options=False)

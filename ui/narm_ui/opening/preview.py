@@ -1,9 +1,8 @@
-"""The table as it will be opened, beside the top of the file as it is."""
+"""The table as it will be opened, beside the file as it is."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QIdentityProxyModel, QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
@@ -16,16 +15,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from narm_core.reading.readers.request import RowAside
+from narm_core.reading.readers.request import Found, RowAside
 from narm_core.table.dataset import Dataset
-from narm_core.table.table import COLUMN_TYPES, Column, ColumnType, Table
+from narm_core.table.options import ReadOptions
+from narm_core.table.table import COLUMN_TYPES, ColumnType, Table
+from narm_ui.opening.file_view import FileView
 from narm_ui.opening.rows_aside import RowsAside
 from narm_ui.widgets.column_words import ColumnWords, type_icon
 from narm_ui.widgets.grid import TableGrid, TableModel
 from narm_ui.widgets.text import Line
 
 _ICON_WIDTH = 22
-_RAW_ROWS, _RAW_COLUMNS = 100, 200
 
 
 class _WithTypeIcons(QIdentityProxyModel):
@@ -56,9 +56,8 @@ class Preview(QTabWidget):
         super().__init__()
         self._dataset: Dataset | None = None
         self._words = ColumnWords(self)
-        self.grid, self.raw_grid = TableGrid(), TableGrid()
+        self.grid, self.file = TableGrid(), FileView()
         self.grid.setModel(_WithTypeIcons(self.grid.cells))
-        self.raw_grid.setAccessibleName(self.tr("First rows of the file"))
         self.column, self.type = QComboBox(), QComboBox()
         self.contents = Line(QPalette.ColorRole.PlaceholderText)
         self.set_aside = QPushButton(self.tr("Set &row aside"), autoDefault=False)
@@ -66,7 +65,7 @@ class Preview(QTabWidget):
         self.set_aside.setToolTip(self.tr("The selected rows are no cases, and are not mined"))
         self.rows_aside = RowsAside()
         self.addTab(self._table_tab(), self.tr("&Table"))
-        self.addTab(self.raw_grid, self.tr("As in the &file"))
+        self.addTab(self.file, self.tr("As in the &file"))
         self.addTab(self.rows_aside, "")
         self.show_rows_aside(())
         self.set_aside.clicked.connect(self._set_aside)
@@ -116,7 +115,8 @@ class Preview(QTabWidget):
             for place in range(len(table.columns)):
                 self.grid.setColumnWidth(place, self.grid.columnWidth(place) + _ICON_WIDTH)
         self.setTabEnabled(0, dataset is not None)
-        if dataset is None or was_unreadable:
+        # Whoever has just pointed at the table sees it marked where they did so.
+        if dataset is None or (was_unreadable and dataset.options.range is None):
             self.setCurrentIndex(int(dataset is None))
         self._show_column()
         self._offer_to_set_aside()
@@ -142,18 +142,10 @@ class Preview(QTabWidget):
         self.aside_requested.emit([row for span in self._selected_spans() for row in span])
         self.grid.clearSelection()
 
-    def show_raw(self, rows: Sequence[Sequence[str]]) -> None:
-        rows = rows[:_RAW_ROWS]
-        width = min(max(map(len, rows), default=0), _RAW_COLUMNS)
-        codes = np.arange(len(rows), dtype=np.int32)
-        padded = [[*row, *[""] * width] for row in rows]
-        columns = (
-            Column(str(place + 1), "text", codes, tuple(row[place] or " " for row in padded))
-            for place in range(width)
-        )
-        self.raw_grid.set_table(Table(()))
-        self.raw_grid.set_table(Table(tuple(columns)))
-        self.setTabVisible(1, bool(rows) or self._dataset is None)
+    def show_file(self, found: Found, options: ReadOptions) -> None:
+        self.file.present(found, options)
+        self.file.setEnabled(bool(found.excerpt))
+        self.setTabVisible(1, bool(found.excerpt) or self._dataset is None)
 
     def _follow_grid(self, current: QModelIndex) -> None:
         if current.isValid():

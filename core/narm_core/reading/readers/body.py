@@ -27,7 +27,7 @@ from narm_core.table.limits import check_size
 from narm_core.table.numerals import PLAIN, Numerals
 from narm_core.table.words import USUALLY_MISSING
 
-_PIECE_BYTES = 1 << 24
+_PIECE_BYTES = 1 << 22
 _SMALL_BYTES = 1 << 18
 _THREADS = min(os.cpu_count() or 1, 8)
 _MOST_PADDING = 2

@@ -18,11 +18,12 @@ _NOTE = re.compile(
 
 
 def count_footer(request: Request, rows: Sequence[Row], profile: Profile) -> int:
-    """How many of the table's last `rows` are notes or empty. Notes what was skipped."""
-    start = _notes_start(rows, profile)
+    """How many of the table's last `rows` are notes. Notes what was skipped."""
+    if not any(map(any, rows[(start := _notes_start(rows, profile)) :])):
+        start = len(rows)
     note_skipped(request, rows[start:], "below the table", "--skip-last N")
     request.found.skip_last = sum(map(any, rows[start:]))
-    return len(rows) - max((at for at, row in enumerate(rows[:start], 1) if any(row)), default=0)
+    return len(rows) - start
 
 
 def odd_rows(rows: Sequence[Row], profile: Profile) -> list[int]:

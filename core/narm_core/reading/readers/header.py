@@ -286,7 +286,7 @@ def _is_below_header(rows: Sequence[Row], profile: Profile) -> bool:
     """
     names, *between, row = rows
     if _is_blank(row):
-        return True
+        return not (list(row) == [""] and len(names) == 1)
     words, aliens = profile.clashes(row), profile.unlike_categories(row, names)
     # The unit of a ratio is 1.
     if aliens is None or set(profile.values(row)) - {"1"} or any(map(is_unmeasured, words)):
@@ -305,7 +305,8 @@ def _marked_header(rows: Sequence[Row], first: int, start: int) -> Header:
     """Of the rows that the user marked, the first with the most different cells has the names."""
     if first >= start:
         return Header((), start, start)
-    position = max(range(first, start), key=lambda at: len(set(rows[at][1:]) - {""}))
+    cells = {at: list(filter(None, rows[at][1:])) for at in range(first, start)}
+    position = max(cells, key=lambda at: (len(set(cells[at])), len(cells[at])))
     header = _header(rows, first, position, start)
     in_full = reduce(lambda lower, upper: _under_groups(upper, lower), rows[first:start][::-1])
     names = reduce(lambda names, row: _filled_from(row, names), rows[first:start], header.names)

@@ -95,7 +95,8 @@ def _placed(request: Request, grid: Grid) -> Place:
         body = replace(body, bottom=int(kept[-1]) + 1 if len(kept) else body.top)
     elif not _has_chosen_end(options):
         last = body.rows(body.bottom - max(len(rows), _BLOCK_ROWS), body.bottom)
-        body = replace(body, bottom=body.bottom - count_footer(request, last, profile))
+        end = body.between(body.top, body.bottom - count_footer(request, last, profile)).bottom
+        body = replace(body, bottom=min(end, body.bottom))
     inside = [header.names, *rows[header.first_data_row : body.bottom - grid.top]]
     first = min((at for row in inside for at, cell in enumerate(row) if cell), default=0)
     left, right = grid.left + first, grid.left + max(1, *map(reach, inside))

@@ -12,6 +12,7 @@ from narm_core.arrays import Ints, Mask
 from narm_core.reading.collecting import from_values, joined
 from narm_core.reading.readers.profile import RULED, Row, cell_at
 from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.separators import NO_SEPARATOR
 from narm_core.table.cells import Cells
 from narm_core.table.formatting import format_date, format_number
 from narm_core.table.limits import check_size
@@ -56,7 +57,8 @@ def named(request: Request, columns: Sequence[Cells], place: "Place", rows: Ints
         for at in places
     ]
     used, known = filled_rows(kept), request.options.columns
-    if _are_ticks(kept) or (known and all(column.tick_mark for column in known)):
+    is_list = request.found.separator == NO_SEPARATOR
+    if is_list or _are_ticks(kept) or (known and all(column.tick_mark for column in known)):
         used = None
     elif (repeats := _header_repeats(kept)) is not None:
         request.note(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the column names.")

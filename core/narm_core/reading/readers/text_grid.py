@@ -9,7 +9,7 @@ from narm_core.arrays import Ints
 from narm_core.reading.readers.grid import Grid
 from narm_core.reading.readers.profile import Row
 from narm_core.reading.readers.quotes import are_quotes_paired
-from narm_core.reading.readers.separators import all_rows
+from narm_core.reading.readers.separators import NO_SEPARATOR, all_rows
 
 _BLOCK_BYTES = 1 << 20
 _LONGEST_GAP = 8_000
@@ -58,5 +58,7 @@ def text_grid(data: bytes, separator: str, starts: Ints) -> Grid:
         rows = list(all_rows(data[starts[start] : starts[stop]], separator))
         return [*rows, *[()] * (stop - start)][: stop - start]
 
-    gaps = rows_of_only(b' \t"' + separator.encode(), data, starts)
+    # In a file of one column, "" is how programs write a missing cell.
+    signs = b" \t" if separator == NO_SEPARATOR else b' \t"' + separator.encode()
+    gaps = rows_of_only(signs, data, starts)
     return Grid(fetch, gaps, len(starts) - 1)
