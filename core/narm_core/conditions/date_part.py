@@ -66,7 +66,16 @@ def _positions(column: Column, moments: Floats, part: Part) -> Positions:
 def parts_of(column: Column) -> list[Part]:
     """The parts that differ among a column's rows."""
     parts = [part for part in NAMES if _has_part(column, part) and column.known.any()]
+    if "weekday" in parts and _are_months(column):
+        parts.remove("weekday")
     return [part for part in parts if np.ptp(positions_of(column, part)[column.known]) > 0]
+
+
+def _are_months(column: Column) -> bool:
+    """Months and quarters stand as their first day, whose weekday means nothing."""
+    some = column.values[:: 1 + column.rows // 5_000]
+    moments = some[~np.isnan(some)].astype("datetime64[s]")
+    return len(moments) > 0 and bool((moments == moments.astype("datetime64[M]")).all())
 
 
 def _has_part(column: Column, part: Part) -> bool:

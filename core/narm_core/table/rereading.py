@@ -1,12 +1,12 @@
 """Reading the cells of an open table anew, without its file."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from msgspec import structs
 
 from narm_core.table.cells import Cells, cells_of, joined
-from narm_core.table.column_reading import ColumnReading, ColumnType
+from narm_core.table.column_reading import ColumnReading
 from narm_core.table.guessing.columns import typed_columns
 from narm_core.table.items import ItemColumn
 from narm_core.table.missing_codes import with_codes_restored
@@ -28,13 +28,6 @@ def reading_of(column: Column) -> ColumnReading:
 
 def readings_of(table: Table) -> tuple[ColumnReading, ...]:
     return tuple(map(reading_of, table.columns))
-
-
-def release_1_readings(types: Mapping[str, ColumnType]) -> tuple[ColumnReading, ...]:
-    """Format 1 knew no ticks, and no dates such as 2024Q1: its categories are as typed."""
-    return tuple(
-        ColumnReading(name, type, as_typed=type == "categorical") for name, type in types.items()
-    )
 
 
 def written_cells(column: Column) -> Cells:

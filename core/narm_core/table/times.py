@@ -132,7 +132,8 @@ class Times:
         return next(compress(self.words, self._is_short), "")
 
     def are_clock(self, minutes_first: bool) -> bool:
-        is_padded = any(re.fullmatch(r"0[1-9]:\d\d(?::00)?", word) for word in self.words)
+        is_padded = any(re.match(r"0[1-9]:", word) for word in self.words)
+        is_padded = is_padded and not (self._hours_first % 60 > 0).any()
         return not minutes_first and could_be_clock(
             self._hours_first, is_written_so=self._has_halves or is_padded
         )

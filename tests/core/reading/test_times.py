@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from narm_core.conditions import Interval
+from narm_core.conditions.date_part import parts_of
 from narm_core.conditions.interval import bound_for, parse_bound
 from narm_core.conditions.parsing import parse_condition
 from narm_core.inspecting.ruler import Ruler
@@ -148,3 +149,8 @@ def test_dates_among_day_numbers_are_all_dates(tmp_path, every):
     dataset = sheet(tmp_path, mixed)
     assert cells(dataset.table.column("x")) == list(map(str, days))
     assert "spreadsheet's days" in dataset.notes[0]
+
+
+def test_months_have_no_weekday():
+    assert parts_of(one_column(["2024Q1", "2024Q2", "2024Q4"])) == ["month"]
+    assert "weekday" in parts_of(one_column(["2024-01-01", "2024-04-02"]))
