@@ -254,7 +254,7 @@ ALGORITHM = Algorithm(
     name="cvnar",
     title="CVNAR",
     group="free",
-    advice="Needs no template: it picks its own columns, and gives its ten fittest rules.",
+    advice="Needs no template: it picks its own columns, and gives its fittest rules or a front.",
     citation=(
         "C. Herruzo-Lodeiro, F. Rodríguez-Díaz, A. Troncoso and M. Martínez-Ballesteros, "
         "“Bioinspired evolutionary metaheuristic based on COVID spread for discovering numerical "

@@ -13,6 +13,17 @@ _TOWNS = (
 )  # fmt: skip
 _RISKY_TOWNS = ("Brookfield", "Eastwood", "Highgate")
 _WINTER = (12, 1, 2)
+_PRODUCTS = {
+    "apples": (0.22, 2.1), "bananas": (0.6, 1.2), "bread": (0.3, 1.8), "butter": (0.05, 2.4),
+    "cereal": (0.1, 2.9), "cheese": (0.16, 3.6), "eggs": (0.18, 2.2), "gin": (0.05, 14.5),
+    "juice": (0.14, 1.9), "milk": (0.25, 1.1), "onions": (0.12, 0.9), "pasta": (0.14, 1.3),
+    "rice": (0.09, 1.6), "sauce": (0.03, 2.3), "soap": (0.07, 1.5), "tonic": (0.02, 1.4),
+}  # fmt: skip
+"""The share of the orders that hold it for no other reason, and its price."""
+_HABITS = (
+    ("bread", "butter", 0.45), ("pasta", "sauce", 0.7), ("gin", "tonic", 0.8),
+    ("cereal", "milk", 0.7),
+)  # fmt: skip
 
 
 def _csv(columns: Mapping[str, Any]) -> bytes:
@@ -78,5 +89,25 @@ def clinic() -> bytes:
             "bmi": bmi_then,
             "pulse": np.round(random.normal(72, 9, len(who))).astype(int),
             "blood pressure": np.where(random.logistic(size=len(who)) < log_odds, "high", "normal"),
+        }
+    )
+
+
+def till() -> bytes:
+    """One line for each item sold. Only the habits link items; bananas are merely popular."""
+    random, orders = np.random.RandomState(5), 2400
+    products = list(_PRODUCTS)
+    shares, prices = np.array(list(_PRODUCTS.values())).T
+    bought = random.random_sample((orders, len(products))) < shares
+    for first, second, chance in _HABITS:
+        follows = bought[:, products.index(first)] & (random.random_sample(orders) < chance)
+        bought[:, products.index(second)] |= follows
+    order, product = np.nonzero(bought[bought.any(axis=1)][:2000])
+    return _csv(
+        {
+            "order": 1001 + order,
+            "product": np.array(products)[product],
+            "quantity": random.choice((1, 2, 3), len(order), p=(0.7, 0.2, 0.1)),
+            "price": prices[product],
         }
     )

@@ -30,8 +30,7 @@ class Sample:
 SAMPLES = {
     "clinic": Sample(
         "Clinic visits",
-        "Two years of visits by 900 invented patients. What goes with high blood pressure, "
-        "and what only seems to? The tutorial uses this one.",
+        "Visits by 900 invented patients. What goes with high blood pressure? For the tutorial.",
         "Generated, not real people.",
         invented.clinic,
     ),
@@ -56,6 +55,12 @@ SAMPLES = {
         "2,000 invented patients. One rule is hidden among columns of pure noise.",
         "Generated, not real people.",
         invented.planted,
+    ),
+    "till": Sample(
+        "Till lines",
+        "One line for each item of 2,000 invented orders. What is bought together?",
+        "Generated, not real sales.",
+        invented.till,
     ),
 }
 

@@ -78,12 +78,14 @@ def test_samples():
         "iris": 150,
         "wine": 178,
         "planted": 2000,
+        "till": 5898,
     }
     age, bmi, diabetes = (tables["planted"].column(name) for name in ("age", "bmi", "diabetes"))
     inside = (age.values >= 50) & (age.values <= 64) & (bmi.values >= 31) & (bmi.values <= 42)
     has_it = diabetes.values == diabetes.code_of["yes"]
     assert has_it[inside].mean() > 0.85 and has_it[~inside].mean() < 0.1
-    assert not any(open_sample(name).notices for name in SAMPLES)
+    notices = [(name, n.kind) for name in SAMPLES for n in open_sample(name).notices]
+    assert notices == [("till", "till lines")]
 
 
 def test_cells_of_a_sheet(tmp_path):

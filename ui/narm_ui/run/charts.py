@@ -10,10 +10,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QColor, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from narm_core.algorithms.fronts import hypervolume, points_of
+from narm_core.algorithms.fronts import front_measures, hypervolume, points_of
 from narm_core.results import CurvePoint
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule
+from narm_core.settings import Settings
 from narm_ui.widgets.colours import BLUE, SERIES
 from narm_ui.widgets.legend import add_legend
 from narm_ui.widgets.pictures import ask_to_save_picture
@@ -149,7 +150,8 @@ class Charts(QWidget):
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(10)
-        self._add(self.fitness, self.tr("The score that the search tries to raise."))
+        raised = self.tr("The score that the search tries to raise.")
+        self._fitness_panel = self._add(self.fitness, raised)
         where = self.tr("Up is more reliable; to the right covers more rows.")
         self._rules_panel = self._add(self.rules, where)
         self.front = FrontChart(self.tr("The front"))
@@ -159,9 +161,12 @@ class Charts(QWidget):
         self.show_run((), ())
 
     def show_run(
-        self, curve: Sequence[CurvePoint], rules: Sequence[Rule], front: Sequence[str] = ()
+        self, curve: Sequence[CurvePoint], rules: Sequence[Rule], settings: Settings | None = None
     ) -> None:
-        """`front` has the measures of a search with several objectives."""
+        """The run's resolved settings say which charts fit it."""
+        front = front_measures(settings) if settings else ()
+        # Apriori lists every rule, so there is no score that rises.
+        self._fitness_panel.setHidden(settings is not None and settings.algorithm == "apriori")
         # Counted back from the end, so that the latest point is always drawn.
         points = curve[:: -(math.ceil(len(curve) / _MOST_POINTS) or 1)][::-1]
         tried = [point.evaluations for point in points]

@@ -4,7 +4,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
-from narm_core.algorithms.fronts import front_measures
 from narm_core.algorithms.registry import algorithm_named
 from narm_ui.run.charts import Charts
 from narm_ui.run.history import RunHistory
@@ -105,14 +104,14 @@ class RunPage(QWidget):
                 self.charts.show_run((), ())
             else:
                 settings = algorithm_named(runner.settings.algorithm).resolve(runner.settings)
-                self.charts.show_run(live.curve, live.rules, front_measures(settings))
+                self.charts.show_run(live.curve, live.rules, settings)
         elif runner.problem and runner.is_on_current:
             self.status.show_problem(runner.problem)
             self.charts.show_run((), ())
         elif study is not None and study.shown_run is not None:
             result = study.shown_run.result
             self.status.show_result(result)
-            self.charts.show_run(result.curve, result.rules, front_measures(result.settings))
+            self.charts.show_run(result.curve, result.rules, result.settings)
         else:
             self.status.show_ready()
             self.charts.show_run((), ())

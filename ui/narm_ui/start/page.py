@@ -123,9 +123,7 @@ class StartPage(QScrollArea):
         grid.setSpacing(10)
         for position, (name, card) in enumerate(self.cards.items()):
             card.clicked.connect(partial(self._choose_sample, name))
-            # The first, which the tutorial uses, has a row to itself.
-            place = divmod(position + 1, 2) if position else (0, 0, 1, 2)
-            grid.addWidget(card, *place)
+            grid.addWidget(card, *divmod(position, 2))
             grid.setColumnStretch(position % 2, 1)
         column = QVBoxLayout()
         column.setSpacing(8)

@@ -37,8 +37,14 @@ class Estimate(NamedTuple):
 
 
 def estimate(table: Table, scheme: Scheme, settings: Settings, stop: Stop) -> Estimate:
-    job = numbered_job(prepare(table, scheme, settings, stop=stop))
-    algorithm, space = algorithm_named(settings.algorithm), job.space
+    algorithm, job = (
+        algorithm_named(settings.algorithm),
+        prepare(table, scheme, settings, stop=stop),
+    )
+    if algorithm.group == "items":
+        columns = sum(not role.is_searched for role in job.space.roles)
+        return Estimate(algorithm, 0, 0.0, job.settings, columns, ())
+    space = (job := numbered_job(job)).space
     if algorithm.uses_templates:
         count, notes = plan_templates(space, job.settings, stop)
         seconds = estimated_seconds(job, count)
@@ -108,7 +114,11 @@ class EstimateLabel(QWidget):
 
     def _show(self, found: Estimate) -> None:
         title, count = found.algorithm.title, self._templates(found.templates)
-        if not found.algorithm.uses_templates:
+        if found.algorithm.group == "items":
+            detail = self.tr("Columns of items or categories that it may use: {0:,}.")
+            headline = self.tr("{0} needs no templates").format(title)
+            self._say(headline, detail.format(found.columns))
+        elif not found.algorithm.uses_templates:
             detail = self.tr(
                 "It chooses among the {0:,} columns allowed. For a template algorithm, "
                 "they make {1}."

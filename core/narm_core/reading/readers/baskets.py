@@ -24,6 +24,7 @@ from narm_core.table.table import Table
 from narm_core.table.words import USUALLY_MISSING, counted, natural, quoted, tidy_all
 
 _FEWEST_BASKETS = 5
+_MANY_LENGTHS, _FEWEST_MOVING = 6, 30
 _MOSTLY = 0.9
 _ROWS_AT_A_TIME = 20_000
 _BYTES_AT_A_TIME = 1 << 20
@@ -52,7 +53,7 @@ def wants_baskets(request: Request, top: Sequence[Row]) -> bool:
     """Below column names the same cells can be a first, second and third choice, so it asks."""
     chosen, top = request.options.baskets, _without_padding(request, top)
     if chosen is None and request.options.header_row is None and _are_baskets(top):
-        if not _has_names(top):
+        if not _has_names(top) or filled(_written(top)[0]) == 1:
             return True
         request.note(
             f"The rows seem to be lists of items. {OFFERS['baskets']}",
@@ -121,7 +122,12 @@ def _items(request: Request, top: Sequence[Row], cells: _Cells) -> list[Cells]:
     limits.check_size(baskets, 1)
     has_keys = _has_keys(_written(_without_padding(request, top[first:])))
     counts = is_basket[cells.rows]
-    counts[cells.firsts] &= not has_keys
+    counts[cells.firsts] = False
+    starts = cells.codes[cells.firsts[is_basket]]
+    is_later = np.bincount(cells.codes[counts], minlength=len(cells.words)) > 0
+    # Keys stay keys if a few of them are spelt as an item is.
+    has_keys = has_keys and bool(is_later[starts].mean() < 1 - _MOSTLY)
+    counts[cells.firsts] = is_basket & (not has_keys)
     codes, rows = cells.codes[counts], cells.rows[counts]
     used = np.flatnonzero(np.bincount(codes, minlength=1)).tolist()
     spelled = {code: " ".join(cells.words[code].split()) for code in used}
@@ -191,8 +197,8 @@ def _padding(request: Request) -> frozenset[str]:
 
 
 def _without_padding(request: Request, rows: Sequence[Row]) -> list[Row]:
-    padding = _padding(request)
-    return [["" if cell in padding else cell for cell in row] for row in rows]
+    padding, unwanted = _padding(request), set(request.options.missing) - USUALLY_MISSING
+    return [["" if c in padding else c for c in row if c not in unwanted] for row in rows]
 
 
 def _is_written(row: Row) -> bool:
@@ -221,7 +227,11 @@ def _are_baskets(top: Sequence[Row]) -> bool:
     if any(is_value(item) and not item.isalnum() for item in places):
         return False
     moving = sum(len(found) for found in places.values() if len(set(found)) > 1)
-    return 2 * moving > sum(map(len, places.values()))
+    cells = sum(map(len, places.values()))
+    # Of a large stock most items are seen only once here, and so tell nothing.
+    repeated = sum(len(found) for found in places.values() if len(found) > 1)
+    is_large_stock = len(lengths) >= _MANY_LENGTHS and moving >= _FEWEST_MOVING
+    return 2 * moving > (repeated if is_large_stock else cells)
 
 
 def _has_names(top: Sequence[Row]) -> bool:
