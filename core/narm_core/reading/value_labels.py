@@ -16,7 +16,10 @@ def with_value_labels(cells: Cells, labels: Mapping[object, str], measure: str) 
         worded = {tidy(str(code)): tidy(label) for code, label in labels.items()}
         every = list(dict.fromkeys([*cells.words, *worded]))
         names = distinct_labels(every, [worded.get(word, "") for word in every])
-        return replace(cells.reworded(names[: len(cells.words)]), declared="categorical")
+        named = dict(zip(every, names, strict=True))
+        missing = tuple(named.get(word, word) for word in cells.missing_words)
+        cells = cells.reworded(names[: len(cells.words)])
+        return replace(cells, declared="categorical", missing_words=missing)
     given = {
         float(code): tidy(text)
         for code, text in labels.items()

@@ -59,7 +59,9 @@ def blanks_of(cells: Cells, reading: ColumnReading, options: ReadOptions) -> fro
     if reading.notation == "words":
         is_declared = cells.declared in ("strings", "categorical", "ordinal")
         usual = frozenset() if is_declared else _OF_CATEGORIES
-    usual = usual.union(reading.blanks).difference(reading.kept, options.not_missing)
+    usual = usual.union(reading.blanks, cells.missing_words).difference(
+        reading.kept, options.not_missing
+    )
     return usual.intersection(cells.words)
 
 

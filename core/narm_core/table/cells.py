@@ -39,6 +39,8 @@ class Cells:
     value_labels: tuple[tuple[float, str], ...] = ()
     missing_codes: tuple[float, ...] = ()
     """The numbers that the file declares to mean "not known"."""
+    missing_words: tuple[str, ...] = ()
+    """The words that it declares so."""
     is_tick: bool = False
     is_clock: bool = False
     is_weight: bool = False

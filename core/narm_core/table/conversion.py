@@ -87,7 +87,11 @@ def _converted(column: Column, type: ColumnType, options: ReadOptions) -> Column
 
 def _as_times(cells: Cells) -> Column:
     times = Times(cells.words)
-    minutes_first = bool(times.minutes_first)
+    if (minutes_first := times.minutes_first) is None:
+        raise InputError(
+            f'In column "{cells.name}", "{times.short_example}" could be minutes and seconds, or '
+            "hours and minutes. Choose one in its notice, or with --read-as."
+        )
     is_clock = times.are_clock(minutes_first)
     cells = replace(cells, is_clock=is_clock, duration=None if is_clock else "hours")
     return cells.as_ordered("numeric", times.seconds(minutes_first) / HOUR)

@@ -74,10 +74,5 @@ def format_time(seconds: float, style: TimeStyle) -> str:
     )
 
 
-def format_clock(hours: float) -> str:
-    """To the second."""
-    return format_time(round(hours * 3600), TimeStyle("clock"))
-
-
 FIRST_SECOND = to_seconds(datetime.min)
 LAST_SECOND = to_seconds(datetime(9999, 12, 31, 23, 59, 59))

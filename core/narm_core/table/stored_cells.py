@@ -23,6 +23,7 @@ class StoredCells(msgspec.Struct, omit_defaults=True):
     declared: Declared | None = None
     value_labels: tuple[tuple[float, str], ...] = ()
     missing_codes: tuple[float, ...] = ()
+    missing_words: tuple[str, ...] = ()
     measure: str | None = None
     duration: Duration | None = None
     is_clock: bool = False

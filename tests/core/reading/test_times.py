@@ -14,10 +14,12 @@ from narm_core.conditions import Interval
 from narm_core.conditions.date_part import parts_of
 from narm_core.conditions.interval import bound_for, parse_bound
 from narm_core.conditions.parsing import parse_condition
+from narm_core.errors import InputError
 from narm_core.inspecting.ruler import Ruler
 from narm_core.reading.frames import from_frame
 from narm_core.reading.opening import open_dataset
 from narm_core.rules.scale import scale_of
+from narm_core.table.editing import with_type
 from narm_core.table.settling import with_way
 from narm_core.table.table import Column, Table
 from tests.core.reading.opening import cells, one_column, read
@@ -66,6 +68,8 @@ def test_times_that_fit_either_scale_stay_as_typed_until_the_user_chooses():
     dataset = read("x,k\n" + "\n".join(f"{word},a" for word in words))
     (notice,) = dataset.notices
     assert (cells(dataset.table.column("x")), notice.ways) == (words, ("minutes", "hours"))
+    with pytest.raises(InputError, match="minutes and seconds"):
+        with_type(dataset, "x", "numeric")
     for way, first in (("minutes", 165), ("hours", 9900)):
         chosen = with_way(dataset, "x", way)
         assert (seconds(chosen.table.column("x"))[0], chosen.notices) == (first, ())

@@ -1,9 +1,16 @@
 """A cell is changed only where the values leave no doubt, and never in silence."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from narm_core.reading.collecting import from_values
+from narm_core.reading.column_types import typed_table
+from narm_core.reading.value_labels import with_value_labels
+from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_missing, with_type
+from narm_core.table.options import ReadOptions
 from narm_core.table.settling import with_values_back, with_zeros
 from tests.core.reading.opening import cells, one_column, read
 
@@ -111,3 +118,12 @@ def test_numbers_too_large_to_square_are_set_aside_with_a_notice(huge):
     assert dataset.table.column("x").extent == (4, 39)
     assert "1e+150" in notice.message
     assert float(notice.tokens[0]) == float(huge)
+
+
+def test_words_that_a_file_declares_missing_are_counted_and_come_back():
+    written = replace(from_values("x", ["a", "b", "z", "z"]), missing_words=("z",))
+    labelled = with_value_labels(written, {"z": "Refused"}, "nominal")
+    dataset = Dataset("survey", typed_table([labelled], ReadOptions()))
+    assert '2 cells with "Refused"' in dataset.notices[0].message
+    assert dataset.table.column("x").missing == 2
+    assert cells(with_values_back(dataset, "x").table.column("x"))[-1] == "Refused"
