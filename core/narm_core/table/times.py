@@ -33,7 +33,8 @@ TIME_STEPS: tuple[float, ...] = (
 TIME_STEPS += (60, 120, 300, 600, 900, 1800, *(hours * HOUR for hours in (1, 2, 3, 6, 12, 24)))
 """Round lengths of time, in seconds."""
 _TIME = re.compile(
-    r"(?P<minus>[-−])?(?:(?P<days>\d{1,5}) days?,? )?(?P<first>\d{1,6})(?::|\.(?=\d\d\.))"
+    r"(?P<minus>[-−])?(?:(?P<days>\d{1,5}) days?,? )?(?P<first>\d{1,6})"
+    r"(?::|\.(?=\d\d\.[0-5]\d(?!\d)))"
     r"(?P<second>[0-5]\d)(?:(?::|(?<=\.\d\d)\.)(?P<third>[0-5]\d))?(?:[.,](?P<fraction>\d{1,9}))?"
     r"(?: ?(?P<half>[AP])M)?",
     re.IGNORECASE | re.ASCII,

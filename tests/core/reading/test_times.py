@@ -158,3 +158,9 @@ def test_dates_among_day_numbers_are_all_dates(tmp_path, every):
 def test_months_have_no_weekday():
     assert parts_of(one_column(["2024Q1", "2024Q2", "2024Q4"])) == ["month"]
     assert "weekday" in parts_of(one_column(["2024-01-01", "2024-04-02"]))
+
+
+@pytest.mark.parametrize("form", ["%d.%m.%Y", "%d.%m.%y"])
+def test_many_dates_with_dots_are_no_times(form):
+    days = [date(2024, 2, day) for day in range(10, 25)]
+    assert cells(one_column([day.strftime(form) for day in days])) == list(map(str, days))

@@ -109,14 +109,17 @@ class Guess:
             return cells.notation or declared.get(cells.declared, "words")
         if not cells.words:
             return "number"
-        if self._some(is_time) and self._holds_times():
+        # 13.02.24 is a date before it is a time.
+        if self._some(is_time) and self._holds_times() and not self._holds_dates():
             return "time"
         if self.has_day_numbers:
             return "date"
         if (cells.number_count or self._some(is_number)) and self._holds_numbers():
             return "number"
-        is_date = self._some(looks_like_date) and _prevail(self.parsed.spelled, self.dates.readable)
-        return "date" if is_date else "words"
+        return "date" if self._holds_dates() else "words"
+
+    def _holds_dates(self) -> bool:
+        return self._some(looks_like_date) and _prevail(self.parsed.spelled, self.dates.readable)
 
     @cached_property
     def has_day_numbers(self) -> bool:
