@@ -3,6 +3,7 @@
 The SQL keeps to what SQLite and PostgreSQL share, so that one query runs in both.
 """
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,8 +30,8 @@ class Field:
     """What cells hold that are not empty, yet count as missing."""
     spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The cells that stand for each label. "" stands for an empty one."""
-    is_text: bool = False
-    """Whether the file's cells were not read as numbers."""
+    times: Sequence[tuple[float, str]] = ()
+    """Of durations, which no query can read: each value with its cell, rising."""
 
     def cells(self, labels: Iterable[str]) -> list[str]:
         return [cell for label in labels for cell in self.spellings.get(label, (label,))]
@@ -50,16 +51,21 @@ class Field:
     @property
     def cautions(self) -> list[str]:
         """What the query takes for granted. Each is one line, whatever the name holds."""
-        column = self.column
-        if column.type == "date":
-            return ["Dates must be stored as dates, or as text such as 2024-12-31 23:59."]
-        if column.is_clock:
-            return ["Times of day must be stored as times, or as text such as 23:59."]
-        held = "codes, not labels" if column.is_ordered else "labels, not codes"
-        return [f"{quoted([self.name])} must hold {held}."] if column.value_labels else []
+        return []
+
+    @property
+    def width(self) -> int | None:
+        """With zeros in front to this width, the cells of `times` sort as their values do."""
+        width = max(len(cell) for _, cell in self.times)
+        padded = [cell.rjust(width, "0") for _, cell in self.times]
+        return width if padded == sorted(padded) else None
+
+    def times_within(self, low: float | None, high: float | None) -> list[str]:
+        least, most = -math.inf if low is None else low, math.inf if high is None else high
+        return [cell for value, cell in self.times if least <= value <= most]
 
     def clock_bounds(self, low: float | None, high: float | None) -> list[str | None]:
-        """As HH:MM:SS, which sorts like the times. Hours are held to within 0.2 seconds."""
+        """As HH:MM:SS, which sorts like the times. A bound may be 0.2 seconds off."""
         ends: list[str | None] = []
         for bound, rounding in ((low, 0.8), (high, 0.2)):
             seconds = int(min(max(bound or 0, 0), 24) * 3600 + rounding)
@@ -83,16 +89,16 @@ class SqlField(Field):
 
     @property
     def value(self) -> str:
-        """Of an ordered column. NULL where it is missing."""
-        if self.column.is_clock:
+        """Of an ordered column. NULL where it is missing. An import may have left it as text."""
+        if self.times or self.column.is_clock:
             text = f"NULLIF(CAST({self._unless(self.blanks)} AS TEXT), '')"
+            if self.times:
+                return f"SUBSTR('{'0' * (self.width or 0)}' || {text}, LENGTH({text}) + 1)"
             padding = f"CASE WHEN {text} LIKE '_:%' THEN '0' ELSE '' END"
             return f"SUBSTR({padding} || {text} || ':00', 1, 8)"
         if self.column.type == "date":
-            return self._unless(self.blanks)
-        value = self._raw
-        if self.words or self.is_text:
-            value = f"CAST({self._unless([*self.words, ''])} AS DOUBLE PRECISION)"
+            return self._unless([*self.blanks, ""])
+        value = f"CAST({self._unless([*self.words, ''])} AS DOUBLE PRECISION)"
         for code in self.codes:
             value = f"NULLIF({value}, {code})"
         return value
@@ -104,7 +110,12 @@ class SqlField(Field):
     def within(self, low: float | None, high: float | None) -> str:
         value = self.value
         ends = [None if bound is None else format_number(bound) for bound in (low, high)]
-        if self.column.is_clock:
+        if self.times:
+            cells = self.times_within(low, high)
+            if not (cells and self.width):
+                return f"{self._raw} IN ({_sql_strings(cells)})" if cells else "1 = 0"
+            ends = [_sql_strings([cell.rjust(self.width, "0")]) for cell in (cells[0], cells[-1])]
+        elif self.column.is_clock:
             ends = [end and f"'{end}'" for end in self.clock_bounds(low, high)]
         elif self.column.type == "date":
             # As text, a date may lack its time or its seconds, and may hold a T.
@@ -174,12 +185,14 @@ class PandasField(Field):
         value = self._raw
         if self.blanks:
             value += f".mask({self._raw}.isin({_python_values(self.blanks)}))"
+        if self.times:
+            return f"{value}.astype('string').str.rjust({self.width or 0}, '0')"
         if self.column.is_clock:
             padded = f"{value}.astype('string').str.replace(r'^(?=\\d:)', '0', regex=True)"
             return f"{padded}.add(':00').str[:8]"
         if self.column.type == "date":
             return f"{value}.astype('datetime64[us]')"
-        if self.words or self.is_text:
+        if self.words:
             value += ".astype(float)"
             # Among words, a code is text, which may be spelt -200.0.
             value += "".join(f".replace({code}, float('nan'))" for code in self.codes)
@@ -187,7 +200,12 @@ class PandasField(Field):
 
     def within(self, low: float | None, high: float | None) -> str:
         ends = [None if bound is None else format_number(bound) for bound in (low, high)]
-        if self.column.is_clock:
+        if self.times:
+            cells = self.times_within(low, high)
+            if not (cells and self.width):
+                return self._holding(cells)
+            ends = [repr(cell.rjust(self.width, "0")) for cell in (cells[0], cells[-1])]
+        elif self.column.is_clock:
             ends = [end and repr(end) for end in self.clock_bounds(low, high)]
         elif self.column.type == "date":
             ends = [None if bound is None else repr(format_date(bound)) for bound in (low, high)]
@@ -211,9 +229,9 @@ class PandasField(Field):
     @property
     def cautions(self) -> list[str]:
         if len(self.emptied) + bool(self.column.missing) < 2:
-            return super().cautions
+            return []
         advice = "Read the file with keep_default_na=False, na_values=[''], to keep"
-        return [*super().cautions, f"{advice} {quoted(self.emptied)} as a value."]
+        return [f"{advice} {quoted(self.emptied)} as a value."]
 
     def _holding(self, cells: Sequence[str]) -> str:
         tests = [f"{self._raw}.isna()"] if "" in cells else []

@@ -1,76 +1,95 @@
-"""How a dataset's columns come from its file, for queries that run on the file's own cells.
+"""How a dataset's columns come from the cells that a database or pandas would find.
 
-It is read off the cells before and after the user's edits, so it holds whatever the edits were.
+It is read off the file's own text, so it holds however the file was read and edited.
 """
 
-from dataclasses import replace
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
-from narm_core.arrays import Floats
+from narm_core.arrays import Floats, Ints
 from narm_core.conditions.queries import Field
-from narm_core.table.cells import cells_of
-from narm_core.table.conversion import converted
+from narm_core.export.sheets import csv_cell
 from narm_core.table.dataset import Dataset
-from narm_core.table.numerals import Numerals
+from narm_core.table.formatting import to_seconds
 from narm_core.table.table import Column
 
 F = TypeVar("F", bound=Field)
 
+_LARGEST_FILE = 50_000_000
+"""A query is copied while the user waits."""
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?", re.ASCII)
+_CLOCK = re.compile(r"(\d?\d):(\d\d)(?::(\d\d))?", re.ASCII)
 
-def field_of(dataset: Dataset, key: str, language: type[F]) -> F | None:
-    """None for a column that the file lacks, or whose values a query cannot work out from it."""
-    mined, read = dataset.full.column(key), dataset.preparation.stack.table.by_name.get(key)
-    if read is None or key == dataset.edits.file_column:
+
+def file_fields(dataset: Dataset, keys: Collection[str], language: type[F]) -> dict[str, F] | None:
+    """None unless the file is a plain CSV, from whose cells a query can tell these columns."""
+    import pandas as pd
+
+    is_as_read = not (dataset.edits.stacked or dataset.is_reshaped or dataset.preparation.count)
+    path = Path(dataset.path)
+    if not is_as_read or path.suffix.lower() != ".csv" or set(keys) - set(dataset.source.by_name):
         return None
-    field = language(key, mined, is_text=not read.is_ordered)
-    if mined.is_ordered:
-        coded = read.value_labels and mined.type == "numeric"
-        return _of_numbers(field, converted(read, "numeric", dataset.options) if coded else read)
-    return _of_labels(field, read)
-
-
-def _as_written(column: Column) -> Column:
-    """Each distinct cell as a label, stray words included."""
-    return cells_of(column).spelled_out(column.type).as_labels("categorical")
-
-
-def _plain_numbers(column: Column) -> Floats:
-    """What a database would make of the cells, missing codes included."""
-    cells = cells_of(column)
-    return cells.as_ordered("numeric", Numerals(cells.words).values(".", strict=True)).values
-
-
-def _of_numbers(field: F, read: Column) -> F | None:
-    mined = field.column
-    if mined.type == "numeric" and read.type != "date":
-        numbers = _plain_numbers(read)
-    elif read.type == mined.type:
-        numbers = read.values
-    else:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            return None
+        text = pd.read_csv(path, usecols=list(keys), dtype=str, na_filter=False, index_col=False)
+    except (OSError, ValueError):
         return None
-    if not np.array_equal(numbers[mined.known], mined.values[mined.known]):
-        return None
-    dropped = _as_written(replace(read.take(~mined.known), value_labels=()))
-    blanks = [dropped.labels[code] for code in np.flatnonzero(dropped.label_counts)]
-    return replace(field, blanks=tuple(dict.fromkeys([*read.blank_words, *blanks])))
+    fields = {}
+    for key in keys:
+        codes, cells = pd.factorize(text[key], use_na_sentinel=False)
+        field = _field(dataset.full.column(key), codes, list(map(str, cells)), language)
+        if field is None:
+            return None
+        fields[key] = field
+    return fields
 
 
-def _of_labels(field: F, read: Column) -> F | None:
-    mined, written = field.column, _as_written(read)
-    if read.tick_mark:
-        written = replace(read, values=read.values - 1, labels=(read.tick_mark,))
-    outcomes = np.empty(len(written.labels) + 1, np.int32)
-    outcomes[written.values] = mined.values
-    if not np.array_equal(outcomes[written.values], mined.values):
+def exported_field(column: Column, language: type[F]) -> F:
+    """Of the prepared table, as it is written to CSV."""
+    spellings = {label: [csv_cell(label)] for label in column.labels}
+    times: tuple[tuple[float, str], ...] = ()
+    if column.is_time and not (column.is_clock and column.time_style.decimals == 0):
+        times = tuple((value, csv_cell(column.format(value))) for value in column.distinct.tolist())
+    return language(csv_cell(column.name), column, spellings=spellings, times=times)
+
+
+def _field(mined: Column, codes: Ints, cells: list[str], language: type[F]) -> F | None:
+    if len(codes) != mined.rows:
         return None
-    blanks: list[str] = []
-    spellings: dict[str, list[str]] = {}
-    for code in np.unique(written.values).tolist():
-        cells = [written.labels[code]] if code >= 0 else ["", *read.blank_words]
-        if outcomes[code] >= 0:
-            spellings.setdefault(mined.labels[outcomes[code]], []).extend(cells)
-        else:
-            blanks.extend(filter(None, cells))
-    return replace(field, blanks=tuple(blanks), spellings=spellings)
+    values = np.empty(len(cells), mined.values.dtype)
+    values[codes] = mined.values
+    if not np.array_equal(values[codes], mined.values, equal_nan=True):
+        return None
+    known = ~np.isnan(values) if mined.is_ordered else values >= 0
+    blanks = tuple(cells[code] for code in np.flatnonzero(~known) if cells[code])
+    places = np.flatnonzero(known).tolist()
+    if not mined.is_ordered:
+        spellings: dict[str, list[str]] = {}
+        for code in places:
+            spellings.setdefault(mined.labels[values[code]], []).append(cells[code])
+        return language(mined.name, mined, blanks, spellings)
+    plain: Floats = np.array([_plain_value(cells[code], mined) for code in places])
+    # Times of earlier formats are rounded to 0.0001 hours.
+    is_plain = np.allclose(plain, values[known], rtol=1e-15, atol=1e-4 * mined.is_clock)
+    return language(mined.name, mined, blanks) if is_plain else None
+
+
+def _plain_value(cell: str, column: Column) -> float:
+    """What a query makes of a cell; NaN if it cannot."""
+    if column.is_clock:
+        parts = _CLOCK.fullmatch(cell)
+        return sum(int(p) / 60**n for n, p in enumerate(parts.groups("0"))) if parts else np.nan
+    if column.type == "numeric":
+        return float(cell) if _NUMBER.fullmatch(cell) else np.nan
+    with suppress(ValueError):
+        if _ISO_DATE.fullmatch(cell):
+            return to_seconds(datetime.fromisoformat(cell))
+    return np.nan

@@ -43,7 +43,7 @@ def cell_text(cell: Cell) -> str:
     return "" if cell is None else str(cell)
 
 
-def _csv_cell(cell: Cell) -> str:
+def csv_cell(cell: Cell) -> str:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
     if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
         return f"'{cell}"
@@ -52,8 +52,8 @@ def _csv_cell(cell: Cell) -> str:
 
 def _write_rows(stream: TextIO, sheet: Sheet, line_end: str, separator: str = ",") -> None:
     writer = csv.writer(stream, lineterminator=line_end, delimiter=separator)
-    writer.writerow(map(_csv_cell, sheet.header))
-    writer.writerows(map(_csv_cell, row) for row in sheet.rows)
+    writer.writerow(map(csv_cell, sheet.header))
+    writer.writerows(map(csv_cell, row) for row in sheet.rows)
 
 
 def csv_text(sheet: Sheet, separator: str = ",") -> str:

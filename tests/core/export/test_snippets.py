@@ -1,22 +1,24 @@
+import csv
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from io import StringIO
+from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 from narm_core.conditions import DatePart, Interval, Item
+from narm_core.export.files import export_table
 from narm_core.export.snippets import latex_row, pandas_query, sql_query
-from narm_core.reading.frames import from_frame
+from narm_core.reading.opening import open_dataset
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Counts, Rule
-from narm_core.table.dataset import Dataset
 from narm_core.table.editing import changed, with_edits, with_type
-from narm_core.table.options import Edits
+from narm_core.table.options import Edits, ReadOptions
 from narm_core.table.preparing import with_computed, with_stacked
-from tests.core.reading.opening import read
+from narm_core.table.reshaping import with_grouped
 from tests.every_kind import messy_dataset, messy_text, random_rules
 
 NAMES = [
@@ -32,93 +34,135 @@ NAMES = [
 VALUES = ["O'Neil", 'say "hi"', "x'); DROP TABLE data; --", "a`b`c", "back\\slash", "@home & #1"]
 
 
-def selected(frame, rule, dataset):
-    with closing(sqlite3.connect(":memory:")) as database:
-        frame.assign(row=frame.index).to_sql("data", database, index=False)
-        by_sql = sorted(row[-1] for row in database.execute(sql_query(rule, dataset)))
-    return by_sql, list(eval(pandas_query(rule, dataset), {"df": frame}).index)
+@pytest.fixture
+def opened(tmp_path):
+    def write(content):
+        text = content if isinstance(content, str) else content.to_csv(index=False)
+        (tmp_path / "t.csv").write_bytes(text.encode())
+        return open_dataset(tmp_path / "t.csv", ReadOptions(header_row=1))
+
+    return write
 
 
-def rows_of(dataset, rule):
-    """As numbered in the file."""
-    _, left, right = rule_rows(dataset.table, *rule.key)
-    return np.flatnonzero(dataset.kept_rows)[left & right].tolist()
+def check(dataset, rules, *, on_export=False):
+    """In pandas, in a database with typed columns, and in one of text as `.import` makes it."""
+    path, rows = Path(dataset.path), np.flatnonzero(dataset.kept_rows)
+    if on_export:
+        path, rows = path.with_name("export.csv"), np.arange(dataset.table.rows)
+        export_table(path, dataset.table, [])
+    frame = pd.read_csv(path)
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        names, *cells = csv.reader(stream)
+    found = 0
+    for kind in (frame, pd.DataFrame(cells, columns=names)):
+        with closing(sqlite3.connect(":memory:")) as database:
+            kind.assign(number=kind.index).to_sql("data", database, index=False)
+            for rule in rules:
+                _, left, right = rule_rows(dataset.table, *rule.key)
+                expected, sql = rows[left & right].tolist(), sql_query(rule, dataset)
+                assert ("prepared table" in sql) == on_export
+                assert sorted(row[-1] for row in database.execute(sql)) == expected, sql
+                assert list(eval(pandas_query(rule, dataset), {"df": frame}).index) == expected
+                found += 0 < len(expected) < len(rows)
+    assert found > len(rules)
 
 
-def check(frame, antecedent, consequent):
-    dataset, rule = Dataset("t", from_frame(frame)), Rule(antecedent, consequent, None)
-    expected = rows_of(dataset, rule)
-    assert 0 < len(expected) < len(frame)
-    assert selected(frame, rule, dataset) == (expected, expected)
+def rule(*conditions):
+    return [Rule((conditions[:-1],), (conditions[-1:],), None)]
 
 
 @pytest.mark.parametrize("edited", [False, True])
-def test_queries_on_the_file_select_the_rows_of_rules_of_every_kind(edited):
-    frame, dataset = pd.read_csv(StringIO(messy_text())), messy_dataset(edited)
-    rules = random_rules(dataset.table, 120)
-    assert sum(bool(rows_of(dataset, rule)) for rule in rules) > 60
-    for rule in rules:
-        expected = rows_of(dataset, rule)
-        assert selected(frame, rule, dataset) == (expected, expected), sql_query(rule, dataset)
-
-
-def test_a_query_names_the_columns_that_it_cannot_work_out():
-    frame = pd.DataFrame({"the day": [20240105, 20240309, 20240711], "k": list("aab")})
-    dataset = with_type(Dataset("t", from_frame(frame)), "the day", "date")
-    rule = Rule(((DatePart("the day", "month", (1,)),),), ((Item("k", "a"),),), None)
-    assert sql_query(rule, dataset).startswith('-- This query does not work out "the day". Add')
-    assert pandas_query(rule, dataset).startswith('# This query does not work out "the day". Add')
+@pytest.mark.parametrize("on_export", [False, True])
+def test_queries_select_the_rows_of_rules_of_every_kind(edited, on_export, tmp_path):
+    if not on_export:
+        (tmp_path / "t.csv").write_bytes(messy_text().encode())
+    dataset = replace(messy_dataset(edited), path=str(tmp_path / "t.csv"))
+    check(dataset, random_rules(dataset.table, 40), on_export=on_export)
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("value", VALUES)
-def test_queries_select_the_rules_rows_whatever_the_names(name, value):
-    numbers = np.random.default_rng(0).normal(size=60)
-    frame = pd.DataFrame({name: numbers, f"{name} 2": VALUES * 10})
-    low, high = np.sort(numbers)[[10, 50]].tolist()
-    check(frame, ((Interval(name, low, high),),), ((Item(f"{name} 2", value),),))
+def test_queries_select_the_rules_rows_whatever_the_names(name, opened):
+    numbers = np.random.default_rng(0).normal(size=60).round(5)
+    dataset = opened(pd.DataFrame({name: numbers, f"{name} 2": VALUES * 10}))
+    span = Interval(name, *np.sort(numbers)[[10, 50]].tolist())
+    rules = [rule(span, Item(f"{name} 2", value))[0] for value in VALUES]
+    check(dataset, rules)
+    check(with_stacked(dataset, [dataset]), rules, on_export=True)
 
 
-def test_alternatives_skip_rows_where_a_column_is_missing():
+@pytest.mark.parametrize(
+    ("name", "spelling"),
+    [
+        ("x", '"${0},234.50"'),
+        ("x", '"{0}.234,5"'),
+        ("x", "{0}%"),
+        ("x", "{0} kg"),
+        ("x", "{0}.03.2024"),
+        ("x", "{0}:12:54"),
+        ("x", "{0}:05.25"),
+        ("x", "-{0}:12:54"),
+        ("x", "5.{0} s"),
+        ('"net\nprice"', "{0}"),
+        (" x", "{0}"),
+    ],
+)
+def test_cells_that_a_query_cannot_read_get_one_for_the_exported_table(name, spelling, opened):
+    lines = [f"{spelling.format(n * 7 % 29 + 1)},{'ab'[n % 2]}\n" for n in range(40)]
+    dataset = opened("".join([f"{name},k\n", *lines]))
+    column = dataset.table.columns[0]
+    span = Interval(column.name, *np.sort(column.values)[[5, 30]].tolist(), column.type == "date")
+    check(dataset, rule(span, Item("k", "a")), on_export=True)
+
+
+def test_a_workbooks_percentages_get_one_too(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["x", "k"])
+    for n in range(20):
+        book.active.append([n / 20, "ab"[n % 2]])
+        book.active.cell(n + 2, 1).number_format = "0%"
+    book.save(tmp_path / "t.xlsx")
+    dataset = open_dataset(tmp_path / "t.xlsx")
+    check(dataset, rule(Interval("x", 20.0, 60.0), Item("k", "a")), on_export=True)
+
+
+def test_so_do_the_steps_of_a_recipe(opened):
+    dataset = opened("day,x,n,k\n20240105,1.5,2,a\n20240309,2.5,3,b\n20240711,3.5,1,a\n")
+    for edited, condition in (
+        (with_type(dataset, "day", "date"), DatePart("day", "month", (1,))),
+        (with_computed(dataset, "twice", "2 * [x]"), Interval("twice", 4.0, None)),
+        (changed(dataset, count="n"), Interval("x", None, 3.0)),
+        (with_grouped(dataset, ["k"], [], [("x", "sum(x)")]), Interval("x", 4.0, None)),
+    ):
+        check(edited, rule(condition, Item("k", "a")), on_export=True)
+
+
+def test_alternatives_skip_rows_where_a_column_is_missing(opened):
     frame = pd.DataFrame({"a": [1, 1, 5, 9], "b": [np.nan, 2, 9, 2], "k": list("yyyn")})
     either = ((Interval("a", None, 2.0),), (Interval("b", 8.0, None),))
-    check(frame, either, ((Item("k", "y"),),))
+    check(opened(frame), [Rule(either, ((Item("k", "y"),),), None)])
 
 
-def test_dates_and_categories_that_pandas_reads_as_numbers():
+def test_dates_and_categories_that_pandas_reads_as_numbers(opened):
     days = pd.date_range("2024-01-01", periods=12)
-    frame = pd.DataFrame({"day": days, "flag": [0, 1] * 6, "ok": [True, True, False] * 4})
-    truth = from_frame(frame).column("ok")
+    flags = [0, 1] * 5 + [None, 1]
+    dataset = opened(pd.DataFrame({"day": days, "flag": flags, "ok": [True, True, False] * 4}))
     span = Interval("day", days[1].timestamp(), days[7].timestamp(), is_date=True)
-    check(frame, ((span, Item("flag", "1")),), ((Item("ok", truth.format(truth.values[0])),),))
+    check(dataset, rule(span, Item("flag", "1"), Item("ok", "True")))
 
 
-def test_a_value_that_pandas_reads_as_missing_is_found_all_the_same():
+def test_a_value_that_pandas_reads_as_missing_is_found_all_the_same(opened):
     text = "pool,k\n" + "None,a\nsmall,b\nlarge,a\n" * 5
-    rule = Rule(((Item("pool", "None"),),), ((Item("k", "a"),),), None)
-    query = pandas_query(rule, read(text.encode()))
-    assert list(eval(query, {"df": pd.read_csv(StringIO(text))}).index) == [0, 3, 6, 9, 12]
-    assert "keep_default_na=False" in pandas_query(rule, read(f"{text},a\n".encode()))
+    (none,), dataset = rule(Item("pool", "None"), Item("k", "a")), opened(text)
+    found = eval(pandas_query(none, dataset), {"df": pd.read_csv(dataset.path)})
+    assert list(found.index) == [0, 3, 6, 9, 12]
+    assert "keep_default_na=False" in pandas_query(none, opened(f"{text},a\n"))
 
 
-def test_queries_follow_recoded_values_and_restored_codes():
-    text = "town,n,k\n" + "Ulm,-999,a\nULM,3,a\nKiel,4,b\n?,5,a\n" * 5
-    frame = pd.read_csv(StringIO(text))
+def test_queries_follow_recoded_values_and_restored_codes(opened):
+    dataset = opened("town,n,k\n" + "Ulm,-999,a\nULM,3,a\nKiel,4,b\n?,5,a\n" * 5)
     edits = Edits(recodes={"town": {"ULM": "Ulm"}}, restored=("n",), types={"n": "numeric"})
-    dataset = with_edits(read(text.encode()), edits)
-    rule = Rule(((Item("town", "Ulm"), Interval("n", None, 3.0)),), ((Item("k", "a"),),), None)
-    expected = [row for row in range(20) if row % 4 < 2]
-    assert selected(frame, rule, dataset) == (expected, expected)
-    assert not sql_query(rule, dataset).startswith("--")
-
-
-def test_a_query_says_what_it_cannot_replay_of_a_recipe():
-    text = b"x,n,k\n1.5,2,a\n2.5,3,b\n3.5,1,a\n"
-    dataset = with_stacked(read(text), [replace(read(text), name="May")])
-    dataset = changed(with_computed(dataset, "twice", "2 * [x]"), count="n")
-    rule = Rule(((Interval("twice", 4.0, None),),), ((Item("k", "a"),),), None)
-    comments = [line for line in sql_query(rule, dataset).splitlines() if line.startswith("--")]
-    assert [line.split('"')[1] for line in comments] == ["twice", "May", "n"]
+    conditions = Item("town", "Ulm"), Interval("n", None, 3.0), Item("k", "a")
+    check(with_edits(dataset, edits), rule(*conditions))
 
 
 def test_latex_cannot_be_steered_by_a_name():
