@@ -21,7 +21,7 @@ from narm_core.table.recipe.filtering import check_any_pass, passing_all
 from narm_core.table.recipe.memo import Memo
 from narm_core.table.recipe.ordering import order_note
 from narm_core.table.recipe.preparation import Preparation
-from narm_core.table.recipe.steps import Compute, Group, Split
+from narm_core.table.recipe.steps import Compute, Group, Reshape, Split
 from narm_core.table.recipe.ties import ties
 from narm_core.table.recipe.till_lines import till_notice
 from narm_core.table.table import Column, Table
@@ -55,6 +55,10 @@ class Dataset:
     """Sentences on how the file was read, such as which lines were skipped."""
     others: tuple["Dataset", ...] = ()
     """The files that the recipe stacks or looks columns up in, as read. Their names differ."""
+    rows_aside: tuple[int, ...] = ()
+    """The numbers of the file's rows that are no cases, from 1 below the column names."""
+    unmet: tuple[RowFilter, ...] = ()
+    """Filters of another table's recipe that were not taken over, since no row here passes."""
     memo: Memo = field(default_factory=Memo, repr=False, compare=False)
 
     @cached_property
@@ -83,6 +87,11 @@ class Dataset:
     def used_up(self) -> tuple[str, ...]:
         """The keys that `full` lacks, since rows were grouped or columns turned into rows."""
         return tuple(key for key in self.preparation.columns if key not in self.full.by_name)
+
+    @property
+    def is_reshaped(self) -> bool:
+        """Whether `full` has other rows than were read."""
+        return any(isinstance(step, Reshape) for step in self.edits.steps)
 
     @cached_property
     def last_filters(self) -> tuple[RowFilter, ...]:
@@ -149,17 +158,18 @@ class Dataset:
         formulas = set(map(self.shown_name, self.formulas))
         table = _without_items(c for c in self.table.columns if c.name not in formulas)
         restored = set(map(self.shown_name, edits.restored))
-        lines = None if self.used_up or self.preparation.count else till_notice(table)
+        lines = None if self.is_reshaped or self.preparation.count else till_notice(table)
         found = notices_for(table, [self.shown_name(name) for name in chosen])
         as_read = {self.shown_name(key): c for key, c in self.preparation.untouched.items()}
         as_read = {name: column for name, column in as_read.items() if name in table.by_name}
-        return tuple(
-            notice
-            for notice in filter(
-                None, [lines, *found, *reading_notices(as_read, self.options, restored)]
-            )
-            if notice.kind not in ("missing code", "maybe missing") or notice.column not in restored
-        )
+        answered = set(self.options.not_missing)
+
+        def is_settled(notice: Notice) -> bool:
+            are_values = notice.column in restored or answered.issuperset(notice.tokens or [""])
+            return notice.kind in ("missing code", "maybe missing") and are_values
+
+        every = filter(None, [lines, *found, *reading_notices(as_read, self.options, restored)])
+        return tuple(notice for notice in every if not is_settled(notice))
 
     @cached_property
     def remarks(self) -> tuple[str, ...]:

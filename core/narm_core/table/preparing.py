@@ -135,6 +135,7 @@ def with_other(dataset: Dataset, file: Dataset) -> tuple[Dataset, str]:
     """With a file at hand for a step, and the name by which the step can ask for it."""
     name = free_name(file.name, [dataset.name, *(other.name for other in dataset.others)])
     other = Dataset(name, file.source, file.path, file.options, credit=file.credit)
+    other = replace(other, rows_aside=file.rows_aside)
     return replace(dataset, others=(*dataset.others, other)), name
 
 

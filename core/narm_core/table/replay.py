@@ -16,9 +16,12 @@ from narm_core.table.column_reading import ColumnReading
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import unchecked
-from narm_core.table.options import Edits, ReadOptions
+from narm_core.table.numerals import is_number
+from narm_core.table.options import Edits, ReadOptions, RowFilter
 from narm_core.table.preparing import with_other
 from narm_core.table.questions import UnclearFile
+from narm_core.table.recipe.exported import has_exported_layout, is_exported, prepared_checksums
+from narm_core.table.recipe.filtering import NoRowPasses
 from narm_core.table.recipe.parts import appended, column_of, parts_of
 from narm_core.table.recipe.stacking import loosely
 from narm_core.table.recipe.steps import Group, LookUp, Reshape, Step, Unpivot
@@ -60,6 +63,10 @@ class Treatment(Struct, frozen=True):
     looked_up: dict[str, OtherFile] = {}
     checksum: int | None = None
     """Of the cells read, if rows were set aside by number: that holds for the same file alone."""
+    prepared: dict[str, int] = {}
+    """Checksums of the columns that preparing has changed, by which an export is known again."""
+    withheld: tuple[str, ...] = ()
+    """Sentences on the steps that a file leaves out, since they name values that may not go."""
 
 
 def treatment_of(dataset: Dataset) -> Treatment:
@@ -81,7 +88,8 @@ def treatment_of(dataset: Dataset) -> Treatment:
             for other in dataset.others
             if other.name not in edits.stacked
         },
-        None if dataset.options == for_other_files(dataset.options) else _checksum(dataset),
+        None if dataset.options == _for_new_data(dataset.options) else _checksum(dataset),
+        prepared_checksums(dataset),
     )
 
 
@@ -113,6 +121,11 @@ def for_other_files(options: ReadOptions) -> ReadOptions:
     )
 
 
+def _for_new_data(options: ReadOptions) -> ReadOptions:
+    """Nor need it end in as many notes, though the files that are stacked at one time do."""
+    return structs.replace(for_other_files(options), skip_last=options.skip_last and None)
+
+
 def _checksum(dataset: Dataset) -> int:
     checksum = 0
     for column in dataset.source.columns:
@@ -135,7 +148,7 @@ def read_like(
             dataset, told = read(_under(first, own))
             if _checksum(dataset) == treatment.checksum:
                 return dataset, told
-    first = for_other_files(first)
+    first = _for_new_data(first)
     of_cells = ReadOptions(**{name: getattr(first, name) for name in _ABOUT_CELLS})
     attempts = dict.fromkeys(_under(options, own) for options in (first, of_cells))
     found, failure = [], InputError()
@@ -179,9 +192,14 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
 
     `others` are the tables to look columns up in, under the names that the recipe has for them.
     """
-    recipe, keys = treatment.recipe, _matched_keys(dataset, treatment)
-    dataset = _read_alike(dataset, treatment, keys)
-    notes, steps, tables = [], [], {other.name: other for other in others}
+    keys, notes = _matched_keys(dataset, treatment), list(treatment.withheld)
+    if _is_export(dataset, treatment, keys):
+        treatment = _for_its_export(treatment)
+        plain = structs.replace(dataset.options, decimal=None, day_first=None, missing=())
+        dataset = replace(dataset, options=plain)
+        notes.append("This is the prepared table as it was exported, so nothing is recoded again.")
+    dataset, recipe = _read_alike(dataset, treatment, keys), treatment.recipe
+    steps, tables = [], {other.name: other for other in others}
     own = dataset.preparation.made
     for step in recipe.steps:
         if _is_done(step, keys, dataset):
@@ -199,6 +217,28 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
     parts = parts_of(structs.replace(wanted, steps=tuple(steps)))
     dataset = replace(dataset, notes=(*notes, *dataset.notes))
     return _fitted(dataset, [part for part in parts if not _is_settled(part, dataset.edits)])
+
+
+def _is_export(dataset: Dataset, treatment: Treatment, keys: dict[str, str]) -> bool:
+    here, recipe = dataset.source.by_name, treatment.recipe
+    if not (treatment.prepared or recipe.recodes):
+        return False
+    columns = {key: here[own] for key, own in keys.items() if own in here}
+    return is_exported(columns, treatment.prepared, recipe) or has_exported_layout(
+        here, treatment.types_read, recipe
+    )
+
+
+def _for_its_export(treatment: Treatment) -> Treatment:
+    """Its cells are recoded already, and written plainly whatever the file's were."""
+    recipe = treatment.recipe
+    types = dict(treatment.types_read)
+    for key in recipe.recodes.keys() & types.keys():
+        if not all(is_number(new) for new in recipe.recodes[key].values() if new):
+            types[key] = "categorical" if types[key] == "numeric" else types[key]
+    types |= {key: type for key, type in recipe.types.items() if key in types}
+    recipe = structs.replace(recipe, recodes={}, restored=())
+    return structs.replace(treatment, recipe=recipe, types_read=types, columns=())
 
 
 def _read_alike(dataset: Dataset, treatment: Treatment, keys: dict[str, str]) -> Dataset:
@@ -232,7 +272,7 @@ def _fitted(dataset: Dataset, parts: Sequence[Edits]) -> Dataset:
         return with_parts(dataset, parts)
     fitted, waiting = with_parts(dataset, []), list(parts)
     while True:
-        refused = []
+        refused, unmet = [], list[RowFilter]()
         for part in waiting:
             try:
                 fitted = with_parts(fitted, [part])
@@ -240,10 +280,11 @@ def _fitted(dataset: Dataset, parts: Sequence[Edits]) -> Dataset:
                 raise
             except InputError as error:
                 refused.append((part, f"A step was not applied. {error}"))
+                unmet += part.filters if isinstance(error, NoRowPasses) else ()
         # One part can need a later one, as the type of a computed column needs its formula.
         if len(refused) == len(waiting):
             notes = dict.fromkeys(note for _, note in refused)
-            return replace(fitted, notes=(*notes, *fitted.notes))
+            return replace(fitted, notes=(*notes, *fitted.notes), unmet=tuple(unmet))
         waiting = [part for part, _ in refused]
 
 

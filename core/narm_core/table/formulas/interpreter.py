@@ -17,6 +17,8 @@ from narm_core.table.formulas.timeline import Timeline
 from narm_core.table.formulas.values import Misuse, Value, column_of, typed_text, value_of
 from narm_core.table.table import Column
 
+_KEEP_DURATIONS = {"+", "-", "abs", "change", "max", "median", "min", "sum"}
+
 
 class Computed(NamedTuple):
     column: Column
@@ -53,6 +55,18 @@ def computed(
     with np.errstate(all="ignore"):
         column = column_of(interpreter.value(parse(formula), groups), name, rows)
     return Computed(column, tuple(interpreter.doubts))
+
+
+def _in_one_unit(values: list[Value]) -> list[Value]:
+    """Lap times in seconds can meet race times in hours."""
+    if {"hours", "seconds"} - {value.duration for value in values}:
+        return values
+    return [
+        replace(value, data=np.round(value.data * 3600, 6), duration="seconds")
+        if value.duration == "hours"
+        else value
+        for value in values
+    ]
 
 
 class _Interpreter:
@@ -112,10 +126,19 @@ class _Interpreter:
         return self._applied(apply, node, arguments)
 
     def _applied(self, apply: Callable[..., Value], call: Node, arguments: list[Value]) -> Value:
+        arguments = _in_one_unit(arguments)
         try:
-            return apply(*arguments)
+            result = apply(*arguments)
         except Misuse as misuse:
             raise self._placed(misuse, call, arguments) from None
+        durations = {value.duration for value in arguments if not value.is_typed}
+        if (
+            function_name(call) in _KEEP_DURATIONS
+            and len(durations) == 1
+            and result.kind == "number"
+        ):
+            return replace(result, duration=durations.pop())
+        return result
 
     def _function(self, node: Node, groups: Groups | None) -> Callable[..., Value]:
         name, count = function_name(node), len(node.arguments)

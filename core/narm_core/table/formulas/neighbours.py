@@ -43,7 +43,7 @@ def _next(
 
 
 def _change(timeline: Timeline, value: Value, *reach: Value) -> Value:
-    now = value if value.kind == "date" else number(value.numbers)
+    now = value if value.kind in ("date", "number") else number(value.numbers)
     return subtract(now, _previous(timeline, now, *reach))
 
 

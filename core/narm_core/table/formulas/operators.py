@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
@@ -47,13 +48,14 @@ def add(left: Value, right: Value | None = None) -> Value:
     if right.kind == "date":
         left, right = right, left
     if left.kind == "date":
-        return date(np.round(left.data + right.numbers * DAY, 3))
+        unit = {"hours": 3600, "seconds": 1, None: 3600 if right.is_clock else DAY}[right.duration]
+        return replace(date(np.round(left.data + right.numbers * unit, 3)), offsets=left.offsets)
     return exact(left.numbers + right.numbers, most_decimals([left, right]))
 
 
 def subtract(left: Value, right: Value | None = None) -> Value:
     if right is None:
-        return number(-left.numbers)
+        return replace(number(-left.numbers), duration=left.duration)
     if right.kind == "date" or (left.kind == "date" and right.kind == "words"):
         return days(left, right)
     if left.kind == "date":
@@ -62,7 +64,14 @@ def subtract(left: Value, right: Value | None = None) -> Value:
 
 
 def days(end: Value, start: Value) -> Value:
-    return number((end.seconds - start.seconds) / DAY)
+    return number(_seconds_between(end, start) / DAY)
+
+
+def _seconds_between(end: Value, start: Value) -> Floats:
+    """By the zones, where both name one; otherwise by the clock."""
+    if end.offsets is None or start.offsets is None:
+        return end.seconds - start.seconds
+    return end.seconds - start.seconds - np.nan_to_num(end.offsets - start.offsets)
 
 
 def multiply(left: Value, right: Value) -> Value:
@@ -92,7 +101,7 @@ def compare(sign: str, left: Value, right: Value, *, by_case: bool = False) -> V
             return Value("truth", holds(other.known, False).astype(np.float64))
     kinds = {left.kind, right.kind}
     if "date" in kinds:
-        sides = left.seconds, right.seconds
+        sides = _seconds_between(left, right), np.zeros(1)
     elif kinds == {"words"} and is_equality:
         one, other = of_one_kind(
             [side if by_case else side.reworded(str.casefold) for side in (left, right)]

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.table.cells import Cells, no_codes
+from narm_core.table.column_reading import Duration
 from narm_core.table.conversion import converted
-from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND, to_seconds
+from narm_core.table.formatting import FIRST_SECOND, LARGEST, LAST_SECOND, to_seconds
 from narm_core.table.options import ReadOptions
 from narm_core.table.table import MISSING_CODE, Column
 from narm_core.table.words import tidy_all
@@ -48,6 +49,11 @@ class Value:
     """The column whose type and labels it still has."""
     is_typed: bool = False
     """Whether it stands in the formula as a number or a text."""
+    offsets: Floats | None = None
+    """Of dates that name their zone: each row's seconds east of UTC."""
+    duration: Duration | None = None
+    """The unit of numbers that are lengths of time."""
+    is_clock: bool = False
 
     @property
     def known(self) -> Mask:
@@ -130,7 +136,9 @@ class Value:
         """Row -1 gives a missing value."""
         every_row = self.data if len(self.data) > 1 else np.repeat(self.data, len(rows))
         missing = np.array([MISSING_CODE if self.kind == "words" else np.nan], self.data.dtype)
-        return replace(self, data=np.concatenate([every_row, missing])[rows], is_typed=False)
+        offsets = None if self.offsets is None else np.append(self.offsets, np.nan)[rows]
+        data = np.concatenate([every_row, missing])[rows]
+        return replace(self, data=data, is_typed=False, offsets=offsets)
 
 
 def _has_decimals(numbers: Floats, decimals: int) -> bool:
@@ -201,7 +209,13 @@ def of_one_kind(values: Sequence[Value]) -> list[Value]:
 
 def value_of(column: Column) -> Value:
     if column.type in ("numeric", "date"):
-        return Value("date" if column.type == "date" else "number", column.values)
+        return Value(
+            "date" if column.type == "date" else "number",
+            column.values,
+            offsets=column.offsets,
+            duration=column.duration,
+            is_clock=column.is_clock,
+        )
     return Value("words", column.values, column.labels, column)
 
 
@@ -219,5 +233,7 @@ def column_of(value: Value, name: str, rows: int) -> Column:
         return Column(name, "text" if is_text else "categorical", codes, value.labels)
     # Adding 0 turns -0 into 0.
     finite = data + 0.0
-    finite[np.isinf(finite)] = np.nan
-    return Column(name, "date" if value.kind == "date" else "numeric", finite)
+    finite[np.abs(finite) > LARGEST] = np.nan
+    if value.kind == "date":
+        return Column(name, "date", finite, offsets=value.offsets)
+    return Column(name, "numeric", finite, duration=value.duration, is_clock=value.is_clock)

@@ -10,6 +10,10 @@ from narm_core.table.options import RowFilter
 from narm_core.table.table import Column
 
 
+class NoRowPasses(InputError):
+    pass
+
+
 def passing_all(columns: Mapping[str, Column], filters: Iterable[RowFilter], rows: int) -> Mask:
     kept = np.ones(rows, np.bool_)
     for row_filter in filters:
@@ -19,7 +23,7 @@ def passing_all(columns: Mapping[str, Column], filters: Iterable[RowFilter], row
 
 def check_any_pass(kept: Mask) -> None:
     if not kept.any():
-        raise InputError("No row passes the filters. Widen or remove one of them.")
+        raise NoRowPasses("No row passes the filters. Widen or remove one of them.")
 
 
 def passing(column: Column, row_filter: RowFilter) -> Mask:
