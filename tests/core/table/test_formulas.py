@@ -277,8 +277,6 @@ def test_computed_words_are_mined_unless_they_are_very_many_and_mostly_distinct(
         ("a,b / 2024-05-01T10:00+02:00,2024-05-01T12:00-04:00", "(b - a) * 24", ["8"]),
         ("a,b / 2024-05-01T10:00+02:00,2024-05-01T09:00-04:00", "b > a", ["yes"]),
         ("x / 2024-03-31T01:00+01:00 / 2024-03-31T07:00+02:00", "24 * change(x)", ["", "5"]),
-        ("x / 55:56 / 1:12:54 / 2:13:00", "change(x)", ["", "0:16:58", "1:00:06"]),
-        ("a,b / 55:56,0:52.5 / 1:12:54,1:07.5", "a + b", ["0:56:48.5", "1:14:01.5"]),
         ("x / 1e100 / 2", "x * x", ["", "4"]),
         ("x / 0 / 1 / 1", "moving_mean(x, 2)", ["", "0.5", "1"]),
         ("x / 01 / 12", "x > 5", ["no", "yes"]),
@@ -286,3 +284,10 @@ def test_computed_words_are_mined_unless_they_are_very_many_and_mostly_distinct(
 )
 def test_results_at_the_edges(text, formula, expected):
     assert result(read(text), formula) == expected
+
+
+def test_sums_and_differences_of_durations_are_durations_in_any_unit():
+    rows = [f"{n + 20}:30:{n:02},{n}:52.5" for n in range(1, 15)]
+    dataset = read(" / ".join(["race,lap", *rows]))
+    assert result(dataset, "change(race)")[1] == "1:00:01"
+    assert result(dataset, "race + lap")[0] == "21:31:53.5"
