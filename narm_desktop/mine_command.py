@@ -8,7 +8,7 @@ from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.answering import Answer, answer_to
 from narm_core.export.document import run_document
 from narm_core.export.effects import with_effects
-from narm_core.export.files import RULE_SUFFIXES, check_target, export_rules
+from narm_core.export.files import RULE_SUFFIXES, check_target, export_notes, export_rules
 from narm_core.export.findings import terminal_sheet
 from narm_core.export.tabulating import rules_sheet, summary_sheet
 from narm_core.invocation import Listing, Start, Threads, invocation
@@ -69,6 +69,9 @@ def _deliver(options: argparse.Namespace, run: Run, rules: list[Rule]) -> None:
         output.print_csv(with_effects(rules_sheet(rules), answer, rules))
     else:
         _print_answer(answer, rules)
+    suffix = options.output.suffix if options.output else f".{options.format}"
+    for note in export_notes(suffix, run, rules):
+        output.print_note(note)
     # Auto's first note has said so, with the cause.
     if not rules and (run.result.rules or run.result.settings.algorithm != "auto"):
         output.print_note("No rule was found.")

@@ -1,5 +1,6 @@
 """Mining from Python: `narm_core.mine(frame)`."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -19,7 +20,7 @@ from narm_core.declaring import declared, items_of
 from narm_core.errors import InputError, suggest
 from narm_core.evidence.planned import retested
 from narm_core.export.effects import with_effects
-from narm_core.export.files import RULE_SUFFIXES, check_target, export_rules
+from narm_core.export.files import RULE_SUFFIXES, check_target, export_notes, export_rules
 from narm_core.export.sheets import Sheet
 from narm_core.export.tabulating import applied_sheet, rules_sheet, table_sheet
 from narm_core.invocation import MINING_OPTIONS, invocation
@@ -141,8 +142,13 @@ class Rules(Sequence[Rule]):
         return (changed(dataset, count="") if every_row else dataset).table
 
     def export(self, path: str | Path) -> None:
-        """Write a .csv, .json, .xlsx, .html or .docx file."""
+        """Write a .csv, .json, .xlsx, .html or .docx file.
+
+        If a rules file holds values that were replaced or left out, a warning is logged.
+        """
         export_rules(Path(path), self.run, self._rules)
+        for note in export_notes(Path(path).suffix, self.run, self._rules):
+            logging.getLogger("narm_core").warning(note)
 
 
 def _frame(sheet: Sheet) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import structs
 
 from narm_core.algorithms.job import Job
-from narm_core.declaring import Given, Option, filled
+from narm_core.declaring import Given, Option, filled, items_of
 from narm_core.errors import InputError, suggest
 from narm_core.loading import TABLE_OPTIONS, Replay, Source, Tell, load
 from narm_core.mining import prepare
@@ -19,6 +19,7 @@ from narm_core.rules.rule import Rule
 from narm_core.selection.cover import USUAL_SHARE, Aim, covering_rules, parse_aim
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
+from narm_core.table.events import event_advice
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.items import Sides, scheme_from
 from narm_core.templates.scheme import Question, Scheme
@@ -102,6 +103,8 @@ def invocation(sources: Sequence[Source], given: Given, tell: Tell) -> Invocatio
         share = USUAL_SHARE if listing.cover is None else listing.cover
         aim = parse_aim(dataset.table, listing.smallest_set, share)
     scheme, threads = scheme_from(dataset.table, given, scheme), filled(Threads(), given).jobs
+    for advice in event_advice(dataset, items_of(given.get("then") or ())):
+        tell(advice)
     return Invocation(dataset, scheme, settings, threads, listing.all, sort_key, aim)
 
 

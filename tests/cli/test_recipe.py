@@ -186,7 +186,8 @@ def test_bad_steps_name_their_cause(narm, folder, monkeypatch, arguments, cause)
 def test_a_profile_brings_the_columns_that_its_template_names(narm, prepared, folder):
     scheme = scheme_from_items(prepared.table, ["air"], ["humid"], [])
     write_profile(folder / "p.narm-profile", profile_of(Study(prepared, scheme)))
-    result = narm("mine", folder / "all.csv", "--profile", folder / "p.narm-profile")
+    withheld = ["--recode", "rain=wet=>-a=b", "--missing-in", "humid=0"]
+    result = narm("mine", folder / "all.csv", "--profile", folder / "p.narm-profile", *withheld)
     assert re.search(r"air . \d+ => humid = ", result.out)
     assert f"{weather()['n'].sum()} rows about 3 units, by town" in result.err
 

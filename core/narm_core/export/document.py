@@ -11,13 +11,14 @@ from narm_core.answer.prediction import Model, models_for
 from narm_core.answering import Answer, answer_to
 from narm_core.conditions.parsing import condition_from_entry
 from narm_core.errors import InputError
+from narm_core.export.disclosure import Disclosure
 from narm_core.export.effects import RULES_IN_DEPTH, effect_entry, summary_entry
 from narm_core.export.tabulating import Marks, measure_rows, table_sheet
 from narm_core.results import Run
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Rule, Side
 from narm_core.rules.text import rule_text
-from narm_core.table.replay import Treatment, treatment_of
+from narm_core.table.replay import Treatment
 from narm_core.table.table import Table
 from narm_core.upgrading import FORMAT as FORMAT
 from narm_core.upgrading import Record, decoded
@@ -40,7 +41,7 @@ def run_document(run: Run, rules: Sequence[Rule], marks: Marks | None = None) ->
     result, answer, entries = run.result, answer_to(run), _rule_entries(rules, marks)
     _add_effects(entries, rules, answer)
     return table_document(run.dataset.table) | {
-        **msgspec.structs.asdict(treatment_of(run.dataset)),
+        **msgspec.structs.asdict(Disclosure(run.dataset, run.scheme, rules).for_rules_file()),
         "settings": result.settings,
         "templates": result.templates,
         "evaluations": result.evaluations,

@@ -6,6 +6,7 @@ from pathlib import Path
 from narm_core.answering import answer_to
 from narm_core.atomic import replacing
 from narm_core.errors import InputError
+from narm_core.export.disclosure import Disclosure
 from narm_core.export.document import json_bytes, run_document
 from narm_core.export.effects import with_effects
 from narm_core.export.findings import answer_sheet, findings_sheet
@@ -86,7 +87,14 @@ def export_rules(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | Non
     else:
         sheets = [with_effects(rules_sheet(rules, marks), answer, rules)]
         if suffix == ".xlsx":
-            about = [settings_sheet(run, len(rules)), columns_sheet(run.dataset.table)]
+            mined = Disclosure(run.dataset, run.scheme, rules).mined
+            about = [settings_sheet(run, len(rules)), columns_sheet(mined)]
             readable = [findings_sheet(answer, rules, marks or {}), answer_sheet(answer)]
             sheets = [*readable, *sheets, *about]
         export_sheets(path, sheets, sources)
+
+
+def export_notes(suffix: str, run: Run, rules: Sequence[Rule]) -> list[str]:
+    """What the user is to be told of a file with that ending, before handing it on."""
+    is_json = suffix.lower() == ".json"
+    return Disclosure(run.dataset, run.scheme, rules).rules_file_notes() if is_json else []

@@ -10,10 +10,10 @@ from narm_core.answer.estimates import mean_of
 from narm_core.answer.levels import bands_of
 from narm_core.answering import Answer
 from narm_core.export.blocks import Field, Grid, cell
+from narm_core.export.disclosure import Disclosure
 from narm_core.results import Run
 from narm_core.rules.text import percent
 from narm_core.table.design.guess import design_of
-from narm_core.table.recipe_text import recipe_lines
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
 from narm_core.templates.question import arms_of
@@ -32,7 +32,7 @@ def rows_used(run: Run, answer: Answer) -> str:
         f"The table “{dataset.name}” has {design.line}.",
         f"The tests assume this design, which {source}.",
     ]
-    if steps := [line.text for line in recipe_lines(dataset)]:
+    if steps := Disclosure(dataset, run.scheme, run.result.rules).recipe_lines():
         sentences.append(f"It was prepared in these steps: {'; '.join(steps)}.")
     needed = [outcome.column for outcome in answer.outcomes[:1]]
     for name in (*needed, *run.scheme.question.columns):

@@ -18,6 +18,7 @@ from narm_core.export.blocks import (
     cell,
     paragraph,
 )
+from narm_core.export.disclosure import Disclosure
 from narm_core.export.findings import findings_grid, measures_text, verdict_spans
 from narm_core.export.glossary import glossary
 from narm_core.export.methods import data_grid, methods_text, rows_used
@@ -60,7 +61,7 @@ def report_sections(run: Run, rules: Sequence[Rule], marks: Marks) -> Iterator[S
     ]
     yield [Heading(2, "Settings"), Grid([Field("Setting", 1), Field("Value", 3)], settings)]
     yield [Heading(2, "Methods"), paragraph(methods_text(run, answer))]
-    yield [Heading(2, "The data"), data_grid(answer.table)]
+    yield [Heading(2, "The data"), data_grid(Disclosure(run.dataset, run.scheme, rules).mined)]
 
 
 def _is_count(name: Cell, value: Cell) -> bool:

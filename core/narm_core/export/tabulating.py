@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from narm_core.algorithms.registry import algorithm_named
-from narm_core.export.command import command_for
+from narm_core.export.command import shared_command
 from narm_core.export.sheets import Cell, Sheet
 from narm_core.results import Mark, Run
 from narm_core.rules.measures import MEASURES, cells_of
@@ -146,7 +146,7 @@ def settings_sheet(run: Run, exported: int) -> Sheet:
         ("Most numeric columns", settings.max_numeric),
         *((p.label, settings.parameters.get(p.name)) for p in algorithm.parameters),
         ("Candidates scored", run.result.evaluations),
-        ("Command", command_for(run, with_folder=False)),
+        *zip(("Command", "Withheld"), shared_command(run), strict=True),
         ("Program", f"NARM Desktop {__version__}"),
         *(("Note", note) for note in run.result.notes),
     ]

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.project.renaming import renamed_run, renamed_study
-from narm_core.project.sharing import for_sharing
+from narm_core.project.sharing import without_left_out
 from narm_core.project.study import Project, Study, is_same_search
 from narm_core.results import Mark, Run
 from narm_core.rules.rule import Rule, RuleKey
@@ -107,7 +107,7 @@ def keep_left_out() -> Command:
 
 
 def remove_left_out() -> Command:
-    return Command("removing what is left out", for_sharing)
+    return Command("removing what is left out", without_left_out)
 
 
 def set_dataset(study: Study, dataset: Dataset, title: str = "") -> Command:

@@ -7,14 +7,11 @@ import msgspec
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.atomic import replacing
 from narm_core.errors import InputError
+from narm_core.export.disclosure import Disclosure
 from narm_core.project.study import Study
 from narm_core.project.versions import NewerFileError, check_header, unreadable
 from narm_core.settings import Settings
-from narm_core.table.design.model import DesignChoice
-from narm_core.table.options import Edits
-from narm_core.table.recipe.parts import column_of, parts_of
-from narm_core.table.recipe.steps import LookUp
-from narm_core.table.replay import DesignRecord, Treatment, treatment_of
+from narm_core.table.replay import Treatment
 from narm_core.templates.scheme import Scheme
 from narm_core.upgrading import FORMAT, decoded
 
@@ -31,28 +28,10 @@ class Profile(msgspec.Struct, frozen=True):
 
 
 def profile_of(study: Study) -> Profile:
-    """Without filters, left-out columns and other files, which belong to that one table."""
-    whole, edits = treatment_of(study.dataset), study.dataset.edits
-    steps = tuple(step for step in edits.steps if not isinstance(step, LookUp))
-    recipe = msgspec.structs.replace(
-        edits,
-        filters=(),
-        left_out=(),
-        stacked=(),
-        file_column="",
-        steps=steps,
-        design=DesignChoice(),
-    )
-    design = (
-        DesignRecord() if whole.design.guessed else msgspec.structs.replace(whole.design, line="")
-    )
-    if (recipe, design) == (Edits(), DesignRecord()):
-        return Profile(study.scheme, study.settings)
-    named = {edits.count, edits.design.unit, edits.design.time, *map(column_of, parts_of(recipe))}
-    named.update(key for step in steps for key in step.uses)
-    types = {key: type for key, type in whole.types_read.items() if key in named}
+    disclosure = Disclosure(study.dataset, study.scheme)
+    treatment = disclosure.for_profile()
     return Profile(
-        study.scheme, study.settings, Treatment(recipe=recipe, design=design, types_read=types)
+        disclosure.scheme(), study.settings, None if treatment == Treatment() else treatment
     )
 
 

@@ -13,12 +13,18 @@ _ORDINARY_WORD = re.compile(r"[a-z]+|[A-Z][a-z]?|\d+")
 
 
 class Rewriter:
-    """`change` gives None for a condition that must go, which takes its rule along."""
+    """`change` gives None for a condition that must go, which takes its rule along.
+
+    A sentence of the evidence stays only if `may_say` allows it.
+    """
 
     def __init__(
-        self, change: Callable[[Condition], Condition | None], names: Mapping[str, str]
+        self,
+        change: Callable[[Condition], Condition | None],
+        names: Mapping[str, str],
+        may_say: Callable[[str], bool] = lambda _: True,
     ) -> None:
-        self._change = cache(change)
+        self._change, self._may_say = cache(change), may_say
         # A column called "rows" or "time" must not change those words in a sentence.
         self._phrases = {
             form.format(old): form.format(new)
@@ -46,11 +52,11 @@ class Rewriter:
         if evidence := rule.evidence:
             pairs = zip(rule.conditions, conditions_of(key[0] + key[1]), strict=True)
             phrases = self._phrases | {old.text(): new.text() for old, new in pairs if old != new}
-            evidence = structs.replace(
-                evidence,
-                explanation=_reworded(evidence.explanation, phrases),
-                simpler=_reworded(evidence.simpler, phrases),
+            explanation, simpler = (
+                _reworded(text, phrases) if self._may_say(text) else ""
+                for text in (evidence.explanation, evidence.simpler)
             )
+            evidence = structs.replace(evidence, explanation=explanation, simpler=simpler)
         folded = self.rules(rule.folded)
         return structs.replace(
             rule, antecedent=key[0], consequent=key[1], evidence=evidence, folded=folded

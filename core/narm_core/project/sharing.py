@@ -1,133 +1,266 @@
-"""What a project holds beyond what is mined, and the copy of it that holds nothing else."""
+"""A project carried over to tables of chosen cells alone, with the work that is true of them."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from msgspec import structs
 
-from narm_core.compare.comparison import Comparison
+from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.plan import Subject
 from narm_core.conditions import Condition, among
+from narm_core.declaring import conditions_named
+from narm_core.errors import InputError
+from narm_core.export.disclosure import conditions_in, mined_columns
+from narm_core.project.bare_table import (
+    bare_dataset,
+    design_choice,
+    masked_text,
+    numberings,
+    same_cells,
+)
 from narm_core.project.rewriting import Rewriter, mentions
-from narm_core.project.study import Project, Study, same_state
-from narm_core.results import Run
-from narm_core.selection.query import Filters
+from narm_core.project.study import Project, Study, joined_marks
+from narm_core.results import Mark, Result, Run
+from narm_core.rules.applying import apply_rules
+from narm_core.rules.rule import Rule, RuleKey
+from narm_core.selection.query import Query
 from narm_core.table.dataset import Dataset
-from narm_core.table.design.model import DesignChoice
-from narm_core.table.options import Edits
-from narm_core.table.preparing import free_name
-from narm_core.table.table import MISSING_CODE, Column, Table
+from narm_core.table.options import RowFilter
+from narm_core.table.table import Column
 from narm_core.templates.adapting import adapt_scheme
-from narm_core.templates.scheme import Scheme
+from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 
-_RULES_REMOVED = "Rules on columns that were left out later have been removed from this run."
-
-
-class LeftOut(NamedTuple):
-    """What a project's file would hold although it is not mined."""
-
-    columns: list[str]
-    rows: int
-    tables: list[str]
-    """Those that columns are looked up in, or that only earlier runs and comparisons rest on."""
+_RULES_REMOVED = "Rules on columns that were left out or changed later have been removed."
 
 
-def left_out(project: Project) -> LeftOut | None:
-    datasets = [study.dataset for study in project.studies]
-    columns = [dataset.shown_name(key) for dataset in datasets for key in dataset.edits.left_out]
-    rows = sum(int(np.count_nonzero(~dataset.kept_rows)) for dataset in datasets)
-    mined = {table for dataset in datasets for table in _stacked(dataset)}
-    parts = [part for dataset in project.datasets for part in (dataset, *dataset.others)]
-    tables = list(dict.fromkeys(part.name for part in parts if part.source not in mined))
-    return LeftOut(columns, rows, tables) if columns or rows or tables else None
+@dataclass
+class Losses:
+    """The work that a project has and its copy lacks."""
 
-
-def _stacked(dataset: Dataset) -> list[Table]:
-    return [dataset.source, *(dataset.other(name).source for name in dataset.edits.stacked)]
+    columns: list[str] = field(default_factory=list)
+    """Those that are ticked, but not mined."""
+    runs: list[Run] = field(default_factory=list)
+    rules: int = 0
+    """Those that the runs which stay no longer list."""
+    own: list[Rule] = field(default_factory=list)
+    """Rules that the user wrote, starred or noted."""
+    comparisons: int = 0
 
 
 def for_sharing(project: Project) -> Project:
-    """Each table as it is mined, and the work that was done on just those rows and values."""
-    copies = [_Copy(study) for study in project.studies]
+    return carried_over(project, only_mined=True)[0]
+
+
+def without_left_out(project: Project) -> Project:
+    return carried_over(project, only_mined=False)[0]
+
+
+def carried_over(project: Project, *, only_mined: bool) -> tuple[Project, Losses]:
+    """Each table keeps its ticked columns, or of those only what its template or its work mines."""
+    copies, losses = [_Copy(study) for study in project.studies], Losses()
+    if only_mined:
+        copies = [c for ticked in copies if (c := _narrowed(ticked, project, losses))]
     comparisons = {c: _comparison(c, copies) for c in project.comparisons}
     kept = tuple(filter(None, comparisons.values()))
+    losses.comparisons = len(comparisons) - len(kept)
     shown = project.shown_comparison and comparisons[project.shown_comparison]
-    studies = tuple(copy.study() for copy in copies)
-    return Project(
-        studies=studies,
-        current=project.current,
-        comparisons=kept,
-        shown_comparison=shown or (kept[-1] if kept else None),
-        # All that is left out now is a numbering, which is nothing to ask about.
-        keeps_left_out=any(study.dataset.edits.left_out for study in studies),
-    )
+    current = next((n for n, c in enumerate(copies) if c.original is project.current_study), 0)
+    studies = tuple(copy.study(losses) for copy in copies)
+    return Project(studies, current, kept, shown or (kept[-1] if kept else None)), losses
+
+
+def _narrowed(ticked: "_Copy", project: Project, losses: Losses) -> "_Copy | None":
+    """None for a table of which nothing is mined."""
+    study, table = ticked.original, ticked.original.dataset.table
+    marked = (rule for rule in study.all_rules() if rule.key in study.marks)
+    own = conditions_in((*study.own_rules, *study.planted, *marked))
+    asked = [(study.dataset, study.scheme, set(own))]
+    subjects = [s for comparison in project.comparisons for s in comparison.plan.subjects]
+    asked += [(s.dataset, s.scheme, set()) for s in subjects if ticked.state(s.dataset, s.scheme)]
+    for run in filter(ticked.run, study.runs):
+        asked.append((run.dataset, run.scheme, set(conditions_in(run.result.rules))))
+    names, conditions = set[str](), set[Condition]()
+    for dataset, scheme, tested in asked:
+        names.update(mined_columns(dataset.table, adapt_scheme(scheme, dataset.table)[0], tested))
+        conditions.update(tested, conditions_named(scheme.question))
+        conditions.update(entry.fixed for entry in scheme.columns.values() if entry.fixed)
+    losses.columns += [name for name in table.by_name if name not in names]
+    return None if names.isdisjoint(table.by_name) else _Copy(study, names, conditions)
 
 
 class _Copy:
-    """One study, carried over to a table of its mined cells alone."""
+    """One study's new table: all its ticked columns, or else `names` with free text masked."""
 
-    def __init__(self, study: Study) -> None:
-        self._study, self._original = study, study.dataset
-        self.dataset, numbered = _mined_only(study.dataset)
-        names = {d.shown_name(key) for d in study.datasets for key in d.full.by_name}
-        self._gone = names - set(self.dataset.table.by_name) - set(numbered)
-        self._rewriter = Rewriter(self._condition, numbered)
-        self.dataset = replace(self.dataset, notes=self.sentences(study.dataset.table.notes))
+    def __init__(
+        self,
+        study: Study,
+        names: Collection[str] | None = None,
+        conditions: Iterable[Condition] = (),
+    ) -> None:
+        self.original = study
+        columns = [c for c in study.dataset.table.columns if names is None or c.name in names]
+        self._words: dict[str, set[str]] = {
+            c.name: set() for c in columns if c.type == "text" and names is not None
+        }
+        for condition in conditions:
+            self._words.get(condition.column, set()).update(condition.labels)
+        self.dataset, self.numbered = bare_dataset(
+            study.dataset, map(self.shown, columns), self._words
+        )
+        self.now = _State(self, study.dataset, self.dataset)
+        self.dataset = replace(self.dataset, notes=self.now.sentences(study.dataset.table.notes))
+        self.now.dataset = self.dataset
+        self._states: dict[Dataset, _State | None] = {study.dataset: self.now}
 
-    def study(self) -> Study:
-        study, rewriter = self._study, self._rewriter
-        runs = {run: self.run(run) for run in study.runs if self.carries(run.dataset)}
-        copy = Study(
+    def shown(self, column: Column) -> Column:
+        words = self._words.get(column.name)
+        return column if words is None or column.type != "text" else masked_text(column, words)
+
+    def study(self, losses: Losses) -> Study:
+        study = self.original
+        runs = {run: copy for run in study.runs if (copy := self.run(run))}
+        losses.runs += [run for run in study.runs if run not in runs]
+        losses.rules += sum(len(r.result.rules) - len(c.result.rules) for r, c in runs.items())
+        listed = {rule.key for rule in Study(self.dataset, runs=(*runs.values(),)).all_rules()}
+        own, marks = self._own_work(listed, losses)
+        copies = tuple(runs.values())
+        return Study(
             dataset=self.dataset,
-            scheme=self._scheme(study.scheme),
+            scheme=self.now.scheme(study.scheme),
             settings=study.settings,
-            runs=tuple(runs.values()),
-            shown_run=next((new for old, new in runs.items() if old is study.shown_run), None),
-            own_rules=rewriter.rules(study.own_rules),
-            planted=rewriter.rules(study.planted),
+            runs=copies,
+            shown_run=(study.shown_run and runs.get(study.shown_run)) or (*[None], *copies)[-1],
+            own_rules=own,
+            marks=marks,
+            planted=self.now.rewriter.rules(study.planted),
             queries={
-                run and runs[run]: replace(query, filters=Filters())
+                run and runs[run]: self._query(query)
                 for run, query in study.queries.items()
                 if run is None or run in runs
             },
             key=study.key,
         )
-        listed = {rule.key for rule in copy.all_rules()}
-        marks = ((rewriter.key(key), mark) for key, mark in study.marks.items())
-        return replace(
-            copy,
-            shown_run=copy.shown_run or (copy.runs[-1] if copy.runs else None),
-            marks={key: mark for key, mark in marks if key and key in listed},
+
+    def _own_work(
+        self, listed: set[RuleKey], losses: Losses
+    ) -> tuple[tuple[Rule, ...], dict[RuleKey, Mark]]:
+        """A marked rule whose run is lost stays as an own rule. Own rules are counted anew."""
+        study, own, marks = self.original, {}, dict[RuleKey, Mark]()
+        written = {rule.key for rule in study.own_rules}
+        wanted = {r.key: r for r in study.all_rules() if r.key in written or r.key in study.marks}
+        for old, rule in wanted.items():
+            if (key := self.now.rewriter.key(old)) is None:
+                losses.own.append(rule)
+                continue
+            if old in written or key not in listed:
+                (counted,) = apply_rules([Rule(*key, rule.counts)], self.dataset.table)
+                own[key := counted.key] = counted
+            if old in study.marks:
+                marks[key] = joined_marks(marks.get(key, Mark()), study.marks[old])
+        return tuple(own.values()), marks
+
+    def _query(self, query: Query) -> Query:
+        """The words that were searched for may be any."""
+        columns = tuple(c for c in query.filters.columns if c.column in self.dataset.table.by_name)
+        return replace(query, filters=replace(query.filters, search="", columns=columns, only=None))
+
+    def run(self, run: Run) -> Run | None:
+        state = self.state(run.dataset, run.scheme)
+        return state.run(run) if state else None
+
+    def state(self, dataset: Dataset, scheme: Scheme) -> "_State | None":
+        """None unless the copy has that table's rows, its design, and all that the scheme needs."""
+        if dataset not in self._states:
+            self._states[dataset] = self._state(dataset)
+        state = self._states[dataset]
+        return state if state and state.can_ask(scheme) else None
+
+    def _state(self, earlier: Dataset) -> "_State | None":
+        """Goes by the cells, so it does not matter which edits lie between the two."""
+        copy, table = self.dataset, earlier.table
+        design = design_choice(earlier.design, self.numbered)
+        for filters in dict.fromkeys([(), tuple(self._filters(earlier))]):
+            with suppress(InputError):
+                edits = structs.replace(copy.edits, filters=filters, design=design)
+                rows = copy if edits == copy.edits else replace(copy, edits=edits)
+                pairs = zip(numberings(rows.design), numberings(earlier.design), strict=True)
+                if rows.table.rows == table.rows and all(np.array_equal(*p, True) for p in pairs):
+                    other = tuple(
+                        name
+                        for name, column in rows.table.by_name.items()
+                        if name not in table.by_name
+                        or not same_cells(self.shown(table.column(name)), column)
+                    )
+                    edits = structs.replace(edits, left_out=(*edits.left_out, *other))
+                    return _State(self, earlier, replace(copy, edits=edits) if other else rows)
+        return None
+
+    def _filters(self, earlier: Dataset) -> Iterator[RowFilter]:
+        for kept in earlier.edits.filters:
+            if column := self.dataset.table.by_name.get(earlier.shown_name(kept.column)):
+                values = tuple(value for value in kept.values if value in column.code_of)
+                yield RowFilter(column.name, kept.low, kept.high, values)
+
+
+class _State:
+    """An earlier or the present table, as `dataset`: the cells of the copy that it had too."""
+
+    def __init__(self, copy: _Copy, earlier: Dataset, dataset: Dataset) -> None:
+        self._earlier, self.dataset, self._numbered = earlier, dataset, copy.numbered
+        names = {earlier.shown_name(key) for key in earlier.preparation.columns}
+        self._gone = names - set(dataset.table.by_name)
+
+    @cached_property
+    def rewriter(self) -> Rewriter:
+        return Rewriter(self._condition, self._numbered, self._may_say)
+
+    def can_ask(self, scheme: Scheme) -> bool:
+        """Figures that were adjusted for a column, or sought with one, are untrue without it."""
+        question = scheme.question
+        needed = [name for name, entry in scheme.columns.items() if _is_needed(entry)]
+        return self._gone.isdisjoint([*question.columns, *needed]) and all(
+            self._condition(condition) == condition for condition in conditions_named(question)
         )
 
-    def carries(self, dataset: Dataset) -> bool:
-        """Whether what was found on it holds here too: it differs only in the columns ticked."""
-        ticked_alike = structs.replace(dataset.edits, left_out=self._original.edits.left_out)
-        return same_state(replace(dataset, edits=ticked_alike), self._original)
-
-    def run(self, run: Run) -> Run:
-        old, rewriter = run.result, self._rewriter
-        rules, set_aside = rewriter.rules(old.rules), rewriter.rules(old.set_aside)
-        notes = self.sentences(old.notes) + (_RULES_REMOVED,) * (len(rules) < len(old.rules))
-        result = structs.replace(old, rules=rules, set_aside=set_aside, notes=notes)
-        return Run(self.dataset, self._scheme(run.scheme), result, run.started)
-
-    def subject(self, subject: Subject) -> Subject:
-        planted = self._rewriter.rules(subject.planted)
-        return Subject(self.dataset, self._scheme(subject.scheme), planted)
+    def run(self, run: Run) -> Run | None:
+        old = run.result
+        rules, set_aside = self.rewriter.rules(old.rules), self.rewriter.rules(old.set_aside)
+        if old.rules and not rules:
+            return None
+        result = Result(
+            settings=old.settings,
+            rules=rules,
+            set_aside=set_aside,
+            notes=self.sentences(old.notes) + (_RULES_REMOVED,) * (len(rules) < len(old.rules)),
+            templates=old.templates,
+            evaluations=old.evaluations,
+            search_seconds=old.search_seconds,
+            stopped=old.stopped,
+            curve=old.curve,
+        )
+        return Run(self.dataset, self.scheme(run.scheme), result, run.started)
 
     def sentences(self, sentences: Iterable[str]) -> tuple[str, ...]:
-        """Without those that speak of a column which is gone."""
-        return tuple(self._rewriter.text(s) for s in sentences if not mentions(s, self._gone))
+        return tuple(map(self.rewriter.text, filter(self._may_say, sentences)))
 
-    def _scheme(self, scheme: Scheme) -> Scheme:
-        columns = {
+    def scheme(self, scheme: Scheme) -> Scheme:
+        # Among the rows that a filter kept, these would no longer be seen to number them.
+        nowhere = ColumnScheme(Placement("nowhere"))
+        numbers = () if scheme.keeps_numbering else self._earlier.design.row_numbers
+        columns = dict.fromkeys(numbers, nowhere) | {
             name: structs.replace(entry, fixed=entry.fixed and self._condition(entry.fixed))
             for name, entry in scheme.columns.items()
         }
         return adapt_scheme(scheme.with_columns(columns), self.dataset.table)[0]
+
+    def _may_say(self, text: str) -> bool:
+        """Not what speaks of a column that is gone, unless as the unit or the time."""
+        for name in self._numbered:
+            text = text.replace(f"by {name}", "").replace(f"order of {name}", "")
+        return not mentions(text, self._gone)
 
     def _condition(self, condition: Condition) -> Condition | None:
         """It may name no column and no value that the copy lacks."""
@@ -137,82 +270,43 @@ class _Copy:
         if column.is_ordered or not condition.labels:
             return condition
         present = [label for label in condition.labels if label in column.code_of]
-        is_whole = column.labels == self._original.table.column(column.name).labels
-        if is_whole and len(present) == len(condition.labels):
+        named = (*condition.labels, *getattr(condition, "is_not", ()))
+        is_whole = column.labels == self._earlier.table.column(column.name).labels
+        if is_whole and all(label in column.code_of for label in named):
             return condition
         return among(column, present) if present else None
 
 
+def _is_needed(entry: ColumnScheme) -> bool:
+    return any(place.required for place in (entry.placement, *entry.values.values()))
+
+
 def _comparison(comparison: Comparison, copies: list[_Copy]) -> Comparison | None:
-    """None unless every one of its tables is carried over."""
-    owners = {}
-    for subject in comparison.plan.subjects:
-        if (owner := next((c for c in copies if c.carries(subject.dataset)), None)) is None:
+    """None unless every one of its tables and runs is carried over."""
+    states, subjects = {}, {}
+    for old in comparison.plan.subjects:
+        own = (c for c in copies if c.original.dataset.source is old.dataset.source)
+        if (
+            state := next(filter(None, (c.state(old.dataset, old.scheme) for c in own)), None)
+        ) is None:
             return None
-        owners[subject] = owner
-    subjects = {subject: owner.subject(subject) for subject, owner in owners.items()}
-    trials = tuple(
-        replace(
-            trial,
-            subject=subjects[trial.subject],
-            run=trial.run and owners[trial.subject].run(trial.run),
-            error="".join(owners[trial.subject].sentences([trial.error])),
+        planted = state.rewriter.rules(old.planted)
+        states[old], subjects[old] = (
+            state,
+            Subject(state.dataset, state.scheme(old.scheme), planted),
         )
-        for trial in comparison.trials
-    )
+    trials = []
+    for trial in comparison.trials:
+        state = states[trial.subject]
+        run, error = trial.run and state.run(trial.run), "".join(state.sentences([trial.error]))
+        if trial.run and not run:
+            return None
+        subject = subjects[trial.subject]
+        trials.append(
+            Trial(subject, trial.algorithm, trial.seed, run, trial.scores, trial.curve, error)
+        )
     remarks = comparison.remarks
-    for owner in owners.values():
-        remarks = owner.sentences(remarks)
+    for state in states.values():
+        remarks = state.sentences(remarks)
     plan = replace(comparison.plan, subjects=tuple(subjects.values()))
-    return replace(comparison, plan=plan, trials=trials, remarks=remarks)
-
-
-def _mined_only(dataset: Dataset) -> tuple[Dataset, dict[str, str]]:
-    """With no recipe and no path, yet judged as before; and the new names of the numberings.
-
-    A unit or a time that is left out stays as a mere numbering, which is left out too.
-    """
-    table, design = dataset.table, dataset.design
-    columns = [_bare(column, table) for column in table.columns]
-    numbered = {}
-    for column, numbers, title in (
-        (design.unit, _by_first_appearance(design.unit_of_row), "unit number"),
-        (design.time, np.unique(design.time_of_row, return_inverse=True)[1], "place in time"),
-    ):
-        if column is not None and column.name not in table.by_name:
-            numbered[column.name] = name = free_name(title, table.by_name)
-            columns.append(Column(name, "numeric", np.where(column.known, numbers + 1.0, np.nan)))
-    choice = design.choice if design.originals is None else DesignChoice()
-    unit, time = (name and numbered.get(name, name) for name in (choice.unit, choice.time))
-    edits = Edits(
-        left_out=tuple(numbered.values()), design=structs.replace(choice, unit=unit, time=time)
-    )
-    return Dataset(
-        dataset.name, Table(tuple(columns)), edits=edits, credit=dataset.credit
-    ), numbered
-
-
-def _by_first_appearance(units: np.ndarray) -> np.ndarray:
-    """Numbers in the order of the values would give away where a name stands in the alphabet."""
-    _, first, inverse = np.unique(units, return_index=True, return_inverse=True)
-    numbers: np.ndarray = np.argsort(np.argsort(first))[inverse]
-    return numbers
-
-
-def _bare(column: Column, table: Table) -> Column:
-    """Built anew, so that it has nothing but its cells: no stray word, and no unused label."""
-    values, labels = column.values, column.labels
-    if not (column.is_ordered or column.is_tick):
-        used = column.label_counts > 0
-        values = np.append(np.cumsum(used) - 1, MISSING_CODE).astype(np.int32)[values]
-        labels = tuple(label for label, is_used in zip(labels, used, strict=True) if is_used)
-    return Column(
-        column.name,
-        column.type,
-        values,
-        labels,
-        title=column.title,
-        is_tick=column.is_tick,
-        is_clock=column.is_clock,
-        tied=column.tied.intersection(table.by_name),
-    )
+    return Comparison(plan, tuple(trials), remarks, comparison.stopped)

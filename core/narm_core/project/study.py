@@ -120,7 +120,6 @@ def same_state(one: Dataset, other: Dataset) -> bool:
         getattr(one, part.name) == getattr(other, part.name)
         for part in fields(Dataset)
         if part.compare
-        if part.compare
     )
 
 
@@ -131,3 +130,9 @@ def is_same_search(one: Run, other: Run) -> bool:
         for run in (one, other)
     ]
     return stamps[0] == stamps[1]
+
+
+def joined_marks(one: Mark, other: Mark) -> Mark:
+    """For two rules that have become one."""
+    notes = dict.fromkeys(filter(None, (one.note, other.note)))
+    return Mark(one.starred or other.starred, " / ".join(notes))

@@ -1,19 +1,23 @@
+from dataclasses import replace
 from zipfile import ZipFile
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.plan import Plan, Subject
-from narm_core.conditions import Interval, Item, among
+from narm_core.conditions import Interval, Item, Missing, among
 from narm_core.evidence.planned import judged_as_typed
 from narm_core.mining import mine_table
 from narm_core.project import commands
 from narm_core.project.history import History
+from narm_core.project.left_out import left_out
 from narm_core.project.reading import read_project
-from narm_core.project.sharing import for_sharing, left_out
+from narm_core.project.sharing import carried_over, for_sharing
 from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
+from narm_core.reading.opening import open_dataset
 from narm_core.results import Mark, Run
 from narm_core.rules.matching import count_rule
 from narm_core.selection.query import Filters, Query
@@ -22,9 +26,9 @@ from narm_core.table import editing, preparing
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import RowFilter
-from narm_core.templates.scheme import explaining
+from narm_core.templates.scheme import Question, explaining
 from tests.core.project.work import rule_on
-from tests.support import table_of
+from tests.support import shared, table_of
 
 PAY = 987654.321
 
@@ -91,7 +95,7 @@ def contents(path, project):
 
 
 def test_what_is_left_out_is_named(project):
-    assert left_out(project) == (["SECRET_name", "SECRET_pay"], 120, ["wards"])
+    assert left_out(project) == (["SECRET_name", "SECRET_pay"], 120, ["wards"], [])
     assert left_out(Project((Study(visits("a", 0)),))) is None
 
 
@@ -107,7 +111,8 @@ def test_the_copy_keeps_the_work_on_the_mined_rows(project, tmp_path):
     write_project(tmp_path / "shared.narm", for_sharing(project))
     (copy,), (study,) = read_project(tmp_path / "shared.narm").studies, project.studies
     assert list(copy.dataset.table.by_name) == list(study.dataset.table.by_name)
-    assert (len(copy.runs), copy.scheme) == (2, study.scheme)
+    assert all("SECRET_pay" in repr(rule.key) for rule in study.runs[1].result.rules)
+    assert (len(copy.runs), copy.scheme) == (1, study.scheme)
     assert [r.counts for r in copy.shown_run.result.rules] == [
         rule.counts for rule in study.shown_run.result.rules
     ]
@@ -147,3 +152,100 @@ def test_a_rename_leaves_the_old_name_nowhere_in_a_real_run(project):
     (renamed,) = commands.set_dataset(study, dataset).apply(project).studies
     assert "SECRET_" in repr([run.result for run in study.runs])
     assert "SECRET_" not in repr([(run.result, run.scheme) for run in renamed.runs])
+
+
+def worked_on(question=None):
+    """One run, with a starred rule and an own rule."""
+    scheme = structs.replace(explaining("ill"), question=question or Question())
+    study = Study(editing.changed(visits("visits", 0), design=DesignChoice("SECRET_name")), scheme)
+    run = mined(study)
+    own = rule_on(study.dataset.table, ((Interval("age", 70.0, None),),), ((Item("ill", "yes"),),))
+    starred = next(
+        r
+        for r in Study(study.dataset, runs=(run,)).all_rules()
+        if r.conditions[0].column == "age" and len(r.conditions) == 2
+    )
+    marks = {starred.key: Mark(True, "mine")}
+    return replace(study, runs=(run,), shown_run=run, own_rules=(own,), marks=marks)
+
+
+def edited(study, edit, *arguments, **changes):
+    dataset = edit(study.dataset, *arguments, **changes)
+    return commands.set_dataset(study, dataset).apply(Project((study,))).studies[0]
+
+
+def test_removing_keeps_the_work_from_before_a_computed_column_or_another_columns_recode(tmp_path):
+    study = edited(worked_on(), preparing.with_computed, "double", "[age] * 2")
+    study = edited(study, editing.changed, recodes={"ward": {"SECRET ward": "south"}})
+    study = edited(study, editing.with_left_out, ["SECRET_name"])
+    removed = commands.remove_left_out().apply(Project((study,)))
+    assert b"SECRET " not in contents(tmp_path / "removed.narm", removed)
+    (copy,) = read_project(tmp_path / "removed.narm").studies
+    assert copy.runs[0].result.rules == study.runs[0].result.rules
+    assert (copy.marks, copy.own_rules) == (study.marks, study.own_rules)
+    assert list(copy.runs[0].dataset.table.by_name) == ["SECRET_pay", "age", "ill"]
+    assert list(copy.dataset.table.by_name) == ["SECRET_pay", "age", "ward", "ill", "double"]
+
+
+def test_removing_does_not_switch_the_question_off():
+    study = edited(worked_on(), editing.with_left_out, ["SECRET_name"])
+    removed = commands.remove_left_out().apply(Project((study,), keeps_left_out=False))
+    assert removed.studies[0].dataset.edits.left_out == ("unit number",)
+    assert left_out(removed) is None
+    assert not removed.keeps_left_out
+    later = edited(removed.studies[0], editing.with_left_out, ["ward"])
+    assert left_out(Project((later,))).columns == ["ward"]
+
+
+def test_replaced_values_are_asked_about():
+    study = edited(worked_on(), editing.changed, recodes={"ward": {"SECRET ward": "south"}})
+    assert left_out(Project((study,))) == ([], 0, [], ["ward"])
+
+
+def test_a_run_on_fewer_rows_stays_and_one_on_more_is_named_and_leaves_its_stars():
+    wide = worked_on()
+    narrow = edited(wide, editing.with_filter, RowFilter("ward", values=("east", "west")))
+    narrow = replace(narrow, runs=(*narrow.runs, mined(narrow)))
+    kept = RowFilter("ward", values=("east", "west", "north"))
+    study = edited(narrow, editing.changed, filters=(kept,))
+    removed, losses = carried_over(Project((study,)), only_mined=False)
+    (copy,) = removed.studies
+    assert (losses.runs, losses.own) == ([study.runs[0]], [])
+    assert copy.runs[0].result.rules == study.runs[1].result.rules
+    assert (copy.runs[0].dataset.table.rows, copy.dataset.table.rows) == (120, 180)
+    assert list(copy.marks.values()) == [Mark(True, "mine")]
+    assert set(copy.marks) <= {rule.key for rule in copy.all_rules()}
+    assert all(r.counts == count_rule(copy.dataset.table, *r.key) for r in copy.own_rules)
+
+
+def test_a_run_that_was_adjusted_for_a_column_goes_with_that_column(tmp_path):
+    study = worked_on()
+    asked = structs.replace(study.scheme, question=Question(adjust=("SECRET_pay",)))
+    study = replace(
+        study, scheme=asked, runs=(mined(replace(study, scheme=asked)),), shown_run=None
+    )
+    assert for_sharing(Project((study,))).studies[0].runs[0].scheme.question == asked.question
+    study = edited(study, editing.with_left_out, ["SECRET_pay"])
+    copy, losses = carried_over(Project((study,)), only_mined=True)
+    assert (copy.studies[0].runs, losses.runs) == ((), [*study.runs])
+    assert b"SECRET_pay" not in contents(tmp_path / "copy.narm", copy)
+
+
+def test_of_free_text_the_copy_holds_only_what_a_rule_tests(tmp_path):
+    study = worked_on()
+    words = [None if row % 3 else f"SECRET {row}" for row in range(240)]
+    text = replace(table_of(remark=words).columns[0], type="text")
+    table = replace(study.dataset.source, columns=(*study.dataset.source.columns[2:], text))
+    rule = rule_on(table, ((Missing("remark"),),), ((Item("ill", "yes"),),))
+    dataset = editing.with_left_out(Dataset("visits", table), ["ward"])
+    copy = for_sharing(Project((Study(dataset, own_rules=(rule,)),)))
+    assert copy.studies[0].own_rules == (rule,)
+    assert b"SECRET" not in contents(tmp_path / "copy.narm", copy)
+
+
+def test_the_titanics_copy_has_no_passengers_name(tmp_path):
+    study = Study(open_dataset(shared("data/real/titanic.csv")))
+    assert b"Braund" in contents(tmp_path / "whole.narm", Project((study,)))
+    copy, losses = carried_over(Project((study,)), only_mined=True)
+    assert losses.columns == ["name", "ticket", "cabin"]
+    assert b"Braund" not in contents(tmp_path / "copy.narm", copy)

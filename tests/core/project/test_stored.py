@@ -3,16 +3,23 @@
 from dataclasses import replace
 from pathlib import Path
 
+from narm_core.conditions import Interval, Item
 from narm_core.project.migrating import migrated
 from narm_core.project.profile import read_profile
 from narm_core.project.reading import read_project
 from narm_core.project.renaming import renamed_key
+from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
-from narm_core.results import Mark
+from narm_core.results import Mark, Result, Run
 from narm_core.rules.matching import count_rule
 from narm_core.rules.text import rule_text
+from narm_core.settings import Settings
+from narm_core.table.dataset import Dataset
+from narm_core.table.editing import changed
+from narm_core.templates.scheme import Scheme
 from narm_core.upgrading import FORMAT, FROM_FORMAT_2
-from tests.core.project.work import described, first_format_project, rich_project
+from tests.core.project.work import described, first_format_project, rich_project, rule_on
+from tests.support import table_of
 
 STORED = Path(__file__).with_name("stored")
 
@@ -40,6 +47,29 @@ def test_a_rule_that_format_1_marked_under_two_names_keeps_both_marks():
     later = renamed_key(key, {"age": "years"})
     project = project.with_study(replace(study, marks=study.marks | {later: Mark(note="done")}))
     assert migrated(project, 1).studies[1].marks == {later: Mark(True, "ask Zoë / done")}
+
+
+def test_a_star_stays_on_its_rule_where_format_1_gave_its_columns_name_to_another():
+    before = Dataset("t", table_of(a=[1.0, 2, 3, 4], b=[9.0, 1, 1, 1], y=list("nnyy")))
+    after = changed(before, names={"a": "old a", "b": "a"})
+    found, own, later = (
+        rule_on(dataset.table, ((Interval("a", low, None),),), ((Item("y", "y"),),))
+        for dataset, low in ((before, 3.0), (before, 2.0), (after, 1.0))
+    )
+    runs = (Run(before, Scheme(), Result(Settings(), (found,))),)
+    marks = {found.key: Mark(True), own.key: Mark(note="own"), later.key: Mark(note="later")}
+    old = Study(after, runs=runs, own_rules=(own, later), marks=marks)
+    (study,) = migrated(Project((old,)), 1).studies
+    assert {rule_text(rule): study.marks.get(rule.key) for rule in study.all_rules()} == {
+        "old a ≥ 3 => y = y": Mark(True),
+        "old a ≥ 2 => y = y": Mark(note="own"),
+        "a ≥ 1 => y = y": Mark(note="later"),
+    }
+
+
+def test_a_project_of_format_2_is_asked_again_if_it_agreed_to_keep_nothing():
+    project = Project((Study(Dataset("t", table_of(a=[1.0]))),), keeps_left_out=True)
+    assert not migrated(project, 2).keeps_left_out
 
 
 def test_a_profile_of_format_1_opens_whole():

@@ -1,19 +1,22 @@
 """The question whether a project's file may hold what is left out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from narm_core.project import commands
 from narm_core.project.commands import Command
-from narm_core.project.sharing import left_out
+from narm_core.project.left_out import left_out
+from narm_core.project.sharing import Losses, carried_over
+from narm_core.rules.text import rule_text
 from narm_core.table.words import counted, listed
+from narm_ui.run.wording import RunWording
 from narm_ui.widgets.question import ACCEPT, DESTROY, REJECT, Answer, ask
 from narm_ui.workspace import Workspace
 
 _NAMES_SHOWN = 4
-_LONGEST_NAME = 40
+_LONGEST_NAME = 60
 
 
 class LeftOutQuestion(QObject):
@@ -35,23 +38,58 @@ class LeftOutQuestion(QObject):
         lines = [
             found.columns and self.tr("Columns: {0}").format(_some(found.columns)),
             found.rows and self.tr("{0} that the filters hide").format(counted(found.rows, "row")),
+            found.values
+            and self.tr("The original values that you replaced in {0}").format(_some(found.values)),
             found.tables and self.tr("All of the table {0}").format(_some(found.tables)),
         ]
         advice = self.tr(
             "If you keep them, every change can be taken back later, but whoever gets the file can "
-            "read them. File > Save a copy for sharing leaves them out.\n\n"
-            "If you remove them, the tables stay as they are mined now, without their recipes and "
-            "without the runs on other rows or values."
+            "read them. File > Save a copy for sharing leaves them out."
         )
+        lost = LossWording().bullets(carried_over(project, only_mined=False)[1])
+        cost = self.tr(
+            "If you remove them, the tables stay as they are now, without their recipes."
+        )
+        if lost:
+            cost += self.tr(" You also lose:\n{0}").format(lost)
+        else:
+            cost += self.tr(" All your runs, stars and notes stay.")
         ask(
             self._window,
             self.tr("Keep what you have left out in the project's file?"),
-            "".join(f"• {line}\n" for line in lines if line) + f"\n{advice}",
+            f"{_bullets(lines)}\n\n{advice}\n\n{cost}",
             Answer(self.tr("&Keep them"), ACCEPT, lambda: answer(commands.keep_left_out())),
             Answer(self.tr("&Remove them"), DESTROY, lambda: answer(commands.remove_left_out())),
             Answer(self.tr("Cancel"), REJECT),
         )
 
 
-def _some(names: list[str]) -> str:
-    return listed([f'"{name[:_LONGEST_NAME]}"' for name in names[:_NAMES_SHOWN]], len(names))
+class LossWording(QObject):
+    def bullets(self, losses: Losses) -> str:
+        """Empty if nothing is lost."""
+        questions = list(dict.fromkeys(map(RunWording().question, losses.runs)))
+        runs, rules = counted(len(losses.runs), "run"), counted(losses.rules, "rule")
+        own = [rule_text(rule) for rule in losses.own]
+        return _bullets(
+            [
+                losses.columns
+                and self.tr("Columns that are not mined: {0}").format(_some(losses.columns)),
+                questions
+                and self.tr("{0} on cells that are gone: {1}").format(runs, _some(questions, 2)),
+                losses.rules and self.tr("{0} on columns that are gone or changed").format(rules),
+                own
+                and self.tr("{0} that you wrote, starred or noted: {1}").format(
+                    counted(len(own), "rule"), _some(own, 2)
+                ),
+                losses.comparisons and counted(losses.comparisons, "comparison"),
+            ]
+        )
+
+
+def _bullets(lines: Iterable[object]) -> str:
+    return "\n".join(f"• {line}" for line in lines if line)
+
+
+def _some(names: list[str], most: int = _NAMES_SHOWN) -> str:
+    shown = (n if len(n) <= _LONGEST_NAME else f"{n[:_LONGEST_NAME]}…" for n in names[:most])
+    return listed([f'"{name}"' for name in shown], len(names))

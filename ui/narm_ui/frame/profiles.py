@@ -12,6 +12,7 @@ from narm_core.project.profile import PROFILE_SUFFIX, profile_of, read_profile, 
 from narm_core.table.replay import replayed
 from narm_ui.run.repeating import use_setup
 from narm_ui.widgets.files import ask_open_path, ask_save_path
+from narm_ui.widgets.question import tell
 from narm_ui.widgets.text import show_problem
 from narm_ui.workspace import Workspace
 
@@ -33,11 +34,14 @@ class Profiles(QObject):
         study = self._workspace.study
         try:
             refuse_source(path, self._workspace.project.paths)
-            write_profile(path, profile_of(study))
+            write_profile(path, profile := profile_of(study))
         except InputError as error:
             show_problem(self._window, str(error))
         else:
-            self._workspace.announced.emit(self.tr("Saved the profile {0}.").format(path.name))
+            done = self.tr("Saved the profile {0}.").format(path.name)
+            self._workspace.announced.emit(done)
+            if profile.treatment and profile.treatment.withheld:
+                tell(self._window, done, profile.treatment.withheld)
 
     def load(self, path: Path) -> None:
         try:

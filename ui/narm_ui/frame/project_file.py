@@ -11,14 +11,14 @@ from narm_core.errors import InputError
 from narm_core.export.files import refuse_source
 from narm_core.project.reading import read_project
 from narm_core.project.records import PROJECT_SUFFIX
-from narm_core.project.sharing import for_sharing
+from narm_core.project.sharing import Losses, carried_over
 from narm_core.project.study import Project
 from narm_core.project.writing import write_project
 from narm_ui.editor import finish_typing
-from narm_ui.frame.left_out import LeftOutQuestion
+from narm_ui.frame.left_out import LeftOutQuestion, LossWording
 from narm_ui.preferences import remember_file
 from narm_ui.widgets.files import ask_save_path
-from narm_ui.widgets.question import ACCEPT, DESTROY, REJECT, Answer, ask
+from narm_ui.widgets.question import ACCEPT, DESTROY, REJECT, Answer, ask, tell
 from narm_ui.widgets.text import show_problem
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
@@ -164,13 +164,20 @@ class ProjectFile(QObject):
             return
         project, announce = self._workspace.project, self._workspace.announced.emit
         sources = [*project.paths, str(self.path or "")]
-        message = self.tr("Saved {0}, with only the cells that are mined. Runs in it: {1} of {2}.")
+        done = self.tr("Saved {0}, with only the cells that are mined.").format(path.name)
 
         def write(_: object) -> Next:
             refuse_source(path, sources)
-            write_project(path, copy := for_sharing(project))
-            runs = (sum(len(study.runs) for study in p.studies) for p in (copy, project))
-            return partial(announce, message.format(path.name, *runs))
+            copy, losses = carried_over(project, only_mined=True)
+            if not copy.studies:
+                raise InputError(self.tr("No column is mined, so a copy would hold nothing."))
+            write_project(path, copy)
+            return partial(report, losses)
+
+        def report(losses: Losses) -> None:
+            announce(done)
+            if lost := LossWording().bullets(losses):
+                tell(self._window, done, [self.tr("Not in the copy:\n{0}").format(lost)])
 
         announce(self.tr("Saving {0}…").format(path.name))
         self._worker.start(write)

@@ -8,12 +8,13 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from narm_core.export.blocks import Grid
-from narm_core.export.files import export_rules, export_table, refuse_source
+from narm_core.export.files import export_notes, export_rules, export_table, refuse_source
 from narm_core.export.findings import findings_grid, pasted_text
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
 from narm_ui.rules.browser import Browser
 from narm_ui.widgets.files import ask_save_path
+from narm_ui.widgets.question import tell
 from narm_ui.widgets.rule_words import count_of_rows, count_of_rules
 from narm_ui.widgets.text import show_problem
 from narm_ui.worker import Worker
@@ -44,7 +45,7 @@ class Exporter(QObject):
         marks = browser.workspace.study.marks
         what = count_of_rules(len(listed)) if len(listed) == len(ranked) else self.tr("the rules")
 
-        def write(path: Path) -> None:
+        def write(path: Path) -> list[str]:
             rules = listed if path.suffix.lower() == ".csv" else ranked
             if path.suffix.lower() == ".pdf":
                 from narm_ui.pdf import export_pdf
@@ -52,6 +53,7 @@ class Exporter(QObject):
                 export_pdf(path, run, rules, marks)
             else:
                 export_rules(path, run, rules, marks)
+            return export_notes(path.suffix, run, rules)
 
         name = self.tr("{} rules").format(run.dataset.name) + suffix
         self.ask(self._page, name, list(self.formats), what, write)
@@ -89,20 +91,25 @@ class Exporter(QObject):
         name: str,
         suffixes: list[str],
         what: str,
-        write: Callable[[Path], None],
+        write: Callable[[Path], list[str] | None],
     ) -> None:
         filters = [f"{self.formats[suffix]} (*{suffix})" for suffix in suffixes]
         title = self.tr("Export {}").format(what)
         ask_save_path(parent, title, name, filters, lambda path: self._start(path, what, write))
 
-    def _start(self, path: Path, what: str, write: Callable[[Path], None]) -> None:
+    def _start(self, path: Path, what: str, write: Callable[[Path], list[str] | None]) -> None:
         workspace = self._browser.workspace
         sources = workspace.project.paths
         done = self.tr("Wrote {} to {}.").format(what, path.name)
 
-        def work(_: Stop) -> None:
+        def work(_: Stop) -> list[str] | None:
             refuse_source(path, sources)
-            write(path)
+            return write(path)
+
+        def succeed(notes: list[str] | None) -> None:
+            workspace.announced.emit(done)
+            if notes:
+                tell(self._page, done, notes)
 
         def fail(error: Exception) -> None:
             workspace.announced.emit(self.tr("Nothing was written."))
@@ -110,7 +117,7 @@ class Exporter(QObject):
 
         # A worker for each export, so that a second one does not silence the first.
         worker = Worker(self)
-        worker.succeeded.connect(lambda: workspace.announced.emit(done))
+        worker.succeeded.connect(succeed)
         worker.failed.connect(fail)
         worker.start(work)
         worker.busy_changed.connect(worker.deleteLater)

@@ -1,6 +1,6 @@
 """Asking the user to choose, without holding up the event loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -38,3 +38,9 @@ def ask(parent: QWidget, question: str, detail: str, *answers: Answer) -> QMessa
     box.finished.connect(act)
     box.open()
     return box
+
+
+def tell(parent: QWidget, news: str, notes: Sequence[str]) -> None:
+    """For what the user must not miss, and need not answer."""
+    done = Answer(QApplication.translate("question", "OK"), REJECT)
+    ask(parent, news, "\n\n".join(notes), done).setIcon(QMessageBox.Icon.Information)
