@@ -55,10 +55,12 @@ def _search_arguments(run: Run) -> list[str]:
 
 
 def _settings_arguments(settings: Settings) -> list[str]:
-    defaults = algorithm_named(settings.algorithm).resolve(Settings(settings.algorithm))
+    algorithm = algorithm_named(settings.algorithm)
+    defaults = algorithm.resolve(Settings(settings.algorithm))
+    usual = algorithm.default_parameters(settings.objective)
     # No algorithm and no seed is None, so those two are always stated.
     pairs = list(arguments(settings, structs.replace(defaults, algorithm=None, seed=None)))
     for name, value in settings.parameters.items():
-        if value != defaults.parameters.get(name):
+        if value != usual.get(name):
             pairs.append(("--set", f"{name}={cell_text(value)}"))
     return as_words(pairs)

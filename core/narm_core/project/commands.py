@@ -12,7 +12,7 @@ from msgspec import structs
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.project.renaming import renamed_run, renamed_study
 from narm_core.project.sharing import without_left_out
-from narm_core.project.study import Project, Study, is_same_search
+from narm_core.project.study import Project, Study, first_settings, is_same_search
 from narm_core.results import Mark, Run
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.query import Query
@@ -58,6 +58,9 @@ def together(title: str, *commands: Command) -> Command:
 
 
 def add_study(study: Study) -> Command:
+    if study.settings == Settings() != (usual := first_settings(study.dataset)) and not study.runs:
+        study = replace(study, settings=usual)
+
     def apply(project: Project) -> Project:
         return replace(project, studies=(*project.studies, study), current=len(project.studies))
 
@@ -117,6 +120,8 @@ def set_dataset(study: Study, dataset: Dataset, title: str = "") -> Command:
         if dataset is latest.dataset:
             return latest
         renamed = renamed_study(latest, dataset)
+        if latest.settings == first_settings(latest.dataset) != first_settings(dataset):
+            renamed = replace(renamed, settings=first_settings(dataset))
         whole = renamed.intended or renamed.scheme
         scheme, _ = adapt_scheme(whole, dataset.table)
         return replace(renamed, scheme=scheme, intended=None if scheme == whole else whole)

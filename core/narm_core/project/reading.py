@@ -11,6 +11,7 @@ import msgspec
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.plan import Plan, Subject
+from narm_core.compare.variants import Variant
 from narm_core.errors import InputError
 from narm_core.project import records
 from narm_core.project.migrating import migrated
@@ -167,7 +168,7 @@ def _comparison(members: _Members, number: int, datasets: list[Dataset]) -> Comp
     trials = tuple(
         Trial(
             subject=subjects[trial.subject],
-            algorithm=algorithm_named(trial.algorithm).name,
+            algorithm=Variant.parse(trial.algorithm).text,
             seed=trial.seed,
             run=_run(*trial.run, datasets) if trial.run else None,
             scores=trial.scores,

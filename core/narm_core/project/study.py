@@ -9,6 +9,7 @@ from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.query import Query
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
+from narm_core.table.items import ItemColumn
 from narm_core.table.options import Edits
 from narm_core.templates.scheme import Scheme
 
@@ -43,10 +44,10 @@ class Study:
     @property
     def holds_work(self) -> bool:
         """Whether closing it loses more than opening its file or sample again would bring back."""
-        dataset = self.dataset
+        dataset, usual = self.dataset, first_settings(self.dataset)
         return (
             bool(self.runs or self.own_rules or self.marks)
-            or (self.scheme, self.settings, dataset.edits) != (Scheme(), Settings(), Edits())
+            or (self.scheme, self.settings, dataset.edits) != (Scheme(), usual, Edits())
             or not dataset.path
         )
 
@@ -136,3 +137,9 @@ def joined_marks(one: Mark, other: Mark) -> Mark:
     """For two rules that have become one."""
     notes = dict.fromkeys(filter(None, (one.note, other.note)))
     return Mark(one.starred or other.starred, " / ".join(notes))
+
+
+def first_settings(dataset: Dataset) -> Settings:
+    """Apriori for baskets, and Auto for any other table."""
+    is_baskets = any(isinstance(column, ItemColumn) for column in dataset.full.columns)
+    return Settings("apriori") if is_baskets else Settings()

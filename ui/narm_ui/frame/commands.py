@@ -44,7 +44,7 @@ class Commands(QObject):
             "template": add(self.tr("&Template"), "file-tree", "Ctrl+2"),
             "run": add(self.tr("R&un"), "tune", "Ctrl+3"),
             "rules": add(self.tr("&Rules"), "format-list-checks", "Ctrl+4"),
-            "compare": add(self.tr("&Compare"), "scale-balance", "Ctrl+5"),
+            "compare": add(self.tr("E&xperiments"), "scale-balance", "Ctrl+5"),
         }
         workspace.runs_changed.connect(self._enable)
         runner.stage_changed.connect(self._enable)
