@@ -16,6 +16,7 @@ from narm_core.conditions import Condition, among
 from narm_core.declaring import Argument, conditions_named, declared
 from narm_core.rules.rule import Rule
 from narm_core.table.arguments import split_assignment
+from narm_core.table.column_reading import ColumnReading
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.guess import design_of
 from narm_core.table.design.identifiers import may_be_serial, numbers_the_rows
@@ -129,20 +130,22 @@ class Disclosure:
             if not (part.filters or part.left_out or part.file_column)
             and not any(isinstance(step, LookUp) for step in part.steps)
         ]
-        kept = [self._told(part) for part in parts]
         withheld = [
             part
-            for part, told in zip(parts, kept, strict=True)
-            if told != part and column_of(part) not in self._dataset.edits.left_out
+            for part in parts
+            if not self._may_go(part) and column_of(part) not in self._dataset.edits.left_out
         ]
-        recipe, design = _joined(kept), whole.design
+        recipe, design = _joined(filter(self._may_go, parts)), whole.design
+        readings = list(map(self._reading, whole.columns))
         named = {recipe.count, *map(column_of, parts_of(recipe))}
         named.update(key for step in recipe.steps for key in step.uses)
         named.update(self._dataset.source_name(name or "") for name in (design.unit, design.time))
+        named.update(reading.name for reading in readings if reading.missing_codes)
         return Treatment(
             recipe=recipe,
             design=type(design)() if design.guessed else structs.replace(design, line=""),
             types_read={key: type for key, type in whole.types_read.items() if key in named},
+            columns=tuple(reading for reading in readings if reading.name in named),
             withheld=self._withheld(withheld, "profile"),
         )
 
@@ -150,14 +153,13 @@ class Disclosure:
         whole, kept, withheld = treatment_of(self._dataset), [], []
         unmade: set[str | None] = set()
         for part in parts_of(whole.recipe):
-            told = part if self._is_needed(part) else self._told(part)
-            if any(key in unmade for step in part.steps for key in step.uses):
-                told = Edits()
-            if told != part and part.filters:
+            is_unmade = any(key in unmade for step in part.steps for key in step.uses)
+            if self._is_needed(part) or (self._may_go(part) and not is_unmade):
+                kept.append(part)
+            elif part.filters:
                 withheld.append(part)
-            elif told != part:
+            else:
                 unmade.update(_keys_of(part))
-            kept.append(told)
         # A column's type and order are those of its new values.
         kept = [p for p in kept if not ((p.types or p.orders) and column_of(p) in unmade)]
         return Treatment(
@@ -165,6 +167,7 @@ class Disclosure:
             recipe=_joined(kept),
             design=whole.design,
             types_read=whole.types_read,
+            columns=tuple(r if r.name in self._needed else self._reading(r) for r in whole.columns),
             looked_up={
                 name: structs.replace(other, reading=_plain(other.reading))
                 for name, other in whole.looked_up.items()
@@ -187,13 +190,13 @@ class Disclosure:
         ] * bool(held)
         return [*notes, *self._withheld([part for part in private if part.filters], "rules file")]
 
-    def _told(self, part: Edits) -> Edits:
-        """As much of one change as may go. Missing codes that the program found are no secret."""
-        for key, tokens in part.missing.items():
-            typed = self._dataset.edits.missing.get(key, ())
-            if self._is_open(key) and (codes := tuple(t for t in tokens if t not in typed)):
-                return Edits(missing={key: codes})
-        return part if self._may_go(part) else Edits()
+    def _reading(self, reading: ColumnReading) -> ColumnReading:
+        """Only the type, unless its marks, bands and codes are those of the mined cells."""
+        key, edits = reading.name, self._dataset.edits
+        is_plain = self._is_mined(key) and key not in edits.recodes and key not in edits.missing
+        if is_plain and not ((reading.levels or reading.level_codes) and self._hidden(key)):
+            return reading
+        return ColumnReading(key, reading.type)
 
     def _may_go(self, part: Edits) -> bool:
         for step in part.steps:
@@ -229,8 +232,11 @@ class Disclosure:
         if key in dataset.edits.left_out:
             return False
         column = dataset.column(key)
-        is_mined = key in dataset.full.by_name and dataset.shown_name(key) in self.mined.by_name
-        return (is_mined and column.type != "text") or not self._is_identifier(column)
+        return (self._is_mined(key) and column.type != "text") or not self._is_identifier(column)
+
+    def _is_mined(self, key: str) -> bool:
+        dataset = self._dataset
+        return key in dataset.full.by_name and dataset.shown_name(key) in self.mined.by_name
 
     def _is_identifier(self, column: Column) -> bool:
         dataset, unit = self._dataset, self._dataset.design.unit

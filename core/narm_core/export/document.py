@@ -19,7 +19,8 @@ from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Rule, Side
 from narm_core.rules.text import rule_text
 from narm_core.table.replay import Treatment
-from narm_core.table.table import Table
+from narm_core.table.rereading import release_1_readings
+from narm_core.table.table import ColumnType, Table
 from narm_core.upgrading import FORMAT as FORMAT
 from narm_core.upgrading import Record, decoded
 
@@ -123,8 +124,14 @@ class _StoredRule(msgspec.Struct, rename={"antecedent": "if", "consequent": "the
         return Rule(antecedent, consequent, counts)
 
 
+class _StoredColumn(msgspec.Struct):
+    name: str
+    type: ColumnType
+
+
 class _StoredTable(msgspec.Struct):
     rows: int = 0
+    columns: list[_StoredColumn] = []
 
 
 class _StoredDocument(msgspec.Struct):
@@ -155,9 +162,11 @@ def read_models(path: Path) -> list[Model]:
 
 
 def read_treatment(path: Path) -> Treatment:
-    """How the table of a JSON export was read and prepared. Format 1 does not say."""
+    """How the table of a JSON export was read and prepared. Format 1 has only the types."""
     with _reading(path) as decode:
-        return decode(Treatment)
+        if (stored := decode(_StoredDocument)).format > 1:
+            return decode(Treatment)
+        return Treatment(columns=release_1_readings({c.name: c.type for c in stored.table.columns}))
 
 
 class _Decoder(Protocol):

@@ -86,6 +86,8 @@ def bare(column: Column, others: Collection[str]) -> Column:
         title=column.title,
         is_tick=column.is_tick,
         is_clock=column.is_clock,
+        duration=column.duration,
+        offsets=column.offsets,
         tied=tied,
     )
 
