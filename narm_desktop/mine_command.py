@@ -66,7 +66,7 @@ def _deliver(options: argparse.Namespace, run: Run, rules: list[Rule]) -> None:
     elif options.format == "json":
         output.print_json(run_document(run, rules))
     elif options.format == "csv":
-        output.print_csv(with_effects(rules_sheet(rules), answer, rules))
+        output.print_csv(with_effects(rules_sheet(rules, table=answer.table), answer, rules))
     else:
         _print_answer(answer, rules)
     suffix = options.output.suffix if options.output else f".{options.format}"
@@ -86,4 +86,8 @@ def _print_answer(answer: Answer, rules: list[Rule]) -> None:
     if answer.summary.giveaways:
         output.print_note("To search without such a column, add --leave-out COLUMN.")
     if rules:
-        output.print_sheet(terminal_sheet(answer, rules) if is_question else summary_sheet(rules))
+        output.print_sheet(
+            terminal_sheet(answer, rules)
+            if is_question
+            else summary_sheet(rules, table=answer.table)
+        )

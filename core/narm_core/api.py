@@ -29,7 +29,7 @@ from narm_core.mining import finish, mine_steps, prepare
 from narm_core.reading.frames import from_frame
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
-from narm_core.rules.text import rule_text
+from narm_core.rules.text import rule_text, times_of
 from narm_core.selection.cover import USUAL_SHARE, covering_rules, parse_aim
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import changed
@@ -61,7 +61,9 @@ class Rules(Sequence[Rule]):
 
     def __repr__(self) -> str:
         more = ["…"] if len(self) > _RULES_SHOWN else []
-        return "\n".join([counted(len(self), "rule"), *map(rule_text, self[:_RULES_SHOWN]), *more])
+        times = times_of(self.run.dataset.table)
+        lines = (rule_text(rule, times) for rule in self[:_RULES_SHOWN])
+        return "\n".join([counted(len(self), "rule"), *lines, *more])
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -95,7 +97,8 @@ class Rules(Sequence[Rule]):
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each rule, with the columns of the CSV export."""
-        return _frame(with_effects(rules_sheet(self._rules), answer_to(self.run), self._rules))
+        sheet = rules_sheet(self._rules, table=self.run.dataset.table)
+        return _frame(with_effects(sheet, answer_to(self.run), self._rules))
 
     @property
     def summary(self) -> str:
@@ -135,7 +138,8 @@ class Rules(Sequence[Rule]):
 
         It is treated as the first one was: the same types, missing codes, formulas and design.
         """
-        return _frame(applied_sheet(self._rules, [*retested(self._rules, self._treated(frame))]))
+        table = self._treated(frame)
+        return _frame(applied_sheet(self._rules, [*retested(self._rules, table)], table))
 
     def _treated(self, frame: pd.DataFrame, *, every_row: bool = False) -> Table:
         dataset = treated_like(Dataset("table", from_frame(frame)), self.run.dataset)

@@ -17,9 +17,9 @@ from narm_core.export.tabulating import Marks, measure_rows, table_sheet
 from narm_core.results import Run
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Rule, Side
-from narm_core.rules.text import rule_text
+from narm_core.rules.text import rule_text, times_of
+from narm_core.table.release_1 import release_1_treatment
 from narm_core.table.replay import Treatment
-from narm_core.table.rereading import release_1_readings
 from narm_core.table.table import ColumnType, Table
 from narm_core.upgrading import FORMAT as FORMAT
 from narm_core.upgrading import Record, decoded
@@ -39,7 +39,11 @@ def table_document(table: Table) -> Document:
 
 
 def run_document(run: Run, rules: Sequence[Rule], marks: Marks | None = None) -> Document:
-    result, answer, entries = run.result, answer_to(run), _rule_entries(rules, marks)
+    result, answer, entries = (
+        run.result,
+        answer_to(run),
+        _rule_entries(rules, times_of(run.dataset.table), marks),
+    )
     _add_effects(entries, rules, answer)
     return table_document(run.dataset.table) | {
         **msgspec.structs.asdict(Disclosure(run.dataset, run.scheme, rules).for_rules_file()),
@@ -65,7 +69,7 @@ def _add_effects(entries: list[Document], rules: Sequence[Rule], answer: Answer)
 
 
 def rules_document(table: Table, rules: Sequence[Rule]) -> Document:
-    return table_document(table) | {"rules": _rule_entries(rules)}
+    return table_document(table) | {"rules": _rule_entries(rules, times_of(table))}
 
 
 def rows_document(table: Table, rows: Table) -> Document:
@@ -75,17 +79,19 @@ def rows_document(table: Table, rows: Table) -> Document:
 
 
 def applied_document(table: Table, before: Sequence[Rule], after: Sequence[Rule]) -> Document:
-    entries = _rule_entries(after)
-    for entry, old in zip(entries, _rule_entries(before), strict=True):
+    entries = _rule_entries(after, times_of(table))
+    for entry, old in zip(entries, _rule_entries(before, None), strict=True):
         entry["before"] = {key: old[key] for key in ("counts", *MEASURES)}
     return table_document(table) | {"rules": entries}
 
 
-def _rule_entries(rules: Sequence[Rule], marks: Marks | None = None) -> list[Document]:
+def _rule_entries(
+    rules: Sequence[Rule], times: Table | None, marks: Marks | None = None
+) -> list[Document]:
     entries = []
     for rule, measures in zip(rules, measure_rows(rules), strict=True):
         entry: Document = {
-            "text": rule_text(rule),
+            "text": rule_text(rule, times),
             "if": _side_entry(rule.antecedent),
             "then": _side_entry(rule.consequent),
             "counts": dict(zip(_COUNT_KEYS, rule.counts, strict=False)),
@@ -97,7 +103,7 @@ def _rule_entries(rules: Sequence[Rule], marks: Marks | None = None) -> list[Doc
         if marks and rule.key in marks:
             entry |= msgspec.to_builtins(marks[rule.key])
         if rule.folded:
-            entry["folded"] = _rule_entries(rule.folded, marks)
+            entry["folded"] = _rule_entries(rule.folded, times, marks)
         entries.append(entry)
     return entries
 
@@ -166,7 +172,7 @@ def read_treatment(path: Path) -> Treatment:
     with _reading(path) as decode:
         if (stored := decode(_StoredDocument)).format > 1:
             return decode(Treatment)
-        return Treatment(columns=release_1_readings({c.name: c.type for c in stored.table.columns}))
+        return release_1_treatment({c.name: c.type for c in stored.table.columns})
 
 
 class _Decoder(Protocol):

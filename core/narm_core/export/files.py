@@ -85,7 +85,7 @@ def export_rules(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | Non
         with replacing(path) as stream:
             write_docx(stream, answer.question, report_sections(run, rules, marks or {}))
     else:
-        sheets = [with_effects(rules_sheet(rules, marks), answer, rules)]
+        sheets = [with_effects(rules_sheet(rules, marks, run.dataset.table), answer, rules)]
         if suffix == ".xlsx":
             mined = Disclosure(run.dataset, run.scheme, rules).mined
             about = [settings_sheet(run, len(rules)), columns_sheet(mined)]
