@@ -117,7 +117,9 @@ def finished(
 ) -> Column:
     """With its missing codes and its type, and with all that is needed to read it anew."""
     values, blanks = column, blanks_of(written, reading, options)
-    column = with_codes_missing(column, codes_of(written, reading, options))
+    column = with_codes_missing(
+        replace(column, reading=reading), codes_of(written, reading, options)
+    )
     if column.type != reading.type:
         column = converted(column, reading.type, options)
         if reading.levels:

@@ -128,8 +128,7 @@ class Cells:
         """With every number, date and time turned into the word that shows it."""
         if self.notation != "time":
             return self.spelled_out("date" if self.notation else "numeric")
-        times = self._column("numeric", self.distinct_numbers)
-        labels = tuple((time, times.format(time)) for time in times.values.tolist())
+        labels = self._column("numeric", self.distinct_numbers).time_labels
         return replace(replace(self, value_labels=labels).spelled_out(), value_labels=())
 
     def as_labels(self, column_type: ColumnType) -> Column:

@@ -47,6 +47,8 @@ class ColumnReading(Struct, frozen=True, omit_defaults=True):
     """The unit of times that are no times of day."""
     minutes_first: bool | None = None
     """Whether 5:30 is minutes and seconds."""
+    has_seconds: bool = False
+    """Whether times of day, as categories, all show their seconds."""
     rounded: bool = False
     """Whether hours have four decimals, as the bounds in rules of formats 1 and 2 expect."""
 

@@ -55,8 +55,7 @@ def _converted(column: Column, type: ColumnType, options: ReadOptions) -> Column
     cells = cells_of(column)
     if type in ("categorical", "ordinal", "text"):
         if column.is_time:
-            shown = tuple((time, column.format(time)) for time in column.distinct.tolist())
-            cells = replace(cells, value_labels=shown)
+            cells = replace(cells, value_labels=column.time_labels)
         cells = cells.spelled_out(column.type)
         if type == "ordinal" and column.type != "date":
             cells = cells.in_order(band_order(cells.words) or cells.words)

@@ -168,6 +168,14 @@ class Column:
             return format_time(round(seconds / step) * step, style)
         return brief_number(value, beside, digits) if self.type == "numeric" else self.format(value)
 
+    @property
+    def time_labels(self) -> tuple[tuple[float, str], ...]:
+        """Its different times as categories. If one time of day has seconds, all show them."""
+        is_known = self.reading is not None and self.reading.has_seconds
+        is_long = self.is_clock and (is_known or not self._has_whole_minutes)
+        texts = ((time, self.format(time)) for time in self.distinct.tolist())
+        return tuple((t, w + ":00" if is_long and w.count(":") < 2 else w) for t, w in texts)
+
     @cached_property
     def _has_whole_minutes(self) -> bool:
         return not (

@@ -197,7 +197,7 @@ def test_free_text_and_row_counters_are_not_mined():
     assert read("17,1.5 / 4,2.5 / 9,3.5").table.columns[0].type == "numeric"
 
 
-@pytest.mark.parametrize("unit", [" kg", "°C", " mg/dL", "m²"])
+@pytest.mark.parametrize("unit", [" kg", "°C", " F", " mg/dL", "m²"])
 def test_measurements_in_one_unit_are_numbers(unit):
     words = [f"{n}.5{unit}" for n in range(30)]
     assert one_column([*words, "NA"]).values[:2].tolist() == [0.5, 1.5]

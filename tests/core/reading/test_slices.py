@@ -125,6 +125,7 @@ LABELS = {
 TIMED = {
     "seen": ("date", lambda r: float(13_900_000_000 + 86_400 * r.integers(900))),
     "at": ("numeric", lambda r: float(60 * r.integers(1440))),
+    "shift": ("categorical", _one_of(21_600.0, 50_400.0, 79_230.0)),
     "lap": ("numeric", lambda r: 52 + int(r.integers(99)) / 100),
 }
 
@@ -142,7 +143,7 @@ def write_sheet(path, frame):
 
 
 def write_sav(path, frame):
-    formats = {"seen": "DATE11", "at": "TIME8", "lap": "TIME11.2"}
+    formats = {"seen": "DATE11", "at": "TIME8", "shift": "TIME8", "lap": "TIME11.2"}
     pyreadstat.write_sav(frame, path, variable_value_labels=LABELS, variable_format=formats)
 
 

@@ -17,7 +17,7 @@ from narm_core.table import words as spelling
 from narm_core.table.bands import band_order
 from narm_core.table.cell_reading import codes_of, finished, values_of
 from narm_core.table.cells import Cells
-from narm_core.table.column_reading import ColumnReading
+from narm_core.table.column_reading import ColumnReading, ColumnType
 from narm_core.table.dates import has_short_year, order_question
 from narm_core.table.guessing.codes import find_codes
 from narm_core.table.guessing.guess import FEW_VALUES, Guess, guess_at, letters_are_flags
@@ -245,7 +245,9 @@ class _Typist:
         reading = ColumnReading(cells.name, "numeric", "time", duration=cells.duration)
         if cells.notation:
             is_few = cells.is_clock and len(cells.distinct_numbers) <= FEW_VALUES and not is_old
-            reading = structs.replace(reading, type="categorical" if is_few else "numeric")
+            has_seconds = cells.is_clock and not _are_whole(cells.distinct_numbers * 60)
+            type: ColumnType = "categorical" if is_few else "numeric"
+            reading = structs.replace(reading, type=type, has_seconds=has_seconds)
             return structs.replace(
                 reading,
                 rounded=is_old and cells.is_clock and _are_whole(cells.distinct_numbers * HOUR),
@@ -262,6 +264,7 @@ class _Typist:
         return structs.replace(
             reading,
             duration=None if is_clock else "hours",
+            has_seconds=is_clock and not _are_whole(guess.times.seconds(False) / 60),
             minutes_first=minutes if guess.times.short_example else None,
             unit="s" if guess.times.has_bare_seconds else "",
             rounded=is_old and not minutes and _are_whole(guess.times.seconds(False)),
@@ -390,8 +393,8 @@ class _Typist:
         )
 
 
-def _are_whole(seconds: Floats) -> bool:
-    return not (seconds.round(3) % 1 > 0).any()
+def _are_whole(numbers: Floats) -> bool:
+    return not (numbers.round(3) % 1 > 0).any()
 
 
 def _mark_by_size(word: str, cells: Cells) -> str:
