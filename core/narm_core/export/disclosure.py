@@ -173,6 +173,7 @@ class Disclosure:
                 for name, other in whole.looked_up.items()
             },
             checksum=whole.checksum,
+            prepared={key: crc for key, crc in whole.prepared.items() if self._is_mined(key)},
             withheld=self._withheld(withheld, "rules file"),
         )
 

@@ -124,6 +124,7 @@ def _dataset(record: records.DatasetRecord, source: Table, earlier: list[Dataset
         record.credit,
         record.notes,
         tuple(earlier[number] for number in record.others),
+        record.rows_aside,
     )
     # Applies the edits now, so that any that do not fit the table are found.
     _ = dataset.table

@@ -34,6 +34,7 @@ class DatasetRecord(Struct):
     notes: tuple[str, ...]
     others: tuple[Index, ...] = ()
     """Earlier datasets, which its recipe stacks or looks columns up in."""
+    rows_aside: tuple[Index, ...] = ()
 
 
 class RunRecord(Struct):

@@ -11,6 +11,7 @@ from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.items import ItemColumn
 from narm_core.table.options import Edits
+from narm_core.table.table import Table
 from narm_core.templates.scheme import Scheme
 
 
@@ -140,6 +141,14 @@ def joined_marks(one: Mark, other: Mark) -> Mark:
 
 
 def first_settings(dataset: Dataset) -> Settings:
-    """Apriori for baskets, and Auto for any other table."""
-    is_baskets = any(isinstance(column, ItemColumn) for column in dataset.full.columns)
-    return Settings("apriori") if is_baskets else Settings()
+    """Apriori for baskets, and Auto for any other table.
+
+    A file of baskets gets the textbook's whole list. Grouped till lines get a short one.
+    """
+
+    def has_items(table: Table) -> bool:
+        return any(isinstance(column, ItemColumn) for column in table.columns)
+
+    if not has_items(dataset.full):
+        return Settings()
+    return Settings("apriori", fold=not has_items(dataset.source))

@@ -83,6 +83,7 @@ def _dataset_record(
         credit=dataset.credit,
         notes=dataset.notes,
         others=tuple(datasets[other] for other in dataset.others),
+        rows_aside=dataset.rows_aside,
     )
 
 

@@ -11,7 +11,7 @@ import narm_core
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.exporting import COMPARISON_SUFFIXES, export_comparison
 from narm_core.compare.plan import Plan, Subject
-from narm_core.export.disclosure import _FIELDS, _ONLY_NAMES, conditions_in
+from narm_core.export.disclosure import _FIELDS, _ONLY_NAMES, Disclosure, conditions_in
 from narm_core.export.files import RULE_SUFFIXES, export_notes, export_rules, export_table
 from narm_core.project.left_out import left_out
 from narm_core.project.profile import profile_of, write_profile
@@ -21,6 +21,7 @@ from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
 from narm_core.results import Mark
 from narm_core.table.options import Edits
+from narm_core.table.replay import treatment_of
 from narm_desktop.cli import main
 from tests.markers import markers_in, planted
 
@@ -66,6 +67,14 @@ def test_no_marker_leaves_in_any_kind_of_output(seed, tmp_path):
     needed |= {"LEVEL"} if "grade" in used and run.dataset.edits.orders else set()
     assert found("rules.json", export_rules, run, rules, marks) == needed
     assert bool(needed) == any("holds values" in n for n in export_notes(".json", run, rules))
+
+
+def test_a_rules_file_lacks_nothing_where_nothing_is_hidden():
+    frame = pd.DataFrame(
+        {"x": np.arange(60) % 7, "y": np.arange(60) % 7 > 3, "z": np.arange(60) % 4}
+    )
+    run = narm_core.mine(frame, type="z=categorical", compute="w=[x] * 2", filter="x=1..").run
+    assert Disclosure(run.dataset, run.scheme).for_rules_file() == treatment_of(run.dataset)
 
 
 def test_each_field_of_a_recipe_is_known_to_hold_values_or_names():

@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 import zipfile
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import msgspec
@@ -205,3 +205,11 @@ def test_only_a_table_that_can_be_opened_again_holds_no_work():
     assert not Study(Dataset("file", table, path="file.csv")).holds_work
     assert Study(Dataset("pasted", table)).holds_work
     assert rich_project("survey.csv").studies[1].holds_work
+
+
+def test_the_rows_that_were_set_aside_on_reading_are_kept(tmp_path):
+    project = rich_project()
+    study = project.studies[0]
+    study = replace(study, dataset=replace(study.dataset, rows_aside=(2, 5)))
+    write_project(tmp_path / "p.narm", project.with_study(study))
+    assert read_project(tmp_path / "p.narm").studies[0].dataset.rows_aside == (2, 5)
