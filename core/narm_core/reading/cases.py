@@ -45,7 +45,8 @@ def table_of_cases(
     more: dict[int, Reason] = dict.fromkeys(
         found.hidden_rows if options.skip_hidden else (), "hidden"
     )
-    doubtful = set(np.flatnonzero(np.isin(found.file_rows, found.odd_rows)).tolist())
+    doubtful = {r for r in np.searchsorted(found.file_rows, found.odd_rows).tolist() if r < rows}
+    doubtful = {row for row in doubtful if found.file_rows[row] in found.odd_rows}
     if found.format in (TEXT, WORKBOOK):
         summaries = find_summaries(table, at_the_end=options.skip_last != 0)
         guessed = dict.fromkeys(_headings(table), "heading") | summaries.rows

@@ -30,6 +30,7 @@ _LIKELY = 0.005
 _COMMON = 0.05
 _MOST_AT_THE_END = 10
 _MOST_COLUMNS, _MOST_LABEL_COLUMNS = 24, 4
+_COLUMNS_OF_LONG_GROUPS = 3
 _MOST_PLACES = 4
 _MOST_LEVELS = 8
 _GROUPS_COMPARED = 12
@@ -69,9 +70,10 @@ def find_summaries(table: Table, at_the_end: bool = True) -> Summaries:
         found, rows = {table.rows - 1: "total"}, rows.without([table.rows - 1])
     if not rows.numbers or len(rows.left) < 3:
         return Summaries(found)
+    if table.rows > _LONG_TABLE and not _Rows(table.take(np.arange(_LONGEST_CHAIN))).of_groups():
+        rows.most_groups = 3 * table.rows // _LONGEST_CHAIN
     for _ in range(_MOST_LEVELS):
-        # A pivot table has each subtotal above its group.
-        of_groups = rows.group_summaries() or rows.upside_down().group_summaries()
+        of_groups = rows.of_groups()
         if not of_groups:
             break
         found |= of_groups
@@ -109,14 +111,13 @@ class _Rows:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.left: Ints = np.arange(table.rows)
+        self.most_groups = table.rows
+        """Short groups show among the first rows, which spares a long table most of the search."""
         self.breakdowns: dict[int, list[int]] = {}
         """For a total, the rows that add up to it a second time, beside more rows that do."""
 
     def without(self, rows: Sequence[int]) -> "_Rows":
         return self._of(np.setdiff1d(self.left, rows, assume_unique=True)) if rows else self
-
-    def upside_down(self) -> "_Rows":
-        return self._of(self.left[::-1])
 
     def _of(self, left: Ints) -> "_Rows":
         """It shares what was worked out about the columns."""
@@ -254,10 +255,16 @@ class _Rows:
         same = sum((values[cases] == values[row]).astype(np.int64) for values in self.numbers)
         return bool(2 * np.max(same) > len(self.numbers))
 
-    def group_summaries(self) -> dict[int, Kind]:
+    def of_groups(self) -> dict[int, Kind]:
+        """A pivot table has each subtotal above its group."""
+        return self._below_groups() or self._of(self.left[::-1])._below_groups()
+
+    def _below_groups(self) -> dict[int, Kind]:
         """Rows of one kind that each sum up the rows since the one before."""
-        for places in self._candidates():
+        for places in (places for places in self._candidates() if len(places) > 1):
             varied = self._without_cycles(places)
+            if self.most_groups < self.table.rows:
+                varied.numbers = varied.numbers[-_COLUMNS_OF_LONG_GROUPS:]
             if rows := self._summing_up(places, varied._subtotal_chance):
                 return dict.fromkeys(rows, "total")
             for statistic in _STATISTICS.values():
@@ -270,7 +277,7 @@ class _Rows:
         groups = [self.left[a + 1 : b + 1] for a, b in pairwise(places[:_GROUPS_COMPARED])]
 
         def is_cycle(values: Floats) -> bool:
-            seen = Counter(values[group].tobytes() for group in groups)
+            seen = Counter(values[group[:_LONGEST_CHAIN]].tobytes() for group in groups)
             return 2 * max(seen.values(), default=0) > max(2, len(groups))
 
         other = self._of(self.left)
@@ -307,6 +314,8 @@ class _Rows:
         yield self._running_sums()
 
     def _places(self, chosen: Mask) -> Ints:
+        if not 2 <= np.count_nonzero(chosen) <= self.most_groups:
+            return self.left[:0]
         if len(self.left) < self.table.rows:
             return np.flatnonzero(chosen[self.left])
         return np.flatnonzero(chosen[::-1] if self.left[0] else chosen)

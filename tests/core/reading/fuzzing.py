@@ -1,19 +1,24 @@
 """Seeded, mangled inputs for the parsers that this project wrote."""
 
 import base64
+import gzip
+import json
 import random
 import re
 import warnings
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
+from itertools import zip_longest
 from pathlib import Path
 from zipfile import ZipFile
 
 import xlsxwriter
+from msgspec import structs
 
 from narm_core.errors import InputError
-from narm_core.reading.opening import open_dataset
+from narm_core.reading.opening import read_dataset
+from narm_core.reading.readers.request import Request
 from narm_core.table.conversion import converted
 from narm_core.table.options import ReadOptions
 from narm_core.table.table import COLUMN_TYPES
@@ -30,7 +35,7 @@ WORDS = [
 SIGNS = [*'"""\'\\,,;\t|\n\n\r {}%@#<>/=-.:\0', '""', "\r\n", "sep=", "@data", "@attribute "]
 
 
-def _rows(rng):
+def _rows(rng, several=False):
     kinds = [rng.sample(WORDS, rng.choice([1, 2, 5, 20])) for _ in range(rng.randint(1, 6))]
     shapes = [
         rng.choice(["", "", "{}", "{}.5", "{}:30", "{}-9", "1/{}/20", "1/2/{}"]) for _ in kinds
@@ -44,7 +49,14 @@ def _rows(rng):
     rows = [list(map(cell, kinds, shapes)) for _ in range(rng.choice([1, 3, 8, 40]))]
     if rng.random() < 0.2:
         rows = [rng.sample(WORDS[:6], rng.randint(0, 5)) for _ in rows]
-    return [[f"c{n}" for n in range(len(kinds))], *rows]
+    rows = [[f"c{rng.randrange(9)}{n}" for n in range(len(kinds))], *rows]
+    if rng.random() < 0.2:
+        other = [[str(rng.randrange(99)) for _ in range(3)] for _ in range(rng.choice([2, 9]))]
+        other.insert(0, ["u", "v", "w"])
+        pairs = zip_longest(rows, other, fillvalue=[])
+        beside = [[*left, *[""] * (len(kinds) + 1 - len(left)), *right] for left, right in pairs]
+        return rng.choice([[*rows, [], *other], [*other, [], *rows], beside]) if several else rows
+    return rows
 
 
 def _mutated(rng, data):
@@ -58,7 +70,7 @@ def _mutated(rng, data):
 
 def _delimited(rng):
     separator, quote = rng.choice(",;\t|~"), rng.choice(["", '"', '"', "'"])
-    lines = (separator.join(quote + cell + quote for cell in row) for row in _rows(rng))
+    lines = (separator.join(quote + cell + quote for cell in row) for row in _rows(rng, True))
     return _mutated(rng, rng.choice(["\n", "\r\n", "\r"]).join(lines).encode())
 
 
@@ -98,10 +110,12 @@ def _sheets(rng):
     stream = BytesIO(_example("table.ods") if rng.random() < 0.3 else b"")
     if not stream.getvalue():
         with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
-            style = book.add_format({"num_format": rng.choice(["0%", "yyyy", "[h]:mm", "0"])})
+            style = book.add_format(
+                {"num_format": rng.choice(["0%", "yyyy", "[h]:mm", "0", "000-0"])}
+            )
             for _ in range(rng.randint(1, 2)):
                 sheet = book.add_worksheet()
-                for at, row in enumerate(_rows(rng)):
+                for at, row in enumerate(_rows(rng, True)):
                     numbers = [float(c) if re.fullmatch(r"[0-9.]+", c) else c for c in row]
                     sheet.write_row(at, 1, numbers, style)
                 sheet.set_row(2, options={"hidden": True})
@@ -113,6 +127,7 @@ def _sheets(rng):
         )
         for name in old.namelist():
             content = old.read(name)
+            content = re.sub(rb' r="[A-Z]\d+"', b"", content) if rng.random() < 0.1 else content
             new.writestr(name, _mutated(rng, content) if name == chosen else content)
     return changed.getvalue()
 
@@ -144,7 +159,40 @@ def _parquet(rng):
     return scratched(data, rng.choice([0, len(data) - 8 - int.from_bytes(data[-8:-4], "little")]))
 
 
+def _json(rng):
+    names, *rows = _rows(rng)
+    inner = [None, True, 1e400, 10**400, [], [1, [2]], {"a": {}}, {"a": {"b": 1}}, "\ud800"]
+    rows = [[rng.choice([cell] * 9 + inner) for cell in row] for row in rows]
+    records = [dict(zip(names, row, strict=False)) for row in rows]
+    columns = {name: [record.get(name) for record in records] for name in names}
+    whole = [records, [names, *rows], columns, {"a": records, "columns": names, "data": rows}]
+    text = rng.choice([*map(json.dumps, whole), "\n".join(map(json.dumps, records))])
+    return _mutated(rng, text.encode())
+
+
+def _archive(rng):
+    stream = BytesIO()
+    with ZipFile(stream, "w") as archive:
+        for number in range(rng.randint(0, 3)):
+            name = rng.choice(["a.csv", "../b.txt", "c/", "d.cpg", "..", "e:*.json", "é" * 300])
+            archive.writestr(f"{number or ''}{name}", rng.choice([_delimited, _json])(rng))
+    data = rng.choice([stream.getvalue(), gzip.compress(_delimited(rng), mtime=0)])
+    return _mutated(rng, data) if rng.random() < 0.3 else data
+
+
+def _range(rng):
+    def corner():
+        column = rng.choice(["", "A", "A", "B", "C", "F", "ZZZZ"])
+        return column + rng.choice(["", "1", "1", "2", "3", "9", "40", "999999999"])
+
+    text = rng.choice([corner(), *[f"{corner()}:{corner()}"] * 3])
+    return _mutated(rng, text.encode()).decode(errors="replace") if rng.random() < 0.1 else text
+
+
 PARSERS = {
+    "json": _json,
+    "archive": _archive,
+    "range": lambda rng: rng.choice([_delimited, _delimited, _spaced, _sheets])(rng),
     "delimited": _delimited,
     "spaced": _spaced,
     "arff": _arff,
@@ -165,9 +213,16 @@ def outcome(parser, seed, path):
         baskets=rng.choice([None] * 9 + [True]),
         skip_hidden=rng.random() < 0.5,
     )
+    if parser == "range":
+        options = structs.replace(
+            options,
+            range=_range(rng) if rng.random() < 0.9 else None,
+            heading_rows=rng.choice([None, None, 0, 1, 3, 99]),
+            skip_last=rng.choice([None] * 5 + [0, 2]),
+        )
     with warnings.catch_warnings(action="error", category=RuntimeWarning):
         try:
-            dataset = open_dataset(path, options)
+            dataset = read_dataset(Request(path, options, shows_cells=True))
             assert dataset.table.rows and isinstance(dataset.notices, tuple)
             for column in dataset.table.columns[:20]:
                 assert len(column.values) == dataset.table.rows

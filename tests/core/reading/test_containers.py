@@ -105,6 +105,11 @@ def test_ways_to_write_json(text):
     assert contents(read(text.encode()).table) == CLEAN
 
 
+def test_half_an_emoji_in_json_is_replaced():
+    table = read(rb'[{"a": "x\ud83d"}, {"a": "\ud83d\ude00"}, {"a": "\\ud83d"}]').table
+    assert cells(table.column("a")) == ["x\ufffd", "😀", r"\ud83d"]
+
+
 def test_inner_records_lists_and_long_integers_of_json():
     text = '{"id": 12345678901234567891, "at": {"town": "Ulm"}, "tags": ["a", "b"]}\n{"id": 5}'
     table = read(text.encode()).table

@@ -346,3 +346,15 @@ def test_among_padded_rows_an_inch_mark_is_text_and_an_open_quote_is_refused():
     assert read(f'{rows}7,5" nail\n'.encode()).table.columns[1].cell(20) == '5" nail'
     with pytest.raises(InputError, match="line 22 that is never closed"):
         read(f'{rows}7,"long na'.encode())
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", "|", ","])
+def test_one_row_with_spaces_in_its_cells_is_split_at_its_separator(separator):
+    rows = [[*"abcdefg"], [45.6, "", "56 kg", "case 674627", 5, "2024-01-05 10:30", 7]]
+    table = read(text_of(rows, separator).encode()).table
+    assert (list(table.by_name), table.column("g").cell(0)) == (rows[0], "7")
+
+
+def test_one_tab_among_aligned_numbers_is_no_separator():
+    text = "".join(f'{n}.5   {n + 4}   {n * n}\t"car {n}"\n' for n in range(9))
+    assert len(read(text.encode()).table.columns) == 4

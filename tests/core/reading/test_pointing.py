@@ -1,6 +1,7 @@
 """A range, marked heading rows, second tables and rows that may be no cases."""
 
 import re
+from unittest.mock import patch
 
 import numpy as np
 import openpyxl
@@ -12,7 +13,7 @@ from narm_core.errors import InputError
 from narm_core.reading.opening import read_dataset
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.separators import all_rows
-from narm_core.reading.readers.text_grid import row_starts, text_grid
+from narm_core.reading.readers.text_grid import find_lines, row_starts, text_grid
 from narm_core.table.cell_range import CellRange, parse_range, without_last_row
 from narm_core.table.column_reading import ColumnReading
 from narm_core.table.options import ReadOptions
@@ -79,7 +80,9 @@ def test_another_file_is_read_to_its_end():
 @settings(max_examples=300, deadline=None, derandomize=True)
 def test_rows_are_found_where_the_csv_module_finds_them(text):
     data = re.sub(r'(?<=[^,\r\n])"', "", text).replace('"', '"q\n""r"').encode()
-    grid, rows = text_grid(data, ",", row_starts(data, ",")), list(all_rows(data, ","))
+    with patch("narm_core.reading.readers.text_grid._BLOCK_BYTES", 7):
+        starts = row_starts(data, ",", find_lines(data))
+    grid, rows = text_grid(data, ",", starts), list(all_rows(data, ","))
     assert [grid.rows(n, n + 1)[0] for n in range(grid.bottom)] == rows
     assert grid.gaps.tolist() == [n for n, row in enumerate(rows) if not any(row)]
 

@@ -4,7 +4,6 @@ Columns of plain numbers are parsed on the way, which is what makes large files 
 turns out to hold anything else further down is read again as text.
 """
 
-import os
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,24 +11,25 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 from pandas.errors import ParserError
 
 from narm_core.reading.collecting import joined
 from narm_core.reading.column_types import distinct_names
 from narm_core.reading.guessing import may_be_codes
 from narm_core.reading.readers.lines import Body, checked_widths, cut_to_columns
-from narm_core.reading.readers.pieces import LongRow, Parser
+from narm_core.reading.readers.pieces import LongRow, Parser, Piece
 from narm_core.reading.readers.profile import cell_at, reach
 from narm_core.reading.readers.request import Request
+from narm_core.reading.readers.text_grid import THREADS
 from narm_core.table.cells import Cells
 from narm_core.table.formatting import format_number
-from narm_core.table.limits import check_size
+from narm_core.table.limits import MAX_CELLS, check_size
 from narm_core.table.numerals import PLAIN, Numerals
 from narm_core.table.words import USUALLY_MISSING
 
-_PIECE_BYTES = 1 << 22
-_SMALL_BYTES = 1 << 18
-_THREADS = min(os.cpu_count() or 1, 8)
+_PIECE_BYTES = 1 << 24
+_SMALL_BYTES, _FEW_WORDS = 1 << 18, 30
 _MOST_PADDING = 2
 """pandas pads every row to the longest. Past so many times the columns, we cut the rows first."""
 _LEADING_ZERO = re.compile(r"0\d+")
@@ -70,8 +70,8 @@ def _columns(request: Request, body: Body, width: int, cuts: Sequence[int]) -> l
 def _cuts(body: Body) -> list[int]:
     """The starts of lines some megabytes apart, and the end. Each thread gets as much to read."""
     cuts, length = [body.start], body.end - body.start
-    rounds = length // (_PIECE_BYTES * _THREADS) + 1
-    step = length // (rounds * _THREADS) if length > _PIECE_BYTES else length
+    rounds = length // (_PIECE_BYTES * THREADS) + 1
+    step = length // (rounds * THREADS) if length > _PIECE_BYTES else length
     while cuts[-1] < body.end:
         cuts.append(body.data.find(b"\n", cuts[-1] + step, body.end) + 1 or body.end)
     return cuts
@@ -107,7 +107,8 @@ def _plain_columns(request: Request, body: Body) -> tuple[str, dict[int, list[st
         if len(gaps) > 1 or gaps.intersection(options.not_missing):
             return False
         typed = (word.replace(mark, ".") for word in words)
-        if is_small and any(format_number(float(word)) != word for word in typed):
+        may_be_labels = is_small or len(words) <= _FEW_WORDS
+        if may_be_labels and any(format_number(float(word)) != word for word in typed):
             return False
         is_code = any(map(_LEADING_ZERO.fullmatch, words)) or may_be_codes(words)
         return bool(words and not is_code and (is_settled or not sample.doubtful))
@@ -120,27 +121,43 @@ def _read(request: Request, body: Body, parser: Parser, cuts: Sequence[int]) -> 
     """None for a column that was taken for plain numbers and may not be."""
     rows: list[int] = []
 
-    def parse(span: tuple[int, int]) -> list[list[Cells | None]]:
+    def parse(span: tuple[int, int]) -> list[tuple[int, list[Cells | None]]]:
         parts = []
-        for length, part in parser.parts(body.data[slice(*span)]):
+        for length, part in parser.parts(Piece(body.data, *span)):
             rows.append(length)
             check_size(sum(rows), len(body.names))
             request.check_stop()
-            parts.append(part)
+            parts.append((length, part))
         return parts
 
+    def gather(cells: Cells | None, column: int, at: int) -> None:
+        """Numbers go straight to their place, so that the next piece can reuse their memory."""
+        if cells and column in numbers:
+            if at + len(cells.codes) > len(numbers[column]):
+                numbers[column] = np.resize(numbers[column], 2 * (at + len(cells.codes)))
+            numbers[column][at : at + len(cells.codes)] = cells.numbers
+            cells = replace(cells, numbers=None)
+        by_column[column].append(cells)
+
     def join(column: int) -> Cells | None:
-        sound = list(filter(None, by_column[column]))
-        is_whole = len(sound) == len(by_column[column])
-        by_column[column].clear()
-        return replace(joined(sound), spellings=parser.plain.get(column, ())) if is_whole else None
+        parts, by_column[column] = by_column[column], []
+        if not all(parts):
+            return None
+        cells = joined(list(filter(None, parts)))
+        if column not in numbers:
+            return cells
+        return replace(cells, numbers=numbers[column][:done], spellings=parser.plain[column])
 
     by_column: list[list[Cells | None]] = [[] for _ in body.names]
-    with ThreadPoolExecutor(_THREADS, "narm-read") as pool:
+    room = min(body.rows, MAX_CELLS // len(body.names))
+    numbers, done = {column: np.empty(room) for column in parser.plain}, 0
+    with ThreadPoolExecutor(THREADS, "narm-read") as pool:
         try:
             for end, parts in zip(cuts[1:], pool.map(parse, pairwise(cuts)), strict=True):
-                for column, pieces in enumerate(by_column):
-                    pieces.extend(part[column] for part in parts)
+                for length, part in parts:
+                    for column, cells in enumerate(part):
+                        gather(cells, column, done)
+                    done += length
                 request.progress(end / body.end)
             return list(pool.map(join, range(len(by_column))))
         finally:

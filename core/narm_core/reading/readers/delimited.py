@@ -7,13 +7,14 @@ from functools import partial
 
 import numpy as np
 
+from narm_core.arrays import Ints
 from narm_core.errors import InputError
 from narm_core.reading.readers.baskets import read_basket_text, read_baskets, wants_baskets
 from narm_core.reading.readers.body import read_body
 from narm_core.reading.readers.decoding import decoded
 from narm_core.reading.readers.grid import HEAD_ROWS
 from narm_core.reading.readers.header import find_header
-from narm_core.reading.readers.layout import chosen_cells, find_table, may_be_baskets
+from narm_core.reading.readers.layout import Place, chosen_cells, find_table, may_be_baskets
 from narm_core.reading.readers.lines import Body, cut_to_columns
 from narm_core.reading.readers.profile import Profile, Row, filled, is_value, reach
 from narm_core.reading.readers.quotes import with_sound_quotes, with_usual_quotes
@@ -21,7 +22,7 @@ from narm_core.reading.readers.request import Found, Request
 from narm_core.reading.readers.rows import named
 from narm_core.reading.readers.separators import NO_SEPARATOR, find_separator, first_rows
 from narm_core.reading.readers.spaced import with_tabs
-from narm_core.reading.readers.text_grid import row_starts, rows_of_only, text_grid
+from narm_core.reading.readers.text_grid import find_lines, row_starts, rows_of_only, text_grid
 from narm_core.table import limits
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
@@ -52,14 +53,21 @@ def read_delimited(request: Request) -> list[Cells]:
         return baskets
     if separator == " ":
         separator, data = "\t", with_tabs(data)
-    data = with_sound_quotes(request, data, separator)
-    starts = row_starts(data, separator)
+    lines = find_lines(data)
+    if (sound := with_sound_quotes(request, data, separator, lines.are_rows)) is not data:
+        data, lines = sound, find_lines(sound)
+    starts = row_starts(data, separator, lines)
     grid = text_grid(data, separator, starts)
     if options.baskets:
         cells = chosen_cells(request, grid)
         return read_baskets(request, cells.head(), cells.all_rows())
-    place = find_table(request, grid)
-    rows = place.body
+    return _read_place(request, data, separator, starts, find_table(request, grid))
+
+
+def _read_place(
+    request: Request, data: bytes, separator: str, starts: Ints, place: Place
+) -> list[Cells]:
+    rows, options = place.body, request.options
     start = int(starts[rows.top])
     if 0 in place.profile.value_columns and data.find(b"#", start) >= 0 > data.find(b'"', start):
         data = data[:start] + _without_comments(request, data[start : starts[rows.bottom]])
@@ -74,7 +82,15 @@ def read_delimited(request: Request) -> list[Cells]:
         names = _names_of_all(request, names, sample, not is_quoted or data.startswith(b'"', start))
     # Without a header, the longest row decides; with one, a longer row is a fault in the file.
     blanks = [""] * max(1, *map(len, sample))
-    body = Body(data, start, int(starts[rows.bottom]), separator, names or blanks, sample)
+    body = Body(
+        data,
+        start,
+        int(starts[rows.bottom]),
+        separator,
+        names or blanks,
+        sample,
+        rows.bottom - rows.top,
+    )
     if rows.left or rows.right is not None:
         body = replace(body, names=[*names, *blanks[len(names) :]])
         body = cut_to_columns(request, body, rows.left)
@@ -83,8 +99,10 @@ def read_delimited(request: Request) -> list[Cells]:
     if len(columns[0].codes) < len(numbers):
         spaces = b" \t".replace(separator.encode(), b"")
         numbers = np.setdiff1d(numbers, rows_of_only(spaces, data, starts), assume_unique=True)
+    if len(columns[0].codes) != len(numbers):
+        numbers = np.resize(numbers, len(columns[0].codes))  # pandas ends some odd rows elsewhere
     place = replace(place, header=replace(place.header, names=names))
-    return named(request, columns, place, np.resize(numbers, len(columns[0].codes)))
+    return named(request, columns, place, numbers)
 
 
 def _baskets(request: Request, data: bytes, found: str, chosen: str | None) -> list[Cells] | None:
@@ -100,7 +118,7 @@ def _baskets(request: Request, data: bytes, found: str, chosen: str | None) -> l
         top = first_rows(head, separator, HEAD_ROWS + (request.options.header_row or 0))
         if wants_baskets(request, top):
             request.found.separator, request.found.excerpt = separator, dict(enumerate(top))
-            data = with_sound_quotes(request, data, separator)
+            data = with_sound_quotes(request, data, separator, find_lines(data).are_rows)
             return read_basket_text(request, top, data, separator)
     return None
 

@@ -23,6 +23,8 @@ class Body:
     names: Row
     """One for each cell that a row may have."""
     sample: Sequence[Row]
+    rows: int
+    """With the empty ones."""
 
 
 def _rows(request: Request, body: Body) -> Iterator[tuple[int, list[str]]]:

@@ -1,10 +1,11 @@
 """One stretch of a delimited file's rows, parsed by pandas. Stretches are read side by side."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from io import BytesIO
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -16,13 +17,30 @@ from narm_core.table.cells import Cells, no_codes
 from narm_core.table.numerals import LARGEST_EXACT_INTEGER
 from narm_core.table.words import USUALLY_MISSING
 
-_CELLS_AT_A_TIME = 1_000_000
-_SCANNED_BYTES = 1 << 19
+_CELLS_AT_A_TIME = 400_000
+_SCANNED_BYTES = 100_000
 _LONGEST_CODE = 20
 
 
 class LongRow(Exception):
     """A row has more cells than the table has columns."""
+
+
+class Piece:
+    """Some rows of a file, as a stream that copies no more of them than is asked for."""
+
+    def __init__(self, data: bytes, start: int, end: int) -> None:
+        self.view, self._at = memoryview(data)[start:end], 0
+        has_quotes = data.find(b'"', start, end) >= 0 and data.find(b" ", start, end) >= 0
+        self.has_spaced_quotes = has_quotes and data.find(b' "', start, end) >= 0
+
+    def read(self, size: int) -> bytes:
+        self._at += size
+        return self.view[self._at - size : self._at].tobytes()
+
+    def __iter__(self) -> Iterator[bytes]:
+        """pandas takes nothing without this for a file."""
+        return iter(partial(self.read, _SCANNED_BYTES), b"")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,16 +53,18 @@ class Parser:
     plain: Mapping[int, Sequence[str]]
     """The columns that are expected to hold plain numbers, each with a sample of its words."""
 
-    def parts(self, piece: bytes) -> Iterator[tuple[int, list[Cells | None]]]:
+    def parts(self, piece: Piece) -> Iterator[tuple[int, list[Cells | None]]]:
         """Some rows at a time: their number, and their columns.
 
         None stands for a plain column in which parsing may have hidden how a cell was typed.
         """
         # pandas cuts the first row short, where it refuses any other that is too long.
-        first = next((row for row in all_rows(piece, self.separator) if row[1:] or any(row)), [])
+        first = next(
+            (row for row in all_rows(piece.view, self.separator) if row[1:] or any(row)), []
+        )
         if len(first) > self.width + 1:
             raise LongRow
-        hides_zeros = bool(self._whole) and _has_leading_zeros(piece, self.separator)
+        hides_zeros = bool(self._whole) and _has_leading_zeros(piece.view, self.separator)
         for chunk in self._chunks(piece):
             arrays = [np.asarray(series) for _, series in chunk.items()]
             if any(map(_holds_anything, arrays[self.columns :])):
@@ -69,13 +89,13 @@ class Parser:
             for column, words in self.plain.items()
         }
 
-    def _chunks(self, piece: bytes) -> Iterator[pd.DataFrame]:
+    def _chunks(self, piece: Piece) -> Iterator[pd.DataFrame]:
         # The spare column shows a row that is too long, which pandas does not always report.
         columns = range(self.width + 1)
         gaps: dict[Any, list[str]] = {column: [""] for column in columns}
         gaps |= {column: [gap, f" {gap}"] for column, gap in self._gaps.items()}
-        return pd.read_csv(
-            BytesIO(piece),
+        reader = pd.read_csv(
+            cast(Any, piece),
             sep=self.separator,
             header=None,
             names=columns,
@@ -85,10 +105,14 @@ class Parser:
             na_values=gaps,
             decimal=self.mark,
             # This slows pandas by half, and cells are stripped anyway.
-            skipinitialspace=b'"' in piece and b' "' in piece,
+            skipinitialspace=piece.has_spaced_quotes,
             low_memory=False,
             chunksize=_CELLS_AT_A_TIME // self.width + 1,
         )
+        with suppress(AttributeError):
+            # As in pandas' own threads. Freeing the buffers after each chunk takes a third longer.
+            cast(Any, reader)._engine._reader.trim_after_read = False
+        return reader
 
     def _cells(self, column: int, array: NDArray[Any], hides_zeros: bool) -> Cells | None:
         if column not in self.plain:
@@ -123,7 +147,7 @@ def _holds_anything(array: NDArray[Any]) -> bool:
     return any(str(cell).strip() for cell in array[~pd.isna(array)])
 
 
-def _has_leading_zeros(piece: bytes, separator: str) -> bool:
+def _has_leading_zeros(piece: memoryview, separator: str) -> bool:
     """Whether any cell is all digits and starts with a needless zero."""
     data = np.frombuffer(piece, np.uint8)
     is_edge = np.zeros(256, np.bool_)
@@ -133,7 +157,7 @@ def _has_leading_zeros(piece: bytes, separator: str) -> bool:
         is_break = (block <= ord('"')) | (block == ord(separator))
         starts = is_break[:-2] & (block[1:-1] == ord("0")) & (block[2:] - ord("0") < 10)
         found = start + 2 + np.flatnonzero(starts)
-        if start == 0 and piece[:1] == b"0" and piece[1:2].isdigit():
+        if start == 0 and re.match(rb"0\d", piece):
             found = np.append(found, 1)
         for _ in range(_LONGEST_CODE):
             if not len(found):

@@ -54,15 +54,13 @@ def with_usual_quotes(request: Request, data: bytes) -> bytes:
     return unwrapped(data)
 
 
-def with_sound_quotes(request: Request, data: bytes, separator: str) -> bytes:
-    if b'"' not in data:
-        return data
+def with_sound_quotes(request: Request, data: bytes, separator: str, are_paired: bool) -> bytes:
+    """`are_paired`: each line closes the quotes that it opens, which spares most files the work."""
     text = _Text(data, separator.encode())
-    if b'\\"' in data and text.has_backslash_escapes():
+    if b"\\" in data and b'\\"' in data and text.has_backslash_escapes():
         data = _ESCAPE.sub(lambda escape: b'""' if escape[1] == b'"' else b"\\", data)
         text = _Text(data, separator.encode())
-    has_ditto_marks = b'"%b"%b' % (text.separator, text.separator) in data[: 1 << 16]
-    if not has_ditto_marks and are_quotes_paired(data):
+    elif are_paired and b'"%b"%b' % (text.separator, text.separator) not in data[: 1 << 16]:
         return data
     pieces, done, numbers, line = [], 0, [], 1
     for start, end, cells in text.lines_with_stray_quotes(request):
@@ -76,12 +74,6 @@ def with_sound_quotes(request: Request, data: bytes, separator: str) -> bytes:
             f"no quoted cell: {listed(numbers[:_LINES_LISTED], len(numbers))}."
         )
     return b"".join([*pieces, data[done:]])
-
-
-def are_quotes_paired(data: bytes) -> bool:
-    """Within their lines. This is quick, and spares most files the rest."""
-    others = bytes(set(range(256)) - set(b'"\r\n'))
-    return b'"' not in data or b'"' not in data.translate(None, others).replace(b'""', b"")
 
 
 def _quoted(cell: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """JSON and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any, TypeAlias
@@ -15,11 +16,13 @@ from narm_core.table.limits import check_size
 
 Record: TypeAlias = dict[str, Any]
 _DEEPEST_TABLE = 3
+_LONE_HALF = re.compile(r"(?i)\\(?:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)")
+"""Of an emoji that was cut in two. No file can be saved with it."""
 
 
 def read_json(request: Request) -> list[Cells]:
     with request.open() as stream:
-        text = decoded(request, stream.read())
+        text = _LONE_HALF.sub(lambda m: m[0] if m[1] else "\ufffd", decoded(request, stream.read()))
     try:
         tables = dict(_tables(_document(request, text)))
         if not tables:

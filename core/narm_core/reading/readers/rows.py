@@ -66,9 +66,10 @@ def named(request: Request, columns: Sequence[Cells], place: "Place", rows: Ints
     if used is not None:
         kept, rows = [taken(cells, used) for cells in kept], rows[used]
     above = np.array(list(header.headings), np.int64) + place.body.top - header.first_data_row
-    request.found.heading_rows, request.found.file_rows = len(above), np.append(above, rows)
+    request.found.heading_rows, request.found.file_rows = len(above), rows
     if not header.headings:
         return kept
+    request.found.file_rows = np.append(above, rows)
     return [
         _below([cell_at(row, at) for row in header.headings.values()], cells)
         for at, cells in zip(places, kept, strict=True)
@@ -104,7 +105,8 @@ def _are_ticks(columns: Sequence[Cells]) -> bool:
     def has_one_mark(cells: Cells) -> bool:
         if cells.numbers is None or not cells.number_count:
             return len(cells.words) < 3 and len(set(map(str.casefold, cells.words))) == 1
-        return not cells.words and np.nanmin(cells.numbers) == np.nanmax(cells.numbers)
+        parts = (cells.numbers[:_CELLS_AT_A_TIME], cells.numbers)
+        return not cells.words and not any(np.fmin.reduce(x) < np.fmax.reduce(x) for x in parts)
 
     if len(columns) < 2 or not all(map(has_one_mark, columns)):
         return False

@@ -4,10 +4,11 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain, starmap
 
 from narm_core.reading.readers.grid import HEAD_ROWS, sample
 from narm_core.reading.readers.profile import RULED, Row, is_comment, is_value
-from narm_core.reading.readers.spaced import is_spaced, with_tabs
+from narm_core.reading.readers.spaced import is_several_cells, is_spaced, with_tabs
 from narm_core.table.words import tidy_all
 
 NO_SEPARATOR = "\x1f"
@@ -23,7 +24,7 @@ _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 csv.field_size_limit(1 << 30)
 
 
-def all_rows(data: bytes, separator: str) -> Iterator[Row]:
+def all_rows(data: bytes | memoryview, separator: str) -> Iterator[Row]:
     lines = (line[0].decode(errors="replace") for line in _LINE.finditer(data))
     return map(tidy_all, csv.reader(lines, delimiter=separator, skipinitialspace=True))
 
@@ -43,7 +44,7 @@ def find_separator(head: bytes) -> str:
     splits = {separator: rows_with(separator) for separator in _USUAL if separator.encode() in head}
     plausible = {separator: rows for separator, rows in splits.items() if _is_split(rows)}
     start = head[:_SPACED_BYTES]
-    if b" " in start and is_spaced(start):
+    if b" " in start and not any(starmap(_is_beyond_doubt, plausible.items())) and is_spaced(start):
         plausible[" "] = rows_with("\t", with_tabs(start))
     for separator in () if plausible or len(lines) < 3 else _RARE:
         names, *rows = rows_with(separator) or [()]
@@ -51,6 +52,13 @@ def find_separator(head: bytes) -> str:
         if is_header and all(len(row) == len(names) and row[0] != names[0] for row in rows):
             return separator
     return max(plausible, key=lambda s: _merit(plausible[s]), default=NO_SEPARATOR)
+
+
+def _is_beyond_doubt(separator: str, rows: Sequence[Row]) -> bool:
+    """Every row has as many cells, and no cell is a row of numbers with spaces between them."""
+    may_be_decimal = separator == "," and any(map(is_value, chain(*rows[:1])))
+    is_even = len(set(map(len, rows))) == 1 and not may_be_decimal
+    return is_even and 2 * sum(any(map(is_several_cells, row)) for row in rows) < len(rows)
 
 
 def _are_values(lines: Sequence[Row]) -> bool:

@@ -11,6 +11,7 @@ from statistics import mode
 import numpy as np
 
 from narm_core.reading.readers.profile import COMMENT, RULED, is_value
+from narm_core.table.dates import looks_like_date
 from narm_core.table.words import USUALLY_MISSING, spread
 
 _CELL = re.compile(r'"(?:[^"]|"")*"|\S+')
@@ -125,8 +126,9 @@ def _by_position(lines: Sequence[str]) -> list[str] | None:
     letters[:, used[:-1][np.diff(used) > 1] + 1] = ord("\t")
     cut: list[str] = letters.view(f"U{longest}").ravel().tolist()
     cells = (cell for line in spread(cut) for cell in line.split("\t"))
-    return None if any(map(_is_several_cells, cells)) else cut
+    return None if any(map(is_several_cells, cells)) else cut
 
 
-def _is_several_cells(text: str) -> bool:
-    return _is_aligned(text) or (" " in text.strip() and all(map(is_value, text.split())))
+def is_several_cells(text: str) -> bool:
+    are_values = " " in text.strip() and all(map(is_value, text.split()))
+    return _is_aligned(text) or (are_values and not looks_like_date(text.strip()))

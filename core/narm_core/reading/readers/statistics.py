@@ -22,7 +22,7 @@ from narm_core.reading.readers.trial import try_apart
 from narm_core.reading.value_labels import with_value_labels
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
-from narm_core.table.words import tidy
+from narm_core.table.words import counted, tidy
 
 Facts: TypeAlias = Any
 """pyreadstat's metadata."""
@@ -50,14 +50,14 @@ def read_spss(request: Request) -> list[Cells]:
     read = partial(pyreadstat.read_sav, encoding=_encoding(request), user_missing=True)
     columns, facts = _read(request, read, as_spss_shows)
     weight = _weight_name(header, facts)
-    counted = {
+    chosen = {
         name: as_text(ticks["counted_value"])
         for ticks in (facts.mr_sets or {}).values()
         if ticks["is_dichotomy"]
         for name in ticks["variable_list"]
     }
     return [
-        replace(cells, is_weight=cells.name == weight, is_tick=_is_tick(cells, counted))
+        replace(cells, is_weight=cells.name == weight, is_tick=_is_tick(cells, chosen))
         for cells in columns
     ]
 
@@ -168,19 +168,23 @@ def _read(
     columns = []
     for position, (name, series) in enumerate(frame.items()):
         request.progress(position / frame.shape[1])
-        columns.append(_variable(name, series, facts, shown))
+        columns.append(_variable(request, name, series, facts, shown))
     return columns, facts
 
 
 def _variable(
-    name: str, series: "pd.Series", facts: Facts, shown: Callable[[Cells, str], Cells]
+    request: Request,
+    name: str,
+    series: "pd.Series",
+    facts: Facts,
+    shown: Callable[[Cells, str], Cells],
 ) -> Cells:
     stored = facts.readstat_variable_types[name]
     missing = [(span["lo"], span["hi"]) for span in facts.missing_ranges.get(name, ())]
     title = tidy(facts.column_names_to_labels.get(name) or "")
     if stored == "string":
-        cells = from_values(name, series.tolist()).without([tidy(low) for low, _ in missing])
-        cells = replace(cells, declared="strings", title=title)
+        cells = replace(from_values(name, series.tolist()), declared="strings", title=title)
+        cells = replace(cells, missing_words=tuple(tidy(low) for low, _ in missing))
     else:
         numbers = series.to_numpy(np.float32 if stored == "float" else np.float64, na_value=np.nan)
         is_code = np.zeros(len(numbers), np.bool_)
@@ -189,6 +193,11 @@ def _variable(
         cells = replace(from_array(name, numbers), declared="numeric", title=title)
         style = facts.original_variable_types.get(name) or ""
         if shown(cells, style) is not cells:
+            if count := int(is_code.sum()):
+                request.note(
+                    f'Counted as missing: {counted(count, "cell")} in column "{name}" with a code '
+                    "that the file declares missing."
+                )
             return shown(replace(cells, numbers=np.where(is_code, np.nan, numbers)), style)
         cells = replace(cells, missing_codes=tuple(np.unique(numbers[is_code]).tolist()))
     if labels := facts.variable_value_labels.get(name):
@@ -196,10 +205,10 @@ def _variable(
     return cells
 
 
-def _is_tick(cells: Cells, counted: dict[str, str]) -> bool:
+def _is_tick(cells: Cells, chosen: dict[str, str]) -> bool:
     """In a set of multiple responses, one of each variable's two codes counts as chosen."""
     codes = [as_text(code) for code, _ in cells.value_labels]
-    return len(codes) == 2 and codes[1] == counted.get(cells.name)
+    return len(codes) == 2 and codes[1] == chosen.get(cells.name)
 
 
 def _weight_name(header: bytes, facts: Facts) -> str | None:

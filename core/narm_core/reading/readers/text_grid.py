@@ -1,42 +1,66 @@
 """Where each row of a delimited file starts, so that any of them can be split by itself."""
 
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from narm_core.arrays import Ints
 from narm_core.reading.readers.grid import Grid
 from narm_core.reading.readers.profile import Row
-from narm_core.reading.readers.quotes import are_quotes_paired
 from narm_core.reading.readers.separators import NO_SEPARATOR, all_rows
 
 _BLOCK_BYTES = 1 << 20
 _LONGEST_GAP = 8_000
-_LF, _CR = b"\n\r"
+_LF, _CR, _QUOTE = b'\n\r"'
+THREADS = min(os.cpu_count() or 1, 8)
 
 
-def row_starts(data: bytes, separator: str) -> Ints:
-    """The offset of each row, and of the end. A row spans lines where a quoted cell does."""
-    if are_quotes_paired(data):
-        ends = np.concatenate([[0], *_line_ends(data)])
-    else:
-        sign = re.escape(separator.encode())
-        cell = rb'(?: *+"(?:[^"]++|"")*+"?)?+[^%b\r\n]*+' % sign
-        rows = re.finditer(rb"%b(?:%b%b)*+(?:\r\n?|\n|(?<![\r\n])\Z)" % (cell, sign, cell), data)
-        ends = np.fromiter(chain([0], (row.end() for row in rows if row[0])), np.int64)
-    return ends if ends[-1] == len(data) else np.append(ends, len(data))
+class Lines(NamedTuple):
+    starts: Ints
+    """The offset of each, and of the end."""
+    are_rows: bool
+    """Whether each closes the quotes that it opens."""
 
 
-def _line_ends(data: bytes) -> list[Ints]:
-    octets, has_returns, ends = np.frombuffer(data, np.uint8), b"\r" in data, []
-    for start in range(0, len(data), _BLOCK_BYTES):
+def find_lines(data: bytes) -> Lines:
+    octets, has_returns, has_quotes = np.frombuffer(data, np.uint8), b"\r" in data, b'"' in data
+
+    def survey(start: int) -> tuple[Ints, Any]:
+        """Where lines end in this block, and the parity of its quotes up to each and to its end."""
         block = octets[start : start + _BLOCK_BYTES + 1]
         is_end = block == _LF
         if has_returns:
             is_end |= (block == _CR) & ~np.append(is_end[1:], False)
-        ends.append(start + 1 + np.flatnonzero(is_end[:_BLOCK_BYTES]))
-    return ends
+        ends = np.flatnonzero(is_end[:_BLOCK_BYTES])
+        if not has_quotes:
+            return ends + start + 1, None
+        is_quote = block[:_BLOCK_BYTES] == _QUOTE
+        parities = np.logical_xor.reduceat(is_quote, np.append(0, ends))
+        return ends + start + 1, np.logical_xor.accumulate(parities)
+
+    with ThreadPoolExecutor(THREADS, "narm-read") as pool:
+        blocks = list(pool.map(survey, range(0, len(data), _BLOCK_BYTES)))
+    is_open = is_unpaired = False
+    for _, parities in blocks if has_quotes else ():
+        is_unpaired |= bool((parities[:-1] != is_open).any())
+        is_open ^= bool(parities[-1])
+    last = np.array([len(data)] * (data[-1:] not in b"\r\n"), np.int64)
+    starts = np.concatenate([[0], *(ends for ends, _ in blocks), last])
+    return Lines(starts, not (is_unpaired or is_open))
+
+
+def row_starts(data: bytes, separator: str, lines: Lines) -> Ints:
+    """The offset of each row, and of the end. A row spans lines where a quoted cell does."""
+    if lines.are_rows:
+        return lines.starts
+    sign = re.escape(separator.encode())
+    cell = rb'(?: *+"(?:[^"]++|"")*+"?)?+[^%b\r\n]*+' % sign
+    rows = re.finditer(rb"%b(?:%b%b)*+(?:\r\n?|\n|\Z)" % (cell, sign, cell), data)
+    return np.fromiter(chain([0], (row.end() for row in rows if row[0])), np.int64)
 
 
 def rows_of_only(signs: bytes, data: bytes, starts: Ints) -> Ints:
