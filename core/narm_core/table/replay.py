@@ -221,7 +221,10 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
 
 def _is_export(dataset: Dataset, treatment: Treatment, keys: dict[str, str]) -> bool:
     here, recipe = dataset.source.by_name, treatment.recipe
-    if not (treatment.prepared or recipe.recodes):
+    reshapes = (step for step in recipe.steps if isinstance(step, Reshape))
+    if not (treatment.prepared or recipe.recodes) or not all(
+        _is_done(step, keys, dataset) for step in reshapes
+    ):
         return False
     columns = {key: here[own] for key, own in keys.items() if own in here}
     return is_exported(columns, treatment.prepared, recipe) or has_exported_layout(
@@ -279,8 +282,12 @@ def _fitted(dataset: Dataset, parts: Sequence[Edits]) -> Dataset:
             except UnclearFile:
                 raise
             except InputError as error:
-                refused.append((part, f"A step was not applied. {error}"))
-                unmet += part.filters if isinstance(error, NoRowPasses) else ()
+                note = f"A step was not applied. {error}"
+                if part.filters and isinstance(error, NoRowPasses):
+                    unmet += part.filters
+                    name = fitted.shown_name(part.filters[0].column)
+                    note = f'No row passes the filter on "{name}", so it drops none.'
+                refused.append((part, note))
         # One part can need a later one, as the type of a computed column needs its formula.
         if len(refused) == len(waiting):
             notes = dict.fromkeys(note for _, note in refused)
@@ -350,6 +357,10 @@ def _translated(treatment: Treatment, keys: dict[str, str], dataset: Dataset) ->
         design.in_order,
         design.independent,
     )
+    # That no unit or series showed in the first table says nothing about this one. Nor does what
+    # grouped rows seemed to be hold for the rows before.
+    is_reshaped = any(isinstance(step, Reshape) for step in recipe.steps)
+    is_open = design.guessed and (design.independent or is_reshaped)
     return Edits(
         types={keys[k]: v for k, v in (types | recipe.types).items() if k in keys},
         missing={keys[k]: v for k, v in recipe.missing.items() if k in keys},
@@ -363,8 +374,7 @@ def _translated(treatment: Treatment, keys: dict[str, str], dataset: Dataset) ->
         recodes={keys[k]: v for k, v in recipe.recodes.items() if k in keys},
         orders={keys[k]: v for k, v in recipe.orders.items() if k in keys},
         count=recipe.count and keys.get(recipe.count, recipe.count),
-        # That no unit or series showed in the first table says nothing about this one.
-        design=DesignChoice() if design.guessed and design.independent else choice,
+        design=DesignChoice() if is_open else choice,
     )
 
 

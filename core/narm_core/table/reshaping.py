@@ -104,7 +104,7 @@ def unpivot_step(
     staying = [column for key, column in stage.columns.items() if key not in gathered]
     which, unit = keys.key_for(occasion), row_names(staying)
     taken = [*(dataset.shown_name(column.name) for column in staying), *keys.names.values()]
-    numbers = unit or keys.key_for(free_name("row", taken))
+    numbers = unit or keys.key_for(free_name("row", [*taken, *stage.columns, *keys.names]))
     return Unpivot(which, tuple(occasions), columns, numbers, not unit), _renames(keys.names)
 
 

@@ -12,7 +12,9 @@ from narm_core.table.design.model import DesignChoice
 from narm_core.table.formulas.interpreter import function_help
 from narm_core.table.formulas.syntax import FormulaError, bracketed, columns_in
 from narm_core.table.formulas.upgrading import upgraded_formula
+from narm_core.table.options import Edits
 from narm_core.table.preparing import formula_of, with_computed
+from narm_core.upgrading import decoded
 from tests.core.reading.opening import cells, read
 from tests.support import table_of
 
@@ -291,3 +293,10 @@ def test_sums_and_differences_of_durations_are_durations_in_any_unit():
     dataset = read(" / ".join(["race,lap", *rows]))
     assert result(dataset, "change(race)")[1] == "1:00:01"
     assert result(dataset, "race + lap")[0] == "21:31:53.5"
+
+
+@pytest.mark.parametrize(("format", "value"), [(1, "512"), (2, "512"), (3, "64")])
+def test_only_the_formulas_of_earlier_formats_are_rewritten(dataset, format, value):
+    stored = '{"steps": [{"step": "compute", "column": "new", "formula": "2^3^2"}]}'
+    edited = editing.with_edits(dataset, decoded(stored, Edits, format))
+    assert edited.table.column("new").cell(0) == value

@@ -242,3 +242,11 @@ def test_inspect_names_the_options_for_till_lines(tmp_path, capsys):
     lines().to_csv(tmp_path / "till.csv", index=False)
     assert main(["inspect", str(tmp_path / "till.csv")]) == 0
     assert '--group-by "order" --items "item"; --per-group' in capsys.readouterr().err
+
+
+def test_replay_repeats_what_was_done_before_and_after_the_rows_changed():
+    wide = read(WIDE)
+    long = with_unpivoted(with_computed(wide, "n", "next(bp_1)"), {"bp": ["bp_1", "bp_2"]})
+    grouped = with_grouped(wide, ["who"], ["sex"])
+    for first in (long, editing.with_recoding(grouped, "f", {"no": "not"})):
+        assert shown(treated_like(wide, first)) == shown(first)

@@ -87,5 +87,5 @@ def _subject(entry: str | RowFilter | Step) -> object:
     if isinstance(entry, str):
         return entry
     if isinstance(entry, Group):
-        return Group(entry.by)
+        return Group(entry.by, items=entry.items, summaries=entry.summaries)
     return entry.column if isinstance(entry, RowFilter) else entry.makes
