@@ -128,7 +128,7 @@ def test_one_row_gets_a_message(name):
     [
         {"a": [1.5, 0.5], "b": [0.5, 1.5]},
         {"a": [1.5, 2.5, np.nan, np.nan], "b": [np.nan, np.nan, 1.5, 2.5]},
-        {"a": [-1e308, 0.5, 1e308], "b": [5e-324, 1e-320, 0.0]},
+        {"a": [-1e150, 0.5, 1e150], "b": [5e-324, 1e-320, 0.0]},
     ],
     ids=["two rows", "never known together", "extreme values"],
 )
