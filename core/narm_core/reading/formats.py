@@ -21,7 +21,8 @@ ARCHIVE = Format("Compressed", (".zip", ".gz", ".bz2", ".xz"), rb"\x1f\x8b|BZh\d
 JSON = Format(
     "JSON",
     (".json", ".jsonl", ".ndjson"),
-    rb'(?:\xef\xbb\xbf)?\s*(?:(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:|\[\s*\[\s*["\d-])',
+    rb"(?:\xef\xbb\xbf)?(?:\s|(?://|```)[^\r\n]*+)*+"
+    rb'(?:(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:|\[\s*\[\s*["\d-])',
 )
 SQLITE = Format("SQLite", (".sqlite", ".sqlite3", ".db"), rb"SQLite format 3\x00")
 ARFF = Format(

@@ -8,6 +8,7 @@ from pathlib import Path
 from narm_core.errors import InputError
 from narm_core.reading.formats import ARCHIVE, TEXT
 from narm_core.reading.readers.request import Request
+from narm_core.reading.row_choices import offer_in
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import with_edits
 from narm_core.table.limits import check_size
@@ -59,7 +60,8 @@ def read_dataset(request: Request, left_out: Collection[str] = ()) -> Dataset:
             "Save a copy with fewer rows or columns."
         ) from error
     path = "" if request.content is not None else str(request.path.resolve())
-    notes = tuple(request.found.notes)
+    # Doubts about where the table is come first, since they need an answer.
+    notes = tuple(sorted(request.found.notes, key=lambda note: offer_in(note) != "range"))
     name = Path(request.path.stem) if request.path.suffix in ARCHIVE.suffixes[1:] else request.path
     return Dataset(name.stem, table, path, request.options, notes=notes)
 

@@ -124,11 +124,12 @@ def test_inner_records_lists_and_long_integers_of_json():
     ("text", "cause"),
     [
         ('{"a": 1}\n{"a": }', "line 2"),
+        ('```json\n[{"a": 1}]\n```', "line 1"),
         ('{"a": 1, "b": [2]}', "without a list of records"),
         ('{"a":' * 9_000, "nested too deeply"),
         (json.dumps([{f"k{n}": 1} for n in range(2_001)]), "limit is 2,000"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_json_that_is_no_table(text, cause):
     with pytest.raises(InputError, match=cause):

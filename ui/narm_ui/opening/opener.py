@@ -13,7 +13,7 @@ from narm_core.errors import InputError
 from narm_core.project.reading import is_project
 from narm_core.project.records import PROJECT_SUFFIX
 from narm_core.reading.formats import FILE_PATTERNS, FORMATS
-from narm_core.reading.row_choices import Offer
+from narm_core.reading.row_choices import Offer, offer_in
 from narm_core.table.dataset import Dataset
 from narm_core.table.questions import UnclearFile
 from narm_ui.opening.dialog import ImportDialog
@@ -107,8 +107,6 @@ class Opener(QObject):
         """Reads it again with that option on, or shows the file for the user to point at."""
         if offer == "range":
             self.reopen(dataset)
-            if self.dialog is not None:
-                self.dialog.preview.setCurrentWidget(self.dialog.preview.file)
             return
         options = structs.replace(dataset.options, **{offer: True})
         source = Source(Path(dataset.path), None, options, dataset.edits, dataset)
@@ -158,6 +156,8 @@ class Opener(QObject):
 
     def _ask(self, source: Source) -> ImportDialog:
         self.dialog = dialog = ImportDialog(source, self._window)
+        if source.replaces and "range" in map(offer_in, source.replaces.notes):
+            dialog.preview.setCurrentWidget(dialog.preview.file)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.finished.connect(partial(self._close_dialog, source))
         dialog.open()

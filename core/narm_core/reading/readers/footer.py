@@ -30,7 +30,7 @@ def odd_rows(rows: Sequence[Row], profile: Profile) -> list[int]:
     """The places of the first few rows that do not look like the rest, if those all do.
 
     Such a row has words in place of values, or lacks half of the cells that others have, the first
-    among them. A few rows that the only gap sets apart are odd too.
+    or all values among them. A few rows that the only gap sets apart are odd too.
     """
     written = [at for at, row in enumerate(rows) if any(row)]
     if not profile.value_columns and 1 < len(written) < _MOST_ODD:
@@ -45,8 +45,8 @@ def odd_rows(rows: Sequence[Row], profile: Profile) -> list[int]:
         words = [word for word in profile.clashes(row) if not is_unmeasured(word)]
         if words and (len(words) > len(values) or cell_at(row, min(counts)) == words[0]):
             return profile.width > 1
-        is_sparse = 2 * len(blanks) >= len(usual) > 1
-        return is_sparse and (blanks[0] == usual[0] or filled(row) == 1 < len(blanks))
+        is_bare = len(blanks) > 1 and not values and (filled(row) == 1 or profile.value_columns)
+        return 2 * len(blanks) >= len(usual) > 1 and bool(is_bare or blanks[0] == usual[0])
 
     odd = [at for at in written if is_odd(rows[at])]
     apart = [place for place, (a, b) in enumerate(pairwise(written), 1) if b > a + 1]

@@ -55,8 +55,7 @@ def find_header(request: Request, rows: Sequence[Row], profile: Profile, top: in
         header = Header((), start, start)
         if not is_chosen:
             request.note(
-                "The first row looks like data, so the columns are numbered. "
-                "If it holds their names, choose it as the header row.",
+                f"The first row looks like data, so the columns are numbered. {OFFERS['range']}",
                 "--header-row N",
             )
     else:

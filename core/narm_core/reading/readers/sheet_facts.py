@@ -30,8 +30,9 @@ PERCENT = "%"
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 _CODE_FORMAT = re.compile(r"0{2,20}(?:[-/ ]0{1,9}){0,5}")
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]+)(\d+)["'][^>]*+(?<!/)>""")
-_VALUELESS_CELL = re.compile(
-    rb'<c r="(\w+)"(?:[^>]* t="e"|(?![^>]* t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>))'
+_VALUELESS = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"'
+    rb'(?:[^>]* t="e"|(?![^>]* t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>))'
 )
 _FORMULA_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)<v>([^<]+)<')
 _HIDDEN_ROW = re.compile(rb"""row(?=[^>]* hidden=["'][1t])[^>]* r=["'](\d+)""")
@@ -56,7 +57,7 @@ def _rows_by_column() -> "dict[int, array[int]]":
 class SheetFacts:
     """Rows and columns are counted from 0."""
 
-    valueless: list[str] = field(default_factory=list)
+    valueless: list[tuple[int, int]] = field(default_factory=list)
     """The cells with an error or an uncalculated formula, which read as empty."""
     uncalculated: "dict[int, array[int]]" = field(default_factory=_rows_by_column)
     """The cells whose formula was saved with a 0 in place of its value."""
@@ -85,7 +86,7 @@ def xlsx_facts(request: Request, package: ZipFile, sheet: str) -> SheetFacts:
             cells += len(found)
             _check_extent(request, rows, columns, cells)
         if b' t="e"' in block or b"</f>" in block:
-            facts.valueless += map(bytes.decode, _VALUELESS_CELL.findall(block))
+            facts.valueless += [(int(n) - 1, _column_of(c)) for c, n in _VALUELESS.findall(block)]
         for letter, row, value in _FORMULA_CELL.findall(block) if is_stale else ():
             facts.uncalculated[_column_of(letter)].append(int(row) - 1)
             if value != b"0":
@@ -130,7 +131,7 @@ def ods_facts(request: Request, package: ZipFile) -> list[SheetFacts]:
 
 
 def xls_facts(request: Request, sheet: str) -> SheetFacts:
-    from xlrd import XL_CELL_ERROR, cellname
+    from xlrd import XL_CELL_ERROR
 
     facts = SheetFacts()
     try:
@@ -152,7 +153,7 @@ def xls_facts(request: Request, sheet: str) -> SheetFacts:
     for row in range(cells.nrows):
         for column, cell in enumerate(cells.row(row)):
             if cell.ctype == XL_CELL_ERROR:
-                facts.valueless.append(cellname(row, column))
+                facts.valueless.append((row, column))
             elif format := styles.get(cell.xf_index):
                 facts.formats[format][column].append(row)
     return facts

@@ -21,6 +21,7 @@ from narm_core.reading.readers.rows import columns_from_rows, filled_rows, named
 from narm_core.reading.readers.sheet_facts import SheetFacts, ods_facts, xls_facts, xlsx_facts
 from narm_core.reading.readers.sheet_values import as_shown
 from narm_core.reading.readers.unpacking import check_binary, check_package, password_refusal
+from narm_core.table.cell_range import CellRange
 from narm_core.table.cells import Cells, no_codes
 from narm_core.table.words import counted, quoted, tidy_all
 
@@ -192,7 +193,7 @@ def _read_sheet(request: Request, sheet: _Sheet) -> list[Cells]:
         as_shown(cells, at, range(body.top, body.bottom), facts)
         for at, cells in enumerate(whole[body.left : body.right], body.left)
     ]
-    _note_valueless(request, facts)
+    _note_valueless(request, facts, place.area._replace(left=body.left, right=body.right))
     columns = named(request, columns, place, np.arange(body.top, body.bottom))
     hidden = np.zeros(height, np.bool_)
     for span in facts.hidden_rows:
@@ -205,8 +206,9 @@ def _fetch(columns: Sequence[Cells], start: int, stop: int) -> list[Row]:
     return list(zip(*(texts_of(cells, slice(start, stop)) for cells in columns), strict=True))
 
 
-def _note_valueless(request: Request, facts: SheetFacts) -> None:
-    if cells := facts.valueless:
+def _note_valueless(request: Request, facts: SheetFacts, area: CellRange) -> None:
+    inside = (at for at in facts.valueless if area.holds(*at))
+    if cells := [str(CellRange(*at)) for at in inside]:
         request.note(
             f"Counted as missing: {counted(len(cells), 'cell')} with an error, or with a formula "
             f"that was never calculated ({quoted(cells)})."
