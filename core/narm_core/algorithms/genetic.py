@@ -10,7 +10,7 @@ from narm_core.algorithms.declaration import Parameter
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.randomness import below, uniform
 from narm_core.algorithms.template_search.driver import template_algorithm
-from narm_core.algorithms.template_search.fitness import rank_members, score
+from narm_core.algorithms.template_search.fitness import new_keys, rank_members, score
 from narm_core.algorithms.template_search.optimiser import Optimiser
 from narm_core.algorithms.template_search.positions import decode, new_level_table, spread_out
 from narm_core.algorithms.template_search.problem import Problem
@@ -43,6 +43,7 @@ class _Population(NamedTuple):
     boxes: Codes
     fitness: Floats
     order: Codes
+    keys: Codes
     parents: Floats
     """The generation before, best first."""
     parent_fitness: Floats
@@ -78,7 +79,7 @@ def _evolve(problem: Problem, state: SearchState, population: _Population, pause
 
 @inline_kernel
 def _rank_parents(population: _Population) -> None:
-    rank_members(population.fitness, population.order)
+    rank_members(population.fitness, population.order, population.keys)
     for rank in range(len(population.order)):
         individual = population.order[rank]
         copy_bounds(population.genes[individual], population.parents[rank])
@@ -150,6 +151,7 @@ def _playback(job: Job, problem: Problem, state: SearchState) -> Playback:
         np.empty(shape, np.int32),
         np.empty(size),
         np.empty(size, np.int32),
+        new_keys(size),
         np.empty(shape),
         np.empty(size),
         new_level_table(problem.axes),

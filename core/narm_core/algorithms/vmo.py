@@ -94,7 +94,7 @@ def _expand(mesh: Mesh, random: Words, done: float) -> int:
     """Steps 1 to 3. Returns the size of the total mesh."""
     nodes, fitness, ranking = mesh.nodes, mesh.fitness, mesh.ranking
     size = total = mesh.size
-    rank_members(fitness[:size], ranking)
+    rank_members(fitness[:size], ranking, mesh.keys)
     delta, best = _distance_bound(done), ranking[0]
     for rank in range(1, size):
         node = ranking[rank]
@@ -108,7 +108,7 @@ def _expand(mesh: Mesh, random: Words, done: float) -> int:
         total += 1
     lacking = min(max(mesh.expansion - (total - size), _FEWEST_FRONTIER_NODES), size)
     norms, frontier = mesh.spare_fitness[:size], nodes[total : total + lacking]
-    _from_frontier(nodes[:size], norms, ranking, _displacement(done), frontier)
+    _from_frontier(nodes[:size], norms, ranking, mesh.keys, _displacement(done), frontier)
     _clip_and_order(nodes[size : total + lacking])
     return total + lacking
 
@@ -177,7 +177,7 @@ def _mean_or_nearer(random: Words, mean: float, target: float, near: float) -> f
 
 @inline_kernel
 def _from_frontier(
-    nodes: Floats, norms: Floats, by_norm: Codes, displacement: float, new: Floats
+    nodes: Floats, norms: Floats, by_norm: Codes, keys: Codes, displacement: float, new: Floats
 ) -> None:
     """Eq. 7 to 9, measured from the centre: by turns from the outermost and innermost nodes."""
     for i in range(len(nodes)):
@@ -185,7 +185,7 @@ def _from_frontier(
         for column in range(nodes.shape[1]):
             for bound in range(2):
                 norms[i] += (nodes[i, column, bound] - _CENTRE) ** 2
-    rank_members(norms, by_norm)
+    rank_members(norms, by_norm, keys)
     for i in range(len(new)):
         inner = i % 2 == 1
         source = nodes[by_norm[len(nodes) - 1 - i // 2 if inner else i // 2]]
@@ -213,7 +213,7 @@ def _clip_and_order(nodes: Floats) -> None:
 def _contract(mesh: Mesh, random: Words, total: int, delta: float) -> int:
     """Sort, clear, and fill up with random nodes. Returns the number of survivors."""
     nodes, order = mesh.nodes, mesh.order
-    rank_members(mesh.fitness[:total], order)
+    rank_members(mesh.fitness[:total], order, mesh.keys)
     kept = _clear(mesh, total, delta)
     for i in range(kept):
         copy_bounds(nodes[order[i]], mesh.spare_nodes[i])

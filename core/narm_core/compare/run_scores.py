@@ -45,8 +45,7 @@ def interval_width(table: Table, rule: Rule) -> float:
             least, greatest = table.column(condition.column).extent
             low = least if low is None else max(low, least)
             high = greatest if high is None else min(high, greatest)
-            # Halved, since the range of huge values of both signs would overflow.
-            shares.append((high / 2 - low / 2) / (greatest / 2 - least / 2))
+            shares.append((high - low) / (greatest - least))
     return mean(shares)
 
 

@@ -24,8 +24,6 @@ from narm_core.templates.template import Template
 MAX_ROWS = 5000
 """A larger table is sampled: more dots cannot be told apart, and the search would take long."""
 _CLASSES_OF_A_COLUMN = 30
-_LARGEST_DRAWN = 1e300
-"""A plot's margins would overflow around a larger number."""
 
 
 class Scene(NamedTuple):
@@ -79,8 +77,7 @@ def fittest_box(frame: Frame) -> Floats:
 def drawable_columns(table: Table) -> list[str]:
     """Those that only number the rows come last."""
     numeric = [c for c in table.columns if c.type == "numeric" and unusable(c) is None]
-    drawable = [c for c in numeric if max(map(abs, c.extent)) < _LARGEST_DRAWN]
-    return [column.name for column in sorted(drawable, key=numbers_the_rows)]
+    return [column.name for column in sorted(numeric, key=numbers_the_rows)]
 
 
 def classes_of(table: Table) -> dict[Item, float]:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba.core import cgutils, event, types
 from numba.extending import lower_builtin, type_callable
 
 from narm_core.compiling.cache import KernelCache
 from narm_core.compiling.clock import COMPILE_CLOCK
-from narm_core.compiling.primitives import is_set, lowest_bit, popcount
+from narm_core.compiling.primitives import LANES, is_set, lanes_between, lowest_bit, popcount
 from narm_core.compiling.subroutines import subroutine_type
 
 # The last two are stated since numba would otherwise inherit them from the first caller.
@@ -64,3 +65,27 @@ _define(
     lambda _, builder, word: builder.cttz(word, cgutils.true_bit),
 )
 _define(is_set, types.uint8[::1], types.boolean, _load_flag)
+
+
+def _compare_lanes(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """One unsigned comparison of a whole vector, which LLVM splits to suit the processor."""
+    numbers, start, low, high = values
+    lanes = ir.VectorType(cgutils.int32_t, LANES)
+
+    def in_every_lane(number: Any) -> Any:
+        blank = ir.Constant(lanes, None)
+        first = builder.insert_element(
+            blank, builder.trunc(number, lanes.element), lanes.element(0)
+        )
+        return builder.shuffle_vector(first, blank, blank)
+
+    data = context.make_array(signature.args[0])(context, builder, numbers).data
+    loaded = builder.load(builder.bitcast(builder.gep(data, [start]), lanes.as_pointer()), align=4)
+    offsets = builder.sub(loaded, in_every_lane(low))
+    inside = builder.icmp_unsigned("<", offsets, in_every_lane(builder.sub(high, low)))
+    return builder.zext(builder.bitcast(inside, ir.IntType(LANES)), ir.IntType(64))
+
+
+_LANES_SIGNATURE = types.uint64(types.int32[::1], types.int64, types.int64, types.int64)
+type_callable(lanes_between)(lambda _: lambda _numbers, _start, _low, _high: _LANES_SIGNATURE)
+lower_builtin(lanes_between, *_LANES_SIGNATURE.args)(_compare_lanes)

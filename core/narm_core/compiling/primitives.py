@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from narm_core.arrays import Bytes
+from narm_core.arrays import Bytes, Codes
+
+LANES = 32
 
 
 def popcount(word: np.uint64) -> int:
@@ -18,3 +20,9 @@ def lowest_bit(word: np.uint64) -> int:
 def is_set(flag: Bytes) -> bool:
     """Whether `Stop.flag` is set. It is read afresh each time, never hoisted out of a loop."""
     return bool(flag[0])
+
+
+def lanes_between(numbers: Codes, start: int, low: int, high: int) -> np.uint64:
+    """A bit for each of LANES numbers from `start` on that is in [low, high). All must exist."""
+    lanes = numbers[start : start + LANES]
+    return np.uint64(np.packbits((lanes >= low) & (lanes < high), bitorder="little").view("<u4")[0])

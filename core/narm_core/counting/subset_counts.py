@@ -3,13 +3,18 @@
 Loops run over unsigned numbers: numba's check for negative subscripts would keep them scalar.
 """
 
+from typing import NamedTuple, TypeAlias
+
 import numpy as np
 
 from narm_core.arrays import Codes, Words
 from narm_core.compiling.kernel import inline_kernel
-from narm_core.compiling.primitives import popcount
+from narm_core.compiling.primitives import LANES, lanes_between, popcount
 from narm_core.counting.ranks import HIGH, LOW
-from narm_core.counting.subset_index import END, FIRST, SIZE, SubsetIndex
+from narm_core.counting.subset_index import END, FIRST, LINES, SHIFT, SIZE, SubsetIndex, slot
+
+_Tests: TypeAlias = tuple[tuple[Codes, int, int], ...]
+"""Each has the rows' positions in another column, and the interval that they must lie in."""
 
 
 @inline_kernel
@@ -24,7 +29,9 @@ def count_inside(index: SubsetIndex, subset: int, box: Codes) -> int:
     if end - first == 1:
         return stop - start
     if end - first == 2:
-        return _count_by_grid(index, subset, box, start, stop)
+        return _count_in_plane(index, subset, box, start, stop)
+    if end - first == 3:
+        return _count_in_space(index, subset, box, start, stop)
     return _count_by_bitmaps(index, subset, box, start, stop)
 
 
@@ -35,33 +42,101 @@ def _positions(starts: Codes, subset: int, column: int, box: Codes) -> tuple[int
     return int(np.int64(levels[np.uint64(low)])), int(np.int64(levels[np.uint64(high + 1)]))
 
 
+class _Span(NamedTuple):
+    """An interval of positions, and the same with its ends moved to the nearest lines of a grid."""
+
+    low: int
+    high: int
+    low_line: int
+    high_line: int
+    rough_low: int
+    rough_high: int
+
+
 @inline_kernel
-def _count_by_grid(index: SubsetIndex, subset: int, box: Codes, start: int, stop: int) -> int:
-    """The box with its edges moved down to grid lines, corrected by the four strips moved over."""
-    first, shift = index.layout[subset, FIRST], index.grid_shift
-    low, high = _positions(index.starts, subset, first + 1, box)
+def _span(index: SubsetIndex, subset: int, low: int, high: int) -> _Span:
+    size, shift = index.layout[subset, SIZE], index.layout[subset, SHIFT]
+    lower, upper = _nearest_cut(low, shift), _nearest_cut(high, shift)
+    return _Span(low, high, lower, upper, min(lower << shift, size), min(upper << shift, size))
+
+
+@inline_kernel
+def _in_lines(grid: Codes, row: int, lines: int, last: _Span) -> int:
+    start = row * lines
+    return int(grid[np.uint64(start + last.high_line)] - grid[np.uint64(start + last.low_line)])
+
+
+@inline_kernel
+def _in_cells(grid: Codes, plane: int, lines: int, one: _Span, last: _Span) -> int:
+    upper = _in_lines(grid, plane * lines + one.high_line, lines, last)
+    return upper - _in_lines(grid, plane * lines + one.low_line, lines, last)
+
+
+@inline_kernel
+def _count_in_plane(index: SubsetIndex, subset: int, box: Codes, start: int, stop: int) -> int:
+    """The box with its edges moved to grid lines, corrected for one column after the other."""
+    low, high = _positions(index.starts, subset, index.layout[subset, FIRST] + 1, box)
     if low >= high:
         return 0
-    left, right, bottom, top = start >> shift, stop >> shift, low >> shift, high >> shift
-    grid = index.grid[subset]
-    inside = grid[top, right] - grid[top, left] - grid[bottom, right] + grid[bottom, left]
-    positions, places = index.places[subset, first], index.places[subset, first + 1]
-    return int(
-        inside
-        + _count_between(positions, right << shift, stop, low, high)
-        - _count_between(positions, left << shift, start, low, high)
-        + _count_between(places, top << shift, high, left << shift, right << shift)
-        - _count_between(places, bottom << shift, low, left << shift, right << shift)
+    x, y = _span(index, subset, start, stop), _span(index, subset, low, high)
+    places, lines = index.places[subset], index.layout[subset, LINES]
+    rough_y, exact_x = (
+        (places[slot(0, 1)], y.rough_low, y.rough_high),
+        (places[slot(1, 0)], start, stop),
+    )
+    inside = _in_cells(index.grid[subset], 0, lines, x, y)
+    return inside + _correction(x, (rough_y,)) + _correction(y, (exact_x,))
+
+
+@inline_kernel
+def _count_in_space(index: SubsetIndex, subset: int, box: Codes, start: int, stop: int) -> int:
+    """As in the plane. Each correction takes earlier columns exact, and later ones rough."""
+    first = index.layout[subset, FIRST]
+    low, high = _positions(index.starts, subset, first + 1, box)
+    near, far = _positions(index.starts, subset, first + 2, box)
+    if low >= high or near >= far:
+        return 0
+    x, y = _span(index, subset, start, stop), _span(index, subset, low, high)
+    z = _span(index, subset, near, far)
+    places, grid, lines = index.places[subset], index.grid[subset], index.layout[subset, LINES]
+    inside = _in_cells(grid, x.high_line, lines, y, z) - _in_cells(grid, x.low_line, lines, y, z)
+    inside += _correction(
+        x,
+        (
+            (places[slot(0, 1)], y.rough_low, y.rough_high),
+            (places[slot(0, 2)], z.rough_low, z.rough_high),
+        ),
+    )
+    inside += _correction(
+        y, ((places[slot(1, 0)], start, stop), (places[slot(1, 2)], z.rough_low, z.rough_high))
+    )
+    return inside + _correction(
+        z, ((places[slot(2, 0)], start, stop), (places[slot(2, 1)], low, high))
     )
 
 
 @inline_kernel
-def _count_between(numbers: Codes, start: int, stop: int, low: int, high: int) -> int:
-    """How many of `numbers[start:stop]` are in [low, high)."""
-    count, span = 0, np.uint32(high - low)
-    for entry in range(np.uint64(start), np.uint64(stop)):
-        count += int(np.uint32(numbers[entry] - low) < span)
-    return count
+def _correction(span: _Span, tests: _Tests) -> int:
+    """The rows that pass the tests in the exact interval, less those in the rough one."""
+    return _fringe(span.rough_high, span.high, tests) - _fringe(span.rough_low, span.low, tests)
+
+
+@inline_kernel
+def _fringe(origin: int, end: int, tests: _Tests) -> int:
+    """The positions from `origin` to `end` that pass; negative if `end` is the lower."""
+    start, stop, count = min(origin, end), max(origin, end), 0
+    while stop - start > LANES:
+        count += popcount(_passing(start, tests))
+        start += LANES
+    count += popcount(_passing(start, tests) & np.uint64((1 << (stop - start)) - 1))
+    return count if end > origin else -count
+
+
+@inline_kernel
+def _passing(start: int, tests: _Tests) -> np.uint64:
+    """There are one or two tests. The compiler drops a repeat of the only one."""
+    (one, low, high), (other, near, far) = tests[0], tests[-1]
+    return lanes_between(one, start, low, high) & lanes_between(other, start, near, far)
 
 
 @inline_kernel
@@ -83,8 +158,12 @@ def _count_by_bitmaps(index: SubsetIndex, subset: int, box: Codes, start: int, s
         target = earlier if column == first + 1 else latest
         for word in range(first_word, end_word):
             target[word] = upper[word] ^ lower[word]
-        _flip_places(target, index.places[subset, column], min(lower_cut << shift, size), low)
-        _flip_places(target, index.places[subset, column], min(upper_cut << shift, size), high)
+        _flip_places(
+            target, index.places[subset, column - first], min(lower_cut << shift, size), low
+        )
+        _flip_places(
+            target, index.places[subset, column - first], min(upper_cut << shift, size), high
+        )
     latest[first_word] &= ~np.uint64(0) << np.uint64(start & 63)
     latest[end_word - np.uint64(1)] &= ~np.uint64(0) >> np.uint64(-stop & 63)
     count = 0

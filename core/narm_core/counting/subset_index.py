@@ -1,8 +1,8 @@
 """An index for one template: a few subsets of the rows, each over a run of the same columns.
 
 A subset's rows are numbered in the order of its first column, so an interval of that column is a
-range of places, and one column needs nothing more. Two columns get a summed-area grid. Further
-columns get bitmaps over the places, of which a count reads only the first column's range.
+range of places, and one column needs nothing more. Two or three columns get a summed-area grid.
+More get bitmaps over the places, of which a count reads only the first column's range.
 """
 
 from collections.abc import Sequence
@@ -12,15 +12,18 @@ import numpy as np
 
 from narm_core.arrays import Codes, Ints, Mask, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
+from narm_core.compiling.primitives import LANES
 from narm_core.counting.ranks import Ranks
 from narm_core.stopping import Stop
 
 BITMAP_BUDGET = 256 * 2**20
-FIRST, END, SIZE = range(3)
+FIRST, END, SIZE, SHIFT, LINES = range(5)
+MOST_IN_A_GRID = 3
 
 _FEWEST_CUTS, _MOST_CUTS = 8, 256
-_SMALL_GRID, _LARGE_GRID = 256, 1024
-_SHORT_FRINGE_SHIFT = 8
+_FINEST_SHIFT, _SHORT_FRINGE_SHIFT = 6, 10
+_GRID_LINES = {2: (256, 1024), 3: (48, 128)}
+"""For two and for three columns: the most lines that the processor's cache holds, and the most."""
 
 
 class Subset(NamedTuple):
@@ -33,19 +36,30 @@ class SubsetIndex(NamedTuple):
     """A position is a row's number in one column's order; a place, that in the first column's."""
 
     layout: Ints
-    """[subset] gives its FIRST column, the END of its columns, and its SIZE in rows."""
+    """[subset] gives its FIRST column, the END of its columns, and its SIZE in rows.
+
+    For a grid it also gives the LINES along each column, which are `1 << SHIFT` positions apart.
+    """
     starts: Codes
     """[subset, column, level] gives how many of the subset's rows sort below the level."""
     places: Codes
-    """[subset, column, position] gives a place. The first of two columns holds the inverse."""
-    grid_shift: int
+    """[subset, slot, position] gives that row's position in another column; see `slot`."""
     grid: Codes
-    """[subset, j, i] counts the rows before position `j << grid_shift` and place `i << ...`."""
+    """[subset, cell] counts the rows before one line of each column. The last varies fastest."""
     cut_shift: int
     below_cut: Words
     """[subset, further column, cut] holds the places before position `cut << cut_shift`."""
     masks: Words
     """Working space, so an index serves one thread."""
+
+
+@inline_kernel
+def slot(own: int, other: int) -> int:
+    """Where a grid's rows are in the order of one column, with their positions in another.
+
+    Columns count from the subset's first. Bitmaps need only the places, in the slot `own`.
+    """
+    return 2 * own + other - (other > own)
 
 
 def index_subsets(columns: Sequence[Ranks], subsets: Sequence[Subset], stop: Stop) -> SubsetIndex:
@@ -70,27 +84,31 @@ def _allocate(layout: list[tuple[int, int, int]], level_ends: list[int]) -> Subs
     shapes = [(end - first, size) for first, end, size in layout]
     kept = 1 + max(subset for subset, (columns, _) in enumerate(shapes) if columns)
     largest = max(size for columns, size in shapes if columns)
-    in_grid = max((size for columns, size in shapes if columns == 2), default=0)
-    in_bitmaps = max((size for columns, size in shapes if columns > 2), default=0)
-
-    # A grid stays small enough for the processor's cache until its fringes would grow long.
-    grid_shift = min(
-        _shift(in_grid, _SMALL_GRID), max(_shift(in_grid, _LARGE_GRID), _SHORT_FRINGE_SHIFT)
-    )
-    lines = (in_grid >> grid_shift) + 2
+    grids = [_grid_shape(*shape) for shape in shapes]
+    cells = max(lines**columns for (_, lines), (columns, _) in zip(grids, shapes, strict=True))
+    slots = max(2 * columns if columns <= MOST_IN_A_GRID else columns for columns, _ in shapes)
+    in_bitmaps = max((size for columns, size in shapes if columns > MOST_IN_A_GRID), default=0)
     further, words = max(len(level_ends) - 1, 1), in_bitmaps // 64 + 1
     affordable = BITMAP_BUDGET // (8 * words * further * kept)
     cut_shift = _shift(in_bitmaps, min(max(affordable, _FEWEST_CUTS), _MOST_CUTS))
     return SubsetIndex(
-        np.array(layout, np.int64),
+        np.hstack([layout, grids]).astype(np.int64),
         np.empty((kept, len(level_ends), max(level_ends)), np.int32),
-        np.empty((kept, len(level_ends), largest + 1), np.int32),
-        grid_shift,
-        np.zeros((kept, lines, lines), np.int32),
+        np.empty((kept, slots, largest + 1 + LANES), np.int32),
+        np.zeros((kept, cells), np.int32),
         cut_shift,
         np.zeros((kept, further, (in_bitmaps >> cut_shift) + 2, words), np.uint64),
         np.empty((2, words), np.uint64),
     )
+
+
+def _grid_shape(columns: int, size: int) -> tuple[int, int]:
+    """Its SHIFT and LINES. It stays within the cache until its fringes would grow long."""
+    if columns not in _GRID_LINES:
+        return 0, 1
+    coarse, fine = (_shift(size, lines) for lines in _GRID_LINES[columns])
+    shift = max(_FINEST_SHIFT, min(coarse, max(fine, _SHORT_FRINGE_SHIFT)))
+    return shift, (size >> shift) + 2
 
 
 def _shift(rows: int, most_steps: int) -> int:
@@ -114,7 +132,8 @@ def _add_column(
     Each loop does one thing, so that its reads from all over the table need not wait in line.
     """
     first, end = index.layout[subset, FIRST], index.layout[subset, END]
-    places = index.places[subset, column]
+    own, is_grid = column - first, end - first <= MOST_IN_A_GRID
+    places = index.places[subset, slot(own, 0) if is_grid else own]
     if column == first:
         _gather(members, order, work)
         size = _count_members(work[: len(order) + 1])
@@ -124,10 +143,12 @@ def _add_column(
         _gather(place_of_row, order, work)
         size = _keep_members(work[: len(order) + 1], places)
     _gather(work, starts, index.starts[subset, column])
-    if column > first and end - first == 2:
-        _fill_grid(places[:size], index.grid_shift, index.grid[subset], index.places[subset, first])
-    elif column > first:
-        _fill_bitmaps(places[:size], index.cut_shift, index.below_cut[subset, column - first - 1])
+    if own and not is_grid:
+        _fill_bitmaps(places[:size], index.cut_shift, index.below_cut[subset, own - 1])
+    elif own:
+        _invert(places[:size], index.places[subset, slot(0, own)])
+        if column == end - 1:
+            _fill_grid(index, subset, own + 1)
 
 
 @inline_kernel
@@ -170,17 +191,38 @@ def _keep_members(entries: Codes, places: Codes) -> int:
 
 
 @inline_kernel
-def _fill_grid(places: Codes, shift: int, grid: Codes, inverse: Codes) -> None:
+def _invert(places: Codes, inverse: Codes) -> None:
     for position in range(len(places)):
         inverse[np.uint32(places[position])] = position
-    lines = (len(places) >> shift) + 2
-    for j in range(1, lines):
-        line, previous, in_line = grid[j], grid[j - 1], 0
-        for place in places[(j - 1) << shift : j << shift]:
-            line[np.uint32((place >> shift) + 1)] += 1
-        for i in range(np.uint64(lines)):
-            in_line += line[i]
-            line[i] = previous[i] + in_line
+
+
+@inline_kernel
+def _fill_grid(index: SubsetIndex, subset: int, columns: int) -> None:
+    """Count the rows of each cell, and then sum the cells up along each column in turn."""
+    shape = index.layout[subset]
+    size, shift, lines = shape[SIZE], shape[SHIFT], shape[LINES]
+    places, grid = index.places[subset], index.grid[subset]
+    second, third = places[slot(0, 1)], places[slot(0, 2)]
+    for place in range(size):
+        cell = ((place >> shift) + 1) * lines + (second[place] >> shift) + 1
+        if columns == 3:
+            cell = cell * lines + (third[place] >> shift) + 1
+        grid[np.uint64(cell)] += 1
+    if columns == 3:
+        _gather(third, places[slot(1, 0), :size], places[slot(1, 2)])
+        _gather(second, places[slot(2, 0), :size], places[slot(2, 1)])
+    for start in range(0, lines**columns, lines):
+        total = 0
+        for cell in range(np.uint64(start), np.uint64(start + lines)):
+            total += grid[cell]
+            grid[cell] = total
+    for power in range(1, columns):
+        stride = lines**power
+        for start in range(stride, lines**columns, stride):
+            if start % (stride * lines):
+                later, earlier = grid[start : start + stride], grid[start - stride : start]
+                for cell in range(stride):
+                    later[cell] += earlier[cell]
 
 
 @inline_kernel

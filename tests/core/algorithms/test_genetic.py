@@ -77,8 +77,9 @@ def select(genes, fitness, mutation, renew_copies):
     """Selection of the better half, in place. Returns how many of them are unchanged."""
     half, boxes = len(genes) // 2, np.empty(genes.shape, np.int32)
     order, parents = np.empty(len(genes), np.int32), (genes.copy(), fitness.copy())
+    keys = genetic.new_keys(len(genes))
     population = genetic._Population(
-        half, mutation, renew_copies, genes, boxes, fitness, order, *parents, boxes[0]
+        half, mutation, renew_copies, genes, boxes, fitness, order, keys, *parents, boxes[0]
     )
     genetic._rank_parents(population)
     return genetic._keep_the_better(stream(), population, half)

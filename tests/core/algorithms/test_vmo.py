@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.optima import optima, read_classes, shares_of_optimum, with_columns
 from narm_core.algorithms import vmo
+from narm_core.algorithms.template_search.fitness import new_keys
 from narm_core.algorithms.template_search.mesh import new_mesh
 from tests.core.algorithms.template_search.helpers import mined, stream
 from tests.support import shared, table_of
@@ -82,7 +83,7 @@ def test_eq_3_a_near_node_lands_within_delta_of_the_extreme():
 def test_eq_7_to_9_move_the_outermost_and_innermost_nodes():
     nodes = np.array([[[0.3, 0.7]], [[0.45, 0.6]], [[0.15, 0.85]], [[0.4, 0.7]]])
     new = np.empty((4, 1, 2))
-    vmo._from_frontier(nodes, np.empty(4), np.empty(4, np.int32), 0.1, new)
+    vmo._from_frontier(nodes, np.empty(4), np.empty(4, np.int32), new_keys(4), 0.1, new)
     assert new[:, 0] == pytest.approx(np.array([[0.05, 0.95], [0.65, 0.7], [0.2, 0.8], [0.7, 0.8]]))
 
 

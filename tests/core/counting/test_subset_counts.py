@@ -49,6 +49,6 @@ def test_counts_stay_exact_when_memory_allows_few_cuts(seed, rows):
         check_against_masks(seed, rows, 4)
 
 
-@pytest.mark.parametrize("width", [2, 4])
+@pytest.mark.parametrize("width", [2, 3, 4])
 def test_counts_stay_exact_on_a_long_table(width):
     check_against_masks(1, 300_000, width)

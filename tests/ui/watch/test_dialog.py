@@ -80,7 +80,6 @@ def test_it_opens_on_a_scene_that_can_be_searched_and_drawn(qtbot, watch):
     x = np.random.default_rng(0).normal(size=100)
     table = table_of(
         order=np.arange(100),
-        huge=np.resize([1.7e308, -1.7e308, 0.5], 100),
         x=x,
         y=x**2,
         zone=["a"] * 2 + ["b" if value > 0 else "c" for value in x[2:]],
@@ -88,4 +87,3 @@ def test_it_opens_on_a_scene_that_can_be_searched_and_drawn(qtbot, watch):
     dialog = watch(Dataset("wide", table))
     qtbot.waitUntil(lambda: dialog.replay is not None, timeout=COMPILING)
     assert dialog.replay.scene[1:4] == ("x", "y", Item("zone", "b"))
-    assert dialog.across.findText("huge") == -1

@@ -22,10 +22,9 @@ _SMALLEST_RANGE = 5e-324
 @inline_kernel
 def place_of(index: Index, column: int, level: int) -> float:
     first, last = index.first_level[column], index.first_level[column + 1] - 2
-    # Halved, since the range of a column can overflow.
-    least = index.values[first] / 2
-    span = max(index.values[last] / 2 - least, _SMALLEST_RANGE)
-    return float((index.values[first + level] / 2 - least) / span)
+    least = index.values[first]
+    span = max(index.values[last] - least, _SMALLEST_RANGE)
+    return float((index.values[first + level] - least) / span)
 
 
 @kernel

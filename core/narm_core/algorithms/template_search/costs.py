@@ -5,7 +5,7 @@ from math import comb
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.template_search.optimiser import Optimiser
 from narm_core.algorithms.template_search.searcher import most_searches
-from narm_core.counting.subset_index import BITMAP_BUDGET
+from narm_core.counting.subset_index import BITMAP_BUDGET, MOST_IN_A_GRID
 
 _MEMORY_FOR_THREADS = 5 * 2**29
 _RANKED_CELLS = 2**25
@@ -15,8 +15,8 @@ _JUDGING_BYTES_PER_ROW = 70
 
 _SECONDS_PER_ITEM_TEMPLATE, _SECONDS_PER_ITEM_ROW = 4e-5, 4e-10
 _SECONDS_PER_SEARCH, _SECONDS_PER_INDEXED_CELL = 5e-4, 3e-8
-_SECONDS_PER_GRID_COUNT, _SECONDS_PER_GRID_ROW = 1e-7, 1e-12
-_SECONDS_PER_BITMAP_CELL = 7e-12
+_SECONDS_PER_GRID_COUNT, _SECONDS_PER_GRID_ROW = 7e-8, 1e-12
+_SECONDS_PER_SPACE_ROW, _SECONDS_PER_BITMAP_CELL = 5e-12, 7e-12
 
 
 def _template_widths(job: Job) -> dict[int, int]:
@@ -65,7 +65,9 @@ def _seconds_at_width(job: Job, optimiser: Optimiser, templates: int, columns: i
     usual = searches * optimiser.candidates(job, columns)
     candidates = usual if budget is None else budget / templates
     counting = 0.0 if columns == 1 else _SECONDS_PER_GRID_COUNT + rows * _SECONDS_PER_GRID_ROW
-    if columns > 2:
+    if columns == MOST_IN_A_GRID:
+        counting += rows * _SECONDS_PER_SPACE_ROW
+    elif columns > MOST_IN_A_GRID:
         counting += rows * columns * _SECONDS_PER_BITMAP_CELL
     indexing = _SECONDS_PER_SEARCH + rows * columns * _SECONDS_PER_INDEXED_CELL
     return searches * indexing + candidates * (optimiser.seconds_per_candidate + counting)

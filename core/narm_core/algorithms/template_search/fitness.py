@@ -13,11 +13,13 @@ from narm_core.algorithms.template_search.problem import (
 from narm_core.algorithms.template_search.state import EVALUATIONS, SearchState, offer
 from narm_core.arrays import Codes, Floats
 from narm_core.compiling.kernel import inline_kernel, kernel
+from narm_core.compiling.primitives import LANES, lanes_between, popcount
 from narm_core.counting.ranks import HIGH, LOW
 from narm_core.counting.subset_counts import count_inside
 
 UNSCORED = -4.0
 """Below every fitness."""
+_LEAST_KEY = -(2**31)
 
 
 @kernel
@@ -59,18 +61,32 @@ def narrowness(objective: int, axes: Axes, box: Codes) -> float:
     return product
 
 
+def new_keys(members: int) -> Codes:
+    """Working space for `rank_members`."""
+    return np.empty(members + LANES, np.int32)
+
+
 @kernel
-def rank_members(fitness: Floats, order: Codes) -> None:
+def rank_members(fitness: Floats, order: Codes, keys: Codes) -> None:
     """List the members best first, equals as they come.
 
-    Counting the better members vectorises, which for a population beats any sort that branches.
+    Counting the better members in single precision takes few vector instructions, which for a
+    population beats any sort that branches. An insertion sort then parts those that looked equal.
     """
-    for rank in range(len(fitness)):
-        order[rank] = -1
-    for member in range(len(fitness)):
-        own, rank = fitness[member], 0
-        for other in range(len(fitness)):
-            rank += fitness[other] > own
-        while order[rank] >= 0:
+    size = len(fitness)
+    for member in range(size):
+        bits = np.int64(np.float32(fitness[member]).view(np.int32))
+        keys[member], order[member] = bits if bits >= 0 else _LEAST_KEY - bits, -1
+    for spare in range(size, size + LANES):
+        keys[spare] = _LEAST_KEY
+    for member in range(size):
+        rank = 0
+        for start in range(0, size, LANES):
+            rank += popcount(lanes_between(keys, start, keys[member] + 1, -_LEAST_KEY - 1))
+        first = rank
+        while order[np.uint64(rank)] >= 0:
             rank += 1
-        order[rank] = member
+        while rank > first and fitness[order[rank - 1]] < fitness[member]:
+            order[rank] = order[rank - 1]
+            rank -= 1
+        order[np.uint64(rank)] = member

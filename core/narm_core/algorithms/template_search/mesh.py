@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from narm_core.algorithms.template_search.fitness import new_keys
 from narm_core.arrays import Codes, Floats
 from narm_core.compiling.kernel import inline_kernel
 from narm_core.counting.ranks import HIGH, LOW
@@ -28,6 +29,7 @@ class Mesh(NamedTuple):
     fitness: Floats
     order: Codes
     ranking: Codes
+    keys: Codes
     spare_nodes: Floats
     spare_fitness: Floats
     slots: Singles
@@ -48,6 +50,7 @@ def new_mesh(columns: int, size: int, expansion: int, neighbours: int) -> Mesh:
         np.empty(capacity),
         np.empty(capacity, np.int32),
         np.empty(capacity, np.int32),
+        new_keys(capacity),
         np.empty((capacity, columns, 2)),
         np.empty(capacity),
         np.empty((columns, 2, slots), np.float32),

@@ -68,6 +68,4 @@ def _scale(values: Floats, scaled: Floats) -> None:
 @inline_kernel
 def share_of_range(least: float, greatest: float, low: float, high: float) -> float:
     """The width from `low` to `high` as a part of that from `least` to `greatest`."""
-    # Halved, since the range of finite numbers can itself overflow.
-    halving = 0.5 if max(-least, greatest) > 1 else 1.0
-    return float((high * halving - low * halving) / (greatest * halving - least * halving))
+    return float((high - low) / (greatest - least))

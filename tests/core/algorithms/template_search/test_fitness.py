@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from narm_core.algorithms.template_search.fitness import UNSCORED, rank_members, score
+from narm_core.algorithms.template_search.fitness import UNSCORED, new_keys, rank_members, score
 from narm_core.algorithms.template_search.objectives import FAILING, GAIN, Goal, rate
 from narm_core.algorithms.template_search.problem import pose
 from narm_core.algorithms.template_search.state import EVALUATIONS, new_state
@@ -75,8 +75,9 @@ def test_width_does_not_excuse_a_lack_of_confidence():
     assert rate(goal, 100, 50, 30, 0.0) == rate(goal, 100, 50, 30, 1.0)
 
 
-@given(st.lists(st.integers(-3, 3), min_size=1, max_size=70))
+@given(st.lists(st.tuples(st.integers(-3, 3), st.integers(-2, 2)), min_size=1, max_size=70))
 def test_members_are_ranked_as_by_a_stable_sort(numbers):
-    fitness, order = np.array(numbers, float), np.empty(len(numbers), np.int32)
-    rank_members(fitness, order)
+    """Also those that differ only past single precision."""
+    fitness, order = np.array(numbers) @ [1, 1e-12], np.empty(len(numbers), np.int32)
+    rank_members(fitness, order, new_keys(len(numbers)))
     assert order.tolist() == np.argsort(-fitness, kind="stable").tolist()
