@@ -119,8 +119,8 @@ def test_every_value_has_a_text_that_reads_back():
         (TABLE, ["age=65..30"], "above its upper bound"),
         (TABLE, ["age>70"], "No row has age > 70"),
         (TABLE, ["age>=30", "age>=65"], "one fixed condition"),
-        (ODD, ["day<=31/12/2024"], "a date such as"),
-        (ODD, ["day<=2024-12-31T00:00+01:00"], "a date such as"),
+        (ODD, ["day<=03/04/2024"], "a date such as"),
+        (ODD, ["day<=2024-02-30"], "a date such as"),
         (ODD, ["income=b=yes"], "Choose from: YES, Yes"),
     ],
 )
