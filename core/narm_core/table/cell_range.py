@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from narm_core.errors import InputError
 
-_CORNER = r"\$?([A-Z]{0,4})\$?([0-9]{0,9})"
+_CORNER = r"\$?([A-Z]{0,3})\$?([0-9]{0,9})"
 _RANGE = re.compile(rf"{_CORNER}(?::{_CORNER})?")
 
 

@@ -182,7 +182,7 @@ def _archive(rng):
 
 def _range(rng):
     def corner():
-        column = rng.choice(["", "A", "A", "B", "C", "F", "ZZZZ"])
+        column = rng.choice(["", "A", "A", "B", "C", "F", "ZZZ"])
         return column + rng.choice(["", "1", "1", "2", "3", "9", "40", "999999999"])
 
     text = rng.choice([corner(), *[f"{corner()}:{corner()}"] * 3])

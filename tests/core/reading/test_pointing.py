@@ -157,6 +157,15 @@ def test_two_tables_are_a_question(opened, rows, first, second):
     assert contents(opened(rows, range=without_last_row(first))[0]) in clean
 
 
+def test_a_table_of_words_below_one_of_numbers_is_a_second(opened):
+    with pytest.raises(UnclearFile, match="A1:C31, A33:B45"):
+        opened([*PEOPLE, [], ["code", "meaning"], *([f"c{n}", f"m{n}"] for n in range(12))])
+
+
+def test_an_empty_column_between_rows_that_line_up_is_told(opened):
+    assert "--range A1:C21" in opened(beside(PEOPLE[:21], TOWNS))[1].notes.values()
+
+
 def test_a_small_table_far_below_is_named_and_left_out(opened):
     long = [["a", "b", "c"], *NUMBERS * 4]
     table, found = opened([*long, [], *PEOPLE[:6]])
@@ -168,6 +177,8 @@ def test_a_small_table_far_below_is_named_and_left_out(opened):
     ("rows", "shape"),
     [
         ([*PEOPLE, [], *PEOPLE], (60, 3)),
+        ([*PEOPLE, [], ["Zed", "absent", "absent"], *PEOPLE[1:]], (61, 3)),
+        ([*PEOPLE[:13], [], *([mark, "as the firm told us"] for mark in "*†§‡")], (12, 3)),
         ([*PEOPLE[:11], [], *PEOPLE[11:21], [], *PEOPLE[21:]], (30, 3)),
         (beside(PEOPLE[:21], [row[1:] for row in TOWNS]), (20, 6)),
         ([["By", "Ann"], ["Rows", 5], ["Columns", 3], ["Version", 2], [], *PEOPLE[:6]], (5, 3)),

@@ -1,14 +1,20 @@
 """Finding the column names among the first rows of a text file or a sheet."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import reduce
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 from narm_core.reading.guessing import is_unmeasured
+from narm_core.reading.readers.names import (
+    Header,
+    filled_from,
+    is_blank,
+    joined_header,
+    marked_header,
+    names_index,
+)
 from narm_core.reading.readers.profile import (
-    RULED,
     Profile,
     Row,
     cell_at,
@@ -23,25 +29,10 @@ from narm_core.table.dates import looks_like_date
 from narm_core.table.numerals import PLAIN
 from narm_core.table.options import ReadOptions
 from narm_core.table.questions import UnclearFile
-from narm_core.table.words import DASHES
 
-_DEEPEST_HEADER, _MOST_GROUP_ROWS, _LONGEST_GROUP = 100, 3, 50
+_DEEPEST_HEADER, _MOST_GROUP_ROWS = 100, 3
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
-
-
-@dataclass(frozen=True)
-class Header:
-    """Rows are counted from 0 among those in which it was sought."""
-
-    names: Row
-    """Empty if the table has none."""
-    first_row: int
-    first_data_row: int
-    titles: Row = ()
-    """The wording of a question, or each name with that of its group."""
-    headings: Mapping[int, Row] = field(default_factory=dict)
-    """The rows between the names and the data, such as units, which the user can bring back."""
 
 
 def find_header(request: Request, rows: Sequence[Row], profile: Profile, top: int = 0) -> Header:
@@ -64,14 +55,14 @@ def find_header(request: Request, rows: Sequence[Row], profile: Profile, top: in
             first -= 1
         while start < len(rows) - 1 and _is_below_header(rows[position : start + 1], profile):
             start += 1
-        header = _header(rows, first, position, start)
+        header = joined_header(rows, first, position, start)
         has_groups = first < position or header.names != rows[position]
-        if has_groups and start < len(rows) - 1 and _names_index(rows[start], header, profile):
-            names = _filled_from(rows[start], header.names)
+        if has_groups and start < len(rows) - 1 and names_index(rows[start], header, profile):
+            names = filled_from(rows[start], header.names)
             header = replace(header, names=names, first_data_row=start + 1)
     if options.heading_rows:
         first = 0 if options.range or position is None else header.first_row
-        header = _marked_header(rows, first, min(len(rows), first + options.heading_rows))
+        header = marked_header(rows, first, min(len(rows), first + options.heading_rows))
     request.found.header_row = 0 if position is None else top + position + 1
     if options.header_row is None:
         note_skipped(request, rows[: header.first_row], "above the table", "--header-row N")
@@ -81,10 +72,10 @@ def find_header(request: Request, rows: Sequence[Row], profile: Profile, top: in
 def has_own_names(header: Header, profile: Profile) -> bool:
     """Whether they are names beyond doubt: words or periods over values, or over categories."""
     names = header.names
-    if filled(names) < 2 or not profile.is_wide(names):
+    if len(set(names) - {""}) < max(2, 0.7 * profile.width - (not cell_at(names, 0))):
         return False
     if not profile.value_columns:
-        return profile.width > 2 and profile.stands_out(names)
+        return profile.stands_out(names)
     values = profile.values(names)
     are_periods = len(values) > 1 and _are_periods(values)
     return are_periods or 2 * len(values) < len(profile.clashes(names))
@@ -274,17 +265,13 @@ def _start_without_header(rows: Sequence[Row], profile: Profile) -> int:
     return next((i for i in starts if not _is_comment(rows[i])), 0)
 
 
-def _is_blank(row: Row) -> bool:
-    return all(not cell or RULED.fullmatch(cell) or cell in DASHES for cell in row)
-
-
 def _is_below_header(rows: Sequence[Row], profile: Profile) -> bool:
     """Whether the last of these rows, which begin with the names, is no case.
 
     It has no number or category of the table's, and words where those should be.
     """
     names, *between, row = rows
-    if _is_blank(row):
+    if is_blank(row):
         return not (list(row) == [""] and len(names) == 1)
     words, aliens = profile.clashes(row), profile.unlike_categories(row, names)
     # The unit of a ratio is 1.
@@ -292,85 +279,9 @@ def _is_below_header(rows: Sequence[Row], profile: Profile) -> bool:
         return False
     if profile.values(row):
         return len(set(words)) > 2 * len(profile.values(row))
-    if not all(map(_is_blank, between)):
+    if not all(map(is_blank, between)):
         return len(words) + aliens > 0
     if len(set(words)) + aliens > 1:
         return True
     only_over_values = len(words) == filled(row) and profile.width > 1
     return bool(words) and (only_over_values or bool(_BRACKETED.fullmatch(words[0])))
-
-
-def _marked_header(rows: Sequence[Row], first: int, start: int) -> Header:
-    """Of the rows that the user marked, the first with the most different cells has the names."""
-    if first >= start:
-        return Header((), start, start)
-    cells = {at: list(filter(None, rows[at][1:])) for at in range(first, start)}
-    position = max(cells, key=lambda at: (len(set(cells[at])), len(cells[at])))
-    header = _header(rows, first, position, start)
-    in_full = reduce(lambda lower, upper: _under_groups(upper, lower), rows[first:start][::-1])
-    names = reduce(lambda names, row: _filled_from(row, names), rows[first:start], header.names)
-    return Header(names, first, start, header.titles or in_full)
-
-
-def _header(rows: Sequence[Row], first: int, position: int, start: int) -> Header:
-    """The names at `position`, joined with as many of the rows around them as tell them apart.
-
-    Names that repeat, as "mean" does under "Before" and "After", get their group's. A blank one
-    stands in another row, or belongs to a question on its left and has an option below it.
-    """
-    names, top, titles, headings = rows[position], position, rows[position][:0], {}
-    for at in reversed(range(first, position)):
-        joined = _under_groups(rows[at], names)
-        is_brief = max(map(len, rows[at]), default=0) <= _LONGEST_GROUP
-        if _repeats(joined) < _repeats(names) and (is_brief or not _repeats(joined)):
-            names, top, titles = joined, at, ()
-        elif at == position - 1 and filled(whole := _filled_from(rows[at], names)) > filled(names):
-            names, top, titles = whole, at, joined
-    for at in range(position + 1, start):
-        row, is_next = rows[at], at == position + 1
-        if is_next and _repeats(names) and not _repeats(joined := _under_groups(names, row)):
-            names = joined
-        elif not _is_blank(row):
-            names = _under_questions(names, row) if is_next else names
-            headings[at] = row
-    wording = next(iter(headings.values()), ())
-    words = list(filter(None, wording))
-    if 2 * len(set(words)) > len(words) and any(len(word.split()) > 2 for word in words):
-        titles = [" ".join(word.split()) for word in wording]
-    return Header(names, top, start, titles, headings)
-
-
-def _names_index(row: Row, header: Header, profile: Profile) -> bool:
-    """Below two rows of names, a pivot table names its first columns in a row of their own."""
-    count, names = filled(row), header.names
-    is_corner = count > 0 and all(row[:count]) and not any(names[:count])
-    is_own = not profile.values(row) and 2 * sum(profile.recurring(row)) < count
-    return is_corner and is_own and bool(cell_at(names, count))
-
-
-def _repeats(names: Row) -> int:
-    return filled(names) - len(set(filter(None, names)))
-
-
-def _filled_from(other: Row, names: Row) -> Row:
-    return [name or cell_at(other, column) for column, name in enumerate(names)]
-
-
-def _under_questions(questions: Row, options: Row) -> Row:
-    """A question with several options stands above the first of them alone."""
-    joined, question = [], ""
-    for at, (upper, lower) in enumerate(zip_longest(questions, options, fillvalue="")):
-        question = upper or question
-        is_spanned = not cell_at(questions, at + 1) and cell_at(options, at + 1)
-        is_option = lower and (is_spanned if upper else at)
-        joined.append(f"{question} {lower}".strip() if is_option else upper)
-    return joined
-
-
-def _under_groups(groups: Row, names: Row) -> Row:
-    """A group's name stands above its first column alone, if its cells were merged."""
-    joined, group = [], ""
-    for upper, lower in zip_longest(groups, names, fillvalue=""):
-        joined.append(f"{upper or group} {lower}".strip() if lower else upper)
-        group = (upper or group) if lower else ""
-    return joined

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, permutations
 
 import numpy as np
 
 from narm_core.reading.readers.footer import count_footer, odd_rows
 from narm_core.reading.readers.grid import HEAD_ROWS, Grid
-from narm_core.reading.readers.header import Header, find_header, has_own_names, known_header
+from narm_core.reading.readers.header import find_header, has_own_names, known_header
+from narm_core.reading.readers.names import Header
 from narm_core.reading.readers.profile import Profile, Row, filled, reach
 from narm_core.reading.readers.request import Found, Request
 from narm_core.reading.row_choices import OFFERS
@@ -20,7 +21,7 @@ from narm_core.table.words import listed
 
 _SMALLER_BY = 5
 _MOST_BLOCKS, _BLOCK_ROWS, _TABLES_LISTED = 200, 60, 4
-_FEWEST_ROWS, _SHORT_LIST = 3, 10
+_FEWEST_ROWS, _SHORT_LIST = 3, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,23 +149,35 @@ def _guessed(request: Request, grid: Grid) -> Place:
 def _stacked(request: Request, grid: Grid) -> list[Grid]:
     """Cut at each gap after which other column names stand over rows of their own."""
     gaps = grid.gaps[(grid.gaps > grid.top) & (grid.gaps < grid.bottom)]
-    ends = gaps[np.diff(gaps, prepend=-2) > 1][:_MOST_BLOCKS].tolist()
-    starts, names, top = list[int](), _words(()), grid.top
-    for end in [*ends, grid.bottom] if ends else ():
+    if not (ends := gaps[np.diff(gaps, prepend=-2) > 1][:_MOST_BLOCKS].tolist()):
+        return [grid]
+    tables, top, notes = dict[int, Place](), grid.top, _guessed(request, grid).body.bottom
+    for end in [*ends, grid.bottom]:
         request.check_stop()
-        block = grid.between(top, end)
-        rows = block.head(_BLOCK_ROWS)
-        profile = Profile(rows)
-        if len(profile.rows) <= _FEWEST_ROWS and not any(map(profile.values, rows)):
-            continue  # titles and names belong to the rows below them
-        header = _guessed(request, block).header
-        data = [row for row in rows[header.first_data_row :] if profile.is_wide(row)]
-        is_list = profile.width < 3 and len(data) < _SHORT_LIST and 0 not in profile.value_columns
-        is_table = len(data) >= _FEWEST_ROWS and has_own_names(header, profile)
-        if is_table and _words(header.names) != names and (starts or not is_list):
-            starts, names = [*starts, top], _words(header.names)
-        top = end
-    return [grid.between(*span) for span in pairwise([grid.top, *starts[1:], grid.bottom])]
+        place = _guessed(request, grid.between(top, end))
+        rows, profile = place.profile.rows, place.profile
+        if len(rows) > _FEWEST_ROWS or any(map(profile.values, rows)):
+            # Otherwise they are titles and names, which belong to the rows below them.
+            if top < notes and _is_new_table(place, next(reversed(tables.values()), None)):
+                tables[top] = place
+            top = end
+    return [grid.between(*span) for span in pairwise([grid.top, *list(tables)[1:], grid.bottom])]
+
+
+def _is_new_table(place: Place, earlier: Place | None) -> bool:
+    profile, names = place.profile, place.header.names
+    data = [row for row in place.body.head(_BLOCK_ROWS) if profile.is_wide(row)]
+    if len(data) < _FEWEST_ROWS or filled(names) < 2:
+        return False
+    if earlier is None:
+        # Details above a table are a short list of pairs, or one with values of several kinds.
+        is_mixed = len(data) < _BLOCK_ROWS / 3 and any(map(profile.clashes, data))
+        is_list = profile.width < 3 and (len(data) < _SHORT_LIST or is_mixed)
+        return has_own_names(place.header, profile) and not is_list
+    if _words(names) == _words(earlier.header.names):
+        return False
+    has_other_cells = not profile.value_columns and all(map(earlier.profile.clashes, data))
+    return has_other_cells or has_own_names(place.header, profile)
 
 
 def _side_by_side(request: Request, grid: Grid) -> list[Grid]:
@@ -179,12 +192,14 @@ def _side_by_side(request: Request, grid: Grid) -> list[Grid]:
         for run in runs
     ]
     places = [_guessed(request, part) for part in parts]
-    if not all(has_own_names(place.header, place.profile) for place in places):
-        return [grid]
-    is_apart = len({place.body.bottom for place in places}) > 1
-    if is_apart or len({_words(place.header.names) for place in places}) == 1:
+    is_apart = any(
+        a.area.top >= b.body.top or a.body.bottom >= b.body.bottom + _FEWEST_ROWS
+        for a, b in permutations(places, 2)
+    )
+    are_alike = len({_words(place.header.names) for place in places}) == 1
+    if (is_apart or are_alike) and all(has_own_names(p.header, p.profile) for p in places):
         return parts
-    if all(0 not in place.profile.value_columns for place in places):
+    if all(place.header.names for place in places):
         areas = [str(place.area) for place in places]
         request.note(
             f"Empty columns part {listed(areas, len(areas))}, which are read as one table. "
