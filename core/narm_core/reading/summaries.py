@@ -267,7 +267,8 @@ class _Rows:
                 varied.numbers = varied.numbers[-_COLUMNS_OF_LONG_GROUPS:]
             if rows := self._summing_up(places, varied._subtotal_chance):
                 return dict.fromkeys(rows, "total")
-            for statistic in _STATISTICS.values():
+            has_odd_labels = any(odd[self.left[places]].any() for odd in self._odd_cells)
+            for statistic in _STATISTICS.values() if has_odd_labels else ():
                 if rows := self._summing_up(places, partial(varied._figure_chance, statistic)):
                     return dict.fromkeys(rows, "statistic")
         return {}
@@ -289,7 +290,9 @@ class _Rows:
         chance = min(self.total_chance(row, group), self.mean_chance(row, group))
         if chance < 1 or not self.numbers or not 4 <= len(group) <= _LONGEST_CHAIN:
             return chance
-        values = max(self.numbers, key=lambda x: np.nan_to_num(abs(x[row] - x[group[0]])))
+        values = max(self.numbers, key=lambda x: np.fmax(0, abs(x[row] - x[group[0]])))
+        if not abs(values[row]) > np.fmax.reduce(np.abs(values[group])):
+            return 1
         cut = 1 + int(np.abs(np.nancumsum(values[group]) - values[row]).argmin())
         few, many = sorted(np.split(group, [cut]), key=len)
         if len(few) < 2 or self.total_chance(row, few) == 1:

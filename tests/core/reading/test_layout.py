@@ -299,6 +299,7 @@ def test_where_a_file_is_cut_into_pieces_does_not_matter(monkeypatch, piece_byte
     whole = contents(read(text.encode()).table)
     assert (len(whole["code"][1]), whole["code"][1][-1]) == (13, "015")
     monkeypatch.setattr("narm_core.reading.readers.body._PIECE_BYTES", piece_bytes)
+    monkeypatch.setattr("narm_core.reading.readers.text_grid._BLOCK_BYTES", piece_bytes)
     assert contents(read(text.encode()).table) == whole
 
 

@@ -241,3 +241,14 @@ def test_the_largest_numbers_open_without_a_warning(least):
     dataset = read(pd.DataFrame(numbers, columns=["a", "b"]).to_csv(index=False))
     assert dataset.table.column("a").values.tolist() == numbers[:, 0].tolist()
     assert (dataset.notices, dataset.design.line) == ((), "60 independent rows")
+
+
+@pytest.mark.parametrize("size", [70, 7_000])
+@pytest.mark.parametrize("label", [None, "All"])
+def test_subtotals_in_a_long_table(size, label):
+    cases, names = drawn("counts", "kinds", 21_000, 3)
+    ends = np.arange(size, 21_001, size)
+    sums = [group.sum(0) for group in np.split(cases, ends[:-1])]
+    names = np.insert(np.array(names, object), ends, label)
+    found = found_in(list(names), np.insert(cases, ends, sums, 0))
+    assert sorted(found.rows) == (ends + np.arange(len(ends))).tolist()

@@ -22,7 +22,13 @@ from narm_core.reading.readers.request import Found, Request
 from narm_core.reading.readers.rows import named
 from narm_core.reading.readers.separators import NO_SEPARATOR, find_separator, first_rows
 from narm_core.reading.readers.spaced import with_tabs
-from narm_core.reading.readers.text_grid import find_lines, row_starts, rows_of_only, text_grid
+from narm_core.reading.readers.text_grid import (
+    find_lines,
+    read_whole,
+    row_starts,
+    rows_of_only,
+    text_grid,
+)
 from narm_core.table import limits
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
@@ -125,8 +131,7 @@ def _baskets(request: Request, data: bytes, found: str, chosen: str | None) -> l
 
 def _utf8(request: Request) -> bytes:
     """The whole file, as pandas takes it."""
-    with request.open() as stream:
-        data = stream.read()
+    data = read_whole(request)
     if request.options.encoding or not data.isascii():
         data = decoded(request, data).encode(errors="replace")
     sample = data[:_TAIL_BYTES]
