@@ -183,7 +183,7 @@ def test_a_sas_format_with_a_width_keeps_its_labels(tmp_path, monkeypatch):
     catalog.write_bytes(b"no catalog")
     dataset = opened(path)
     assert cells(dataset.table.column("w")) == ["1", "2", "1"] and "labels" in dataset.notes[0]
-    facts = pyreadstat.metadata_container(value_labels={"SHOP": {1.0: "R", 2.0: "SAS"}})
+    facts = pyreadstat.metadata_container(value_labels={"SHOP.": {1.0: "R", 2.0: "SAS"}})
     monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda *_, **__: (None, facts))
     assert cells(opened(path).table.column("w")) == ["R", "SAS", "R"]
 

@@ -10,7 +10,7 @@ from narm_core.reading.readers.profile import Profile, Row, cell_at, filled
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
 
-_MOST_ODD, _MOST_APART = 12, 3
+_MOST_ODD = 12
 _NOTE = re.compile(
     r"[*†©]|# |```|\+?[-=]{3}|\(\d+ rows?|[^\W\d][\w ]{1,24}:(?:\s|$)|(?:sources?|notes?|end of)\b",
     re.IGNORECASE,
@@ -30,7 +30,7 @@ def odd_rows(rows: Sequence[Row], profile: Profile) -> list[int]:
     """The places of the first few rows that do not look like the rest, if those all do.
 
     Such a row has words in place of values, or lacks half of the cells that others have, the first
-    or all values among them. A few rows that the only gap sets apart are odd too.
+    or all values among them. A few rows that the only gaps set apart are odd too.
     """
     written = [at for at, row in enumerate(rows) if any(row)]
     if not profile.value_columns and 1 < len(written) < _MOST_ODD:
@@ -50,8 +50,8 @@ def odd_rows(rows: Sequence[Row], profile: Profile) -> list[int]:
 
     odd = [at for at in written if is_odd(rows[at])]
     apart = [place for place, (a, b) in enumerate(pairwise(written), 1) if b > a + 1]
-    if len(apart) == 1 and apart[0] <= _MOST_APART < len(written) / 4:
-        odd = sorted({*odd, *written[: apart[0]]})
+    if apart and apart[-1] <= min(_MOST_ODD, len(written) / 5):
+        odd = sorted({*odd, *written[: apart[-1]]})
     near = [at for place, at in enumerate(odd[:_MOST_ODD], 1) if written.index(at) < 2 * place]
     return near if len(odd) - len(near) <= len(written) / 10 and near != written else []
 

@@ -83,8 +83,7 @@ def read_sas(request: Request) -> list[Cells]:
     def read(stream: object, **arguments: object) -> tuple[Any, Facts]:
         frame, facts = getattr(pyreadstat, reader)(stream, encoding=_encoding(request), **arguments)
         for name, style in facts.original_variable_types.items():
-            # A format can have a width, as in WORKSHOP8., which is no part of its name.
-            if known := labels.get((style or "").rstrip("0123456789.").upper()):
+            if known := labels.get(_format_name(style or "")):
                 facts.variable_value_labels[name] = known
         return frame, facts
 
@@ -129,7 +128,12 @@ def _catalog_labels(request: Request) -> dict[str, Any]:
         request.check_stop()
         request.note(f'The value labels in "{path.name}" could not be read, so codes are shown.')
         return {}
-    return {name.upper(): labels for name, labels in facts.value_labels.items()}
+    return {_format_name(name): labels for name, labels in facts.value_labels.items()}
+
+
+def _format_name(style: str) -> str:
+    """Without its width and dot: WORKSHOP for WORKSHOP8."""
+    return style.rstrip("0123456789.").upper()
 
 
 def _encoding(request: Request) -> str | None:
