@@ -14,7 +14,7 @@ from narm_core.table.arguments import split_assignment
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.editing import unchecked, with_edits
-from narm_core.table.filter_values import typed_filters
+from narm_core.table.filter_values import typed_filters, with_picked_as_typed
 from narm_core.table.options import Edits, RowFilter
 from narm_core.table.preparing import keyed_formula, look_up_step, with_other
 from narm_core.table.recipe.looking_up import check_match, guessed_keys
@@ -214,6 +214,7 @@ def with_file_options(dataset: Dataset, options: RecipeOptions) -> Dataset:
 
 def with_options(dataset: Dataset, options: RecipeOptions) -> Dataset:
     """They hold over the recipe that it has. Raises InputError."""
+    dataset = with_picked_as_typed(dataset, options.filter)
     earlier, steps, second = dataset, list[Step](), Names()
     keys, used_up = list(dataset.preparation.columns), set(dataset.used_up)
 
