@@ -81,13 +81,13 @@ def _apply(options: argparse.Namespace) -> None:
     if options.output and options.output.suffix.lower() == ".json":
         export_bytes(options.output, json_bytes(applied_document(table, before, after)))
     elif options.output:
-        export_sheets(options.output, [applied_sheet(before, after)], sources)
+        export_sheets(options.output, [applied_sheet(before, after, table)], sources)
     elif options.format == "json":
         output.print_json(applied_document(table, before, after))
     elif options.format == "csv":
-        output.print_csv(applied_sheet(before, after))
+        output.print_csv(applied_sheet(before, after, table))
     else:
-        output.print_sheet(summary_sheet(after, before))
+        output.print_sheet(summary_sheet(after, before, table))
 
 
 def _deliver_rows(
