@@ -10,9 +10,9 @@ import pandas as pd
 
 import narm_core
 from benchmarks.support import Row
-from narm_core.answer.comparing import Confounder
 from narm_core.rules.matching import side_rows
 from narm_core.rules.rule import columns_of
+from narm_core.summary.confounders import Confounder
 
 Random = np.random.Generator
 Case = tuple[pd.DataFrame, dict[str, Any]]

@@ -3,14 +3,13 @@
 import argparse
 from pathlib import Path
 
-from narm_core.answer.scoring import has_outcomes, ranked_rows, scored, surprising_rows
 from narm_core.errors import InputError
-from narm_core.evidence.planned import retested
 from narm_core.export.document import (
     applied_document,
     json_bytes,
     read_models,
     read_rules,
+    read_scheme,
     read_treatment,
     rows_document,
 )
@@ -23,7 +22,9 @@ from narm_core.export.files import (
     refuse_source,
 )
 from narm_core.export.tabulating import applied_sheet, summary_sheet, table_sheet
+from narm_core.inference.replication import retested
 from narm_core.rules.rule import Rule
+from narm_core.summary.scoring import has_outcomes, ranked_rows, scored, surprising_rows
 from narm_core.table.options import Edits
 from narm_core.table.recipe_text import recipe_lines
 from narm_core.table.table import Table
@@ -77,7 +78,7 @@ def _apply(options: argparse.Namespace) -> None:
     if options.surprises is not None or not has_outcomes(table, before):
         _deliver_rows(options, table, before, sources)
         return
-    after = list(retested(before, table))
+    after = list(retested(before, table, read_scheme(options.rules)))
     if options.output and options.output.suffix.lower() == ".json":
         export_bytes(options.output, json_bytes(applied_document(table, before, after)))
     elif options.output:

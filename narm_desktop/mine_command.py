@@ -5,17 +5,17 @@ from pathlib import Path
 
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.registry import ALGORITHMS
-from narm_core.answering import Answer, answer_to
 from narm_core.export.document import run_document
 from narm_core.export.effects import with_effects
 from narm_core.export.files import RULE_SUFFIXES, check_target, export_notes, export_rules
-from narm_core.export.findings import terminal_sheet
+from narm_core.export.findings import every_column_grid, grid_sheet, terminal_sheet
 from narm_core.export.tabulating import rules_sheet, summary_sheet
 from narm_core.invocation import Listing, Start, Threads, invocation
 from narm_core.mining import Progress, finish, mine_steps
 from narm_core.results import Result, Run
 from narm_core.rules.rule import Rule
 from narm_core.settings import Settings
+from narm_core.summary.answer import Answer, answer_to
 from narm_desktop import output
 from narm_desktop.options import add_options, add_scheme_options
 from narm_desktop.reading_options import DATA_HELP, add_reading_options, print_notices
@@ -85,6 +85,9 @@ def _print_answer(answer: Answer, rules: list[Rule]) -> None:
             output.print_note(line)
     if answer.summary.giveaways:
         output.print_note("To search without such a column, add --leave-out COLUMN.")
+    if not any(rule.verdict == "supported" for rule in rules) and answer.every_column:
+        output.print_note("Every column, whether or not its link is clear:")
+        output.print_sheet(grid_sheet("Columns", every_column_grid(answer)), as_note=True)
     if rules:
         output.print_sheet(
             terminal_sheet(answer, rules)

@@ -39,7 +39,7 @@ def print_note(text: str) -> None:
     print("\n".join(map(harmless, text.splitlines())), file=sys.stderr)
 
 
-def print_sheet(sheet: Sheet) -> None:
+def print_sheet(sheet: Sheet, *, as_note: bool = False) -> None:
     """As aligned columns, with figures on the right."""
     lines = [[harmless(cell_text(cell)) for cell in row] for row in (sheet.header, *sheet.rows)]
     columns = []
@@ -48,7 +48,7 @@ def print_sheet(sheet: Sheet) -> None:
         align = str.rjust if all(map(_FIGURE.fullmatch, cells[1:])) else str.ljust
         columns.append([align(cell, width) for cell in cells])
     for cells in zip(*columns, strict=True):
-        print("  ".join(cells).rstrip())
+        print("  ".join(cells).rstrip(), file=sys.stderr if as_note else sys.stdout)
 
 
 def print_csv(sheet: Sheet) -> None:

@@ -39,7 +39,7 @@ def make_table(seed=0, rows=400):
 def rule_on(table, left, right, verdict="supported", **fields):
     """A side is a list of conditions, or a tuple of such lists for alternatives."""
     sides = [tuple(map(tuple, s if isinstance(s, tuple) else (s,))) for s in (left, right)]
-    evidence = Evidence(verdict, f"Because {verdict} & {MARKUP}.", 0.01, 0.5, 0.9)
+    evidence = Evidence(verdict, "", 0.01, 0.5, 0.9)
     return Rule(*sides, count_rule(table, *sides), evidence=evidence, **fields)
 
 

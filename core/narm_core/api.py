@@ -12,25 +12,25 @@ from msgspec import structs
 
 from narm_core.algorithms.apriori.itemsets import HEADER, Kind, find_itemsets
 from narm_core.algorithms.registry import ALGORITHMS
-from narm_core.answer.effects import Effect
-from narm_core.answer.prediction import Model, models_for
-from narm_core.answer.scoring import scored, surprising_rows
-from narm_core.answering import answer_to
 from narm_core.declaring import declared, items_of
 from narm_core.errors import InputError, suggest
-from narm_core.evidence.planned import retested
 from narm_core.export.effects import with_effects
 from narm_core.export.files import RULE_SUFFIXES, check_target, export_notes, export_rules
 from narm_core.export.sheets import Sheet
 from narm_core.export.tabulating import applied_sheet, rules_sheet, table_sheet
+from narm_core.inference.replication import retested
 from narm_core.invocation import MINING_OPTIONS, invocation
 from narm_core.loading import STEPS, Source, steps_among
 from narm_core.mining import finish, mine_steps, prepare
 from narm_core.reading.frames import from_frame
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
-from narm_core.rules.text import rule_text, times_of
+from narm_core.rules.text import listed_text, times_of
 from narm_core.selection.cover import USUAL_SHARE, covering_rules, parse_aim
+from narm_core.summary.answer import answer_to
+from narm_core.summary.effects import Effect
+from narm_core.summary.prediction import Model
+from narm_core.summary.scoring import scored, surprising_rows
 from narm_core.table.dataset import Dataset
 from narm_core.table.editing import changed
 from narm_core.table.replay import treated_like
@@ -62,7 +62,7 @@ class Rules(Sequence[Rule]):
     def __repr__(self) -> str:
         more = ["…"] if len(self) > _RULES_SHOWN else []
         times = times_of(self.run.dataset.table)
-        lines = (rule_text(rule, times) for rule in self[:_RULES_SHOWN])
+        lines = (listed_text(rule, times) for rule in self[:_RULES_SHOWN])
         return "\n".join([counted(len(self), "rule"), *lines, *more])
 
     @property
@@ -131,7 +131,7 @@ class Rules(Sequence[Rule]):
 
     @property
     def _models(self) -> list[Model]:
-        return models_for(self.run.dataset.table, self.run.scheme, self._rules)
+        return answer_to(self.run).models(self._rules)
 
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The same rules counted on another table, beside their earlier measures.
@@ -139,7 +139,8 @@ class Rules(Sequence[Rule]):
         It is treated as the first one was: the same types, missing codes, formulas and design.
         """
         table = self._treated(frame)
-        return _frame(applied_sheet(self._rules, [*retested(self._rules, table)], table))
+        after = list(retested(self._rules, table, self.run.scheme))
+        return _frame(applied_sheet(self._rules, after, table))
 
     def _treated(self, frame: pd.DataFrame, *, every_row: bool = False) -> Table:
         dataset = treated_like(Dataset("table", from_frame(frame)), self.run.dataset)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeVar
 
 from msgspec import structs
@@ -11,12 +12,13 @@ from narm_core.algorithms.emptiness import why_empty
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.ordinals import steps_of
 from narm_core.algorithms.registry import algorithm_named
-from narm_core.answer.outcome import explained_role
-from narm_core.answer.verdicts import failing_note, holding_apart, judge_for
 from narm_core.compiling.clock import COMPILE_CLOCK
 from narm_core.counting.ranks import RankCache
 from narm_core.errors import InputError
-from narm_core.evidence.judge import Judge
+from narm_core.inference.analysis import Analysis
+from narm_core.inference.judge import Judge
+from narm_core.inference.links import LEVEL
+from narm_core.inference.questions import check_asked, question_notes
 from narm_core.memory import check_memory
 from narm_core.results import CurvePoint, Result
 from narm_core.rules.rule import Rule, columns_of
@@ -25,6 +27,7 @@ from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from narm_core.table.design.guess import design_of
 from narm_core.table.table import Table
+from narm_core.table.words import counted, joined
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import Space, build_space
 
@@ -32,6 +35,7 @@ News = TypeVar("News")
 Outcome = TypeVar("Outcome")
 
 _REPORT_SECONDS = 0.1
+_MOST_ROWS_TESTED = 100_000
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,19 @@ def prepare(
     algorithm = algorithm_named(settings.algorithm)
     resolved = algorithm.resolve(settings)
     counts_items = algorithm.group == "items"
-    space = build_space(table, scheme, every_item=counts_items)
+    space = space_for(table, scheme, settings)
     _check_sides(space)
-    _check_comparison(space, algorithm.name)
+    check_asked(space, algorithm.title, is_auto=algorithm.group == "auto")
     if not counts_items:
         check_memory(table.rows, len(space.roles), with_index=algorithm.group != "auto")
     return Job(space, resolved, RankCache(table), stop or Stop(), threads or os.cpu_count() or 1)
+
+
+def space_for(table: Table, scheme: Scheme, settings: Settings) -> Space:
+    """Auto keeps a count of the rows too, since it tries such a column last and marks its rules."""
+    group = algorithm_named(settings.algorithm).group
+    scheme = structs.replace(scheme, keeps_numbering=True) if group == "auto" else scheme
+    return build_space(table, scheme, every_item=group == "items")
 
 
 def _check_sides(space: Space) -> None:
@@ -85,20 +96,11 @@ def _check_sides(space: Space) -> None:
     raise InputError(" ".join([f"{cause}, so there is no template.", *space.notes, advice]))
 
 
-def _check_comparison(space: Space, algorithm: str) -> None:
-    if (treatment := space.question.compare) is None:
-        return
-    if explained_role(space) is None:
-        raise InputError(f'To compare "{treatment}", choose one column to explain.')
-    if algorithm != "auto":
-        raise InputError(f'Only Auto can compare "{treatment}". Choose Auto, or compare nothing.')
-
-
 @dataclass
 class _Findings:
     """What the steps of a search add up to."""
 
-    judge: Judge
+    job: Job
     notes: list[str]
     last: Step = field(default_factory=lambda: Step(0.0, 0))
     added: list[Rule] = field(default_factory=list)
@@ -106,10 +108,17 @@ class _Findings:
     set_aside: tuple[Rule, ...] = ()
     curve: list[CurvePoint] = field(default_factory=list)
 
+    @cached_property
+    def judge(self) -> Judge:
+        analysis = Analysis(self.job.space, self.job.ranks)
+        if algorithm_named(self.job.settings.algorithm).group == "items":
+            return Judge(analysis)
+        return Judge.on_a_sample(analysis, _MOST_ROWS_TESTED)
+
     def take(self, step: Step) -> None:
         self.last = step
         # Judged as they come, so that Stop does not wait for a long list to be judged.
-        self.added.extend(self.judge.judged(step.added))
+        self.added.extend(self.judge.judged(step.added) if step.added else ())
         if step.listing is not None:
             self.listing, self.set_aside = step.listing, step.set_aside
         self.curve.extend(step.curve)
@@ -125,7 +134,7 @@ class _Findings:
 def mine_steps(job: Job) -> Generator[Progress, None, Result]:
     """Yield progress about ten times a second, and return the result. A stop keeps the rules."""
     began = reported = COMPILE_CLOCK.time_apart()
-    findings = _Findings(judge_for(job.space, job.ranks), [])
+    findings = _Findings(job, question_notes(job.space))
     algorithm = algorithm_named(job.settings.algorithm)
     for step in steps_of(algorithm, job):
         findings.take(_without_circles(step, job.space))
@@ -135,10 +144,12 @@ def mine_steps(job: Job) -> Generator[Progress, None, Result]:
             rules = (*findings.listing, *findings.added)
             yield Progress(step.done, now - began, step.evaluations, rules, tuple(findings.curve))
     rules = findings.ranked()
-    if adjust := job.space.question.adjust:
-        rules, failing = holding_apart(rules)
-        findings.set_aside += tuple(failing)
-        findings.notes += [failing_note(len(failing), adjust)] if failing else []
+    if (adjust := job.space.question.adjust) and algorithm.group != "auto":
+        failing = tuple(r for r in rules if r.evidence and r.evidence.p_value > LEVEL)
+        rules = tuple(r for r in rules if r.evidence and r.evidence.p_value <= LEVEL)
+        findings.set_aside += failing
+        note = f"Set aside {counted(len(failing), 'rule')}: not clear among rows alike in"
+        findings.notes += [f"{note} {joined(adjust)}."] if failing else []
     if job.settings.fold and rules and algorithm.group != "auto":
         rules, weaker, note = distinct(rules, job.table)
         findings.set_aside += weaker

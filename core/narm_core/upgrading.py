@@ -1,12 +1,16 @@
 """Decodes what a project, a profile or a rules file stores, in any format up to today's."""
 
-from collections.abc import Callable
+import difflib
+import re
+from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import inspect
 
+from narm_core.rules.rule import Place, Reason, RuleKey, without
+from narm_core.rules.text import side_text
 from narm_core.table.formulas.upgrading import upgraded_formula
 
 FORMAT = 3
@@ -21,7 +25,51 @@ def _compute(old: Fields) -> Fields:
     return old | {"formula": upgraded_formula(formula)} if isinstance(formula, str) else old
 
 
-FROM_FORMAT_2: dict[str, Upgrade] = {"Compute": _compute}
+_REASONS: dict[str, Reason] = {
+    "No row of this table": "no rows",
+    "The condition holds": "if is usual",
+    "The conclusion holds": "then is certain",
+    "The conclusion is less": "opposite",
+    "The conclusion is about": "slight",
+    "The other side is fixed": "restates units",
+    "It cannot be told apart": "too close",
+    "the simpler rule": "no better",
+    "rows with the same": "units",
+    "neighbouring rows are": "series",
+    "many rows are copies": "copies",
+    "rows are not independent": "units",
+}
+"""By the words in which each was stored."""
+
+
+def _rule(old: Fields) -> Fields:
+    """Its evidence was stored as English, and the simpler rule as text."""
+    if not isinstance(evidence := old.get("evidence"), dict) or "reason" in evidence:
+        return old
+    words, simpler = str(evidence.get("explanation", "")), evidence.get("simpler")
+    reason = next((reason for sign, reason in _REASONS.items() if sign in words), "")
+    new = {key: value for key, value in evidence.items() if key not in ("explanation", "simpler")}
+    if unit := re.search("rows with the same (.+) are alike, and", words, re.DOTALL):
+        new["alike_in"] = unit[1]
+    if simpler:
+        key = msgspec.convert([old.get("antecedent"), old.get("consequent")], RuleKey)
+        texts = {" => ".join(map(side_text, without(key, at))): at for at in _places(key)}
+        # A rename patched the text, and may have left it a little off.
+        nearest = difflib.get_close_matches(str(simpler), texts, 1, 0.0)
+        new["idle"] = texts[nearest[0]] if nearest else None
+    return old | {"evidence": new | {"reason": reason}}
+
+
+def _places(key: RuleKey) -> Iterator[Place]:
+    for side, alternatives in enumerate(key):
+        for number, alternative in enumerate(alternatives):
+            if len(alternatives) > 1:
+                yield Place(side, number)
+            if len(alternative) > 1:
+                yield from (Place(side, number, at) for at in range(len(alternative)))
+
+
+FROM_FORMAT_2: dict[str, Upgrade] = {"Rule": _rule, "Compute": _compute}
 """By the name of a stored class: today's fields, from those that formats 1 and 2 wrote.
 
 Fields that had their default may be absent. A class that only gains a field with a default needs

@@ -1,17 +1,17 @@
 """Mines a tiny table, so that an algorithm's kernels are ready before they are needed."""
 
 import sys
-from dataclasses import replace
 
 import numpy as np
 
 from narm_core.algorithms.fronts import PARETO
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.compiling.kernel import UNCOMPILED
-from narm_core.evidence.dependence import Dependence
+from narm_core.design.scores import Cause, Scores
+from narm_core.design.series import Series
+from narm_core.design.units import Grouping, Units
 from narm_core.mining import mine_table
 from narm_core.settings import Settings
-from narm_core.table.design.model import Design
 from narm_core.table.table import Column, Table
 from narm_core.templates.scheme import Scheme, explaining
 
@@ -35,15 +35,16 @@ def warm_up(algorithm_name: str) -> None:
     if PARETO in algorithm_named(algorithm_name).objectives:
         front = Settings(algorithm_name, objective=PARETO, budget=_BUDGET)
         mine_table(table, Scheme(), front, threads=1)
-    _warm_up_series(table)
+    _warm_up_designs()
 
 
-def _warm_up_series(table: Table) -> None:
-    """The verdicts on a series have kernels of their own."""
-    series = Dependence(replace(table, design=Design(table.rows, in_order=True)))
-    rows, values = np.ones(table.rows, bool), table.column("x").values
-    series.inflation(rows, values > 0, values)
-    series.log_p_in_step(rows, values, values)
+def _warm_up_designs() -> None:
+    """The verdicts on units and on a series have kernels of their own."""
+    rows, values, codes = np.arange(_ROWS), np.sin(np.arange(_ROWS)), np.zeros(_ROWS, np.int32)
+    scores, chosen = Scores(rows >= 0, values, values, values), np.ones(1, bool)
+    Units([Grouping("", codes, False, True)]).design_effect(scores, chosen)
+    series = Series(rows, 0 * rows, rows.astype(np.float64), Cause())
+    list(series.routes(scores, is_time=False, recurs=False))
 
 
 def _tiny_table() -> Table:

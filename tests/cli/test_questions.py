@@ -49,9 +49,10 @@ def test_apply_lists_surprises(narm, files):
     assert (first["Row"], first["bp"]) == (6, 230)
 
 
-def test_a_model_that_does_not_fit_its_rules_is_refused(narm, files):
+def test_a_model_of_format_2_that_does_not_fit_its_rules_is_refused(narm, files):
     stored = json.loads(files[2].read_text("utf-8"))
-    files[2].write_text(json.dumps(stored | {"rules": stored["rules"][:1]}), "utf-8")
+    model = {"outcome": 0, "is_mean": True, "intercept": 1, "rules": [0, 9], "weights": [1, 2]}
+    files[2].write_text(json.dumps(stored | {"format": 2, "models": [model]}), "utf-8")
     done = narm("apply", files[2], files[1], "--surprises", "2")
     assert done.status == 2
     assert "export again" in done.err

@@ -18,7 +18,7 @@ CSV = "x,y,kind\n" + "".join(f"{n},{n % 7},{'low' if n < 20 else 'high'}\n" for 
 
 def _search(job):
     sides = ((Interval("x", None, 19.0),),), ((Item("kind", "low"),),)
-    evidence = Evidence("supported", "It holds.", 1e-9, 0.8, 1.0)
+    evidence = Evidence("supported", "", 1e-9, 0.8, 1.0)
     rule = Rule(*sides, count_rule(job.table, *sides), 1.0, evidence=evidence)
     tried = 0
     while True:

@@ -21,13 +21,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
-from narm_core.answering import answer_to
 from narm_core.export.files import check_target, export_bytes
 from narm_core.export.report import report_sections
 from narm_core.export.tabulating import Marks
 from narm_core.export.web import report_style, section_html
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
+from narm_core.summary.answer import answer_to
 
 _DOTS_PER_INCH = 96
 _FIGURE_SHARPNESS = 3

@@ -1,24 +1,19 @@
 """Why a run has no rule, and what is left to try."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from narm_core.algorithms.job import Job
+from narm_core.inference.wording import why_uncertain
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import percent
-from narm_core.table.design.guess import design_of
-from narm_core.table.design.model import Design
 from narm_core.table.words import counted
 
 _FEW_ROWS = 30
 
 
 def why_empty(job: Job, set_aside: Sequence[Rule]) -> str:
-    verdicts = Counter(rule.evidence.verdict for rule in set_aside if rule.evidence)
-    if verdicts["uncertain"]:
-        design = design_of(job.table)
-        doubt = " If the rows are not as was guessed, say what they are." * design.is_guess
-        return why_uncertain(design) + doubt
+    if doubtful := [rule for rule in set_aside if rule.verdict == "uncertain"]:
+        return why_uncertain(doubtful[0])
     limits = " and ".join(
         f"{name} of {percent(least)}"
         for name, least in (("support", job.min_support), ("confidence", job.min_confidence))
@@ -40,18 +35,6 @@ def why_empty(job: Job, set_aside: Sequence[Rule]) -> str:
         if not limits and not adjust:
             cause += " The columns may be unrelated, or the rows too few to show a link."
     return f"{cause} You could {'; '.join(_untried(job, is_auto, bool(limits)))}."
-
-
-def why_uncertain(design: Design) -> str:
-    """True of a real link in too few rows, and of a false one that alike rows have blown up."""
-    if design.unit and not design.is_series:
-        alike = f"the rows of one {design.unit.name} are alike, and with {design.units:,} units"
-    elif design.is_series:
-        stretches = f"stretches of {'time' if design.time else 'the file'}"
-        alike = f"neighbouring rows are alike, and with so few {stretches}"
-    else:
-        alike = "many rows are copies, and with so few different ones"
-    return f"No rule is supported. Some links look strong, but {alike} they could be luck."
 
 
 def _untried(job: Job, is_auto: bool, has_limits: bool) -> list[str]:

@@ -12,6 +12,7 @@ _OPERATOR = re.compile(
 )
 _SPELLINGS = {"≥": ">=", "≤": "<=", "≠": "!=", "is not in": "!=", "not in": "!="}
 _SPELLINGS |= dict.fromkeys(("is in", "in", "from"), "=")
+_AND = re.compile(r"\s+and\s+", re.IGNORECASE)
 _PART = re.compile(r"\s*(\w+)(?: of (.+)|\((.+)\)\s*)", re.DOTALL | re.IGNORECASE)
 
 
@@ -32,6 +33,28 @@ def parse_condition(table: Table, text: str) -> Condition:
         raise problem
     name = text[: operators[0].start()].strip() if operators else text
     raise InputError(f'The table has no column "{name}". {suggest(name, table.by_name)}')
+
+
+def parse_conditions(table: Table, text: str) -> tuple[Condition, ...]:
+    """Joined by "and", which a name or a value may hold too."""
+    problem = None
+    for match in _AND.finditer(text):
+        try:
+            first = parse_condition(table, text[: match.start()].strip())
+        except InputError:
+            continue
+        try:
+            return first, *parse_conditions(table, text[match.end() :])
+        except InputError as error:
+            problem = problem or error
+    try:
+        return (parse_condition(table, text.strip()),)
+    except InputError as error:
+        raise problem or error from None
+
+
+def typed_conditions(_: Table, conditions: tuple[Condition, ...]) -> str:
+    return " and ".join(condition.typed(condition.column) for condition in conditions)
 
 
 def named_column(table: Table, name: str) -> Column | None:

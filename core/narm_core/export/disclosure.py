@@ -55,7 +55,8 @@ def mined_columns(table: Table, scheme: Scheme, conditions: Iterable[Condition] 
     The names of the units, and serial codes, are identifiers even where the search could try them.
     """
     unit = design_of(table).unit
-    names = {role.name for role in build_space(table, scheme).roles if not _is_serial(role.column)}
+    space = build_space(table, scheme)
+    names = {role.name for role in space.roles if not _is_serial(role.column)} - space.numbering
     names -= {unit.name} if unit and unit.labels else set()
     names.update(scheme.question.columns)
     names.update(each.column for each in (*conditions, *conditions_named(scheme.question)))

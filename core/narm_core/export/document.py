@@ -7,20 +7,29 @@ from typing import Annotated, Any, Protocol
 
 import msgspec
 
-from narm_core.answer.prediction import Model, models_for
-from narm_core.answering import Answer, answer_to
+from narm_core.conditions import Condition
 from narm_core.conditions.parsing import condition_from_entry
 from narm_core.errors import InputError
 from narm_core.export.disclosure import Disclosure
-from narm_core.export.effects import RULES_IN_DEPTH, effect_entry, summary_entry
+from narm_core.export.effects import (
+    RULES_IN_DEPTH,
+    effect_entry,
+    side_entry,
+    summary_entry,
+    trend_entry,
+)
 from narm_core.export.tabulating import Marks, measure_rows, table_sheet
+from narm_core.inference.wording import explanation, simpler_text
 from narm_core.results import Run
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Counts, Rule, Side
-from narm_core.rules.text import rule_text, times_of
+from narm_core.rules.rule import Counts, Evidence, Replication, Rule, Trend, Verdict
+from narm_core.rules.text import rule_text, side_text, times_of
+from narm_core.summary.answer import Answer, answer_to
+from narm_core.summary.prediction import Model, Term
 from narm_core.table.release_1 import release_1_treatment
 from narm_core.table.replay import Treatment
 from narm_core.table.table import ColumnType, Table
+from narm_core.templates.scheme import Question, Scheme, explaining
 from narm_core.upgrading import FORMAT as FORMAT
 from narm_core.upgrading import Record, decoded
 
@@ -45,8 +54,9 @@ def run_document(run: Run, rules: Sequence[Rule], marks: Marks | None = None) ->
         _rule_entries(rules, times_of(run.dataset.table), marks),
     )
     _add_effects(entries, rules, answer)
+    disclosure = Disclosure(run.dataset, run.scheme, answer.with_weaker_terms(rules))
     return table_document(run.dataset.table) | {
-        **msgspec.structs.asdict(Disclosure(run.dataset, run.scheme, rules).for_rules_file()),
+        **msgspec.structs.asdict(disclosure.for_rules_file()),
         "settings": result.settings,
         "templates": result.templates,
         "evaluations": result.evaluations,
@@ -54,9 +64,10 @@ def run_document(run: Run, rules: Sequence[Rule], marks: Marks | None = None) ->
         "stopped": result.stopped,
         "notes": result.notes,
         "question": run.scheme.question,
+        "amount": next((r.then[0][0].column for r in answer.readings if r.as_amount), None),
         "summary": summary_entry(answer),
         "rules": entries,
-        "models": models_for(answer.table, run.scheme, rules),
+        "models": answer.models(rules),
     }
 
 
@@ -92,14 +103,18 @@ def _rule_entries(
     for rule, measures in zip(rules, measure_rows(rules), strict=True):
         entry: Document = {
             "text": rule_text(rule, times),
-            "if": _side_entry(rule.antecedent),
-            "then": _side_entry(rule.consequent),
+            "if": side_entry(rule.antecedent),
+            "then": side_entry(rule.consequent),
             "counts": dict(zip(_COUNT_KEYS, rule.counts, strict=False)),
             **dict(zip(MEASURES, measures, strict=True)),
             "fitness": rule.fitness,
             "optimal": rule.optimal,
-            **msgspec.to_builtins(rule.evidence or {}),
+            **_evidence_entry(rule),
         }
+        if rule.trend is not None:
+            entry["trend"] = trend_entry(rule.trend, rule.antecedent[0][0].wanted_type == "date")
+        if rule.is_planned:
+            entry["planned"] = True
         if marks and rule.key in marks:
             entry |= msgspec.to_builtins(marks[rule.key])
         if rule.folded:
@@ -108,26 +123,68 @@ def _rule_entries(
     return entries
 
 
-def _side_entry(side: Side) -> list[list[Document]]:
-    return [[condition.entry() for condition in alternative] for alternative in side]
+def _evidence_entry(rule: Rule) -> Document:
+    if rule.evidence is None:
+        return {}
+    fields: Document = msgspec.to_builtins(msgspec.structs.replace(rule.evidence, idle=None))
+    words = {"verdict": rule.verdict, "explanation": explanation(rule)}
+    return words | fields | ({"simpler": simpler_text(rule)} if rule.evidence.idle else {})
 
 
 _NOT_EMPTY = msgspec.Meta(min_length=1)
 _StoredSide = Annotated[list[Annotated[list[Document], _NOT_EMPTY]], _NOT_EMPTY]
 
 
+class _StoredTrend(msgspec.Struct):
+    column: str
+    low: float | str
+    high: float | str
+    per: float
+    turns: bool = False
+
+    def restored(self, cut: Condition) -> Trend:
+        whole = condition_from_entry({"column": self.column, "low": self.low, "high": self.high})
+        low, high = whole.bounds or (None, None)
+        if (
+            low is None
+            or high is None
+            or low >= high
+            or cut.column != self.column
+            or not cut.bounds
+        ):
+            raise ValueError(f'the trend of "{self.column}" does not fit its rule')
+        return Trend(self.column, low, high, self.per, cut.bounds[1] is None, self.turns)
+
+
 class _StoredRule(msgspec.Struct, rename={"antecedent": "if", "consequent": "then"}):
     antecedent: _StoredSide
     consequent: _StoredSide
     counts: dict[str, int] = {}
+    trend: _StoredTrend | None = None
+    planned: bool = False
+    verdict: Verdict | Replication | None = None
+    confidence_low: float = 0.0
+    beside: tuple[str, ...] = ()
+    strength: float | None = None
 
     def restored(self, total: int) -> Rule:
+        """With as much of its evidence as other data are measured against."""
         antecedent, consequent = (
             tuple(tuple(map(condition_from_entry, part)) for part in side)
             for side in (self.antecedent, self.consequent)
         )
         counts = Counts._make([*(self.counts.get(key, 0) for key in _COUNT_KEYS), total])
-        return Rule(antecedent, consequent, counts)
+        evidence = self.verdict and Evidence(
+            self.verdict,
+            "",
+            1.0,
+            self.confidence_low,
+            1.0,
+            beside=self.beside,
+            strength=self.strength,
+        )
+        trend = self.trend.restored(antecedent[0][0]) if self.trend else None
+        return Rule(antecedent, consequent, counts, None, False, evidence, (), trend, self.planned)
 
 
 class _StoredColumn(msgspec.Struct):
@@ -154,17 +211,57 @@ def read_rules(path: Path) -> list[Rule]:
 
 
 class _StoredModels(msgspec.Struct):
-    rules: list[msgspec.Raw]
     models: list[Model] = []
+
+
+class _ModelOfFormat2(msgspec.Struct):
+    """It names rules by their positions."""
+
+    outcome: int
+    is_mean: bool
+    intercept: float
+    rules: list[int]
+    weights: list[float]
+    unit: float = 1.0
+
+    def restored(self, rules: Sequence[Rule]) -> Model:
+        if not all(0 <= at < len(rules) for at in (self.outcome, *self.rules)):
+            raise ValueError('"models" names rules that are not there; delete it or export again')
+        then, pairs = rules[self.outcome].consequent, zip(self.rules, self.weights, strict=True)
+        terms = tuple(Term(rules[at].antecedent, weight=w * self.unit) for at, w in pairs)
+        if self.is_mean:
+            return Model(
+                then, True, then[0][0].column, "identity", self.intercept * self.unit, terms
+            )
+        return Model(then, False, f"rate of {side_text(then)}", "logit", self.intercept, terms)
+
+
+class _ModelsOfFormat2(msgspec.Struct):
+    models: list[_ModelOfFormat2] = []
 
 
 def read_models(path: Path) -> list[Model]:
     """What a JSON export's rules lead one to expect. Format 1 does not say."""
     with _reading(path) as decode:
-        stored = decode(_StoredModels)
-        if not all(model.fits(len(stored.rules)) for model in stored.models):
-            raise ValueError('"models" names rules that are not there; delete it or export again')
-        return stored.models
+        if (stored := decode(_StoredDocument)).format > 2:
+            return decode(_StoredModels).models
+        rules = [rule.restored(0) for rule in stored.rules]
+        return [model.restored(rules) for model in decode(_ModelsOfFormat2).models]
+
+
+class _StoredQuestion(msgspec.Struct):
+    question: Question = msgspec.field(default_factory=Question)
+    amount: str | None = None
+
+
+def read_scheme(path: Path) -> Scheme:
+    """As much of the scheme as it takes to put the same question to other data."""
+    with _reading(path) as decode:
+        asked, amount = decode(_StoredQuestion), None
+        if decode(_StoredDocument).format == 2:
+            amount = next((model.column for model in read_models(path) if model.as_amount), None)
+    scheme = explaining(name) if (name := asked.amount or amount) else Scheme()
+    return msgspec.structs.replace(scheme, question=asked.question)
 
 
 def read_treatment(path: Path) -> Treatment:

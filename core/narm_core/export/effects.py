@@ -3,13 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from narm_core.answer import wording
-from narm_core.answer.effects import Adjusted, Effect
-from narm_core.answer.estimates import Estimate
-from narm_core.answer.treatment import Arms
-from narm_core.answering import Answer
 from narm_core.export.sheets import Cell, Sheet
-from narm_core.rules.rule import Rule
+from narm_core.outcomes.rate import RISK_MEASURES
+from narm_core.rules.rule import Rule, Side, Trend
+from narm_core.stats.estimates import Estimate
+from narm_core.summary import wording
+from narm_core.summary.answer import Answer
+from narm_core.summary.comparing import ArmsEffect, Estimates
+from narm_core.summary.confounders import Confounder
+from narm_core.summary.effects import Effect
+from narm_core.summary.every_column import ColumnLine
+from narm_core.summary.treatment import Overall
+from narm_core.table.formatting import format_date
 
 RULES_IN_DEPTH = 300
 """Intervals and adjusted figures take several passes over the rows, so later rules have none."""
@@ -17,29 +22,45 @@ RULES_IN_DEPTH = 300
 Entry = dict[str, Any]
 
 
+def side_entry(side: Side) -> list[list[Entry]]:
+    return [[condition.entry() for condition in alternative] for alternative in side]
+
+
+def trend_entry(trend: Trend, is_date: bool) -> Entry:
+    low, high = (format_date(end, "T") if is_date else end for end in (trend.low, trend.high))
+    entry = {"column": trend.column, "low": low, "high": high, "per": trend.per}
+    return entry | ({"turns": True} if trend.turns else {})
+
+
 def effect_entry(effect: Effect, *, in_depth: bool) -> Entry:
     entry: Entry = {}
-    if (means := effect.plain_means()) is not None:
-        entry["mean"] = {"if": means[0], "rest": means[1]}
+    if effect.means is not None:
+        entry["mean"] = _pair(effect.means)
     if not in_depth:
         return entry
-    estimates = effect.risks._asdict()
-    if effect.means is not None:
-        entry["median"] = {"if": effect.means.median_inside, "rest": effect.means.median_rest}
-        estimates["mean_difference"] = effect.means.difference
-    entry |= _with_intervals(estimates)
+    if (trend := effect.rule.trend) is not None and effect.slope is not None:
+        is_date = effect.rule.antecedent[0][0].wanted_type == "date"
+        entry["trend"] = trend_entry(trend, is_date) | _with_intervals({"effect": effect.slope})
+    if effect.medians is not None:
+        entry["median"] = _pair(effect.medians)
+    if (not effect.is_counted and not effect.is_amount) or effect.analysis.question.exposure:
+        entry[effect.outcome.level_name] = _pair(effect.levels)
+    entry |= _figures(effect.every_estimate())
     if effect.adjusted is not None:
-        entry["adjusted"] = {"columns": effect.adjusted.columns, **_adjusted(effect.adjusted)}
-    if effect.confounder is not None and effect.without_confounder is not None:
-        column, is_reversed = effect.confounder
-        figures = _adjusted(effect.without_confounder)
-        entry["confounder"] = {"column": column, "reversed": is_reversed, **figures}
-    if effect.contrast is not None:
-        inside, rest = map(_arms, effect.contrast)
-        gap = _with_intervals({"gap": effect.contrast.gap})
-        entry["treatment"] = {"if": inside, "rest": rest, **gap}
+        columns = effect.adjusted.columns
+        entry["adjusted"] = {"columns": columns, **_figures(effect.every_estimate(columns))}
+    if effect.without_confounder is not None:
+        figures = _figures(effect.every_estimate(effect.without_confounder.columns))
+        entry["confounder"] = (_confounder(effect.confounder) or {}) | figures
+    if (contrast := effect.contrast) is not None:
+        inside, rest = (_arms(arms, contrast.measure.key) for arms in contrast[:2])
+        entry["treatment"] = {"if": inside, "rest": rest, **_with_intervals({"gap": effect.size()})}
     cautions = [f"{lead} {words}" for lead, words in wording.cautions(effect)]
     return entry | {"sentence": " ".join([wording.sentence(effect), *cautions])}
+
+
+def _pair(values: tuple[float, float]) -> Entry:
+    return dict(zip(("if", "rest"), values, strict=True))
 
 
 def _with_intervals(estimates: dict[str, Estimate]) -> Entry:
@@ -49,36 +70,68 @@ def _with_intervals(estimates: dict[str, Estimate]) -> Entry:
     }
 
 
-def _adjusted(adjusted: Adjusted) -> Entry:
-    estimates = adjusted.risks._asdict()
-    if adjusted.mean_difference is not None:
-        estimates["mean_difference"] = adjusted.mean_difference
-    return _with_intervals(estimates)
+def _figures(estimates: Estimates) -> Entry:
+    return _with_intervals({measure.key: estimate for measure, estimate in estimates.items()})
 
 
-def _arms(arms: Arms) -> Entry:
-    return arms._asdict() | _with_intervals({"difference": arms.difference})
+def _confounder(confounder: Confounder | None) -> Entry | None:
+    return confounder and {"column": confounder.column, "reversed": confounder.is_reversed}
+
+
+def _arms(arms: ArmsEffect, difference: str, **further: Estimate) -> Entry:
+    estimates = {measure.key: estimate for measure, estimate in arms.estimates.items()}
+    if difference.endswith("difference"):
+        estimates["difference"] = estimates[difference]
+    levels = {name: value for name, value in arms._asdict().items() if name != "estimates"}
+    return levels | _with_intervals(estimates | further)
+
+
+def _overall(overall: Overall) -> Entry:
+    needed = overall.needed_to_treat
+    further = {"number_needed_to_treat": needed} if needed.value > 0 else {}
+    names = {"treatment": overall.arms.treated, "against": overall.arms.control}
+    figures = _arms(overall.effect, overall.outcome.difference.key, **further)
+    return {"column": overall.arms.column, **names, **figures, "p_value": overall.p_value}
+
+
+def _column_line(line: ColumnLine) -> Entry:
+    return {
+        "column": line.column,
+        "outcome": line.outcome.name,
+        "split": line.text,
+        "rows": {"if": line.rows, "rest": line.other_rows},
+        "level": _pair((line.level, line.other_level)),
+        **_figures({line.measure: line.estimate}),
+        "p_value": line.p_value,
+    }
 
 
 def summary_entry(answer: Answer) -> Entry:
-    summary, explained = answer.summary, answer.explained()
-    return {
+    summary, explained = answer.summary, answer.explained
+    entry = {
         "question": summary.question,
         "text": answer.lines(),
-        "explained": explained and {"share": explained.share, "held_out_rows": explained.rows},
+        "explained": explained and {"share": explained.share, "at_most": explained.at_most},
         "columns": [
             {
-                "column": driver.column,
-                "outcome": driver.outcome.text,
-                "values": [point._asdict() for point in driver.points],
-                "confounder": driver.confounder
-                and {"column": driver.confounder.column, "reversed": driver.confounder.is_reversed},
+                "column": found.column,
+                "outcome": found.outcome,
+                "values": [point._asdict() for point in found.points],
+                "confounder": _confounder(found.confounder),
+                "lookalikes": found.lookalikes,
             }
-            for driver, *_ in summary.findings
+            for found in summary.findings
         ],
+        "every_column": list(map(_column_line, answer.every_column)),
         "giveaways": summary.giveaways,
         "known": [relation._asdict() for relation in summary.known],
     }
+    if summary.overall is None:
+        return entry
+    shifts = [{"if": side_entry(shift.side), **shift._asdict()} for shift in summary.shifts]
+    for shift in shifts:
+        del shift["side"]
+    return entry | {"overall": _overall(summary.overall), "shifts": shifts}
 
 
 def with_effects(sheet: Sheet, answer: Answer, rules: Sequence[Rule]) -> Sheet:
@@ -88,7 +141,18 @@ def with_effects(sheet: Sheet, answer: Answer, rules: Sequence[Rule]) -> Sheet:
         for number, rule in enumerate(rules)
     ]
     names = dict.fromkeys(name for entry in entries for name in entry if name not in sheet.header)
-    rows = ([*row, *map(entry.get, names)] for row, entry in zip(sheet.rows, entries, strict=True))
+    # Under a weight, a ratio is not that of the counts.
+    own = () if answer.analysis.is_plain else [sheet.header.index(m.key) for m in RISK_MEASURES]
+    rows = (
+        [
+            *(
+                entry.get(sheet.header[at], cell) if at in own else cell
+                for at, cell in enumerate(row)
+            ),
+            *map(entry.get, names),
+        ]
+        for row, entry in zip(sheet.rows, entries, strict=True)
+    )
     return sheet._replace(header=[*sheet.header, *names], rows=rows)
 
 

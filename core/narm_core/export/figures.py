@@ -7,7 +7,6 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
-from narm_core.answering import Finding
 from narm_core.arrays import Ints, Mask
 from narm_core.conditions import Condition
 from narm_core.rules.matching import rule_rows
@@ -15,6 +14,7 @@ from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.rules.scale import scale_of
 from narm_core.rules.text import condition_text
+from narm_core.summary.columns import Finding
 from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
 
@@ -75,21 +75,21 @@ def _fitted(text: str, letters: int) -> str:
 
 def finding_figures(findings: Sequence[Finding]) -> list[Figure]:
     """A bar for each level of each column, all on one scale. A row has one height."""
-    labels = [_fitted(p.label, _LONGEST_LEVEL) for found in findings for p in found.driver.points]
+    labels = [_fitted(p.label, _LONGEST_LEVEL) for found in findings for p in found.points]
     left = 4 + _LETTER * max((_ends(label)[-1] for label in labels if label), default=0)
     reach, step, width = 156 - left, 15, 200
-    values = [p.value / 2 for found in findings for p in found.driver.points]
+    values = [p.value for found in findings for p in found.points]
     low, high = np.nanmin([0, *values]), np.nanmax([0, *values])
     zero = left + reach * (-low / ((high - low) or 1))
     figures = []
-    for number, (driver, texts, span, _, about) in enumerate(findings):
-        title = driver.column + (f" ({about})" if about else "")
+    for number, finding in enumerate(findings):
+        title = finding.column + (f" ({finding.about})" if finding.about else "")
         shapes = [_words(0, 11, _fitted(title, _LONGEST_TITLE - 2))]
         shapes.append(_box(0, 15, width - 8, 1, _GRID))
-        for row, (point, text) in enumerate(zip(driver.points, texts, strict=True)):
+        for row, (point, text) in enumerate(zip(finding.points, finding.values, strict=True)):
             top, length = (
                 20 + row * step,
-                reach * np.nan_to_num(point.value / 2 / (high - low or 1)),
+                reach * np.nan_to_num(point.value / (high - low or 1)),
             )
             shapes += [
                 _words(left - 4, top + 10, _fitted(point.label, _LONGEST_LEVEL), "end"),
@@ -97,8 +97,8 @@ def finding_figures(findings: Sequence[Finding]) -> list[Figure]:
                 _words(max(zero, zero + length) + 3, top + 10, text.removesuffix(" points")),
             ]
         beside = findings[number - number % IN_A_ROW :][:IN_A_ROW]
-        height = 24 + step * max(len(found.driver.points) for found in beside)
-        figures.append(_figure(shapes, width, height, f"{driver.column}: {span}"))
+        height = 24 + step * max(len(found.points) for found in beside)
+        figures.append(_figure(shapes, width, height, f"{finding.column}: {finding.span}"))
     return figures
 
 

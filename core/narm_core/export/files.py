@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from narm_core.answering import answer_to
 from narm_core.atomic import replacing
 from narm_core.errors import InputError
 from narm_core.export.disclosure import Disclosure
@@ -21,6 +20,7 @@ from narm_core.export.tabulating import (
 )
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
+from narm_core.summary.answer import answer_to
 from narm_core.table.table import Table
 
 SHEET_SUFFIXES = (".csv", ".xlsx")
@@ -97,4 +97,5 @@ def export_rules(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | Non
 def export_notes(suffix: str, run: Run, rules: Sequence[Rule]) -> list[str]:
     """What the user is to be told of a file with that ending, before handing it on."""
     is_json = suffix.lower() == ".json"
-    return Disclosure(run.dataset, run.scheme, rules).rules_file_notes() if is_json else []
+    used = answer_to(run).with_weaker_terms(rules) if is_json else ()
+    return Disclosure(run.dataset, run.scheme, used).rules_file_notes() if is_json else []

@@ -1,20 +1,24 @@
 """The rules as people would tabulate them: for reports, for pasting, and for the workbook."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from narm_core.answer import wording
-from narm_core.answer.effects import Effect
-from narm_core.answer.estimates import Estimate
-from narm_core.answering import Answer
 from narm_core.export.blocks import Field, Grid, GridCell, Span, cell, on_single_lines, plain_text
 from narm_core.export.effects import RULES_IN_DEPTH
 from narm_core.export.figures import VERDICT_COLOURS
 from narm_core.export.sheets import Cell, Sheet, csv_text
 from narm_core.export.tabulating import Marks, standing
+from narm_core.inference.wording import simpler_text
+from narm_core.outcomes.outcome import Form
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Evidence, Rule, Side
-from narm_core.rules.text import condition_text, p_value_text, percent, side_text
+from narm_core.rules.rule import Evidence, Rule
+from narm_core.rules.text import condition_text, if_text, p_value_text, percent, side_text
+from narm_core.stats.estimates import Estimate
+from narm_core.summary import wording
+from narm_core.summary.answer import Answer
+from narm_core.summary.effects import Effect
+from narm_core.summary.figures import UNKNOWN, figure, levels_text
 from narm_core.table.table import Table
 
 _RISK_RATIO = MEASURES["risk_ratio"]
@@ -33,7 +37,8 @@ def measures_text(rule: Rule, *names: str) -> str:
 def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: int = 0) -> Grid:
     """`start` rules come before these."""
     question = answer.scheme.question
-    is_adjusted = bool(question.adjust) and question.compare is None
+    is_held = any(rule.evidence and rule.evidence.beside for rule in rules)
+    is_adjusted = (bool(question.adjust) or is_held) and question.compare is None
     in_depth = [answer.effect(rule) for rule in rules[: max(0, RULES_IN_DEPTH - start)]]
     sizes = dict.fromkeys(map(wording.size_name, in_depth)) or [_RISK_RATIO.label]
     level = wording.level_name(in_depth)
@@ -53,9 +58,11 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
         mark = marks.get(rule.key, Mark())
         effect = answer.effect(rule) if number <= RULES_IN_DEPTH else None
         then, *figures = (
-            _effect_cells(effect) if effect else _counted_cells(rule, answer.table, is_adjusted)
+            _effect_cells(effect, is_adjusted)
+            if effect
+            else _counted_cells(rule, answer.table, is_adjusted)
         )
-        simpler = rule.evidence.simpler if rule.evidence else ""
+        simpler = simpler_text(rule)
         remarks = (
             "" if answer.is_to_a_question else measures_text(rule, "support", "lift"),
             simpler and f"Simpler: {simpler}",
@@ -64,7 +71,7 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
         rows.append(
             [
                 cell(f"{'★ ' if mark.starred else ''}{number}"),
-                [*_if_lines(rule.antecedent, answer.table), *cell("", *remarks)[1:]],
+                [*_if_lines(rule, answer.table), *cell("", *remarks)[1:]],
                 then,
                 cell(f"{rule.counts.antecedent:,}"),
                 *figures,
@@ -74,28 +81,31 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
     return Grid(fields, rows)
 
 
-def _if_lines(side: Side, table: Table) -> GridCell:
-    if len(side) > 1:
+def _if_lines(rule: Rule, table: Table) -> GridCell:
+    if rule.trend is not None:
+        return cell(if_text(rule, table), f"figures for {side_text(rule.antecedent, table)}")
+    if len(side := rule.antecedent) > 1:
         return cell(side_text(side, table))
     return [["and " * bool(n) + condition_text(part, table)] for n, part in enumerate(side[0])]
 
 
-def _effect_cells(effect: Effect) -> Iterator[GridCell]:
-    yield cell(wording.then_text(effect))
+def _effect_cells(effect: Effect, is_adjusted: bool) -> Iterator[GridCell]:
+    yield cell(wording.then_text(effect), wording.slope_text(effect))
     yield from map(cell, wording.compared(effect))
     for adjusted in (None, effect.adjusted) if effect.adjusted else (None,):
         value, interval = wording.size_figure(effect, adjusted)
-        if not effect.outcome.is_mean and not effect.contrast:
+        if effect.measure.form == "ratio":
             # As journals set a ratio's. Ends with a sign keep their "to".
             interval = interval.replace(" to ", "–")
         yield cell(value, interval and f"({interval})")
+    yield from [cell("")] * (is_adjusted and not effect.adjusted)
 
 
 def _counted_cells(rule: Rule, table: Table, is_adjusted: bool) -> Iterator[GridCell]:
     yield cell(side_text(rule.consequent, table))
     for name in ("confidence", "otherwise_confidence"):
         share = MEASURES[name].of(rule.counts)
-        yield cell(percent(share) if share >= 0 else wording.UNKNOWN)
+        yield cell(percent(share) if share >= 0 else UNKNOWN)
     yield cell(_RISK_RATIO.format(_RISK_RATIO.of(rule.counts)))
     yield from [cell("")] * is_adjusted
 
@@ -103,16 +113,18 @@ def _counted_cells(rule: Rule, table: Table, is_adjusted: bool) -> Iterator[Grid
 def _verdict_cell(rule: Rule, effect: Effect | None) -> GridCell:
     if rule.evidence is None:
         return cell("")
-    caution = wording.confounder_label(effect.confounder if effect else None)
+    caution = wording.caution_label(effect) if effect else ""
     p_value = p_value_text(rule.evidence.p_value)
     p_line = f"p {p_value}" if p_value.startswith("<") else f"p = {p_value}"
-    return [verdict_spans(rule.evidence), *cell("", p_line, caution)[1:]]
+    return [
+        verdict_spans(rule.evidence),
+        *cell("", p_line, "planned" * rule.is_planned, caution)[1:],
+    ]
 
 
 def pasted_text(grid: Grid) -> str:
     """With tabs between the cells."""
-    rows = [list(map(plain_text, row)) for row in on_single_lines(grid).rows]
-    return csv_text(Sheet("Rules", [field.title for field in grid.fields], rows), "\t")
+    return csv_text(grid_sheet("Rules", grid), "\t")
 
 
 def findings_sheet(answer: Answer, rules: Sequence[Rule], marks: Marks) -> Sheet:
@@ -121,75 +133,104 @@ def findings_sheet(answer: Answer, rules: Sequence[Rule], marks: Marks) -> Sheet
         _sheet_entry(number, rule, answer, marks.get(rule.key, Mark()))
         for number, rule in enumerate(rules, 1)
     ]
-    filled = {title for entry in entries for title, value in entry.items() if value is not None}
-    header = [title for title in _FORMATS if title in filled] or list(_FORMATS)[:3]
-    rows = [[entry.get(title) for title in header] for entry in entries]
-    return Sheet("Findings", header, rows, [_FORMATS[title] for title in header])
-
-
-def _with_interval(title: str, number_format: str) -> dict[str, str]:
-    return dict.fromkeys((title, f"{title}: from", f"{title}: to"), number_format)
-
-
-_AMOUNT = "[>=100]#,##0;[<=-100]-#,##0;0.00#"
-_FORMATS = {
-    "Rule": "0",
-    "If": "",
-    "Then": "",
-    "Rows that meet If": "#,##0",
-    "Rate in these rows": "0.0%",
-    "Rate in the other rows": "0.0%",
-    **_with_interval("Risk ratio", "0.00"),
-    **_with_interval("Adjusted risk ratio", "0.00"),
-    "Mean in these rows": _AMOUNT,
-    "Mean in the other rows": _AMOUNT,
-    **_with_interval("Difference", _AMOUNT),
-    **_with_interval("Adjusted difference", _AMOUNT),
-    "Effect in these rows": _AMOUNT,
-    "Effect in the other rows": _AMOUNT,
-    **_with_interval("Gap in effect", _AMOUNT),
-    "Verdict": "",
-    "Caution": "",
-    "Starred": "",
-    "Note": "",
-}
-
-
-def _sheet_entry(number: int, rule: Rule, answer: Answer, mark: Mark) -> dict[str, Cell]:
-    entry: dict[str, Cell] = {
-        "Rule": number,
-        "If": side_text(rule.antecedent, answer.table),
-        "Then": side_text(rule.consequent, answer.table),
-        "Rows that meet If": rule.counts.antecedent,
-        "Verdict": rule.evidence.verdict.capitalize() if rule.evidence else None,
-        "Starred": "yes" if mark.starred else None,
-        "Note": mark.note or None,
+    filled = {
+        title: shown
+        for entry in entries
+        for title, shown in entry.items()
+        if shown.value is not None
     }
-    rates = (MEASURES[name].of(rule.counts) for name in ("confidence", "otherwise_confidence"))
-    if number > RULES_IN_DEPTH:
-        return entry | _pair("Rate", *rates) | {"Risk ratio": _RISK_RATIO.of(rule.counts)}
-    effect = answer.effect(rule)
-    entry["Then"] = wording.then_text(effect)
-    entry["Caution"] = wording.confounder_label(effect.confounder) or None
+    header = sorted(filled, key=lambda title: title in _LAST) or ["Rule", "If", "Then"]
+    rows = [
+        [entry[title].value if title in entry else None for title in header] for entry in entries
+    ]
+    return Sheet(
+        "Findings", header, rows, [filled.get(title, _Shown(None)).format for title in header]
+    )
+
+
+class _Shown(NamedTuple):
+    value: Cell
+    format: str = ""
+
+
+_FORMATS = {"ratio": "0.00", "share": "0.0%", "amount": "[>=100]#,##0;[<=-100]-#,##0;0.00#"}
+_LAST = ("Verdict", "Caution", "Starred", "Note")
+
+
+def _sheet_entry(number: int, rule: Rule, answer: Answer, mark: Mark) -> dict[str, _Shown]:
+    effect = answer.effect(rule) if number <= RULES_IN_DEPTH else None
+    then = wording.then_text(effect) if effect else side_text(rule.consequent, answer.table)
+    trend = rule.trend and effect and f"{if_text(rule, answer.table)}: {wording.slope_text(effect)}"
+    entry = {
+        "Rule": _Shown(number, "0"),
+        "If": _Shown(side_text(rule.antecedent, answer.table)),
+        "Then": _Shown(then),
+        "Trend": _Shown(trend or None),
+        "Rows that meet If": _Shown(rule.counts.antecedent, "#,##0"),
+        "Verdict": _Shown(rule.verdict.capitalize() or None),
+        "Caution": _Shown((wording.caution_label(effect) if effect else "") or None),
+        "Starred": _Shown("yes" if mark.starred else None),
+        "Note": _Shown(mark.note or None),
+    }
+    if effect is None:
+        rates = (MEASURES[name].of(rule.counts) for name in ("confidence", "otherwise_confidence"))
+        ratio = _Shown(_RISK_RATIO.of(rule.counts), _FORMATS["ratio"])
+        return entry | _pair("Rate", "share", *rates) | {"Risk ratio": ratio}
+    name, form = wording.size_name(effect), effect.measure.form
     if effect.contrast:
-        entry |= _pair("Effect", *(arms.difference.value for arms in effect.contrast))
-    elif effect.outcome.is_mean and effect.means:
-        entry |= _pair("Mean", *effect.means[:2])
+        entry |= _pair("Effect", form, *(estimate.value for estimate in effect.contrast.effects))
     else:
-        entry |= _pair("Rate", *rates)
-    name = wording.size_name(effect)
-    entry |= _ends(name, effect.size())
+        entry |= _pair(wording.level_name([effect]), effect.outcome.level_form, *effect.levels)
+    entry |= _ends(name, form, effect.size())
     if effect.adjusted:
-        entry |= _ends(f"Adjusted {name.lower()}", effect.size(effect.adjusted))
+        entry |= _ends(f"Adjusted {name.lower()}", form, effect.size(effect.adjusted))
     return entry
 
 
-def _pair(name: str, *values: float) -> dict[str, Cell]:
-    return dict(zip((f"{name} in these rows", f"{name} in the other rows"), values, strict=True))
+def _pair(name: str, form: Form, *values: float) -> dict[str, _Shown]:
+    titles = f"{name} in these rows", f"{name} in the other rows"
+    return {title: _Shown(v, _FORMATS[form]) for title, v in zip(titles, values, strict=True)}
 
 
-def _ends(title: str, estimate: Estimate) -> dict[str, Cell]:
-    return dict(zip(_with_interval(title, ""), estimate, strict=True))
+def _ends(title: str, form: Form, estimate: Estimate) -> dict[str, _Shown]:
+    titles = title, f"{title}: from", f"{title}: to"
+    return {name: _Shown(end, _FORMATS[form]) for name, end in zip(titles, estimate, strict=True)}
+
+
+def every_column_grid(answer: Answer) -> Grid:
+    """Each column's rows above a plain cut, or with one label, against its other rows."""
+    lines, question = answer.every_column, answer.scheme.question
+    level = "Effect" if question.compare else lines[0].outcome.level_name.capitalize()
+    size = wording.GAP if question.compare else lines[0].measure.label
+    size = f"Adjusted {size.lower()}" if question.adjust else size
+    fields = [
+        Field("Column, split at", 4.5),
+        Field("Rows", 1, True),
+        Field("Other rows", 1, True),
+        Field(f"{level} there", 1.2, True),
+        Field("In other rows", 1.2, True),
+        Field(f"{size} (95%\N{NO-BREAK SPACE}CI)", 2.6, True),
+        Field("Corrected p of the column", 1.5, True),
+    ]
+    rows = []
+    for line in lines:
+        outcome, pair = line.outcome, (line.level, line.other_level)
+        effects = [figure(outcome, line.measure, Estimate(value)).value for value in pair]
+        texts = (
+            f"{line.rows:,}",
+            f"{line.other_rows:,}",
+            *(effects if question.compare else levels_text(outcome, *pair)),
+            str(figure(outcome, line.measure, line.estimate)),
+            p_value_text(line.p_value),
+        )
+        about = f"for {outcome.name}" if len(answer.outcomes) > 1 else ""
+        rows.append([cell(line.text, about), *map(cell, texts)])
+    return Grid(fields, rows)
+
+
+def grid_sheet(title: str, grid: Grid) -> Sheet:
+    rows = [list(map(plain_text, row)) for row in on_single_lines(grid).rows]
+    return Sheet(title, [field.title for field in grid.fields], rows)
 
 
 def answer_sheet(answer: Answer) -> Sheet:
@@ -203,7 +244,8 @@ def terminal_sheet(answer: Answer, rules: Sequence[Rule]) -> Sheet:
     titles = [field.title.lower().partition(" (")[0] for field in grid.fields]
     rows = []
     for rule, (number, _, then, *figures, verdict) in zip(rules, grid.rows, strict=True):
-        words = standing(rule), plain_text(verdict[2:])
-        text = f"{side_text(rule.antecedent, answer.table)} => {plain_text(then)}"
+        words = standing(rule), plain_text(verdict[2 + rule.is_planned :])
+        text = f"{side_text(rule.antecedent, answer.table)} => {plain_text(then[:1])}"
+        text += f"; {if_text(rule, answer.table)}: {plain_text(then[1:])}" if rule.trend else ""
         rows.append([*map(plain_text, (number, *figures)), ", ".join(filter(None, words)), text])
     return Sheet("Rules", [titles[0], *titles[3:], "rule"], rows)

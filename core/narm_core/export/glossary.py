@@ -2,22 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 
-from narm_core.answer import wording
-from narm_core.answering import Answer
 from narm_core.export.effects import RULES_IN_DEPTH
+from narm_core.outcomes.count import RATE_RATIO
+from narm_core.outcomes.mean import DIFFERENCE
+from narm_core.outcomes.time_to_event import HAZARD_RATIO
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule
+from narm_core.summary import wording
+from narm_core.summary.answer import Answer
 
 _RISK_RATIO = MEASURES["risk_ratio"].label
 _OF_RATES = ("odds_ratio", "risk_difference", "sensitivity", "specificity", "support", "lift")
 _CONFOUNDED = "Mostly, partly, or reversed by, a column"
 _MEANINGS = {
     **{MEASURES[n].label: MEASURES[n].help for n in ("risk_ratio", *_OF_RATES, "confidence")},
-    "Difference": "The mean under If, minus the mean in the other rows. 0 means no link.",
+    **{m.label: m.meaning for m in (DIFFERENCE, RATE_RATIO, HAZARD_RATIO)},
+    "Gradual rule": "The outcome changes steadily along a column. Its figures for a cut of that "
+    "column are only to show it.",
+    "Planned": "It was named before the rows were searched, so only the planned rules are allowed "
+    "for.",
     "Gap in effect": "The difference that the treatment makes under If, minus the difference that "
     "it makes in the other rows. 0 means that it works alike in both.",
     "Adjusted": "The same figure, among rows alike in the columns that were adjusted for.",
-    "95% CI": "The range of figures that fit the rows, for a group chosen in advance.",
+    "95% CI": "The range of figures that fit the rows, "
+    "allowing for the search where a rule was found by one.",
     "Supported": "Too strong to be luck, even allowing for all the rules that were open to the "
     "search, as its p-value does.",
     "Uncertain": "Strong at face value, but it rests on too few units or stretches of time.",
@@ -47,5 +55,7 @@ def _terms(answer: Answer, tabled: Sequence[Rule], detailed: Sequence[Rule]) -> 
     if tabled and not answer.outcomes:
         yield from (MEASURES[name].label for name in ("support", "lift", "confidence"))
     yield from (rule.evidence.verdict.capitalize() for rule in tabled if rule.evidence)
-    for driver, *_ in answer.summary.findings:
-        yield from ["Uncertain"] * driver.is_doubtful + [_CONFOUNDED] * bool(driver.confounder)
+    for rule in tabled:
+        yield from ["Gradual rule"] * bool(rule.trend) + ["Planned"] * rule.is_planned
+    for found in answer.summary.findings:
+        yield from ["Uncertain"] * found.is_doubtful + [_CONFOUNDED] * bool(found.confounder)

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from narm_core.answer import wording
-from narm_core.answer.effects import Effect
-from narm_core.answering import Answer, Summary, answer_to
 from narm_core.export import figures
 from narm_core.export.blocks import (
     Block,
@@ -19,14 +16,18 @@ from narm_core.export.blocks import (
     paragraph,
 )
 from narm_core.export.disclosure import Disclosure
-from narm_core.export.findings import findings_grid, measures_text, verdict_spans
+from narm_core.export.findings import every_column_grid, findings_grid, measures_text, verdict_spans
 from narm_core.export.glossary import glossary
 from narm_core.export.methods import data_grid, methods_text, rows_used
 from narm_core.export.sheets import Cell, cell_text
 from narm_core.export.tabulating import Marks, settings_sheet
+from narm_core.inference.wording import explanation
 from narm_core.results import Mark, Run
 from narm_core.rules.rule import Rule
-from narm_core.rules.text import side_text, uncounted_note
+from narm_core.rules.text import if_text, uncounted_note
+from narm_core.summary import wording
+from narm_core.summary.answer import Answer, Summary, answer_to
+from narm_core.summary.effects import Effect
 from narm_core.table.words import counted
 
 RULES_IN_DETAIL = 10
@@ -44,6 +45,10 @@ def report_sections(run: Run, rules: Sequence[Rule], marks: Marks) -> Iterator[S
     if uncertain := _uncertain(run, rules):
         grid = findings_grid(answer, uncertain, marks, len(rules))
         yield [Heading(2, "Strong at face value, but uncertain"), grid]
+    if shifts := answer.shifts_lines:
+        yield [Heading(2, "How the arms differ"), *(paragraph(line.strip()) for line in shifts)]
+    if answer.every_column:
+        yield [Heading(2, "Every column"), every_column_grid(answer)]
     detailed = {
         number: rule
         for number, rule in enumerate(rules, 1)
@@ -71,7 +76,7 @@ def _is_count(name: Cell, value: Cell) -> bool:
 def _opening(run: Run, answer: Answer) -> Section:
     summary = answer.summary
     stopped = " The search was stopped early." if run.result.stopped else ""
-    texts = (" ".join(answer.lead(answer.explained())), summary.giveaway_text, summary.known_text())
+    texts = (" ".join(answer.lead), answer.weaker_text, summary.giveaway_text, summary.known_text())
     return [
         Heading(1, answer.question),
         paragraph(Span(rows_used(run, answer) + stopped, muted=True)),
@@ -83,14 +88,12 @@ def _columns_that_matter(summary: Summary) -> Iterator[Section]:
     if not summary.findings:
         return
     ranking = [
-        [cell(str(number)), cell(found.driver.column), cell(found.span), cell(found.caution)]
+        [cell(str(number)), cell(found.column), cell(found.span), cell(found.caution)]
         for number, found in enumerate(summary.findings, 1)
     ]
     fields = [Field("#", 0.5, True), Field("Column", 3), Field(summary.measure, 5)]
     yield [Heading(2, "The columns that matter"), Grid([*fields, Field("Caution", 3.5)], ranking)]
-    levels = [
-        [cell(found.driver.column, found.about), cell(found.levels)] for found in summary.findings
-    ]
+    levels = [[cell(found.column, found.about), cell(found.levels)] for found in summary.findings]
     table = Grid([Field("Column", 1), Field(summary.measure, 4)], levels)
     legend = [Span(f"{summary.measure}, along each column’s values:", muted=True)]
     charts = figures.finding_figures(summary.findings)
@@ -136,16 +139,17 @@ def _details(
 
 def _detail(number: int, effect: Effect, mark: Mark) -> Iterator[Block]:
     rule, star = effect.rule, "★ " if mark.starred else ""
-    left = side_text(rule.antecedent, effect.comparer.table, brief=True)
-    yield Heading(3, f"{number}. {star}If {left}, then {wording.then_text(effect)}")
+    left = if_text(rule, effect.analysis.table, brief=True)
+    opening = f"{wording.sentence_case(left)}:" if rule.trend else f"If {left}, then"
+    yield Heading(3, f"{number}. {star}{opening} {wording.then_text(effect)}")
     yield paragraph(f"{wording.sentence(effect)} {wording.figures_sentence(effect)}")
-    if not effect.outcome.is_mean and not effect.contrast:
+    if effect.is_counted and rule.trend is None:
         measures = measures_text(rule, "sensitivity", "specificity", "support", "lift")
         yield paragraph(Span(f"{measures}.", muted=True))
-    if uncounted := uncounted_note(rule, effect.comparer.table):
+    if uncounted := uncounted_note(rule, effect.analysis.table):
         yield paragraph(Span(uncounted, muted=True))
     if rule.evidence:
-        yield paragraph(*verdict_spans(rule.evidence, bold=True), f". {rule.evidence.explanation}")
+        yield paragraph(*verdict_spans(rule.evidence, bold=True), f". {explanation(rule)}")
     for lead, words in wording.cautions(effect):
         yield paragraph(Span(f"{lead} ", bold=True), words)
     for name in effect.columns_to_stratify:
@@ -155,7 +159,7 @@ def _detail(number: int, effect: Effect, mark: Mark) -> Iterator[Block]:
 
 
 def _strata_grid(effect: Effect, name: str) -> Grid:
-    level = "Mean" if effect.outcome.is_mean else "Rate"
+    level = effect.outcome.level_name.capitalize()
     titles = ("Rows that meet If", f"{level} there", "Other rows", f"{level} there")
     rows = [list(map(cell, texts)) for texts in wording.strata_texts(effect, name)]
     return Grid([Field(name, 2), *(Field(title, 1, True) for title in titles)], rows)

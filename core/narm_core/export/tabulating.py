@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.export.command import shared_command
 from narm_core.export.sheets import Cell, Sheet
+from narm_core.inference.wording import explanation
 from narm_core.results import Mark, Run
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule, RuleKey
-from narm_core.rules.text import rule_text, side_text, times_of, uncounted_label
+from narm_core.rules.text import listed_text, side_text, times_of, uncounted_label
 from narm_core.table.formatting import to_datetime
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
@@ -40,7 +41,9 @@ def rules_sheet(
             side_text(rule.antecedent, times),
             side_text(rule.consequent, times),
             *rule.counts[:4],
-            *(getattr(rule.evidence, name, None) for name in _EVIDENCE_NAMES),
+            rule.verdict or None,
+            explanation(rule) or None,
+            *(getattr(rule.evidence, name, None) for name in _EVIDENCE_NAMES[2:]),
             *measures,
             rule.fitness,
             rule.optimal,
@@ -65,13 +68,18 @@ def summary_sheet(
     columns["true for"] = [f"{rule.counts.both}/{rule.counts.antecedent}" for rule in rules]
     columns["verdict"] = list(map(standing, rules))
     times = times_of(table)
-    columns["rule"] = [rule_text(rule, times) for rule in rules]
+    columns["rule"] = [listed_text(rule, times) for rule in rules]
     return Sheet("Rules", list(columns), zip(*columns.values(), strict=True))
 
 
 def standing(rule: Rule) -> str:
     verdict, units = (rule.evidence.verdict, rule.evidence.units) if rule.evidence else ("", None)
-    words = verdict, units and counted(units, "unit"), uncounted_label(rule.counts)
+    words = (
+        verdict,
+        "planned" * rule.is_planned,
+        units and counted(units, "unit"),
+        uncounted_label(rule.counts),
+    )
     return ", ".join(word for word in words if word)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from narm_core.evidence.planned import retested
+from narm_core.inference.replication import retested
 from narm_core.rules.applying import misfits
 from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES, cells_of
@@ -16,6 +16,7 @@ from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
 from narm_core.table.words import listed
+from narm_core.templates.scheme import Scheme
 
 _NAMES_SHOWN = 6
 
@@ -55,7 +56,7 @@ def most_alike(rules: Sequence[Rule], own: Dataset, others: Sequence[Dataset]) -
 def recounted(rule: Rule, table: Table) -> Rule:
     """It keeps its verdict only if its counts are the same."""
     counts = count_rule(table, *rule.key)
-    return rule if counts == rule.counts else Rule(*rule.key, counts)
+    return rule if counts == rule.counts else Rule(*rule.key, counts, trend=rule.trend)
 
 
 class Retest(NamedTuple):
@@ -77,8 +78,8 @@ class Retest(NamedTuple):
         return float(np.median(changes)) if len(changes) else np.nan
 
 
-def try_rules(rules: Sequence[Rule], table: Table, stop: Stop) -> Retest:
+def try_rules(rules: Sequence[Rule], table: Table, scheme: Scheme, stop: Stop) -> Retest:
     """The rules that fit are tried, even where others do not."""
     before, problems = fitting(rules, table)
-    after = list(takewhile(lambda _: not stop.requested, retested(before, table)))
+    after = list(takewhile(lambda _: not stop.requested, retested(before, table, scheme)))
     return Retest(before[: len(after)], after, problems)

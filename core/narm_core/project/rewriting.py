@@ -15,7 +15,7 @@ _ORDINARY_WORD = re.compile(r"[a-z]+|[A-Z][a-z]?|\d+")
 class Rewriter:
     """`change` gives None for a condition that must go, which takes its rule along.
 
-    A sentence of the evidence stays only if `may_say` allows it.
+    The evidence names a column only if `may_say` allows it.
     """
 
     def __init__(
@@ -24,7 +24,7 @@ class Rewriter:
         names: Mapping[str, str],
         may_say: Callable[[str], bool] = lambda _: True,
     ) -> None:
-        self._change, self._may_say = cache(change), may_say
+        self._change, self._names, self._may_say = cache(change), names, may_say
         # A column called "rows" or "time" must not change those words in a sentence.
         self._phrases = {
             form.format(old): form.format(new)
@@ -50,17 +50,14 @@ class Rewriter:
         if (key := self.key(rule.key)) is None:
             return None
         if evidence := rule.evidence:
-            pairs = zip(rule.conditions, conditions_of(key[0] + key[1]), strict=True)
-            phrases = self._phrases | {old.text(): new.text() for old, new in pairs if old != new}
-            explanation, simpler = (
-                _reworded(text, phrases) if self._may_say(text) else ""
-                for text in (evidence.explanation, evidence.simpler)
-            )
-            evidence = structs.replace(evidence, explanation=explanation, simpler=simpler)
-        folded = self.rules(rule.folded)
-        return structs.replace(
-            rule, antecedent=key[0], consequent=key[1], evidence=evidence, folded=folded
-        )
+            # Its verdict holds only beside those columns.
+            if not all(map(self._may_say, evidence.beside)):
+                return None
+            names = (self._names.get(n, n) if self._may_say(n) else "" for n in evidence.columns)
+            evidence = evidence.renamed(dict(zip(evidence.columns, names, strict=True)))
+        trend = rule.trend and structs.replace(rule.trend, column=key[0][0][0].column)
+        changed = {"evidence": evidence, "trend": trend, "folded": self.rules(rule.folded)}
+        return structs.replace(rule, antecedent=key[0], consequent=key[1], **changed)
 
 
 def mentions(text: str, phrases: Iterable[str]) -> bool:

@@ -34,7 +34,10 @@ def apply_rules(rules: Sequence[Rule], table: Table) -> list[Rule]:
     """In the same order, without the fitness and evidence that belonged to the first table."""
     check_columns(rules, table)
     keys = ((_worded_for(table, r.antecedent), _worded_for(table, r.consequent)) for r in rules)
-    return [Rule(*key, count_rule(table, *key)) for key in keys]
+    return [
+        Rule(*key, count_rule(table, *key), trend=rule.trend, is_planned=rule.is_planned)
+        for key, rule in zip(keys, rules, strict=True)
+    ]
 
 
 def _worded_for(table: Table, side: Side) -> Side:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from narm_core.conditions import Condition
 from narm_core.conditions.kind import caption
-from narm_core.rules.rule import Counts, Rule, Side, known_columns
+from narm_core.rules.rule import Counts, Rule, Side, Trend, known_columns
+from narm_core.table.formatting import brief_number, format_date
 from narm_core.table.table import Table
 
 _BRIEF_VALUES = 5
@@ -46,6 +47,26 @@ def _joined(side: Side, write: Callable[[Condition], str]) -> str:
 
 def rule_text(rule: Rule, table: Table | None = None, *, brief: bool = False) -> str:
     return " => ".join(side_text(side, table, brief=brief) for side in rule.key)
+
+
+def if_text(rule: Rule, table: Table | None = None, *, brief: bool = False) -> str:
+    """Of a gradual rule its trend, such as `the higher age, from 40 to 70`."""
+    if (trend := rule.trend) is None:
+        return side_text(rule.antecedent, table, brief=brief)
+    return trend_text(trend, rule.antecedent[0][0].wanted_type == "date", trend.rises, table)
+
+
+def listed_text(rule: Rule, table: Table | None = None) -> str:
+    """The rule as it is counted, and the trend that it stands for."""
+    return rule_text(rule, table) + (f" ({if_text(rule, table)})" if rule.trend else "")
+
+
+def trend_text(trend: Trend, is_date: bool, rising: bool, table: Table | None) -> str:
+    column = table.by_name.get(trend.column) if table else None
+    write = format_date if is_date else column.brief if column else brief_number
+    way = (("lower", "higher"), ("earlier", "later"))[is_date][rising]
+    first, last = (trend.low, trend.high) if rising else (trend.high, trend.low)
+    return f"the {way} {name_in(table, trend.column)}, from {write(first)} to {write(last)}"
 
 
 def side_phrase(side: Side, table: Table | None = None) -> str:

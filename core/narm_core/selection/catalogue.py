@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property, partial
-from typing import get_args
+from typing import TypeAlias, get_args
 
 import numpy as np
 
-from narm_core.answer.comparing import Comparer
-from narm_core.answer.effects import SORTED_FIGURES, Effect
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES, FourCounts, cells_of
@@ -18,6 +16,9 @@ from narm_core.rules.text import condition_text, name_in, side_text
 from narm_core.table.table import Table
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+SORTED_FIGURES = ("level", "size", "adjusted")
+Figure: TypeAlias = Callable[[Rule, str], float]
+"""One of those, of a rule's effect."""
 
 
 class Origin(IntEnum):
@@ -108,10 +109,10 @@ class Catalogue:
     """An entry is a position in `rules`: the user's own first, then the run's, best first."""
 
     def __init__(
-        self, run: RuleIndex, own: Sequence[Rule] = (), comparer: Comparer | None = None
+        self, run: RuleIndex, own: Sequence[Rule] = (), figure: Figure | None = None
     ) -> None:
-        """Without a comparer, effects cannot be sorted by."""
-        self._comparer = comparer
+        """Without `figure`, effects cannot be sorted by."""
+        self._figure = figure
         self._own, self._run = RuleIndex({Origin.OWN: own}, run.table), run
         self.rules = self._own.rules + run.rules
         self.origins: Ints = np.concatenate([self._own.origins, run.origins])
@@ -138,8 +139,8 @@ class Catalogue:
         if field == "then":
             return text_ranks([text.partition("\n")[2] for text in self.texts])
         if field in SORTED_FIGURES:
-            effects = (self._comparer and Effect(self._comparer, rule) for rule in self.rules)
-            return np.array([effect and effect.figure(field) for effect in effects], np.float64)
+            figures = [self._figure and self._figure(rule, field) for rule in self.rules]
+            return np.array(figures, np.float64)
         return np.concatenate([self._own.numbers(field), self._run.numbers(field)])
 
     @property

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from narm_core.answer.known import Relation
-from narm_core.view.encoded import View
+from narm_core.redundancy.known import Relation
+from narm_core.search.encoded import View
 
 _ROWS = 1000
 _CLOSE = 0.85

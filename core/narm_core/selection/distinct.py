@@ -10,14 +10,14 @@ import numpy as np
 from msgspec import structs
 
 from narm_core.counting.ranks import RankCache
+from narm_core.counting.rowsets import RowSets
 from narm_core.rules.rule import Rule, Side
 from narm_core.selection.folding import Candidate
 from narm_core.selection.overlap import Coverage
 from narm_core.selection.ranking import Ranking, Tier
+from narm_core.stats.contingency import Contingency, likelihood_ratio
 from narm_core.table.table import Table
 from narm_core.table.words import counted
-from narm_core.view.contingency import Contingency, likelihood_ratio
-from narm_core.view.rowsets import RowSets
 
 _MOST_LISTED = 100
 _MOST_COMPARED = 2_000

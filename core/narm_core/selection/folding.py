@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from narm_core.counting.rowsets import contingency
 from narm_core.rules.rule import Rule
 from narm_core.selection.overlap import (
     Coverage,
@@ -11,7 +12,6 @@ from narm_core.selection.overlap import (
     is_near_copy,
     is_turned_round,
 )
-from narm_core.view.rowsets import contingency
 
 _SAME_THING = 0.8
 

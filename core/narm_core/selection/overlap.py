@@ -4,9 +4,9 @@ from functools import cached_property
 from math import sqrt
 from operator import sub
 
+from narm_core.counting.rowsets import RowSet, RowSets, contingency
 from narm_core.rules.rule import RuleKey, columns_of, conditions_of
-from narm_core.view.contingency import Contingency, likelihood_ratio
-from narm_core.view.rowsets import RowSet, RowSets, contingency
+from narm_core.stats.contingency import Contingency, likelihood_ratio
 
 _NEARLY_THE_SAME = 0.49
 """For the product of two correlations: that of the Ifs and that of the Thens."""

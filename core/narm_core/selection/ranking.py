@@ -10,7 +10,7 @@ from typing import NamedTuple
 from narm_core.counting.ranks import RankCache
 from narm_core.selection.folding import Candidate, belongs_under
 from narm_core.selection.overlap import Coverage
-from narm_core.view.contingency import Contingency, information
+from narm_core.stats.contingency import Contingency, information
 
 _CONDITION_COST = 0.93
 """A condition must add about 7% to a rule's evidence to be worth the reading."""
@@ -38,6 +38,8 @@ class Tier(IntEnum):
     """It tells which unit a row is about."""
     KNOWN = 3
     """It leans on a copy, a recode or a total."""
+    NUMBERING = 4
+    """It leans on a column that may only number the rows or the units."""
 
 
 class Entry(NamedTuple):
@@ -56,7 +58,12 @@ def interest(candidate: Candidate) -> float:
     room = information(table.rows, rarer) / table.rows or 1.0
     merit = coverage.strength * candidate.new * _CONDITION_COST**length
     merit *= _CLASS_FIRST if candidate.is_class else 1.0
-    return merit / candidate.rule.counts.total * sqrt(table.confidence / room) * _boldness(table)
+    return (
+        merit
+        / coverage.sets.everything.bit_length()
+        * sqrt(table.confidence / room)
+        * _boldness(table)
+    )
 
 
 def _boldness(table: Contingency) -> float:

@@ -124,6 +124,9 @@ class Dataset:
             for key, partners in ties(self.formulas).items()
         }
         design, rows = self.preparation.design, self._mined_rows(len(columns))
+        if left_out := tuple(c for c in self.full.columns if c.name in self.edits.left_out):
+            others = tuple(self._shown(column, set()) for column in left_out)
+            design = self.memo.get((design, others), partial(replace, design, left_out=others))
         if rows is not None:
             numbers = tuple(self.shown_name(c.name) for c in columns if self._numbers_the_rows(c))
             columns = [self.memo.get((c, rows), partial(c.take, rows.places)) for c in columns]

@@ -86,3 +86,8 @@ def left_to_right(text: str) -> str:
     Invisible marks are added, so this is not for text that a program reads.
     """
     return text if text.isascii() else _RIGHT_TO_LEFT.sub("\u200e\\g<0>\u200e", text)
+
+
+def joined(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

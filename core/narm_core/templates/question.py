@@ -1,24 +1,30 @@
 """A question laid over a table: whether it fits, and which rows it counts as treated."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
 
-from narm_core.arrays import Mask
+from narm_core.arrays import Floats, Mask
 from narm_core.declaring import Argument, Given, arguments, conditions_named, declared, filled
 from narm_core.errors import InputError, suggest
 from narm_core.rules.matching import column_for
 from narm_core.table.table import Column, Table
+from narm_core.table.words import counted, quoted
 from narm_core.templates.scheme import Question
 
+_DAY = 86_400
+_VALUES_OF_ARMS = 50
 
-class Treatment(NamedTuple):
+
+class Arms(NamedTuple):
     column: str
     treated: str
     control: str
     known: Mask
+    """The rows of either arm."""
     rows: Mask
     """Those with the value `treated`."""
 
@@ -33,22 +39,55 @@ def two_values(column: Column) -> dict[str, float]:
     return {column.format(value): value for value in values} if len(values) == 2 else {}
 
 
-def arms_of(table: Table, question: Question) -> Treatment:
+def arm_values(column: Column) -> dict[str, float]:
+    """As shown and as stored, in order. Empty for a column with too many to be arms."""
+    if column.type == "text":
+        return {}
+    values = np.unique(column.values[column.known]).tolist()
+    return (
+        {column.format(value): value for value in values} if len(values) <= _VALUES_OF_ARMS else {}
+    )
+
+
+def arms_of(table: Table, question: Question) -> Arms:
     column = table.column(question.compare or "")
-    if not (values := two_values(column)):
+    if len(values := two_values(column) or arm_values(column)) < 2:
         raise InputError(
-            f'Column "{column.name}" must have exactly two values to be compared. Merge its '
-            "values, or filter the rows, until two are left."
+            f'Column "{column.name}" must have two values, or a few, to be compared. Recode it, '
+            "or compare another column."
         )
-    control, treated = values
-    if question.treated == control:
-        control, treated = treated, control
-    elif question.treated not in (None, treated):
+    treated, control = question.treated, question.against
+    for value in (treated, control):
+        if value is not None and value not in values:
+            raise InputError(
+                f'Column "{column.name}" has no value "{value}". {suggest(value, values)}'
+            )
+    if len(values) == 2:
+        treated = treated or next(value for value in reversed(values) if value != control)
+        control = control or next(value for value in values if value != treated)
+    if treated is None or control is None or treated == control:
         raise InputError(
-            f'Column "{column.name}" has no value "{question.treated}". '
-            + suggest(question.treated or "", values)
+            f'Name the two arms of "{column.name}" to compare, from {quoted(values)}: the '
+            f'treatment with --compare "{column.name}=VALUE", and the other with --against.'
         )
-    return Treatment(column.name, treated, control, column.known, column.values == values[treated])
+    rows = column.values == values[treated]
+    return Arms(column.name, treated, control, rows | (column.values == values[control]), rows)
+
+
+def follow_up_of(table: Table, question: Question) -> tuple[Floats, str]:
+    """How long each row was watched, and a phrase in which {} stands for such a length."""
+    end = table.column(question.follow_up or "")
+    if question.follow_up_from is None:
+        return end.values, f"{end.name.replace('{', '{{').replace('}', '}}')} = {{}}"
+    lengths = end.values - table.column(question.follow_up_from).values
+    return (lengths / _DAY, "day {}") if end.type == "date" else (lengths, "{} after the start")
+
+
+def weight_column(table: Table, question: Question) -> Column | None:
+    """The sampling weight that is asked for, or else the one that the file declares."""
+    if question.weight is not None:
+        return table.column(question.weight)
+    return next((column for column in table.columns if column.is_weight), None)
 
 
 def check_question(table: Table, question: Question) -> None:
@@ -63,8 +102,48 @@ def check_question(table: Table, question: Question) -> None:
             )
     if question.compare is not None:
         arms_of(table, question)
-    if question.compare in question.adjust:
-        raise InputError(f'Column "{question.compare}" cannot be both compared and adjusted for.')
+    elif question.against is not None:
+        raise InputError("--against names an arm, so it needs --compare.")
+    for name, uses in Counter(question.columns).items():
+        if uses > 1:
+            raise InputError(f'Column "{name}" can play only one part in a question.')
+    _check_amounts(table, question)
+
+
+def _check_amounts(table: Table, question: Question) -> None:
+    if question.follow_up is not None and question.exposure is not None:
+        raise InputError("A question has a follow-up or an exposure, not both. Choose one.")
+    if question.follow_up is not None:
+        end = table.column(question.follow_up)
+        start = question.follow_up_from and table.column(question.follow_up_from).type
+        if (start or "numeric") != end.type or not end.is_ordered:
+            raise InputError(
+                f'The follow-up "{end.name}" must be a length of time as a number, or a date '
+                "together with the date on which it began (--follow-up-from)."
+            )
+        _check_amount("follow-up", end.name, follow_up_of(table, question)[0])
+    elif question.follow_up_from is not None:
+        raise InputError("--follow-up-from needs --follow-up, the date on which it ended.")
+    exposure = None if question.exposure is None else table.column(question.exposure)
+    for what, column in (("exposure", exposure), ("weight", weight_column(table, question))):
+        if column is not None and column.type != "numeric":
+            raise InputError(
+                f'The {what} "{column.name}" must hold numbers. Choose another column, or make '
+                "this one numeric."
+            )
+        if column is not None:
+            _check_amount(what, column.name, column.values)
+
+
+def _check_amount(what: str, name: str, values: Floats) -> None:
+    if (values < 0).any():
+        row = int(np.argmax(values < 0))
+        raise InputError(
+            f'The {what} "{name}" is negative in {counted(int((values < 0).sum()), "row")}, first '
+            f"in row {row + 1}. Correct those cells, or treat them as missing."
+        )
+    if not (values > 0).any():
+        raise InputError(f'The {what} "{name}" is above zero in no row. Choose another column.')
 
 
 def question_from(table: Table, given: Given, base: Question) -> Question:

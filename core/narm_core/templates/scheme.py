@@ -5,7 +5,9 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Struct, structs
 
 from narm_core.conditions import Condition
+from narm_core.conditions.parsing import parse_conditions, typed_conditions
 from narm_core.declaring import Option, columns_named
+from narm_core.rules.rule import Alternative
 
 Position: TypeAlias = Literal["both", "left", "right", "nowhere"]
 Toward: TypeAlias = Literal["high", "low"]
@@ -39,12 +41,35 @@ class Question(Struct, frozen=True, omit_defaults=True):
         str | None,
         Option(
             "COLUMN[=VALUE]",
-            "Find where this two-valued column's link with Then differs. VALUE is the treatment.",
+            "Measure a treatment's effect, and find where it differs. VALUE is the treatment.",
         ),
     ] = None
     treated: str | None = None
     """The value of `compare` that is set against the other; None for the later or greater."""
     toward: Annotated[Toward | None, Option("", "Explain only that end of a numeric Then.")] = None
+    against: Annotated[
+        str | None, Option("VALUE", "The arm to compare the treatment with, of three or more.")
+    ] = None
+    follow_up: Annotated[
+        str | None,
+        Option("COLUMN", "How long each row was watched, or until what date. Then is the event."),
+    ] = None
+    follow_up_from: Annotated[
+        str | None, Option("COLUMN", "The date on which each row's follow-up began.")
+    ] = None
+    exposure: Annotated[
+        str | None, Option("COLUMN", "What Then is counted per: person-years, policies, hours.")
+    ] = None
+    weight: Annotated[str | None, Option("COLUMN", "A sampling weight.")] = None
+    planned: Annotated[
+        tuple[Alternative, ...],
+        Option(
+            "CONDITIONS",
+            'Test exactly this If against Then, with no search: "age>=65 and sex=female".',
+            parse=parse_conditions,
+            spell=typed_conditions,
+        ),
+    ] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from narm_core.errors import InputError, suggest
 from narm_core.rules.matching import column_for
 from narm_core.rules.rule import Side, columns_of, conditions_of
 from narm_core.table.design.guess import design_of
-from narm_core.table.design.identifiers import numbering_columns
+from narm_core.table.design.identifiers import counts_the_rows, numbering_columns
 from narm_core.table.items import ItemColumn, length_of
 from narm_core.table.limits import MAX_CELLS, MAX_COLUMNS
 from narm_core.table.table import Column, Table
@@ -25,6 +25,7 @@ _NAMES_IN_A_NOTE = 8
 _NUMBERING = "it numbers the rows or the units; require it to use it"
 _BOTH_LABELS = {False: np.zeros(2, np.bool_), True: np.ones(2, np.bool_)}
 _RAREST = "the rarest items, which only Apriori has room for"
+_TIED_TO_FOLLOW_UP = "tied to the follow-up by a formula"
 _TIED = "tied to the other side by a formula or by the calendar"
 
 
@@ -84,6 +85,19 @@ class Space:
     """Sentences that tell the user which columns were left out, and why."""
     question: Question = field(default_factory=Question)
     """Its columns have no role."""
+    numbering: frozenset[str] = frozenset()
+    """The columns that may only number the rows or the units."""
+
+    @cached_property
+    def explained(self) -> Role | None:
+        """The one column that may go in Then, if there is only one."""
+        roles = [role for role in self.roles if role.can_right]
+        return roles[0] if len(roles) == 1 else None
+
+    def on(self, table: Table) -> "Space":
+        """The same space over some of the table's rows."""
+        roles = tuple(replace(role, column=table.column(role.name)) for role in self.roles)
+        return replace(self, table=table, roles=roles)
 
     @cached_property
     def by_name(self) -> dict[str, Role]:
@@ -136,13 +150,16 @@ def build_space(table: Table, scheme: Scheme, *, every_item: bool = False) -> Sp
     """
     _check_names(table, scheme)
     roles, left_out = [], defaultdict(list)
+    asked, followed = scheme.question.columns, [scheme.question.follow_up]
     for column in table.columns:
         role = _role(column, scheme.column(column.name))
         reason = unusable(column, role.fixed if role else None)
         if every_item and column.is_tick and column.label_counts[1]:
             reason = None
-        if column.name in scheme.question.columns:
+        if column.name in asked or column.is_weight:
             _check_is_free(role, scheme)
+        elif role is not None and not role.required and not column.tied.isdisjoint(followed):
+            left_out[_TIED_TO_FOLLOW_UP].append(column.name)
         elif role is not None and reason is None:
             roles.append(role)
         elif role is not None and reason is not None:
@@ -154,12 +171,12 @@ def build_space(table: Table, scheme: Scheme, *, every_item: bool = False) -> Sp
             left_out[reason].append(column.name)
     if not every_item:
         roles, left_out[_RAREST] = _without_rarest(table, roles, scheme)
-    if not scheme.keeps_numbering:
-        roles, left_out[_NUMBERING] = _without_numbering(table, roles)
+    numbering = frozenset(numbering_columns(table, design_of(table)))
+    roles, left_out[_NUMBERING] = _without_identifiers(table, roles, numbering, scheme)
     roles, left_out[_TIED] = _without_circles(roles)
     notes = (*table.notes, *(left_out_note(why, names) for why, names in left_out.items() if names))
     most = scheme.max_left or len(roles), scheme.max_right or len(roles)
-    return Space(table, tuple(roles), *most, notes, scheme.question)
+    return Space(table, tuple(roles), *most, notes, scheme.question, numbering)
 
 
 def _without_rarest(
@@ -175,10 +192,22 @@ def _without_rarest(
     return [role for role in roles if role not in rarest], [role.name for role in rarest]
 
 
-def _without_numbering(table: Table, roles: list[Role]) -> tuple[list[Role], list[str]]:
-    """Such columns stay where the user insists, or where no rule could be made without them."""
-    names = set(numbering_columns(table, design_of(table)))
-    numbers = [r for r in roles if r.name in names and not r.required and r.fixed is None]
+def _without_identifiers(
+    table: Table, roles: list[Role], numbering: frozenset[str], scheme: Scheme
+) -> tuple[list[Role], list[str]]:
+    """A unit that the user named, serial labels, and a plain count of the rows. Any other column
+    may be a measure. All stay where the user insists, or where no rule could be made without them.
+    """
+    design = design_of(table)
+    names = {name for name in numbering if table.column(name).labels}
+    names |= {design.unit.name} if design.unit and not design.is_guess else set()
+    if not scheme.keeps_numbering:
+        names |= {name for name in numbering if counts_the_rows(table.column(name), design)}
+    numbers = [
+        role
+        for role in roles
+        if role.name in names and not role.required and role.fixed is None and role.can_left
+    ]
     rest = [role for role in roles if role not in numbers]
     if len(rest) > 1 and any(r.can_left for r in rest) and any(r.can_right for r in rest):
         return rest, [role.name for role in numbers]
@@ -221,11 +250,11 @@ def _without_circles(roles: list[Role]) -> tuple[list[Role], list[str]]:
 def _check_is_free(role: Role | None, scheme: Scheme) -> None:
     if role is not None and role.name in scheme.columns and not role.can_left:
         raise InputError(
-            f'Column "{role.name}" is explained, so it cannot also be adjusted for or compared.'
+            f'Column "{role.name}" is explained, so it can play no other part in the question.'
         )
     if role is not None and role.required:
         raise InputError(
-            f'Column "{role.name}" is adjusted for or compared, so it cannot be required in a rule.'
+            f'Column "{role.name}" is part of the question, so it cannot be required in a rule.'
         )
 
 

@@ -20,6 +20,7 @@ from narm_core.conditions import (
 from narm_core.conditions.date_part import NAMES
 from narm_core.conditions.parsing import condition_from_entry, parse_condition
 from narm_core.counting.ranks import RankCache
+from narm_core.counting.rowsets import RowSets
 from narm_core.errors import InputError
 from narm_core.rules.applying import apply_rules
 from narm_core.rules.matching import count_rule
@@ -27,7 +28,6 @@ from narm_core.rules.rule import Rule
 from narm_core.rules.text import condition_text, rule_sentence, uncounted_note
 from narm_core.table.conversion import reordered
 from narm_core.table.table import Column, Table
-from narm_core.view.rowsets import RowSets
 from tests.every_kind import messy_dataset, random_rules
 from tests.support import naive_counts, table_of
 

@@ -20,6 +20,7 @@ from narm_core.project.sharing import for_sharing, without_left_out
 from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
 from narm_core.results import Mark
+from narm_core.summary.answer import answer_to
 from narm_core.table.options import Edits
 from narm_core.table.replay import treatment_of
 from narm_desktop.cli import main
@@ -61,7 +62,10 @@ def test_no_marker_leaves_in_any_kind_of_output(seed, tmp_path):
     assert found("removed.narm", write_project, without_left_out(project)) <= TICKED
     assert found("table.xlsx", export_table, run.dataset.table, []) <= TICKED
 
-    used = {run.dataset.source_name(c.column) for c in conditions_in(rules)}
+    used = {
+        run.dataset.source_name(c.column)
+        for c in conditions_in(answer_to(run).with_weaker_terms(rules))
+    }
     used.update(run.scheme.question.columns)
     needed = {"RECODED"} if "doctor" in used else set()
     needed |= {"LEVEL"} if "grade" in used and run.dataset.edits.orders else set()

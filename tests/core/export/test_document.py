@@ -23,7 +23,7 @@ def test_rules_of_format_1_open_and_count_as_they_did():
         seen=pd.date_range("2024-02-27", periods=6),
         size=["small", "small", "large", "small", "small", "large"],
     )
-    assert apply_rules(rules, table) == rules
+    assert [rule.counts for rule in apply_rules(rules, table)] == [rule.counts for rule in rules]
 
 
 def test_rules_of_every_kind_read_back(tmp_path):

@@ -5,11 +5,11 @@ import pytest
 from docx import Document
 
 import narm_core
-from narm_core.answering import answer_to
 from narm_core.export.blocks import Field, Grid, cell
 from narm_core.export.findings import findings_grid, pasted_text
 from narm_core.inspecting.rates import rates_along
 from narm_core.inspecting.spread import Split
+from narm_core.summary.answer import answer_to
 from narm_core.table.words import left_to_right
 
 AGE, MARKUP = "גיל", "=1+1 <b>&\x07"
@@ -30,7 +30,7 @@ def test_the_word_report_leads_with_the_answer_and_ends_with_methods_and_data(ru
     title, rows, lead, *_ = (paragraph.text for paragraph in document.paragraphs)
     assert title == "What goes with 死亡 = yes?"
     assert "900 independent rows" in rows
-    assert "held out" in lead
+    assert "in new rows" in lead
     headings = [p.text for p in document.paragraphs if p.style.name == "Heading 1"]
     assert headings[:2] + headings[-2:] == [
         "The columns that matter",
@@ -40,7 +40,7 @@ def test_the_word_report_leads_with_the_answer_and_ends_with_methods_and_data(ru
     ]
     listing = next(table for table in document.tables if table.cell(0, 1).text == "If")
     assert len(listing.rows) == len(rules) + 1
-    ratio = rules.effect(rules[0]).risks.risk_ratio
+    ratio = rules.effect(rules[0]).size()
     assert listing.cell(1, 6).text == f"{ratio.value:.2f}\n({ratio.low:.2f}–{ratio.high:.2f})"
     assert document.tables[-1].cell(2, 0).text.startswith("=1+1 <b>&")
 

@@ -166,7 +166,7 @@ class Work:
 
     def __init__(self):
         dataset = people()
-        evidence = Evidence("redundant", "“age ≤ 9” adds nothing.", 0.1, 0, 1, "age ≤ 9 => x")
+        evidence = Evidence("redundant", "no better", 0.1, 0, 1, beside=("age",))
         sides = ((Interval("age", None, 9.0),),), ((Item("town", "Ulm"),),)
         self.rule = rule_on(dataset.table, *sides, evidence=evidence)
         scheme = with_fixed(explaining("town"), "age", Interval("age", 5.0, None))
@@ -198,7 +198,7 @@ def test_everything_follows_a_rename(work):
     study = work.study
     (rule,) = study.shown_run.result.rules
     assert rule.antecedent == ((Interval("years", None, 9.0),),)
-    assert rule.evidence.explanation == "“years ≤ 9” adds nothing."
+    assert rule.evidence.beside == ("years",)
     assert study.marks == {rule.key: Mark(True, "ask")}
     assert study.own_rules == study.planted == (rule,)
     assert study.query.filters.columns == (ColumnFilter("years", "if"),)

@@ -8,7 +8,7 @@ from msgspec import structs
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.plan import Plan, Subject
 from narm_core.conditions import Interval, Item, Missing, among
-from narm_core.evidence.planned import judged_as_typed
+from narm_core.inference.replication import judged_as_typed
 from narm_core.mining import mine_table
 from narm_core.project import commands
 from narm_core.project.history import History
@@ -26,7 +26,7 @@ from narm_core.table import editing, preparing
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import RowFilter
-from narm_core.templates.scheme import Question, explaining
+from narm_core.templates.scheme import Question, Scheme, explaining
 from tests.core.project.work import rule_on
 from tests.support import shared, table_of
 
@@ -42,7 +42,7 @@ def visits(name, first):
         SECRET_pay=np.where(age > 50, PAY, 1.0),
         age=age,
         ward=[("east", "west", "north", "SECRET ward")[patient % 4] for patient in patients],
-        ill=np.where(age + random.normal(0, 6, 240) > 50, "yes", "no").tolist(),
+        ill=np.where((age > 50) ^ (random.random(240) < 0.1), "yes", "no").tolist(),
     )
     return Dataset(name, table, f"/SECRET/{name}.csv", notes=("Skipped the title SECRET.",))
 
@@ -126,8 +126,8 @@ def test_the_copy_keeps_the_work_on_the_mined_rows(project, tmp_path):
 def test_a_unit_that_is_left_out_stays_as_numbers_and_gives_the_same_verdicts(project):
     (copy,), (study,) = for_sharing(project).studies, project.studies
     assert copy.dataset.design.unit.values[::4].tolist() == list(range(1, 91))
-    before = judged_as_typed(study.shown_run.result.rules, study.dataset.table)
-    after = judged_as_typed(copy.shown_run.result.rules, copy.dataset.table)
+    before = judged_as_typed(study.shown_run.result.rules, study.dataset.table, Scheme())
+    after = judged_as_typed(copy.shown_run.result.rules, copy.dataset.table, Scheme())
     assert before
     for old, new in zip(before, after, strict=True):
         assert new.evidence.verdict == old.evidence.verdict

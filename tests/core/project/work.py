@@ -41,7 +41,7 @@ def first_format_project(path=""):
     small = ((Item("Größe", "klein"),),)
     either = ((Interval("age", None, 21.0),), (Interval("age", 64.0, None),))
     folded = rule_on(table, small, either)
-    evidence = Evidence("chance", "Too few rows.", 1.0, math.nan, 1.0)
+    evidence = Evidence("chance", "", 1.0, math.nan, 1.0)
     first = rule_on(table, either, small, fitness=-math.inf, evidence=evidence, folded=(folded,))
     late = rule_on(after.table, ((Interval("seen", 1709164800.0, None, True),),), small)
     curve = (CurvePoint(10, -math.inf, math.nan, {"Dead": 1.0}),)
@@ -120,7 +120,7 @@ def prepared_study():
         Missing("dose"),
         DatePart.at("at", "weekday", [5, 6]),
     )
-    evidence = Evidence("uncertain", "Two units.", 0.5, 0.0, 1.0, units=2, plain_p_value=0.001)
+    evidence = Evidence("uncertain", "", 0.5, 0.0, 1.0, units=2, plain_p_value=0.001)
     rule = rule_on(table, (conditions,), ((Item("arm", "drug"),),), evidence=evidence)
     fixed = ColumnScheme(Placement("left"), fixed=conditions[0])
     scheme = Scheme({"town": fixed}, question=Question(("size",), "arm", "drug", "high"))

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from narm_core.answer.scoring import scored
 from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
 from narm_core.rules.applying import apply_rules
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Counts, Rule
 from narm_core.rules.text import percent, rule_sentence, rule_text
+from narm_core.summary.scoring import scored
 from tests.support import awkward_table, naive_counts, table_of
 
 GAPPY = table_of(x=[1, 2, np.nan, 3, 4], k=list("aaabb"))

@@ -78,9 +78,9 @@ def test_a_give_away_is_left_out_with_one_click(qtbot, ask):
     settle(qtbot, page)
     assert not page.answer.giveaway.isVisible()
     assert [chart.title for chart in page.answer.charts.charts[:2]] == ["1. age", "2. weight"]
-    assert "held out" in page.answer.lead.text()
+    assert "in new rows" in page.answer.lead.text()
     assert set(cells(page, "then")) <= {"higher", "lower"}
-    assert "bp averages" in page.inspector.summary.toPlainText()
+    assert "the higher bp" in page.inspector.summary.toPlainText()
 
 
 def test_a_limit_must_be_a_number(ask, workspace):

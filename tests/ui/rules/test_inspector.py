@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
 from narm_core.conditions import Interval, Item
+from narm_core.inference.wording import explanation
 from narm_core.inspecting.editing import IF, THEN, Place
 from narm_core.project.commands import keep_rule
 from narm_core.project.study import Study
@@ -50,7 +51,7 @@ def test_it_says_the_rule_and_its_verdict_in_words(page, rules):
     click_cell(page, 4)
     text = page.inspector.summary.toPlainText()
     assert text.startswith(rule_sentence(rules[4]))
-    assert f"Chance. {rules[4].evidence.explanation}" in text
+    assert f"Chance. {explanation(rules[4])}" in text
     assert "50% to 90%" in text
 
 
@@ -221,7 +222,7 @@ def test_names_stay_text(page):
     labels = [label for label in page.findChildren(QLabel) if MARKUP in label.text()]
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
     tips = [w.toolTip() for w in page.findChildren(QWidget) if "size" in w.toolTip()]
-    tips += [cell(page, 4, field, Qt.ItemDataRole.ToolTipRole) for field in ("if", "verdict")]
+    tips += [cell(page, 4, "if", Qt.ItemDataRole.ToolTipRole)]
     assert all(MARKUP in read(tip) for tip in tips)
     assert f"{FORMULA} = <i>a</i>" in page.inspector.summary.toPlainText()
     page.inspector.tabs.setCurrentWidget(page.inspector.scatter)

@@ -32,7 +32,7 @@ def test_a_row_shows_the_rule_its_counts_and_its_verdict(page, rules):
     assert cell(page, 5, "if") == "day ≥ 2024-02-01"
     assert cell(page, 0, "confidence").endswith(f"{counts.both} of {counts.antecedent}")
     assert cell(page, 0, "verdict") == "Supported\nproved best"
-    assert "Because chance" in cell(page, 4, "verdict", Qt.ItemDataRole.ToolTipRole)
+    assert "It could be luck" in cell(page, 4, "verdict", Qt.ItemDataRole.ToolTipRole)
     assert page.notes.toPlainText() == f"Left out: {MARKUP}."
 
 

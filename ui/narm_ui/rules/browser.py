@@ -6,8 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from narm_core.answering import answer_to
-from narm_core.evidence.planned import judged_as_typed
+from narm_core.inference.replication import judged_as_typed
 from narm_core.inspecting.carrying import fitting, recounted
 from narm_core.project import commands
 from narm_core.project.study import Study, is_same_search
@@ -15,6 +14,7 @@ from narm_core.results import Mark, Result, Run
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.catalogue import Catalogue, Origin, run_index
 from narm_core.selection.query import Filters, Query, arrange, on_offer
+from narm_core.summary.answer import answer_to
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
 from narm_core.templates.scheme import Scheme
@@ -177,7 +177,8 @@ class Browser(QObject):
         self._load(own)
         self._judging.cancel()
         if unjudged := [rule for rule in own if rule.evidence is None]:
-            self._judging.start(lambda _: judged_as_typed(unjudged, table))
+            scheme = self.shown_scheme if self.run else Scheme()
+            self._judging.start(lambda _: judged_as_typed(unjudged, table, scheme))
 
     def _take_verdicts(self, judged: list[Rule]) -> None:
         by_key = {rule.key: rule for rule in judged}
@@ -189,8 +190,8 @@ class Browser(QObject):
     def _load(self, own: Sequence[Rule]) -> None:
         old, rule = self.catalogue, self.rule
         answer = self.figures.answer
-        comparer = answer.comparer if answer else None
-        self.catalogue = catalogue = Catalogue(self._run_index, own, comparer)
+        figure = (lambda r, name: answer.passing_effect(r).figure(name)) if answer else None
+        self.catalogue = catalogue = Catalogue(self._run_index, own, figure)
         self.marks = catalogue.marks_by_entry(self._study.marks if self._study else {})
         shift = len(catalogue) - len(old)
         self.query = replace(

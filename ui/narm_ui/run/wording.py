@@ -5,10 +5,10 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import QObject
 
 from narm_core.algorithms.registry import algorithm_named
-from narm_core.answer.asking import question_text
 from narm_core.mining import Progress
 from narm_core.results import Result, Run
 from narm_core.settings import Settings
+from narm_core.summary.asking import question_text
 from narm_core.table.words import left_to_right
 from narm_ui.run.choices import defaults_of
 from narm_ui.widgets.rule_words import count_of_rules, uncertain_in

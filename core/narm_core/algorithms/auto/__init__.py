@@ -1,9 +1,9 @@
 """Auto: a short list of supported rules, with no template and no parameter to set.
 
-1. Encode the table once: every way to ask about a column, in a few bins (`view`).
-2. List what to explain: each class, and each numeric column as a whole (`targets`).
-3. For each, search for the group that explains most of what is left (`subgroups`), give it a Then,
-   test it, and search again (`explaining`).
+1. Encode the table once: every way to ask about a column, in a few bins (`search`).
+2. List what to explain: each class, and each numeric column as a whole (`inference.targets`).
+3. For each, take the column or the group (`subgroups`) that explains most of what is left, make
+   rules of it (`proposing`), test them, and go on (`explaining`).
 4. Fold the rules that repeat one another, and rank the rest (`shortlist`).
 """
 
@@ -17,19 +17,19 @@ from narm_core.algorithms.auto.explaining import Explainer, Findings
 from narm_core.algorithms.auto.joining import joined
 from narm_core.algorithms.auto.shortlist import Shortlist
 from narm_core.algorithms.auto.subgroups import search_space
-from narm_core.algorithms.auto.targets import Target, targets_of
-from narm_core.algorithms.auto.treatments import search_treatment
-from narm_core.algorithms.auto.verdicts import Verdicts
 from narm_core.algorithms.declaration import Algorithm, Parameter
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.threads import in_order, in_turns
-from narm_core.answer.known import known_relations, relatives
+from narm_core.inference.analysis import Analysis
+from narm_core.inference.judge import Judge
+from narm_core.inference.replication import judged_as_planned
+from narm_core.inference.targets import Target, is_asked, targets_of
+from narm_core.redundancy.known import known_relations, relatives
 from narm_core.results import CurvePoint
 from narm_core.rules.rule import Rule
 from narm_core.templates.planning import rare_value_notes
 from narm_core.templates.space import Role
 
-_MOST_ASKED = 3
 _GLIMPSES = 12
 _SHORT_TABLE = 15_000
 _ROUNDS_UNASKED = 8
@@ -47,25 +47,24 @@ class _Task(NamedTuple):
 
 
 def search(job: Job) -> Iterator[Step]:
-    if job.space.question.compare is not None:
-        yield from search_treatment(job)
+    roles, analysis, asked = job.space.roles, Analysis(job.space, job.ranks), is_asked(job.space)
+    if job.space.question.planned:
+        target = targets_of(analysis)[-1]
+        rules = judged_as_planned(Judge(analysis), (target.then(target.sign),))
+        yield Step(1.0, len(rules), listing=tuple(rules))
         return
-    roles = job.space.roles
     effort = plan.EFFORTS[job.choice("effort")]
     yield Step(0.0, 0, notes=tuple(rare_value_notes(job.space, job.min_support)))
-    thens = sum(role.can_right for role in roles)
-    is_asked = thens <= _MOST_ASKED and thens < len(roles)
-    targets = _affordable(targets_of(job, roles, is_asked), len(roles), job.settings.budget)
-    space = search_space(job, roles, len(targets), effort.rounds if is_asked else _ROUNDS_UNASKED)
+    targets = _affordable(targets_of(analysis), len(roles), job.settings.budget)
+    space = search_space(job, analysis, len(targets), effort.rounds if asked else _ROUNDS_UNASKED)
     yield Step(0.0, 0)
     if job.stop.requested:
         return
     tasks = list(_tasks(job, roles, targets, space.allowance.rounds))
-    verdicts = Verdicts(job)
-    shortlist = Shortlist(space.view, verdicts.sets, known_relations(job.table), is_asked)
+    shortlist = Shortlist(space.view, space.analysis.sets, known_relations(job.table), asked)
 
     def explain(task: _Task) -> Findings:
-        return Explainer(space, verdicts, task.target, task.closed, is_asked).findings(task.rounds)
+        return Explainer(space, task.target, task.closed, asked).findings(task.rounds)
 
     finished = searched = 0
     every = max(1, len(tasks) // _GLIMPSES)
@@ -79,9 +78,9 @@ def search(job: Job) -> Iterator[Step]:
             step = _with_listing(step, shortlist.glimpse(effort.listed))
         yield step
 
-    listing, set_aside, closing = shortlist.final(effort.listed, _how_to_list_more(job, is_asked))
+    listing, set_aside, closing = shortlist.final(effort.listed, _how_to_list_more(job, asked))
     if job.settings.or_left or job.settings.or_right:
-        listing = joined(listing, job.settings, verdicts)
+        listing = joined(listing, job.settings, space)
     done = finished / len(tasks) if tasks else 1.0
     last = Step(done, searched, set_aside=set_aside, notes=tuple(closing))
     yield _with_listing(last, listing)

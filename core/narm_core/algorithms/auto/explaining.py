@@ -1,42 +1,41 @@
-"""The rules for one target. Each is supported, and explains something that those before do not."""
+"""The rules for one target, by forward selection. Each adds something to the terms before it.
 
-from collections.abc import Collection
-from math import log
+Each round, whole columns compete with the groups that the beam search finds. A column that wins is
+described by a trend or by thresholds, and is then held constant as a whole.
+"""
+
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
-from narm_core.algorithms.auto.adding import Addition, log_level
-from narm_core.algorithms.auto.pruning import plainest
-from narm_core.algorithms.auto.subgroups import (
-    Lead,
-    Outcome,
-    SearchSpace,
-    Subgroup,
-    SubgroupSearch,
-)
-from narm_core.algorithms.auto.targets import Classes, Scale, Target
-from narm_core.algorithms.auto.thens import Thens
-from narm_core.algorithms.auto.verdicts import Verdicts, verdict_of
-from narm_core.rules.rule import Alternative, Rule, RuleKey, columns_of
-from narm_core.view.contingency import Contingency, likelihood_ratio
+from narm_core.algorithms.auto.proposing import Proposal, Proposer
+from narm_core.algorithms.auto.subgroups import Lead, SearchSpace, Subgroup, SubgroupSearch
+from narm_core.arrays import Floats
+from narm_core.inference.columns import best_mixture
+from narm_core.inference.links import LOG_LEVEL
+from narm_core.inference.targets import Target
+from narm_core.inference.testing import ScoreTest
+from narm_core.outcomes.outcome import Outcome
+from narm_core.rules.rule import Rule, columns_of
+from narm_core.stats.fit import Fit
+from narm_core.terms.columns import calendar_terms, column_terms, is_graded
 
 _SINGLES = 16
-_STAND_INS = 12
-_TRIES = 8
-_TRIES_UNASKED = 3
-_MOST_UNCERTAIN = 3
-_MOST_NAMING_UNITS = 2
-_NATS_FROM_FITTING = 2.0
-"""When rules are chosen again, each is spared this much of the evidence that its test asks."""
+_STAND_INS = 8
+_TRIES, _TRIES_UNASKED = 8, 3
+_MANY_LABELS = 20
+_EARLY_GROUPS = 2
 _MANY_TARGETS = 600
 """With more, none is searched for a middle range, and none shows its nearest miss."""
-_STRONG_SLOPE = 0.1
-"""Where one group explains this share of the ranks, the middle values need no search."""
 _LEAST_ADDED_UNASKED = 0.02
 """Of what the first rule explains."""
-_WORTH_A_CONDITION = 0.002
-"""Of what all the rules explain."""
+_TERM = 2.0
+"""In deviance: what each further number must gain."""
+_CUT = 4.0
+_CLEAR_Z, _CLEAR_JUMP = 3.0, 4.5
+_NEXT_TO_NOTHING = 4.0
 
 
 class Finding(NamedTuple):
@@ -45,8 +44,6 @@ class Finding(NamedTuple):
     """The share of the outcome's variance that it explains beyond the rules before it."""
     alone: float
     """The share that it would explain by itself."""
-    leads: bool
-    """Whether it concludes the rarer class, or high values."""
 
 
 class Findings(NamedTuple):
@@ -56,204 +53,265 @@ class Findings(NamedTuple):
     evaluations: int
 
 
-class _Option(NamedTuple):
-    rule: Rule
-    group: Subgroup
-    log_level: float
-    """For the test of what it adds."""
+class _Pick(NamedTuple):
+    """A column or a group that the fit holds."""
+
+    findings: list[Finding]
+    terms: list[Floats]
+    column: str | None = None
 
 
 class Explainer:
     def __init__(
-        self,
-        space: SearchSpace,
-        verdicts: Verdicts,
-        target: Target,
-        closed: Collection[str],
-        is_asked: bool,
+        self, space: SearchSpace, target: Target, closed: Collection[str], is_asked: bool
     ) -> None:
-        self._space, self._verdicts, self._target = space, verdicts, target
-        self._closed, self._is_asked = closed, is_asked
-        self._thens = Thens(space, target, is_asked)
-        self._search = SubgroupSearch(space, self._thens.outcome, closed, _SINGLES * is_asked)
-        self._listed: list[Finding] = []
-        self._judged: dict[RuleKey, Rule] = {}
-        self._supported: dict[RuleKey, _Option] = {}
-        self._evaluations = 0
+        analysis = space.analysis
+        self._space, self._target, self._is_asked = space, target, is_asked
+        self._first = fit = analysis.tested(*target.reading[:2])
+        is_counted = analysis.question.exposure is None and fit.outcome.direction
+        hits = analysis.mask(analysis.sets.of_alternative(target.higher))
+        hits = hits if is_counted else fit.gradient > 0
+        self._search = SubgroupSearch(space, fit, hits, target.favour, _SINGLES * is_asked)
+        self._proposer = Proposer(space, target, self._search, is_asked)
+        self._always_closed = frozenset({*closed, *target.columns})
+        self._closed = self._always_closed
+        self._picks: list[_Pick] = []
+        self._dropped: set[str] = set()
+        self._rows = max(1, fit.outcome.rows)
 
     def findings(self, rounds: int) -> Findings:
-        search, unit = self._search, self._space.unit
-        # In a panel the units' names fit anything, so they get only what the other columns leave.
-        is_panel = unit is not None and self._space.dependence.design.is_series
-        if is_panel:
-            self._close_the_unit()
-        leads = search.leads()
-        band = self._band(leads)
-        best = band or self._best(leads)
-        self._show_singles(leads)
-        self._extend(best, rounds)
-        if is_panel and len(self._listed) < rounds and not self._space.job.stop.requested:
-            search.close(self._closed)
-            self._extend(self._best(search.leads()), rounds)
-        if self._is_asked and band is None and len(self._listed) > 1:
-            self._prune(rounds)
-        listed = {finding.rule.key for finding in self._listed}
-        others = [rule for key, rule in self._judged.items() if key not in listed]
-        return Findings(self._listed, others, self._evaluations + search.evaluations)
+        """The units' names and mere numbers fit anything, so they get what the others leave."""
+        space, numbering = self._space, self._space.job.space.numbering
+        last = {*numbering, *filter(None, [space.unit])} & set(space.screen.names)
+        last -= {role.name for role in space.job.space.roles if role.required} | self._closed
+        self._select(rounds, last, last)
+        if last:
+            self._select(rounds, numbering & last, set(space.screen.names) - last)
+        listed = [finding for pick in self._picks for finding in pick.findings]
+        self._show_stand_ins(len(listed))
+        keys = {finding.rule.key for finding in listed}
+        others = [rule for key, rule in self._proposer.judged.items() if key not in keys]
+        return Findings(listed, others, self._search.evaluations + self._proposer.evaluations)
 
-    def _extend(self, best: tuple[Rule, Addition] | None, rounds: int) -> None:
-        search, stop, uncertain = self._search, self._space.job.stop, 0
-        while best is not None:
-            rule, addition = best
-            if verdict_of(rule) == "supported":
-                self._listed.append(self._finding(rule, addition))
-            else:
-                uncertain += 1
-            search.take(addition.group, addition.contrast)
-            if len(self._listed) >= rounds or uncertain >= _MOST_UNCERTAIN or stop.requested:
-                break
-            named = sum(self._space.unit in columns_of(f.rule.antecedent) for f in self._listed)
-            if named == (_MOST_NAMING_UNITS if self._is_asked else 1):
-                self._close_the_unit()
-            best = self._best(search.leads())
+    def _select(
+        self, rounds: int, not_in_groups: Collection[str], not_alone: Collection[str]
+    ) -> None:
+        self._search.close({*self._always_closed, *not_in_groups})
+        self._closed = self._always_closed.union(not_alone)
+        while sum(len(pick.findings) for pick in self._picks) < rounds:
+            if self._space.job.stop.requested or (pick := self._best_pick()) is None:
+                return
+            self._picks.append(pick)
+            groups = [] if pick.column else [pick.terms[0] > 0]
+            self._search.follow(self._search.fit.with_terms(pick.terms), groups)
+            self._drop_idle()
 
-    def _close_the_unit(self) -> None:
-        self._search.close([*self._closed, *filter(None, [self._space.unit])])
-
-    def _finding(self, rule: Rule, addition: Addition) -> Finding:
-        group, favour = addition.group, self._thens.outcome.favour
-        alone = addition.residuals.explained_alone(group.rows)
-        return Finding(rule, addition.share, alone, favour[group.sign > 0] == max(favour))
-
-    def _best(self, leads: list[Lead]) -> tuple[Rule, Addition] | None:
-        """The first supported rule that adds something; or else the first uncertain one."""
-        space, residuals, fallback = self._space, self._search.residuals, None
+    def _best_pick(self) -> _Pick | None:
+        before, leads = self._search.fit, self._search.leads()
+        may_be_band = not self._picks and self._space.outcomes <= _MANY_TARGETS
+        if may_be_band and (band := self._proposer.band(leads, self._closed)):
+            return _Pick([self._finding(band, before)], [band.term])
         tries = _TRIES if self._is_asked else _TRIES_UNASKED
-        waiting = [lead for lead in reversed(leads) if lead.is_promising]
-        while waiting and tries and not space.job.stop.requested:
-            lead = waiting.pop()
-            level = log_level(space, lead)
-            tries -= 1
-            addition = Addition.of(self._search.placed(lead), residuals)
-            rule = self._rule(addition.group, level) if self._seems_new(addition, level) else None
-            verdict = verdict_of(rule)
-            if rule and verdict == "supported":
-                if not self._listed or addition.log_p(space) <= level:
-                    return rule, addition
-            elif rule and verdict in ("redundant", "uncertain"):
-                fallback = fallback or ((rule, addition) if verdict == "uncertain" else None)
-                waiting += self._shorter(lead, addition.group, rule)
-        return fallback
-
-    def _seems_new(self, addition: Addition, level: float) -> bool:
-        """Enough to matter, and beyond luck if the rows are independent."""
-        if not addition.residuals.groups:
-            return True
-        least = 0.0
-        if self._listed and not self._is_asked:
-            least = _LEAST_ADDED_UNASKED * self._listed[0].added
-        return addition.share >= least and addition.log_p_at_face_value() <= level
-
-    def _shorter(self, lead: Lead, group: Subgroup, rule: Rule) -> list[Lead]:
-        """The lead without the condition that the judge finds idle, if there is one."""
-        simpler = self._verdicts.judge.simplified(rule) if len(lead.features) > 1 else None
-        if simpler is None or simpler[1] != rule.consequent:
-            return []
-        features = zip(sorted(lead.features), group.conditions, strict=True)
-        kept = [lead.features.index(n) for n, condition in features if condition in simpler[0][0]]
-        shorter = tuple(lead.features[place] for place in kept)
-        return [lead._replace(features=shorter, members=lead.members[kept])]
-
-    def _rule(self, group: Subgroup, level: float) -> Rule | None:
-        """With the first Then that makes it supported, or else with the first that it can take."""
-        chosen = None
-        for then in self._thens.of(group):
-            rule = self._verdict_on(group.conditions, then)
-            chosen = rule if verdict_of(rule) == "supported" else chosen or rule
-            if rule is not None and verdict_of(rule) == "supported":
-                self._supported[rule.key] = _Option(rule, group, level)
-            # Another cut is no cure for too few units or stretches of time.
-            if verdict_of(rule) in ("supported", "uncertain"):
+        for _, option in zip(range(tries), self._options(leads), strict=False):
+            if self._space.job.stop.requested:
                 break
-        if chosen is not None:
-            self._judged[chosen.key] = chosen
-        return chosen
+            pick = self._of_column(option) if isinstance(option, str) else self._of_group(*option)
+            if pick is not None:
+                return pick
+        return None
 
-    def _verdict_on(self, conditions: Alternative, then: Alternative) -> Rule | None:
-        key = (conditions,), (then,)
-        return self._judged.get(key) or self._verdicts.judged(key)
+    def _options(self, leads: list[Lead]) -> Iterator[str | tuple[Lead, Subgroup]]:
+        """Groups that beat their own columns' separate links, then columns, then other groups."""
+        columns = self._columns(leads)
+        best = columns[0][0] if columns else 0.0
+        groups = [lead for lead in leads if lead.is_promising and len(lead.features) > 1]
+        later = []
+        for place, lead in enumerate(groups):
+            if place >= _EARLY_GROUPS or 2 * lead.nats < 0.8 * best:
+                later += groups[place:]
+                break
+            group = self._search.placed(lead)
+            if self._search.required or self._is_interaction(group, best):
+                yield lead, group
+            else:
+                later.append(lead)
+        yield from (name for _, name in columns)
+        yield from ((lead, self._search.placed(lead)) for lead in later)
 
-    def _show_singles(self, leads: list[Lead]) -> None:
-        """Judge the best single columns too, so that the user can see how each fares alone."""
-        singles = [lead for lead in leads if len(lead.features) == 1]
-        shown = [lead for lead in singles if lead.is_promising][: _STAND_INS * self._is_asked]
-        if not self._judged and self._space.outcomes <= _MANY_TARGETS:
-            shown = shown or singles[:1]
-        for lead in shown:
-            if not self._space.job.stop.requested:
-                self._rule(self._search.placed(lead), log_level(self._space, lead))
+    def _columns(self, leads: list[Lead]) -> list[tuple[float, str]]:
+        """Those that may pass, by what each would add, the best first."""
+        space, fit = self._space, self._search.fit
+        barred = self._closed | self._dropped | {pick.column for pick in self._picks}
+        most = _TRIES if self._is_asked else _TRIES_UNASKED - 1
+        merits: dict[str, float] = {}
+        for lead in (lead for lead in leads if lead.is_promising and len(lead.features) == 1):
+            name = space.view.features[lead.features[0]].column.name
+            if name not in barred and len(merits) < most:
+                merits.setdefault(name, 2 * lead.nats - _CUT)
+        gains = zip(space.screen.gains(fit).tolist(), space.screen.names, strict=True)
+        screened = sorted(((g, name) for g, name in gains if name not in barred), reverse=True)
+        bar = LOG_LEVEL - space.judge.links.multiplicity.of_columns
+        for gain, name in screened[:most]:
+            # The screen does not see what strata leave of a column.
+            if gain < (0 if fit.strata is not None else -bar):
+                break
+            # Of columns that are far behind, the rough figure will do.
+            if gain < 0.5 * screened[0][0] and gain > -4 * bar:
+                merits.setdefault(name, gain)
+                continue
+            tests = [t for t in space.analysis.column_tests(fit, name) if t.log_p <= bar]
+            for whole in tests:
+                merit = whole.test.gain - _TERM * (whole.test.freedom - 1)
+                merits[name] = max(merit, merits.get(name, -np.inf))
+        return sorted(((merit, name) for name, merit in merits.items()), reverse=True)
 
-    def _prune(self, most: int) -> None:
-        """Choose again among all the supported rules, and test each anew in its new place."""
-        options, residuals = list(self._supported.values()), self._search.residuals.afresh()
-        explained = min(sum(finding.added for finding in self._listed), 0.99)
-        favour = np.array([self._search.weight_of(option.group) for option in options])
-        lengths = np.array([len(option.group.conditions) for option in options])
-        nats = np.array([-option.log_level - _NATS_FROM_FITTING for option in options])
-        costs = 2 * nats / residuals.rows + _WORTH_A_CONDITION * lengths * explained / (
-            1 - explained
+    def _is_interaction(self, group: Subgroup, best_column: float) -> bool:
+        """Whether it adds more than any one column, and than the sum of its own columns' links."""
+        fit, view = self._search.fit, self._space.view
+        gain = ScoreTest(fit, group.rows.astype(np.float64)).gain
+        if gain - _CUT * len(group.conditions) < best_column:
+            return False
+        terms: list[Floats] = []
+        for condition in group.conditions:
+            column = view.table.column(condition.column)
+            terms.append(condition.rows(column).astype(np.float64))
+            terms += [view.ranks[column.name].middles()] if is_graded(column) else []
+        separate = ScoreTest(fit, best_mixture(fit, np.array(terms))).gain
+        return gain >= separate - _TERM * (len(terms) - 1)
+
+    def _of_group(self, lead: Lead, group: Subgroup) -> _Pick | None:
+        before = self._search.fit
+        while True:
+            proposal = self._proposer.of_group(group)
+            if proposal is None or not self._is_worth_listing(proposal, before):
+                return None
+            evidence = self._proposer.beside(proposal, before)
+            if evidence is None:
+                return None
+            if evidence.verdict == "supported":
+                return _Pick([self._finding(proposal, before)], [proposal.term])
+            idle = evidence.idle
+            if idle is None or idle.side or idle.condition is None or len(lead.features) < 3:
+                return None
+            kept = [
+                at
+                for at, n in enumerate(lead.features)
+                if n != sorted(lead.features)[idle.condition]
+            ]
+            features = tuple(lead.features[at] for at in kept)
+            lead = lead._replace(features=features, members=lead.members[kept])
+            group = self._search.placed(lead)
+
+    def _is_worth_listing(self, proposal: Proposal, before: Fit[Outcome]) -> bool:
+        """A group that only mends the scale of the ranks does not show in the outcome's units."""
+        if not self._picks:
+            return True
+        least = 0.0 if self._is_asked else _LEAST_ADDED_UNASKED * self._picks[0].findings[0].added
+        if self._finding(proposal, before).added < least:
+            return False
+        if len(proposal.rule.antecedent[0]) == 1:
+            return True
+        scales = self._proposer.scales(before)[1:]
+        return all(ScoreTest(f, proposal.term, None, proposal.sign).z >= _CLEAR_Z for f in scales)
+
+    def _of_column(self, name: str) -> _Pick | None:
+        """Its rules, each of which adds to those before; a few at most."""
+        search, findings, terms = self._search, list[Finding](), list[Floats]()
+        before = search.fit
+        for proposals in self._proposer.of_column(name, self._closed):
+            fit, count = search.fit, len(findings)
+            for proposal in proposals:
+                if count and not self._is_further_step(proposal, fit, findings):
+                    continue
+                if self._is_worth_listing(proposal, fit) and (rule := self._listed(proposal, fit)):
+                    findings.append(self._finding(proposal._replace(rule=rule), fit))
+            if len(findings) == count:
+                break
+            terms += [proposal.term for proposal in proposals]
+            if not self._is_asked:
+                break
+            search.follow(before.with_terms(terms))
+        if search.fit is not before:
+            search.follow(before)
+        if not findings:
+            return None
+        ranks = self._space.view.ranks[name]
+        return _Pick(findings, [*terms, *column_terms(ranks), *calendar_terms(ranks.column)], name)
+
+    def _is_further_step(
+        self, proposal: Proposal, fit: Fit[Outcome], before: list[Finding]
+    ) -> bool:
+        """It must stand by itself, and beside a trend be a jump that no bend accounts for."""
+        rule = proposal.rule
+        if rule.verdict != "supported" or rule.trend or not any(f.rule.trend for f in before):
+            return rule.verdict == "supported"
+        bent = fit.with_terms(column_terms(self._space.view.ranks[rule.antecedent[0][0].column]))
+        tests = (
+            ScoreTest(f, proposal.term, None, proposal.sign) for f in self._proposer.scales(bent)
         )
-        groups = np.array([residuals.contrast(o.group.rows) * o.group.sign for o in options])
-        listed: list[Finding] = []
-        for number in plainest(groups, residuals.values, costs / favour, favour):
-            rule, group, level = options[number]
-            addition = Addition.of(group, residuals)
-            is_new = self._seems_new(addition, level)
-            if (
-                len(listed) < most
-                and is_new
-                and (not listed or addition.log_p(self._space) <= level)
-            ):
-                listed.append(self._finding(rule, addition))
-                residuals.allow_for(addition.contrast)
-        cost_of = dict(zip(self._supported, costs.tolist(), strict=True))
+        return all(test.z >= _CLEAR_JUMP for test in tests)
 
-        def loss(findings: list[Finding]) -> float:
-            left = max(1 - sum(finding.added for finding in findings), 1e-9)
-            return log(left) + sum(cost_of[finding.rule.key] for finding in findings)
-
-        self._listed = min(listed, self._listed, key=loss)
-
-    def _band(self, leads: list[Lead]) -> tuple[Rule, Addition] | None:
-        """A rule whose rows crowd into the middle of a scale, where their mean shows little."""
-        space, thens, outcome = self._space, self._thens, self._thens.outcome
-        is_open = all(outcome.favour) and space.outcomes <= _MANY_TARGETS
-        lead = _first_promising(leads)
-        slope = 2 * lead.nats / len(space.view.sample) if lead else 0.0
-        if not isinstance(self._target, Scale) or not is_open or slope > 2 * _STRONG_SLOPE:
+    def _listed(self, proposal: Proposal, fit: Fit[Outcome]) -> Rule | None:
+        """A rule of one column need not be clear by itself, but must then say beside what it is."""
+        evidence, rule = self._proposer.beside(proposal, fit), proposal.rule
+        if evidence is None or evidence.verdict != "supported":
             return None
-        then = thens.band_of(lead and self._search.placed(lead))
-        if then is None and slope < _STRONG_SLOPE:
-            central = -np.abs(outcome.amounts - 0.5)
-            middle = outcome._replace(amounts=central, hits=central > -0.25, favour=(0, 1))
-            then = thens.band_of(self._best_group(middle))
-        group = then and self._best_group(Classes((then,)).outcome(space.view.table))
-        if not group or not (then := thens.band_of(group)):
+        if rule.verdict == "supported":
+            return rule
+        own = rule.antecedent[0][0].column
+        earlier = [f.rule for pick in self._picks for f in pick.findings]
+        names = dict.fromkeys(n for r in earlier for n in columns_of(r.antecedent) if n != own)
+        if not self._is_asked or not names or not fit.outcome.direction:
             return None
-        rule = self._verdict_on(group.conditions, (then,))
-        if rule is None or verdict_of(rule) != "supported":
-            return None
-        if lead is not None and likelihood_ratio(Contingency(*rule.counts[:4])) < lead.nats:
-            return None
-        self._judged[rule.key] = rule
-        return rule, Addition.of(group, self._search.residuals)
+        crude = Fit(fit.outcome)
 
-    def _best_group(self, outcome: Outcome) -> Subgroup | None:
-        search = SubgroupSearch(self._space, outcome, self._closed, 1)
-        lead = _first_promising(search.leads())
-        self._evaluations += search.evaluations
-        return lead and search.placed(lead)
+        def overlap(name: str) -> float:
+            held = crude.with_terms(column_terms(self._space.view.ranks[name]))
+            return float(np.square(held.contrast(proposal.term)) @ held.outcome.weights)
 
+        beside = tuple(sorted(names, key=overlap))
+        return structs.replace(rule, evidence=structs.replace(evidence, beside=beside))
 
-def _first_promising(leads: list[Lead]) -> Lead | None:
-    return next((lead for lead in leads if lead.is_promising), None)
+    def _finding(self, proposal: Proposal, before: Fit[Outcome]) -> Finding:
+        first = self._first
+        alone = ScoreTest(first, proposal.term).gain / self._rows
+        if before is first:
+            return Finding(proposal.rule, alone, alone)
+        added = ScoreTest(before, proposal.term).gain / self._rows
+        left = float(before.gradient @ before.gradient) / float(first.gradient @ first.gradient)
+        return Finding(proposal.rule, added * min(1.0, left), alone)
+
+    def _drop_idle(self) -> None:
+        """Backward elimination: an earlier pick goes if the last has made it needless."""
+        fit, start = self._search.fit, len(self._first.terms)
+        for place, pick in enumerate(self._picks[:-1] if self._is_asked else []):
+            own = slice(start, start := start + len(pick.terms))
+            if fit.wald(own) > 4 * _NEXT_TO_NOTHING + len(pick.terms):
+                continue
+            others = [t for other in self._picks if other is not pick for t in other.terms]
+            without = self._first.with_terms(others)
+            described = np.array(pick.terms[: len(pick.findings)])
+            if ScoreTest(without, best_mixture(without, described)).gain < _NEXT_TO_NOTHING:
+                self._dropped.update(filter(None, [pick.column]))
+                self._picks[place] = self._picks.pop()
+                terms = [term for kept in self._picks for term in kept.terms]
+                self._search.follow(self._first.with_terms(terms))
+                return
+
+    def _show_stand_ins(self, listed: int) -> None:
+        """Judge the best other columns too, so that the user can see how each fares alone."""
+        space, most = self._space, _STAND_INS * self._is_asked
+        if not listed and not self._proposer.judged and space.outcomes <= _MANY_TARGETS:
+            most = max(most, 1)
+        if not most:
+            return
+        self._search.follow(self._first)
+        barred = self._always_closed | {pick.column for pick in self._picks}
+        # A long list of names is worth spelling out only where it adds something.
+        barred |= space.job.space.numbering
+        barred |= {r.name for r in space.job.space.roles if len(r.column.labels) > _MANY_LABELS}
+        gains = zip(space.screen.gains(self._first).tolist(), space.screen.names, strict=True)
+        ranked = sorted(((gain, name) for gain, name in gains if name not in barred), reverse=True)
+        for place, (gain, name) in enumerate(ranked[:most]):
+            if (gain > _NEXT_TO_NOTHING or not place + listed) and not space.job.stop.requested:
+                next(self._proposer.of_column(name, self._always_closed), None)

@@ -4,19 +4,20 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from narm_core.algorithms.auto.verdicts import Verdicts, verdict_of
+from narm_core.algorithms.auto.proposing import judged
+from narm_core.algorithms.auto.subgroups import SearchSpace
 from narm_core.rules.rule import Rule, RuleKey, columns_of
 from narm_core.rules.thresholds import min_rows
 from narm_core.settings import Settings
 
 
-def joined(listing: Sequence[Rule], settings: Settings, verdicts: Verdicts) -> tuple[Rule, ...]:
+def joined(listing: Sequence[Rule], settings: Settings, space: SearchSpace) -> tuple[Rule, ...]:
     """Each rule joins the first one above it that it can. The parts are folded under the whole."""
     rules: list[Rule] = []
     for rule in listing:
         for place, host in enumerate(rules):
             key = _union(host, rule, settings)
-            whole = None if key is None else verdicts.judged(key)
+            whole = None if key is None else judged(space, key)
             if whole is not None and _improves(whole, host, settings):
                 is_plain = len(host.antecedent) == len(host.consequent) == 1
                 parts = [structs.replace(r, folded=()) for r in (host, rule)[not is_plain :]]
@@ -30,6 +31,8 @@ def joined(listing: Sequence[Rule], settings: Settings, verdicts: Verdicts) -> t
 
 def _union(host: Rule, rule: Rule, settings: Settings) -> RuleKey | None:
     left, right = host.key
+    if host.trend or rule.trend:
+        return None
     if (columns_of(left), columns_of(right)) != tuple(map(columns_of, rule.key)):
         return None
     if right == rule.consequent and len(left) <= settings.or_left:
@@ -41,5 +44,5 @@ def _union(host: Rule, rule: Rule, settings: Settings) -> RuleKey | None:
 
 def _improves(whole: Rule, host: Rule, settings: Settings) -> bool:
     gained = whole.counts.both - host.counts.both
-    is_supported = verdict_of(whole) == "supported"
+    is_supported = whole.verdict == "supported"
     return is_supported and gained >= min_rows(settings.or_support, host.counts.total)

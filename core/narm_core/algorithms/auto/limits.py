@@ -8,7 +8,7 @@ import numpy as np
 from narm_core.algorithms.job import Job
 from narm_core.arrays import Bytes
 from narm_core.rules.rule import RuleKey, columns_of
-from narm_core.view.encoded import View
+from narm_core.search.encoded import View
 
 
 def is_allowed(job: Job, key: RuleKey) -> bool:
@@ -54,6 +54,13 @@ class Limits:
             room = settings.max_numeric - int(np.count_nonzero(self._numeric_roles & in_then))
         numeric = self._numeric.view(np.uint8)
         return Openings(opening.view(np.uint8), numeric, room, needed + short)
+
+    def alone(self, thens: Collection[str], closed: Collection[str], name: str) -> Bytes:
+        """The opening for an If of one condition on that column; all 0 if there can be none."""
+        opening, *_, required = self.openings(thens, closed, 1)
+        is_own = self._columns == self._places[name]
+        alone: Bytes = (opening[:1] * is_own * (required <= 1)).astype(np.uint8)
+        return alone
 
     def _marked(self, names: Collection[str]) -> np.ndarray:
         marked = np.zeros(len(self._places), bool)

@@ -5,8 +5,6 @@ from typing import NamedTuple
 UNLIMITED = 2**62
 
 _FEWEST_SAMPLE_ROWS = 5000
-_MOST_FITTED_ROWS = 160_000
-_MOST_FITTED_CELLS = 4e7
 _SWEEP_CELLS = 1000
 """Sweeping one feature costs as much as visiting this many cells."""
 _REFIT_CELLS = 40
@@ -42,11 +40,6 @@ class Allowance(NamedTuple):
     rounds: int
     pairing: float
     """The words of bitmaps that the scan of pairs may read."""
-
-
-def fitted_rows(effort: Effort, columns: int) -> int:
-    """How many rows the bounds are fitted to. With rare classes added, they still fit an entry."""
-    return int(min(_MOST_FITTED_ROWS, max(_MOST_FITTED_CELLS / columns, effort.sample_rows)))
 
 
 def searched_rows(effort: Effort, outcomes: int, columns: int) -> int:

@@ -8,18 +8,18 @@ from typing import NamedTuple
 from msgspec import structs
 
 from narm_core.algorithms.auto.explaining import Findings
-from narm_core.algorithms.auto.targets import Classes, Target
-from narm_core.algorithms.auto.verdicts import verdict_of
-from narm_core.answer.known import Relation, restates
+from narm_core.counting.rowsets import RowSets
+from narm_core.inference.targets import Target
+from narm_core.redundancy.known import Relation, restates
 from narm_core.rules.rule import Rule, RuleKey, columns_of
+from narm_core.rules.text import rule_text
+from narm_core.search.encoded import View
 from narm_core.selection.correlated import correlated_groups
 from narm_core.selection.folding import Candidate, nearest
 from narm_core.selection.overlap import Coverage
 from narm_core.selection.ranking import Entry, Ranking, Tier, interest
 from narm_core.table.design.guess import design_of
 from narm_core.table.words import counted
-from narm_core.view.encoded import View
-from narm_core.view.rowsets import RowSets
 
 _MOST_REJECTED = 200
 _MOST_UNCERTAIN = 20
@@ -49,10 +49,7 @@ class Shortlist:
         self._others: dict[RuleKey, Rule] = {}
 
     def take(self, target: Target, findings: Findings, restates: bool) -> None:
-        listed = list(findings.listed)
-        is_class = isinstance(target, Classes)
-        if self._is_asked and is_class and (first := next((f for f in listed if f.leads), None)):
-            listed.sort(key=lambda finding: finding is not first)
+        listed, is_class = findings.listed, not target.is_scale
         # A later rule may add more than one before it, but only beside that one.
         shares = sorted((finding.added for finding in listed), reverse=True)
         for place, (finding, share) in enumerate(zip(listed, shares, strict=True)):
@@ -64,7 +61,9 @@ class Shortlist:
 
     def _candidate(self, rule: Rule, is_class: bool = False, is_known: bool = False) -> Candidate:
         table, tier = self._view.table, Tier.NEWS
-        if is_known or restates(self._relations, *map(columns_of, rule.key)):
+        if rule.evidence and rule.evidence.guess == "numbering":
+            tier = Tier.NUMBERING
+        elif is_known or restates(self._relations, *map(columns_of, rule.key)):
             tier = Tier.KNOWN
         elif not self._is_asked and self._unit in columns_of(rule.consequent):
             tier = Tier.WHO_IS_WHO
@@ -86,24 +85,32 @@ class Shortlist:
         others: dict[str, list[Rule]] = {verdict: [] for verdict in ("supported", *_REASONS)}
         for key, rule in self._others.items():
             if key not in self._candidates:
-                others[verdict_of(rule)].append(rule)
+                others[rule.verdict].append(rule)
         groups = {} if self._is_asked else correlated_groups(self._view, self._relations)
         ranking = Ranking(self._view.ranks, groups, self._is_asked, self._unit)
         entries, weaker = ranking.entries(list(self._candidates.values()), most)
         for candidate in map(self._candidate, others.pop("supported")):
             home = nearest(candidate, [entry.leader for entry in entries])
             (weaker if home is None else entries[home].members).append(candidate)
+        numbered = []
+        if not self._is_asked and entries and entries[0].leader.tier == Tier.NUMBERING:
+            numbered, entries = [entry.leader for entry in entries], []
         doubtful = [self._candidate(rule) for rule in others["uncertain"]]
         uncertain, _ = Ranking(self._view.ranks, groups, False).entries(doubtful, _MOST_UNCERTAIN)
         rejected = [rule for verdict in list(_REASONS)[1:] for rule in others[verdict]]
         set_aside = (
             *map(_with_members, uncertain),
-            *(structs.replace(c.rule, fitness=interest(c)) for c in weaker),
+            *(structs.replace(c.rule, fitness=interest(c)) for c in (*numbered, *weaker)),
             *heapq.nsmallest(_MOST_REJECTED, rejected, key=_p_value),
         )
-        counts = Counter(map(verdict_of, rejected)) + Counter(uncertain=len(uncertain))
+        counts = Counter(rule.verdict for rule in rejected) + Counter(uncertain=len(uncertain))
         folded = sum(len(entry.members) for entry in entries)
         notes = list(_notes(counts, folded, len(weaker), advice))
+        if numbered:
+            notes.append(
+                f"Set aside “{rule_text(numbered[0].rule, brief=True)}”: one of its columns may "
+                "only number the rows. If it measures something, choose a column to explain."
+            )
         return Listing(tuple(map(_with_members, entries)), set_aside, notes)
 
 

@@ -1,40 +1,38 @@
 """The groups in which any numeric outcome is highest or lowest, beyond those already taken."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from math import comb, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from narm_core.algorithms.auto import plan
-from narm_core.algorithms.auto.beam import SPENT, Aim, grow, new_workspace
-from narm_core.algorithms.auto.bounds import (
-    Wanted,
-    fitted_range,
-    open_versions,
-    without_stray_digits,
-)
 from narm_core.algorithms.auto.limits import Limits
-from narm_core.algorithms.auto.pairs import Slices, best_pairs, slices_of
-from narm_core.algorithms.auto.residuals import Residuals
-from narm_core.algorithms.auto.sweeps import MOST_ROWS, pack
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.threads import out_of_turn
-from narm_core.answer.adjusting import Adjustment
 from narm_core.arrays import Floats, Ints, Mask, Words
 from narm_core.conditions import Condition
-from narm_core.counting.ranks import RankCache, Ranks
-from narm_core.evidence.dependence import Dependence
+from narm_core.counting.ranks import Ranks
+from narm_core.counting.rowsets import RowSets
+from narm_core.inference.analysis import Analysis
+from narm_core.inference.judge import Judge
+from narm_core.inference.targets import FEWEST_HITS
+from narm_core.inference.testing import ScoreTest
+from narm_core.outcomes.outcome import Outcome
 from narm_core.rules.rule import Alternative
-from narm_core.table.design.guess import design_of
-from narm_core.templates.space import Role
-from narm_core.view.encoded import View, sample_rows
-from narm_core.view.features import RANGE, SET, Feature, features_of
+from narm_core.search.beam import SPENT, Aim, grow, new_workspace
+from narm_core.search.bounds import Wanted, fitted_range, open_versions, without_stray_digits
+from narm_core.search.encoded import View, sample_rows
+from narm_core.search.features import RANGE, SET, Feature, features_of
+from narm_core.search.pairs import Slices, best_pairs, slices_of
+from narm_core.search.screen import Screen
+from narm_core.search.sweeps import MOST_ROWS, pack
+from narm_core.stats.fit import Fit
+from narm_core.terms.trends import ends_of
 
 _RARE_ROWS = 400
-FEWEST_HITS = 3
 _LEAST_SHARE_OF_HITS = 0.003
 _SAFETY = 1.01
 """Thresholds are raised by this factor where bounds are fitted to only some of the rows."""
@@ -50,8 +48,6 @@ _OVERFIT = 0.7
 _BAR_OFFSET = 1.0
 _SEEDS = 2
 _AS_GOOD = 0.9
-_PLAINLY = 2.0
-"""In standard errors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +56,24 @@ class SearchSpace:
 
     job: Job
     view: View
-    rows: Ints
-    """The view's rows, as positions in the job's table."""
+    judge: Judge
+    """It tests on the view's rows."""
+    sets: RowSets
+    """Of the whole table."""
+    screen: Screen
     outcomes: int
     allowance: plan.Allowance
-    dependence: Dependence
     limits: Limits
     slices: Slices | None
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.judge.analysis
+
+    @cached_property
+    def ends(self) -> Callable[[str], Floats]:
+        """Those that the trends of a column may have."""
+        return lru_cache(None)(lambda name: ends_of(self.view.ranks[name]))
 
     @cached_property
     def columns(self) -> int:
@@ -75,8 +82,8 @@ class SearchSpace:
     @cached_property
     def unit(self) -> str | None:
         """The column that names the units, if If may use it and need not."""
-        unit = self.dependence.design.unit
-        role = None if unit is None else self.job.space.by_name.get(unit.name)
+        unit = self.analysis.dependence.design.unit
+        role = self.job.space.by_name.get(unit.name) if unit and unit.labels else None
         return role.name if role and role.can_left and not role.required else None
 
     @cached_property
@@ -97,22 +104,20 @@ class SearchSpace:
         return np.array([log(choices * max(thens, 1)) + _BAR_OFFSET for choices in ifs])
 
 
-def search_space(job: Job, roles: Sequence[Role], outcomes: int, rounds: int) -> SearchSpace:
-    effort, seed = plan.EFFORTS[job.choice("effort")], job.settings.seed
-    table, ranks = job.table, job.ranks
-    rows = sample_rows(table, roles, plan.fitted_rows(effort, len(roles)), seed, _RARE_ROWS)
-    if len(rows) < table.rows:
-        names = [*(role.name for role in roles), *job.space.question.adjust]
-        table = replace(table, design=design_of(table)).select(names).take(rows)
-        ranks = RankCache(table)
+def search_space(job: Job, whole: Analysis, outcomes: int, rounds: int) -> SearchSpace:
+    """A long table is searched, and tested, on a sample of its rows."""
+    effort, roles = plan.EFFORTS[job.choice("effort")], job.space.roles
+    size = plan.searched_rows(effort, outcomes, len(roles))
+    analysis = whole.sample(sample_rows(job.table, roles, size, job.settings.seed, _RARE_ROWS))
+    table, ranks = analysis.table, analysis.ranks
     features = [
         feature
         for role in roles
         if role.can_left and not job.stop.requested
         for feature in features_of(role, table.column(role.name), ranks)
     ]
-    size = plan.searched_rows(effort, outcomes, len(features))
-    view = View(table, ranks, roles, features, sample_rows(table, roles, size, seed, _RARE_ROWS))
+    view = View(table, ranks, roles, features, np.arange(table.rows))
+    names = list(dict.fromkeys(feature.column.name for feature in features))
     candidates = job.settings.budget or plan.UNLIMITED
     allowance = plan.allowance_of(
         effort, outcomes, candidates, len(view.sample), len(features), rounds
@@ -120,26 +125,14 @@ def search_space(job: Job, roles: Sequence[Role], outcomes: int, rounds: int) ->
     return SearchSpace(
         job,
         view,
-        rows,
+        Judge(analysis, job.space),
+        whole.sets,
+        Screen(ranks, names, table.rows),
         outcomes,
         allowance,
-        Dependence(table),
         Limits(job, view),
         slices_of(view, allowance.pairing),
     )
-
-
-class Outcome(NamedTuple):
-    """A number for each row of the view."""
-
-    columns: tuple[str, ...]
-    """Those that it comes from."""
-    amounts: Floats
-    known: Mask
-    hits: Mask
-    """The rows that meet the Then of a higher group. The others meet that of a lower one."""
-    favour: tuple[float, float]
-    """The weight of lower groups and of higher ones; 0 for those that are not wanted."""
 
 
 class Lead(NamedTuple):
@@ -165,36 +158,37 @@ class SubgroupSearch:
     """Rounds of search on one outcome. One thread at a time may use it."""
 
     def __init__(
-        self, space: SearchSpace, outcome: Outcome, closed: Collection[str], singles: int
+        self,
+        space: SearchSpace,
+        fit: Fit[Outcome],
+        hits: Mask,
+        favour: tuple[float, float],
+        singles: int,
     ) -> None:
-        job, view, allowance = space.job, space.view, space.allowance
-        self._space, self._outcome = space, outcome
-        adjust = job.space.question.adjust
-        rows_each = space.dependence.rows_each(adjust)
-        adjustment = Adjustment(view.table, adjust, outcome.known, rows_each) if adjust else None
-        self.residuals = Residuals(outcome.amounts, outcome.known, adjustment)
+        """`hits` are the rows that meet the Then of a higher group, and the others of a lower."""
+        job, view, allowance, known = space.job, space.view, space.allowance, fit.outcome.known
+        self._space, self._hits, self._known = space, hits, known
+        self.fit, self._crude = fit, fit.outcome.weights * fit.gradient
         self._entries = self._packed()
-        self._taken = [view.bitmap(self.residuals.known)]
+        self._taken = [view.bitmap(known)]
         safety = 1.0 if view.table.rows == job.table.rows else _SAFETY
-        hits = np.count_nonzero(outcome.hits & outcome.known)
-        rarer = min(hits, np.count_nonzero(outcome.known) - hits)
+        count = np.count_nonzero(hits & known)
+        rarer = min(count, np.count_nonzero(known) - count)
         fewest = max(job.min_support * safety * view.table.rows, _LEAST_SHARE_OF_HITS * rarer)
         self._wanted = Wanted(
             1.0, float(max(fewest, FEWEST_HITS)), min(1.0, job.min_confidence * safety)
         )
-        sampled = self._entries[view.sample]
-        openings = space.limits.openings(outcome.columns, closed, allowance.depth)
-        self._crude = sampled
+        self._first_entries = sampled = self._entries[view.sample]
         self._sampled_rows = max(1, int(np.count_nonzero(sampled)))
-        is_class = np.array_equal(outcome.amounts, outcome.hits)
+        is_class = fit.outcome.is_literal
         self._most_rows = _MOST_ROWS_OF_A_CLASS if is_class else _MOST_ROWS_OF_A_SCALE
         self._aim = Aim(
             sampled,
             sampled[:0],
             self._taken[0],
-            *openings,
+            *space.limits.openings(fit.outcome.columns, (), allowance.depth),
             space.bars,
-            np.array(outcome.favour, np.float64),
+            np.array(favour, np.float64),
             float(max(fewest * len(sampled) / view.table.rows, FEWEST_HITS)),
             self._wanted.min_confidence,
             max(singles, allowance.width),
@@ -203,34 +197,53 @@ class SubgroupSearch:
         self._pool, self._scratch = new_workspace(
             view.grid, self._aim, _SEEDS, allowance.candidates, job.stop.flag
         )
+        self._has_moved = False
 
     @property
     def evaluations(self) -> int:
         return int(self._scratch.meter[SPENT])
 
+    @property
+    def required(self) -> int:
+        """The conditions that the scheme or the settings demand of every If."""
+        return self._aim.owed
+
     def close(self, columns: Collection[str]) -> None:
         """From now on, these are the columns that If may not use."""
         space = self._space
-        openings = space.limits.openings(self._outcome.columns, columns, space.allowance.depth)
+        openings = space.limits.openings(self.fit.outcome.columns, columns, space.allowance.depth)
         self._aim = self._aim._replace(opening=openings.opening)
 
-    def weight_of(self, group: Subgroup) -> float:
-        """How much more or less it is wanted than another that explains as much."""
-        is_usual = np.count_nonzero(group.rows) > self._most_rows * self.residuals.rows
-        return self._outcome.favour[group.sign > 0] * (_COST_OF_THE_USUAL if is_usual else 1)
+    def follow(self, fit: Fit[Outcome], groups: Sequence[Mask] = ()) -> None:
+        """Later rounds search what this fit leaves. `groups` are among its new terms."""
+        view = self._space.view
+        self.fit, self._has_moved = fit, True
+        self._taken += map(view.bitmap, groups)
+        self._entries = self._packed()
+        # A treatment's groups are many only beside one another.
+        crude = self._first_entries if fit.outcome.direction else self._first_entries[:0]
+        self._aim = self._aim._replace(entries=self._entries[view.sample], crude=crude)
 
     def _packed(self) -> Ints:
-        entries = np.empty(len(self.residuals.values), np.int64)
-        pack(self.residuals.values, self._outcome.hits, self.residuals.known, entries)
+        entries, fit = np.empty(len(self._known), np.int64), self.fit
+        pack(fit.outcome.weights * fit.gradient, self._hits, self._known, entries)
         return entries
+
+    def best_single(self, name: str, closed: Collection[str]) -> Subgroup | None:
+        """The best condition on one column, however weak. None if it may not stand alone."""
+        opening = self._space.limits.alone(self.fit.outcome.columns, closed, name)
+        aim = self._aim._replace(opening=opening, crude=self._first_entries[:0], singles=3)
+        leads = self._leads(aim, 0) if opening.any() else []
+        return self.placed(leads[0]) if leads else None
 
     def leads(self) -> list[Lead]:
         """One round of the beam search. The group that seems to add most comes first."""
-        if not self._aim.opening.size:
-            return []
+        return self._leads(self._aim, self._seed()) if self._aim.opening.size else []
+
+    def _leads(self, aim: Aim, seeded: int) -> list[Lead]:
         pool, view = self._pool, self._space.view
         with out_of_turn():
-            used = grow(view.grid, self._aim, pool, self._scratch, self._seed())
+            used = grow(view.grid, aim, pool, self._scratch, seeded)
         lengths, signs = pool.lengths[:used], pool.signs[:used]
         scores = pool.scores[:used] * self._credit(pool.rows[:used])
         is_whole = (lengths >= max(self._aim.owed, 1)) & (pool.margins[:used] > -np.inf)
@@ -277,12 +290,12 @@ class SubgroupSearch:
         """Start the first round also from the best pair of slices, in each direction."""
         slices, aim, pool, meter = self._space.slices, self._aim, self._pool, self._scratch.meter
         is_free = not aim.owed and min(len(aim.opening), aim.numeric_room) >= 2
-        if slices is None or len(self._taken) > 1 or not is_free or not slices.pairs:
+        if slices is None or self._has_moved or not is_free or not slices.pairs:
             return 0
         if 2 * slices.pairs > self._space.allowance.candidates - meter[SPENT]:
             return 0
         meter[SPENT] += slices.pairs
-        high = self._space.view.bitmap(self.residuals.values > 0)
+        high = self._space.view.bitmap(self.fit.gradient > 0)
         scores, partners = best_pairs(slices, aim.known, high, aim.opening[0], self._scratch.stop)
         slot = 2
         for side, best in enumerate(scores.argmax(axis=1).tolist()):
@@ -304,13 +317,13 @@ class SubgroupSearch:
         wanted = self._wanted._replace(sign=float(lead.sign))
         for place, feature in enumerate(features):
             if feature.shape == RANGE and feature.width > 2:
-                others = _all(self.residuals.known, masks[:place] + masks[place + 1 :])
+                others = _all(self._known, masks[:place] + masks[place + 1 :])
                 levels, ranks = feature.levels(members[place]), view.ranks[feature.column.name]
                 fitted = fitted_range(ranks, levels, others, self._entries, wanted)
                 if fitted is not None:
                     conditions[place], masks[place] = fitted, fitted.rows(feature.column)
-            elif feature.shape == SET and feature.width > 3 and self.residuals.groups:
-                others = _all(self.residuals.known, masks[:place] + masks[place + 1 :])
+            elif feature.shape == SET and feature.width > 2 and self.fit.outcome.direction:
+                others = _all(self._known, masks[:place] + masks[place + 1 :])
                 member = self._truthful(feature, members[place], others, lead.sign)
                 conditions[place] = feature.condition(member)
                 masks[place] = conditions[place].rows(feature.column)
@@ -322,78 +335,39 @@ class SubgroupSearch:
                 if wider := self._opened(conditions[place], ranks, rest, lead.sign):
                     conditions[place], masks[place] = wider, wider.rows(feature.column)
         order = sorted(range(len(features)), key=lead.features.__getitem__)
-        rows = _all(self.residuals.known, masks)
+        rows = _all(self._known, masks)
         return Subgroup(tuple(conditions[place] for place in order), lead.sign, rows)
 
     def _opened(
         self, condition: Condition, ranks: Ranks, others: Sequence[Mask], sign: int
     ) -> Condition | None:
         """After `x ≥ 20`, `x ≥ 10` adds just what `x in [10, 19]` does, and is true by itself."""
-        residuals = self.residuals
-        if not residuals.groups or not (versions := open_versions(condition, ranks)):
+        if not self._has_moved or not (versions := open_versions(condition, ranks)):
             return None
-        rows = _all(residuals.known, others)
+        rows = _all(self._known, others)
 
         def lean(version: Condition) -> float:
             inside = rows & version.rows(ranks.column)
-            return sign * float(residuals.crude.sum(where=inside)) / sqrt(inside.sum() or 1)
+            return sign * float(self._crude @ inside) / sqrt(np.count_nonzero(inside) or 1)
 
         def added(version: Condition) -> float:
-            return residuals.added_by(residuals.contrast(rows & version.rows(ranks.column)))
+            return ScoreTest(self.fit, (rows & version.rows(ranks.column)).astype(np.float64)).gain
 
         wider = max(versions, key=lean)
         is_as_good = lean(wider) > lean(condition) and added(wider) >= _AS_GOOD * added(condition)
         return wider if is_as_good else None
 
     def _truthful(self, feature: Feature, member: Mask, rows: Mask, sign: int) -> Mask:
-        """A set names no value of which it is plainly untrue, though that may mend other rules."""
+        """A set holds only values on its side of the rate, though others may mend earlier rules."""
         at = np.flatnonzero(rows)
-        bins, values = feature.bins(at), self.residuals.crude[at]
-        sizes = np.bincount(bins, minlength=feature.width + 1)[:-1]
-        excess = sign * np.bincount(bins, values - values.mean(), feature.width + 1)[:-1]
-        is_named = member if 2 * np.count_nonzero(member) <= feature.width else ~member
-        against = np.where(member, -excess, excess) > _PLAINLY * values.std() * np.sqrt(sizes)
-        mended: Mask = (member ^ (is_named & against)) & feature.allowed
-        return mended if 0 < np.count_nonzero(mended) < feature.width else member
-
-    def take(self, group: Subgroup, contrast: Floats) -> None:
-        """Later rounds search what it leaves unexplained."""
-        view = self._space.view
-        self.residuals.allow_for(contrast)
-        self._taken.append(view.bitmap(group.rows))
-        self._entries = self._packed()
-        self._aim = self._aim._replace(entries=self._entries[view.sample], crude=self._crude)
+        bins, values = feature.bins(at), self._crude[at]
+        is_known = bins < feature.width
+        centred = values - (values[is_known].mean() if is_known.any() else 0.0)
+        mended: Mask = member & (sign * np.bincount(bins, centred, feature.width + 1)[:-1] >= 0)
+        return mended if mended.any() else member
 
 
 def _all(rows: Mask, masks: Sequence[Mask]) -> Mask:
     for mask in masks:
         rows = rows & mask
     return rows
-
-
-def best_subgroups(
-    job: Job, outcome: Floats, rounds: int = 3, each_round: int = 12
-) -> Iterator[Subgroup]:
-    """The best Ifs for a number given for each row of the job's table, NaN where there is none.
-
-    Both higher and lower groups come, best first in each round, and none is tested. Each round
-    searches what the best of the earlier ones leave unexplained. The job's algorithm must be Auto.
-    """
-    space = search_space(job, [role for role in job.space.roles if role.can_left], 1, rounds)
-    amounts = outcome[space.rows]
-    known = ~np.isnan(amounts)
-    if not known.any():
-        return
-    amounts = np.nan_to_num(amounts / (np.abs(amounts[known]).max() or 1.0))
-    hits = amounts > amounts[known].mean()
-    search = SubgroupSearch(space, Outcome((), amounts, known, hits, (1, 1)), (), each_round)
-    seen: set[Alternative] = set()
-    for _ in range(rounds):
-        groups = [search.placed(lead) for lead in search.leads()[:each_round]]
-        if not groups:
-            return
-        for group in groups:
-            if group.conditions not in seen:
-                seen.add(group.conditions)
-                yield group
-        search.take(groups[0], search.residuals.contrast(groups[0].rows))

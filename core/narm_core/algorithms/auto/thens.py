@@ -3,56 +3,36 @@
 from collections.abc import Iterator
 
 import numpy as np
-from msgspec import structs
 
-from narm_core.algorithms.auto.bounds import ANYWHERE, Wanted, fitted_range
 from narm_core.algorithms.auto.subgroups import SearchSpace, Subgroup
-from narm_core.algorithms.auto.sweeps import pack
-from narm_core.algorithms.auto.targets import Scale, Target, halves
+from narm_core.arrays import Mask
 from narm_core.conditions import Condition
+from narm_core.inference.targets import Target
 from narm_core.rules.rule import Alternative
+from narm_core.search.bounds import ANYWHERE, Wanted, fitted_range
+from narm_core.search.sweeps import pack
 
 _SLACK = 0.03
 """Where a scale is cut is our choice and no estimate, so it may cost this much to be round."""
 
 
 class Thens:
-    def __init__(self, space: SearchSpace, target: Target, is_asked: bool) -> None:
-        view = space.view
-        self._job, self._is_asked = space.job, is_asked
-        self._ranks = view.ranks[target.column] if isinstance(target, Scale) else None
-        self._common: tuple[Alternative | None, Alternative]
-        if isinstance(target, Scale):
-            lower, upper = halves(view.ranks[target.column])
-            self._common = (lower,), (upper,)
-            self.outcome = target.outcome(view.ranks[target.column], upper)
-        else:
-            self._common = target.opposite, target.then
-            self.outcome = target.outcome(view.table)
+    def __init__(self, space: SearchSpace, target: Target, known: Mask, is_asked: bool) -> None:
+        self._job, self._target, self._known, self._is_asked = space.job, target, known, is_asked
+        self._ranks = space.view.ranks[target.columns[0]] if target.is_scale else None
 
     def of(self, group: Subgroup) -> Iterator[Alternative]:
         """The best first. A scale that was asked about keeps one cut, so its rules compare."""
-        return map(self._open_ended, self._choices(group))
-
-    def _open_ended(self, then: Alternative) -> Alternative:
-        """An open end marks a Then that stands for high or low values, even if it holds but one."""
-        if self._ranks is None or not self._is_asked or (bounds := then[0].bounds) is None:
-            return then
-        if bounds[0] != bounds[1]:
-            return then
-        is_lowest = bounds[0] == self._ranks.values[0]
-        return (structs.replace(then[0], **{"low" if is_lowest else "high": None}),)
-
-    def _choices(self, group: Subgroup) -> Iterator[Alternative]:
-        common = self._common[group.sign > 0]
-        if common is not None and (self._is_asked or self._ranks is None):
+        common = self._target.then(group.sign)
+        is_fixed = self._is_asked or self._ranks is None
+        if is_fixed:
             yield common
-        if common is not None and self._ranks is not None:
+        if self._ranks is not None and (self._job.min_confidence or not is_fixed):
             levels = len(self._ranks.values)
             then = self._fitted(group, (1, levels) if group.sign > 0 else (0, levels - 1))
-            if then is not None and ((then,) != common or not self._is_asked):
+            if then is not None and ((then,) != common or not is_fixed):
                 yield (then,)
-            if not self._is_asked and (then is None or self._job.min_confidence):
+            if not is_fixed and (then is None or self._job.min_confidence):
                 yield common
 
     def band_of(self, group: Subgroup | None) -> Condition | None:
@@ -67,7 +47,7 @@ class Thens:
         """The range of the scale in which the group is commonest."""
         if self._ranks is None:
             return None
-        known = self.outcome.known
+        known = self._known
         entries = np.empty(len(known), np.int64)
         inside = (group.rows - np.count_nonzero(group.rows) / np.count_nonzero(known)) * known
         pack(inside, group.rows, known, entries)

@@ -18,12 +18,12 @@ from narm_core.algorithms.template_search.objectives import OBJECTIVES
 from narm_core.algorithms.template_search.optimiser import Optimiser
 from narm_core.algorithms.template_search.searcher import Searcher
 from narm_core.algorithms.threads import in_order
+from narm_core.counting.rowsets import RowSets
 from narm_core.rules import thresholds
 from narm_core.rules.rule import Rule
 from narm_core.templates.enumeration import templates
 from narm_core.templates.planning import plan_templates
 from narm_core.templates.template import Template
-from narm_core.view.rowsets import RowSets
 
 _BATCH_SECONDS = 0.01
 _FEWEST_BATCHES_PER_THREAD = 16

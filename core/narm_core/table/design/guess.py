@@ -13,6 +13,7 @@ from narm_core.table.design.model import Design, DesignChoice
 from narm_core.table.design.panels import schedules_of, time_within
 from narm_core.table.design.time import sole_date, time_column, wanders_in_order
 from narm_core.table.design.units import FEWEST_UNITS, Grouping, groupings
+from narm_core.table.items import ItemColumn
 from narm_core.table.table import Column, Table
 
 _GUESSES: WeakKeyDictionary[Table, Design] = WeakKeyDictionary()
@@ -45,6 +46,10 @@ def chosen_design(table: Table, choice: DesignChoice) -> Design:
 def guess_design(table: Table) -> Design:
     if table.rows < FEWEST_UNITS:
         return Design(table.rows, is_guess=True)
+    if any(isinstance(column, ItemColumn) for column in table.columns):
+        # Items tell nothing of units or time, and two baskets are often the same by chance.
+        rest = Table(tuple(c for c in table.columns if not isinstance(c, ItemColumn)))
+        return replace(guess_design(rest), rows=table.rows, originals=None)
     glance = Glance.shuffled(table)
     found = groupings(table, glance)
     if parts := calendar_parts(

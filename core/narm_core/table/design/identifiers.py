@@ -1,4 +1,4 @@
-"""Columns that number the rows or the units, and measure nothing."""
+"""Columns that may only number the rows or the units."""
 
 import re
 
@@ -23,6 +23,12 @@ def numbers_the_rows(column: Column) -> bool:
         return False
     gaps = np.diff(np.sort(column.values))
     return bool(gaps.all() and np.sum(gaps == 1) >= _FEWEST_NEIGHBOURS and not is_years(column))
+
+
+def counts_the_rows(column: Column, design: Design) -> bool:
+    """Of a column that may number the rows: whether it does so from 0 or 1, as no measure would."""
+    is_unit = design.unit is not None and design.unit.name == column.name
+    return not is_unit and (column.extent[0] in (0, 1) or column.name in design.row_numbers)
 
 
 def may_be_serial(column: Column) -> bool:
@@ -71,8 +77,26 @@ def _spacing(column: Column) -> tuple[Floats, Ints]:
 
 def numbering_columns(table: Table, design: Design) -> list[str]:
     unit = design.unit.name if design.unit and is_numbering(design.unit) else None
+    if (
+        unit
+        and design.unit
+        and not design.unit.labels
+        and np.mean(_spacing(design.unit)[0] == 1) < 0.6
+    ):
+        unit = None
     known = (unit, *design.row_numbers)
-    return [c.name for c in table.columns if c.name in known or numbers_the_rows(c)]
+    return [
+        c.name for c in table.columns if c.name in known or numbers_the_rows(c) or _is_serial(c)
+    ]
+
+
+def _is_serial(column: Column) -> bool:
+    """Whole numbers that rise down the file, with their first digits in common."""
+    if column.type != "numeric" or len(values := column.values[:_GLANCE]) <= _FEWEST_NEIGHBOURS:
+        return False
+    if not (values[1:] > values[:-1]).all() or not _is_whole(values):
+        return False
+    return bool(values[0] > max(_YEARS[1], values[-1] - values[0]))
 
 
 def _is_whole(values: np.ndarray) -> bool:

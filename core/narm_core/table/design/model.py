@@ -1,5 +1,6 @@
 """The design of a table, and the user's choice of one."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated
@@ -54,10 +55,23 @@ class Design:
     """The columns from which `time` was put together, if it is none of the table's own."""
     row_numbers: tuple[str, ...] = ()
     """The columns that numbered the rows before those were filtered or counted."""
+    left_out: tuple[Column, ...] = ()
+    """Columns that are not mined. Rows may still be alike within their values."""
+    left_out_rows: Ints | None = None
+    """The rows of those columns that are this table's; None for all."""
 
     @property
     def is_series(self) -> bool:
         return self.in_order or self.time is not None
+
+    @property
+    def is_stated_independent(self) -> bool:
+        return not self.is_guess and self.unit is None and not self.is_series
+
+    def other_columns(self, known: Container[str]) -> list[Column]:
+        """The left-out columns, on this table's rows."""
+        rows, others = self.left_out_rows, [c for c in self.left_out if c.name not in known]
+        return others if rows is None else [column.take(rows) for column in others]
 
     @property
     def choice(self) -> DesignChoice:
@@ -124,8 +138,12 @@ class Design:
         return line
 
     def take(self, rows: Mask | Ints, row_numbers: tuple[str, ...] = ()) -> "Design":
+        places = None
+        if self.left_out:
+            places = np.arange(self.rows) if self.left_out_rows is None else self.left_out_rows
         return replace(
             self,
+            left_out_rows=None if places is None else places[rows],
             row_numbers=row_numbers or self.row_numbers,
             rows=int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows),
             unit=self.unit and self.unit.take(rows),

@@ -103,6 +103,12 @@ def _is_a_measure(listed: Glance, place: int) -> bool:
 def _along_a_date(glance: Glance, date: Column) -> float:
     """Much rises or falls with a date of birth, so irregular dates need more than a trend."""
     scores = glance.scores_without(date)[:, glance.levels[date].order]
+    # The year, or a switch that is thrown once, only restates the date.
+    steps = np.diff(scores)
+    is_one_way = (steps >= 0).all(axis=1) | (steps <= 0).all(axis=1)
+    scores = scores[
+        ~(is_one_way & (np.count_nonzero(steps, axis=1) < scores.shape[1] / _FEWEST_TIMES))
+    ]
     gaps = np.diff(np.unique(date.values[date.known]))
     if gaps.mean() < _IRREGULAR * np.quantile(gaps, 0.25):
         return float(_wandering(scores).sum())

@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from narm_core.answering import Finding
 from narm_core.rules.text import name_in
+from narm_core.summary.columns import Finding
 from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
 from narm_ui.widgets.colours import BLUE, accent_ink
@@ -23,24 +23,24 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 def charts_of(findings: Sequence[Finding], table: Table) -> list["FindingChart"]:
     """All on one scale, so that their bars can be compared."""
-    values = [p.value / 2 for f in findings for p in f.driver.points if math.isfinite(p.value)]
+    values = [p.value for f in findings for p in f.points if math.isfinite(p.value)]
     ends = min([0, *values]), max([0, *values])
     return [
-        FindingChart(f"{rank}. {name_in(table, found.driver.column)}", found, ends)
+        FindingChart(f"{rank}. {name_in(table, found.column)}", found, ends)
         for rank, found in enumerate(findings, 1)
     ]
 
 
 class FindingChart(QWidget):
-    def __init__(self, title: str, finding: Finding, half_ends: tuple[float, float]) -> None:
+    def __init__(self, title: str, finding: Finding, ends: tuple[float, float]) -> None:
         super().__init__()
-        self.title, self.finding, self._ends = title, finding, half_ends
+        self.title, self.finding, self._ends = title, finding, ends
         self._small = QFont(self.font())
         self._small.setPointSizeF(self._small.pointSizeF() * _SMALLER)
         small = QFontMetrics(self._small)
         self._step, letter = small.height() - 2, self.fontMetrics().averageCharWidth()
         self._texts = [text.removesuffix(" points") for text in finding.values]
-        labels = [point.label for point in finding.driver.points]
+        labels = [point.label for point in finding.points]
         self._label_width = min(_widest(small, labels), _MOST_LABEL_LETTERS * letter)
         self._bar_width = _BAR_LETTERS * letter
         self._bold = QFont(self.font())
@@ -58,7 +58,7 @@ class FindingChart(QWidget):
         words = "; ".join(filter(None, (finding.span, finding.caution)))
         levels = [
             self.tr("{}: {}, in {:,} rows").format(point.label, value, point.rows)
-            for point, value in zip(finding.driver.points, finding.values, strict=True)
+            for point, value in zip(finding.points, finding.values, strict=True)
         ]
         self.setAccessibleName(f"{title}: {words}")
         self.setToolTip(as_rich_text("\n".join([f"{title}: {words}", *levels])))
@@ -83,8 +83,8 @@ class FindingChart(QWidget):
         left, (low, high) = self._label_width, self._ends
         unit = self._bar_width / ((high - low) or 1)
         zero = left + _GAP - low * unit
-        for point, text in zip(self.finding.driver.points, self._texts, strict=True):
-            end = zero + (point.value / 2 * unit if math.isfinite(point.value) else 0)
+        for point, text in zip(self.finding.points, self._texts, strict=True):
+            end = zero + (point.value * unit if math.isfinite(point.value) else 0)
             _write(painter, QRectF(0, line.top(), left, line.height()), point.label, _RIGHT)
             bar = QRectF(min(zero, end), line.top() + 2, max(1, abs(end - zero)), self._step - 3)
             painter.fillRect(bar, BLUE)

@@ -5,11 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from narm_core.answer.effects import Effect
-from narm_core.answering import Answer, Summary
-from narm_core.holdout import Explained
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.stopping import Stop
+from narm_core.summary.answer import Answer, Summary
+from narm_core.summary.effects import Effect
 from narm_ui.worker import Worker
 
 _AT_ONCE = 25
@@ -23,14 +22,15 @@ class Figures(QObject):
         super().__init__(parent)
         self.answer: Answer | None = None
         self.summary: Summary | None = None
-        self.explained: Explained | None = None
+        self.lead: list[str] = []
+        """The sentences that follow the question."""
         self._ready: dict[RuleKey, Effect] = {}
         self._wanted: dict[RuleKey, Rule] = {}
         self._summarising, self._measuring = Worker(self), Worker(self)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._measure)
         self._summarising.progressed.connect(self._take_summary)
-        self._summarising.succeeded.connect(self._take_explained)
+        self._summarising.succeeded.connect(self._take_lead)
         self._measuring.succeeded.connect(self._take_effects)
 
     @property
@@ -38,7 +38,7 @@ class Figures(QObject):
         return self._summarising.busy or self._measuring.busy or bool(self._wanted)
 
     def follow(self, answer: Answer | None, *, summarise: bool) -> None:
-        self.answer, self.summary, self.explained = answer, None, None
+        self.answer, self.summary, self.lead = answer, None, []
         self._ready, self._wanted = {}, {}
         self._summarising.cancel()
         self._measuring.cancel()
@@ -67,14 +67,14 @@ class Figures(QObject):
         self.effects_changed.emit()
 
     def _take_summary(self, summary: Summary) -> None:
-        self.summary = summary
+        self.summary, self.lead = summary, list(filter(None, [summary.baseline]))
         self.summary_changed.emit()
 
-    def _take_explained(self, explained: Explained | None) -> None:
-        self.explained = explained
+    def _take_lead(self, lead: list[str]) -> None:
+        self.lead = lead
         self.summary_changed.emit()
 
 
-def _summarise(answer: Answer, stop: Stop) -> Generator[Summary, None, Explained | None]:
+def _summarise(answer: Answer, stop: Stop) -> Generator[Summary, None, list[str]]:
     yield answer.summary
-    return None if stop.requested else answer.explained(stop)
+    return [] if stop.requested else answer.lead

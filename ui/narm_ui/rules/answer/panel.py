@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from narm_core.answering import Finding
+from narm_core.summary.columns import Finding
 from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
 from narm_core.templates.adapting import adapt_scheme
@@ -170,7 +170,7 @@ class AnswerPanel(QWidget):
     def _show(self) -> None:
         figures = self._browser.figures
         answer, summary = figures.answer, figures.summary
-        lead = answer.lead(figures.explained) if answer and summary else []
+        lead = list(figures.lead)
         if summary and summary.findings:
             lead.append(self.tr("{}, along the columns that matter:").format(summary.measure))
         unasked = self.tr("What do you want to know?")

@@ -15,12 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from narm_core.answer.asking import Asking, asked_in, question_text, scheme_asking
 from narm_core.conditions import Condition, Missing, among
 from narm_core.conditions.interval import parse_interval
 from narm_core.conditions.kind import caption
 from narm_core.errors import InputError
 from narm_core.rules.text import condition_text, name_in
+from narm_core.summary.asking import Asking, asked_in, question_text, scheme_asking
 from narm_core.table.table import Column, Table
 from narm_core.table.words import left_to_right
 from narm_core.templates.adapting import adapt_scheme

@@ -14,17 +14,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from narm_core.answer.prediction import Model, models_for
-from narm_core.answer.scoring import RULES_NAMED, has_outcomes, ranked_rows, scored, surprising_rows
 from narm_core.rules.matching import side_rows
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import side_text
 from narm_core.stopping import Stop
+from narm_core.summary.answer import Answer
+from narm_core.summary.prediction import Model
+from narm_core.summary.scoring import (
+    RULES_NAMED,
+    has_outcomes,
+    ranked_rows,
+    scored,
+    surprising_rows,
+)
 from narm_core.table.dataset import Dataset
 from narm_core.table.replay import treated_like
 from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
-from narm_core.templates.scheme import Scheme
 from narm_ui.opening.opener import Opener
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, Prose, row
@@ -48,11 +54,11 @@ class _Use(NamedTuple):
     surprises: Table | None
 
 
-def _use(own: Dataset, scheme: Scheme, rules: list[Rule], dataset: Dataset, _: Stop) -> _Use:
+def _use(own: Dataset, answer: Answer, rules: list[Rule], dataset: Dataset, _: Stop) -> _Use:
     dataset = dataset if dataset is own else treated_like(dataset, own)
-    table, models = dataset.table, models_for(own.table, scheme, rules)
+    table, models = dataset.table, answer.models(rules)
     ranked = ranked_rows(table, rules, models, _ROWS_SHOWN)
-    if not models or not has_outcomes(table, rules):
+    if not models or not models[0].is_comparable or not has_outcomes(table, rules):
         return _Use(dataset, models, ranked, None)
     return _Use(dataset, models, ranked, surprising_rows(table, rules, models, _SURPRISES_SHOWN))
 
@@ -60,11 +66,11 @@ def _use(own: Dataset, scheme: Scheme, rules: list[Rule], dataset: Dataset, _: S
 class UseDialog(QDialog):
     def __init__(self, browser: Browser, exporter: Exporter, parent: QWidget) -> None:
         super().__init__(parent)
-        assert browser.dataset is not None
+        assert browser.dataset is not None and browser.figures.answer is not None
         self.setWindowTitle(self.tr("Use the rules"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._exporter, self._rules, self._own = exporter, browser.ranked, browser.dataset
-        self._work = partial(_use, self._own, browser.shown_scheme, self._rules)
+        self._work = partial(_use, self._own, browser.figures.answer, self._rules)
         self._datasets, self._shown = [self._own], list[_Use]()
         self.tables = Choice(self.tr("Table"), 20)
         self.open_button = QPushButton(icon("folder-open"), self.tr("&Open a file…"))
@@ -123,7 +129,11 @@ class UseDialog(QDialog):
     def _show(self, use: _Use) -> None:
         self._shown = [use]
         _, *added = (n for n in use.ranked.by_name if n not in use.dataset.table.by_name)
-        rates = {name for name, model in zip(added, use.models, strict=False) if not model.is_mean}
+        rates = {
+            name
+            for name, model in zip(added, use.models, strict=False)
+            if model.link in ("logit", "cloglog")
+        }
         self.expected.cells.rates = self.surprises.cells.rates = rates
         self.expected.set_table(use.ranked)
         self.surprises.set_table(use.surprises or Table(()))

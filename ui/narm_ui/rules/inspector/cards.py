@@ -5,7 +5,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QSizePolicy, QVBoxLayout, QWidget
 
 from narm_core.conditions import Condition, Interval
-from narm_core.conditions.interval import parse_interval
+from narm_core.conditions.interval import bound_for, parse_interval
 from narm_core.conditions.kind import Slots, caption
 from narm_core.errors import InputError
 from narm_core.inspecting.editing import with_bound
@@ -90,10 +90,11 @@ class IntervalCard(Card):
     def __init__(self, column: Column, interval: Interval) -> None:
         self._scale = scale = scale_of(column, (interval.low, interval.high))
         self.histogram = Histogram(scale, interval)
-        # A quotient's ends have endless decimals, which nobody will type.
-        ends = (float(f"{end:.6g}") if not scale.is_date else end for end in column.extent)
-        bounds = [b for b in (interval.low, interval.high, *ends) if b is not None]
-        longest = "0" * min(18, max(6, *(len(scale.text(bound)) for bound in bounds)))
+        ends = [(interval.low, True), (interval.high, False), (scale.least, True)]
+        texts = [
+            bound_for(column, end, is_low=low) for end, low in (*ends, (scale.greatest, False))
+        ]
+        longest = "0" * min(18, max(6, *map(len, texts)))
         self.low = BoundEdit(self.tr("Lower bound of {}").format(column.name), longest)
         self.high = BoundEdit(self.tr("Upper bound of {}").format(column.name), longest)
         controls = [plain_label(self.tr("from")), self.low, plain_label(self.tr("to")), self.high]
@@ -109,7 +110,7 @@ class IntervalCard(Card):
         self.histogram.interval = interval = _as_interval(self.column, condition)
         self.histogram.update()
         for edit, bound in ((self.low, interval.low), (self.high, interval.high)):
-            edit.set_text("" if bound is None else self._scale.text(bound))
+            edit.set_text(bound_for(self.column, bound, is_low=edit is self.low))
 
     def _step(self, steps: int, *, is_low: bool) -> None:
         self.apply_typed()
@@ -128,6 +129,12 @@ class IntervalCard(Card):
             # The typed text stays, since the other bound may be the next to change.
             self.show_caption(self.tr("Not applied. {}").format(error))
             return False
+        # A field shows a bound without its needless digits, and leaves it as it is until edited.
+        for text, bound, is_low in zip(
+            (low, high), self.histogram.interval.bounds, (True, False), strict=True
+        ):
+            if text == bound_for(self.column, bound, is_low=is_low):
+                typed = with_bound(typed, bound, is_low=is_low)
         self.changed.emit(typed)
         return True
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from narm_core.answer import wording
-from narm_core.answer.effects import Effect
 from narm_core.inspecting.editing import Draft
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.stopping import Stop
+from narm_core.summary import wording
+from narm_core.summary.effects import Effect
 from narm_core.table.words import left_to_right
 from narm_core.templates.space import unusable
 from narm_ui.rules.answer.figures import Figures
@@ -25,7 +25,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 class _Strata(NamedTuple):
     column: str
-    is_mean: bool
+    level: str
     lines: list[list[str]]
     sentence: str
 
@@ -34,7 +34,7 @@ def _strata(effect: Effect, chosen: str | None, names: list[str], _: Stop) -> _S
     """Unless the user chose one, along the column that the rule has to answer to."""
     name = chosen or next(n for n in (*effect.columns_to_stratify[::-1], *names) if n in names)
     sentence = wording.adjusted_sentence(effect, effect.adjusted_for((name,)))
-    return _Strata(name, effect.outcome.is_mean, wording.strata_texts(effect, name), sentence)
+    return _Strata(name, effect.outcome.level_name, wording.strata_texts(effect, name), sentence)
 
 
 class StrataTab(QWidget):
@@ -63,7 +63,7 @@ class StrataTab(QWidget):
 
     def present(self, draft: Draft) -> None:
         own, answer = columns_of(draft.key[0] + draft.key[1]), self._figures.answer
-        columns = answer.comparer.views.columns if answer else ()
+        columns = (*answer.table.columns, *answer.analysis.calendar.values()) if answer else ()
         names = [c.name for c in columns if c.name not in own and not unusable(c)]
         if self._chosen not in names or draft is not self._draft:
             self._chosen = None
@@ -73,14 +73,14 @@ class StrataTab(QWidget):
         self.sentence.set_paragraphs([] if names else [self.tr("The table has no other column.")])
         self.worker.cancel()
         if names and answer is not None:
-            effect = Effect(answer.comparer, Rule(*draft.key, draft.counts))
+            effect = answer.passing_effect(Rule(*draft.key, draft.counts))
             summary = self._figures.summary
-            first = [found.driver.column for found in summary.findings] if summary else []
+            first = [found.column for found in summary.findings] if summary else []
             names.sort(key=lambda name: [*first, name].index(name))
             self.worker.start(partial(_strata, effect, self._chosen, names))
 
     def _show(self, strata: _Strata) -> None:
-        level = self.tr("Mean") if strata.is_mean else self.tr("Rate")
+        level = strata.level.capitalize()
         self.column.setCurrentIndex(self.column.findData(strata.column))
         self.model.setHorizontalHeaderLabels(
             ["", self.tr("Meet If"), level, self.tr("Other rows"), level]

@@ -1,11 +1,12 @@
 """A rule and its verdict in words."""
 
-from narm_core.answer import wording
-from narm_core.answer.effects import Effect
+from narm_core.inference.wording import explanation
 from narm_core.inspecting.editing import Draft, is_complete
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Evidence, Rule
 from narm_core.rules.text import p_value_text, percent, rule_sentence, side_phrase, uncounted_note
+from narm_core.summary import wording
+from narm_core.summary.effects import Effect
 from narm_ui.rules.controls import Paragraph, Prose, led_by
 from narm_ui.widgets.rule_words import verdict_name
 
@@ -55,25 +56,23 @@ class Summary(Prose):
             return [led_by(self.tr("Not judged yet."), hint)]
         if listed.evidence is None:
             return [self.tr("No verdict yet.")]
-        paragraphs = self._verdict(listed.evidence, effect)
+        paragraphs = self._verdict(listed, listed.evidence, effect)
         if listed.optimal:
             paragraphs.append(
                 led_by(self.tr("Proved best:"), self.tr("no other bounds score higher."))
             )
         return paragraphs
 
-    def _verdict(self, evidence: Evidence, effect: Effect | None) -> list[Paragraph]:
-        reason = evidence.explanation
-        if evidence.simpler not in reason:
-            reason += " " + self.tr("The simpler rule: {}.").format(evidence.simpler)
+    def _verdict(self, rule: Rule, evidence: Evidence, effect: Effect | None) -> list[Paragraph]:
+        reason = explanation(rule)
         figures = self.tr("Corrected p-value: {}.").format(p_value_text(evidence.p_value))
-        if evidence.plain_p_value is not None:
+        if evidence.plain_p_value is not None and not rule.is_planned:
             plain = self.tr(
                 "Plain p-value, one-sided: {}. It is valid only if you planned this very rule "
                 "before you saw the data."
             )
             figures += " " + plain.format(p_value_text(evidence.plain_p_value))
-        if effect is None or not (effect.outcome.is_mean or effect.contrast):
+        if effect is None or effect.is_counted:
             ends = map(percent, (evidence.confidence_low, evidence.confidence_high))
             figures = self.tr("On more rows like these, expect {} to {}. {}").format(*ends, figures)
         return [led_by(f"{verdict_name(evidence.verdict)}.", reason), figures]

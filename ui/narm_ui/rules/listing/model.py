@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QIcon
 
-from narm_core.answer import wording
-from narm_core.answer.effects import SORTED_FIGURES
+from narm_core.inference.wording import explanation
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts, Rule, columns_of, known_columns
 from narm_core.rules.text import (
+    if_text,
     name_in,
     p_value_text,
     percent,
@@ -19,7 +19,8 @@ from narm_core.rules.text import (
     uncounted_label,
     uncounted_note,
 )
-from narm_core.selection.catalogue import Origin
+from narm_core.selection.catalogue import SORTED_FIGURES, Origin
+from narm_core.summary import wording
 from narm_core.table.words import left_to_right
 from narm_ui.rules.axes import shortened
 from narm_ui.rules.browser import Browser
@@ -199,7 +200,11 @@ class RuleModel(QAbstractTableModel):
             case "covered":
                 return f"{rule.counts.antecedent:,}"
             case "if":
-                return side_lines(rule.antecedent, self._browser.table)
+                lines = side_lines(rule.antecedent, self._browser.table)
+                if rule.trend is None:
+                    return lines
+                trend = left_to_right(if_text(rule, self._browser.table))
+                return self.tr("{}\nfigures for {}").format(trend, lines)
             case "then":
                 return self._without_long_subject(self._then_text(rule), rule)
             case "verdict":
@@ -220,7 +225,7 @@ class RuleModel(QAbstractTableModel):
         if answer is not None and answer.scheme.question.compare is not None:
             effect = self._browser.figures.effect(rule)
             return left_to_right(wording.then_text(effect)) if effect else ""
-        if answer is not None and answer.outcomes and answer.effect(rule).outcome.is_mean:
+        if answer is not None and (rule.trend or not answer.effect(rule).is_counted):
             return left_to_right(wording.then_text(answer.effect(rule)))
         return side_lines(rule.consequent, self._browser.table)
 
@@ -229,11 +234,11 @@ class RuleModel(QAbstractTableModel):
         answer = self._browser.figures.answer
         if answer is None or not answer.outcomes or answer.scheme.question.compare is not None:
             return text
-        asked = answer.outcomes[0].column
+        asked = answer.outcomes[0].columns[0]
         if tuple(columns_of(rule.consequent)) != (asked,):
             return text
         name = left_to_right(name_in(self._browser.table, asked))
-        if answer.effect(rule).outcome.is_mean:
+        if answer.effect(rule).is_amount:
             return text.removeprefix(f"{name} is ")
         return text.replace(name, "…", 1) if len(name) > _LONGEST_SUBJECT else text
 
@@ -246,7 +251,7 @@ class RuleModel(QAbstractTableModel):
             return ""
         value, interval = wording.size_figure(effect, effect.adjusted if name != "size" else None)
         interval = interval.replace(" to", "\N{NO-BREAK SPACE}to")
-        is_ratio = not effect.outcome.is_mean and not effect.contrast
+        is_ratio = effect.measure.form == "ratio"
         return f"{'× ' * is_ratio}{value}\n{interval}".strip()
 
     def _evidence_text(self, rule: Rule, name: str) -> str:
@@ -254,7 +259,7 @@ class RuleModel(QAbstractTableModel):
             return ""
         match name:
             case "why":
-                return evidence.explanation
+                return explanation(rule)
             case "p_value":
                 return p_value_text(evidence.p_value)
             case "interval":
@@ -264,8 +269,9 @@ class RuleModel(QAbstractTableModel):
 
     def _verdict_lines(self, entry: int, rule: Rule) -> list[str]:
         lines = [verdict_name(rule.evidence.verdict)] if rule.evidence else []
-        if (effect := self._browser.figures.effect(rule)) is not None and effect.confounder:
-            label = wording.confounder_label(effect.confounder)
+        if (effect := self._browser.figures.effect(rule)) and (
+            label := wording.caution_label(effect)
+        ):
             lines.append(left_to_right(shortened(label, _LONGEST_CAUTION)))
         if uncounted := uncounted_label(self._counts_among_asked(rule)):
             lines.append(uncounted)
@@ -280,7 +286,7 @@ class RuleModel(QAbstractTableModel):
     def _counts_among_asked(self, rule: Rule) -> Counts:
         """Rows without the outcome are lost to every rule alike, and the summary tells of them."""
         answer = self._browser.figures.answer
-        asked = answer.outcomes[0].column if answer and answer.outcomes else None
+        asked = answer.outcomes[0].columns[0] if answer and answer.outcomes else None
         if asked is None or asked not in known_columns(rule.consequent):
             return rule.counts
         total = rule.counts.total - self._browser.table.column(asked).missing
@@ -312,7 +318,7 @@ class RuleModel(QAbstractTableModel):
                 return f"{sentence}\n{uncounted_note(rule, table)}".strip()
             case "verdict" | "why" if rule.evidence:
                 cautions = map(" ".join, wording.cautions(effect) if effect else ())
-                return "\n".join([rule.evidence.explanation, *cautions])
+                return "\n".join([explanation(rule), *cautions])
             case "star" | "note":
                 state = self.tr("Starred") if mark.starred else self.tr("Not starred")
                 return f"{state}\n{mark.note}".strip()

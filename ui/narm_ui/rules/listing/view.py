@@ -3,9 +3,8 @@
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
-from narm_core.answer.effects import SORTED_FIGURES
 from narm_core.results import Mark
-from narm_core.selection.catalogue import Origin
+from narm_core.selection.catalogue import SORTED_FIGURES, Origin
 from narm_ui.preferences import read_preferences, update_preferences
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.listing.model import Field, RuleModel

@@ -6,16 +6,17 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
 
-from narm_core.answer.scoring import scored
 from narm_core.export.files import export_sheets
 from narm_core.export.tabulating import applied_sheet
 from narm_core.inspecting.carrying import Retest, most_alike, try_rules
 from narm_core.rules.applying import misfits
 from narm_core.stopping import Stop
+from narm_core.summary.scoring import scored
 from narm_core.table.dataset import Dataset
 from narm_core.table.recipe.parts import parts_of
 from narm_core.table.recipe_text import recipe_lines
 from narm_core.table.replay import treated_like
+from narm_core.templates.scheme import Scheme
 from narm_ui.opening.opener import Opener
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, Paragraph, Prose, led_by, row
@@ -37,8 +38,9 @@ class TrialDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._exporter, self._rules = exporter, browser.listed
         answer = browser.figures.answer
+        self._scheme = browser.shown_scheme if browser.run else Scheme()
         predicts = answer and answer.outcomes and answer.scheme.question.compare is None
-        self._outcome_column = answer.outcomes[0].column if answer and predicts else None
+        self._outcome_column = answer.outcomes[0].columns[0] if answer and predicts else None
         self._datasets = [study.dataset for study in browser.workspace.studies]
         self._own_dataset = browser.dataset or browser.workspace.study.dataset
         self._dataset = self._own_dataset
@@ -117,7 +119,7 @@ class TrialDialog(QDialog):
 
         def work(stop: Stop) -> tuple[Dataset, Dataset, Retest]:
             treated = chosen if chosen.source is model.source else treated_like(chosen, model)
-            return chosen, treated, try_rules(rules, treated.table, stop)
+            return chosen, treated, try_rules(rules, treated.table, self._scheme, stop)
 
         self.worker.start(work)
 

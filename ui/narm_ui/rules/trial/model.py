@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
+from narm_core.inference.wording import explanation
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule
 from narm_core.table.table import Table
@@ -80,7 +81,7 @@ def _verdict_data(rule: Rule, role: int) -> Any:
         case Role.DecorationRole:
             return verdict_icon(evidence.verdict)
         case Role.ToolTipRole:
-            return as_rich_text(evidence.explanation)
+            return as_rich_text(explanation(rule))
     return None
 
 

@@ -1,0 +1,131 @@
+"""Rows in order of time. Unrelated series agree by luck in their slow movements."""
+
+from collections.abc import Iterator
+from math import isqrt
+
+import numpy as np
+
+from narm_core.arrays import Floats, Ints, Mask
+from narm_core.compiling.kernel import kernel
+from narm_core.design.scores import Cause, Route, Scores
+
+_STRETCHES = 16
+_FEWEST_POINTS = 12
+_NEWEST = 0.2
+"""The weight of the last point in the mean of the past."""
+_SHARE_OF_A_ROUTE = 0.5
+
+
+class Series:
+    """`order` has the rows unit by unit and in order of time, as do `units` and `times`."""
+
+    def __init__(self, order: Ints, units: Ints, times: Floats, cause: Cause) -> None:
+        self._order, self._units, self._cause = order, units, cause
+        is_new = (units[1:] != units[:-1]) | (times[1:] != times[:-1])
+        self._points = np.append(0, np.cumsum(is_new))
+
+    def routes(self, scores: Scores, *, is_time: bool, recurs: bool) -> Iterator[Route]:
+        """A link may pass as a whole, or by what is new in both series at each point.
+
+        A link with time itself must be steady. One with a season is judged by what it leaves.
+        """
+        used = scores.rows[self._order]
+        rows, units = self._order[used], self._units[used]
+        contrast, gradient = scores.contrast[rows], scores.gradient[rows]
+        whole = _bartlett(contrast, scores.residuals[rows] if recurs else gradient)
+        yield Route(whole, _SHARE_OF_A_ROUTE, self._cause)
+        if is_time:
+            statistic = _steadiness(contrast, gradient)
+        else:
+            points = np.append(0, np.cumsum(np.diff(self._points[used]) > 0))
+            statistic = _innovations(contrast, gradient, points, units)
+        if statistic > 0:
+            yield Route(max(1.0, scores.statistic / statistic), _SHARE_OF_A_ROUTE, self._cause)
+
+    def design_effect(self, scores: Scores) -> float:
+        rows = self._order[scores.rows[self._order]]
+        return _bartlett(scores.contrast[rows], scores.residuals[rows])
+
+
+def _bartlett(one: Floats, other: Floats) -> float:
+    """Bartlett's factor on the variance of two series' product, from their cosine spectra.
+
+    The second's is averaged over octaves, but not among the slowest, where it falls steeply.
+    """
+    if len(one) < 3:
+        return 1.0
+    power, spectrum = _periodogram(one), _periodogram(other)
+    starts = np.unique(np.append([0, 1], 2 ** np.arange(2, len(power).bit_length()) - 1))
+    starts = np.union1d(starts, [2])[: len(power)]
+    widths = np.diff(starts, append=len(power))
+    smoothed = np.add.reduceat(spectrum, starts) / widths
+    expected = np.add.reduceat(power, starts) @ smoothed
+    return max(1.0, float(expected / (power.sum() * spectrum.mean() or 1.0)))
+
+
+def _periodogram(series: Floats) -> Floats:
+    """Of its discrete cosine transform, less the mean. Mirroring spares a trend the jump back."""
+    centred = series - series.mean()
+    size = 1 << (2 * len(series) - 1).bit_length() if len(series) > 4096 else 2 * len(series)
+    waves = np.fft.rfft(np.append(centred, centred[::-1]), size)
+    return np.square(np.abs(waves[1 : size // 2]))
+
+
+def _steadiness(one: Floats, other: Floats) -> float:
+    """The chi-squared of a sign test on the changes from one stretch of time to the next."""
+    starts = np.unique(np.linspace(0, len(one), _STRETCHES, endpoint=False).astype(np.int64))
+    sizes = np.diff(starts, append=len(one))
+    products = np.prod([np.diff(np.add.reduceat(s, starts) / sizes) for s in (one, other)], axis=0)
+    return float(max(products.sum(), 0.0) ** 2 / (products @ products or 1.0))
+
+
+def _innovations(one: Floats, other: Floats, points: Ints, units: Ints) -> float:
+    """The F of one series in a regression of the other, beside the past of both and a line in time.
+
+    It is the smallest of the classical F, HC3's, and that from sums over stretches of time.
+    """
+    sizes = np.bincount(points)
+    opens = np.append(True, np.diff(units[np.cumsum(sizes) - 1]) != 0)
+    spells = np.cumsum(opens)[points] - 1
+    pair = np.array(
+        [s - (np.bincount(spells, s) / np.bincount(spells))[spells] for s in (one, other)]
+    )
+    past = np.ones((8, len(sizes)))
+    for series, lags in zip(pair, (past[:3], past[3:6]), strict=True):
+        fill_past(np.bincount(points, series) / sizes, opens, lags)
+    age = np.arange(len(sizes)) - np.flatnonzero(opens)[np.cumsum(opens) - 1]
+    past[6] = age / len(sizes)
+    if np.count_nonzero(age) < _FEWEST_POINTS:
+        return 0.0
+    kept = age[points] > 0
+    terms, pair, points = past[:, points[kept]], pair[:, kept], points[kept]
+    terms /= np.sqrt(np.square(terms).sum(axis=1, keepdims=True)).clip(1e-300)
+    solved = np.linalg.pinv(terms @ terms.T, 1e-10, hermitian=True) @ terms
+    new, news = pair - (pair @ terms.T) @ solved
+    spread, score = float(new @ new), float(new @ news)
+    if score <= 0 or spread < 1e-6 * float(one @ one):
+        return 0.0
+    left = news - new * score / spread
+    leverage = np.einsum("kn,kn->n", terms, solved) + np.square(new) / spread
+    stretches = max(_STRETCHES, isqrt(len(sizes)))
+    sums = np.bincount(points * stretches // len(sizes), new * left)
+    variances = (
+        spread * float(left @ left) / (len(left) - len(terms) - 1),
+        float(np.square(new * left / (1 - leverage).clip(0.05)).sum()),
+        float(sums @ sums) * stretches / (stretches - 1),
+    )
+    freedom = len(left) - len(terms) - 1
+    # From Student's t to a normal deviate, after Wallace (1959).
+    return float((freedom - 0.5) * np.log1p(score**2 / (max(variances) or 1e-300) / freedom))
+
+
+@kernel
+def fill_past(series: Floats, opens: Mask, past: Floats) -> None:
+    """For each point: the last value, the one before, and a weighted mean of all earlier ones."""
+    last = before = mean = 0.0
+    for point in range(len(series)):
+        if opens[point]:
+            last = before = mean = series[point]
+        past[0, point], past[1, point], past[2, point] = last, before, mean
+        last, before = series[point], last
+        mean += _NEWEST * (last - mean)

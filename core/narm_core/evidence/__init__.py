@@ -1,1 +1,0 @@
-"""Whether a rule is supported, or is chance, trivial or redundant."""

@@ -1,0 +1,1 @@
+"""One test, the correction for the search, and one ladder of verdicts."""

@@ -1,0 +1,60 @@
+"""The mean of an amount."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from narm_core.arrays import Floats
+from narm_core.outcomes.outcome import Measure, Outcome
+from narm_core.stats.ranks import midranks, normal_scores
+
+_TAIL = 0.005
+DIFFERENCE = Measure(
+    "mean_difference",
+    "Difference",
+    "amount",
+    "The mean in these rows, minus the mean in the other rows. 0 means no link.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Mean(Outcome):
+    link = "identity"
+    level_name = "mean"
+    level_form = "amount"
+
+    def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
+        return self.values - predictor, np.ones(len(predictor))
+
+    @property
+    def intercept(self) -> float:
+        return float(np.nan_to_num(self.level(self.known)))
+
+    @property
+    def measures(self) -> dict[Measure, Outcome]:
+        return {DIFFERENCE: self}
+
+    @property
+    def methods(self) -> str:
+        return (
+            "Links were tested by score tests on the normal scores of the outcome. Differences of "
+            "means and slopes are from least squares, with HC2 sandwich intervals."
+        )
+
+    @property
+    def least_effect(self) -> float:
+        return 0.06
+
+    @cached_property
+    def tested(self) -> Outcome:
+        scores = np.zeros(len(self.values))
+        scores[self.known] = normal_scores(midranks(self.values[self.known]))
+        return replace(self, values=scores)
+
+    @cached_property
+    def tamed(self) -> Outcome:
+        if not self.known.any():
+            return self
+        low, high = np.quantile(self.values[self.known], [_TAIL, 1 - _TAIL], method="nearest")
+        return replace(self, values=self.values.clip(low, high)) if low < high else self

@@ -1,0 +1,124 @@
+"""The time until an event, which some rows had not met when they were last seen."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import log, nan
+from typing import NamedTuple
+
+import numpy as np
+
+from narm_core.arrays import Floats, Ints, Mask
+from narm_core.outcomes.outcome import Measure, Outcome, expected_from
+from narm_core.stats.fit import Fit
+
+HAZARD_RATIO = Measure(
+    "hazard_ratio",
+    "Hazard ratio",
+    "ratio",
+    "How fast the event comes in these rows, divided by how fast it comes in the other rows, "
+    "among those still followed. 1 means no link.",
+)
+
+
+class Curve(NamedTuple):
+    """Kaplan and Meier's estimate, just after each time at which a row's follow-up ends."""
+
+    times: Floats
+    event_free: Floats
+    at_risk: Ints
+    """The rows that were followed at least so long."""
+
+    def at(self, time: float) -> tuple[float, int]:
+        """The share that is event-free, and the rows at risk. NaN past the last follow-up."""
+        after, first = self.times.searchsorted(time, "right"), self.times.searchsorted(time)
+        share = float(np.append(1.0, self.event_free)[after])
+        is_past = first == len(self.times)
+        return nan if is_past and share else share, 0 if is_past else int(self.at_risk[first])
+
+
+@dataclass(frozen=True, eq=False)
+class TimeToEvent(Outcome):
+    """Cox's partial likelihood, with Breslow's treatment of ties. `values` mark the events."""
+
+    times: Floats
+    """The distinct lengths of follow-up, ascending."""
+    places: Ints
+    """Of each row's among them."""
+    horizon: float
+    """A round time, at which levels are given."""
+    horizon_text: str
+
+    link = "cloglog"
+    level_name = "risk"
+    level_form = "share"
+
+    def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
+        risks, _, hazards = self._hazards(predictor)
+        expected = risks * np.cumsum(hazards)[self.places]
+        return self.values - expected, expected
+
+    def _hazards(self, predictor: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each row's relative risk; and at each time, their sum and the baseline hazard."""
+        risks = expected_from(predictor, "log")
+        at_risk = np.maximum(self._from_then_on(self.weights * risks), 1e-300)
+        return risks, at_risk, self._at_each_time(self.weights * self.values) / at_risk
+
+    def _at_each_time(self, amounts: Floats) -> Floats:
+        return np.asarray(np.bincount(self.places, amounts, len(self.times)), np.float64)
+
+    def _from_then_on(self, amounts: Floats) -> Floats:
+        return np.cumsum(self._at_each_time(amounts)[::-1])[::-1]
+
+    @property
+    def intercept(self) -> float:
+        return 0.0
+
+    @property
+    def measures(self) -> dict[Measure, Outcome]:
+        return {HAZARD_RATIO: self}
+
+    @property
+    def methods(self) -> str:
+        return (
+            "Rows without the event were censored at the end of their follow-up. Links were tested "
+            "by score tests on martingale residuals. Hazard ratios are from Cox regressions with "
+            "Breslow’s method for ties, and assume proportional hazards; the risk "
+            f"{self.horizon_text} is one minus the Kaplan–Meier estimate."
+        )
+
+    @property
+    def subject(self) -> str:
+        return f"the risk of {self.name} {self.horizon_text}"
+
+    def curve(self, rows: Mask) -> Curve:
+        weights = self.weights * rows
+        ending = self._at_each_time(rows & self.known)  # type: ignore[arg-type]
+        held = ending > 0
+        hazards = (
+            self._at_each_time(weights * self.values)[held] / self._from_then_on(weights)[held]
+        )
+        at_risk = np.cumsum(ending[held][::-1])[::-1].astype(np.int64)
+        return Curve(self.times[held], np.cumprod((1 - hazards).clip(0)), at_risk)
+
+    def level(self, rows: Mask) -> float:
+        return 1 - self.curve(rows).at(self.horizon)[0]
+
+    @cached_property
+    def _until_horizon(self) -> Mask:
+        return self.times <= self.horizon
+
+    def offset(self, predictor: Floats) -> float:
+        return log(float(self._hazards(predictor)[2][self._until_horizon].sum()) or 1e-9)
+
+    def information(self, contrast: Floats, fit: Fit[Outcome]) -> tuple[float, Floats]:
+        """With each row set against those at risk at the time (Lin and Wei, 1989)."""
+        risks, at_risk, hazards = self._hazards(fit.predictor)
+        means = self._from_then_on(self.weights * risks * contrast) / at_risk
+        expected = risks * np.cumsum(hazards)[self.places]
+        parts = contrast * (self.values - expected) - self.values * means[self.places]
+        parts += risks * np.cumsum(means * hazards)[self.places]
+        spread = (self.weights * expected) @ np.square(contrast)
+        return float(spread - (hazards * at_risk) @ np.square(means)), self.weights * parts
+
+    def variance(self, model: float, sandwich: float, dispersion: float) -> float:
+        return sandwich if self.is_weighted else model

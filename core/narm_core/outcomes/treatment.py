@@ -1,0 +1,130 @@
+"""The difference that a treatment makes to another outcome."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from narm_core.arrays import Floats, Mask
+from narm_core.outcomes.count import LogMean
+from narm_core.outcomes.mean import Mean
+from narm_core.outcomes.outcome import Measure, Outcome
+from narm_core.stats.fit import Fit
+
+_FOLDS = 5
+_RIDGES = (1.0, 10.0, 100.0, 1e4)
+_FEWEST_IN_AN_ARM = 10
+
+
+@dataclass(frozen=True, eq=False)
+class TreatmentEffect(Outcome):
+    """Its predictor is the treatment's effect in a row, as in Nie and Wager's R-learner.
+
+    The other columns enter as two scores, of the outcome and of getting the treatment, each fitted
+    without the row that it scores. They take out noise, and the bias of who was treated.
+    """
+
+    base: Outcome
+    treated: Mask
+    covariates: Floats
+    """[term, row]"""
+
+    link = "identity"
+    level_name = "effect"
+    level_form = "amount"
+    direction = 0
+    has_trends = False
+
+    @cached_property
+    def _scales(self) -> list[Outcome]:
+        """An effect that is the same everywhere as a ratio differs as a difference, and the
+        reverse. So a group must stand out on every scale that suits the outcome."""
+        base = self.base.on(self.known).tamed
+        scales = sorted(base.measures.values(), key=lambda scale: not scale.is_linear)
+        is_positive = isinstance(base, Mean) and base.values.min() >= 0
+        return [*scales, LogMean.of(base)] if is_positive else scales
+
+    @cached_property
+    def _scores(self) -> tuple[Floats, Floats]:
+        """The prognosis, and how much more a row was treated than its columns foretell."""
+        gradient, curvature = (crude := Fit(self._scales[0])).gradient, crude.curvature
+        prognosis = self._cross_fitted(gradient / curvature[self.known].mean())
+        share = self.treated[self.known].mean()
+        return prognosis, self.treated - share - self._cross_fitted(self.treated - share)
+
+    @cached_property
+    def _terms(self) -> list[Floats]:
+        prognosis, surplus = self._scores
+        outlook, chance = (_standard(s, self.known) for s in (prognosis, self.treated - surplus))
+        return [
+            outlook,
+            chance,
+            self.treated.astype(np.float64),
+            outlook * chance,
+            outlook**2,
+            outlook**3,
+        ]
+
+    @cached_property
+    def _linearised(self) -> tuple[Floats, Floats]:
+        fit, surplus = Fit(self._scales[0], self._terms), self._scores[1]
+        return surplus * fit.gradient, np.square(surplus) * fit.curvature
+
+    def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
+        gradient, curvature = self._linearised
+        return gradient - curvature * predictor, curvature
+
+    @property
+    def intercept(self) -> float:
+        return 0.0
+
+    @property
+    def least_effect(self) -> float:
+        return 0.0
+
+    @property
+    def measures(self) -> dict[Measure, Outcome]:
+        return self.base.measures
+
+    @property
+    def methods(self) -> str:
+        return (
+            f"{self.base.methods} Each group’s interaction with the treatment was tested by a "
+            "two-sided score test, adjusted for cross-fitted prognostic and propensity scores. It "
+            "had to pass on every scale that suits the outcome (difference, ratio, odds)."
+        )
+
+    def other_scales(
+        self, term: Floats, rows: Mask | None
+    ) -> Iterator[tuple[Fit[Outcome], Floats]]:
+        """The interaction itself, beside the term's own link with the outcome."""
+        used = self.known if rows is None else self.known & rows
+        cells = 2 * (term[used] > term[used].mean()) + self.treated[used] if used.any() else []
+        is_enough = np.bincount(cells, minlength=4).min() >= _FEWEST_IN_AN_ARM
+        beside = [*self._terms, term, *(term * score for score in self._terms[:2])]
+        for scale in self._scales:
+            yield Fit(scale.on(used), beside), term * self.treated * is_enough
+
+    def _cross_fitted(self, centred: Floats) -> Floats:
+        """Ridge regression, with the penalty that does best on the rows left out."""
+        values, terms = centred[self.known], self.covariates[:, self.known]
+        terms = terms - terms.mean(axis=1, keepdims=True)
+        folds = np.random.default_rng(0).permutation(len(values)) % _FOLDS
+        products, moments = terms @ terms.T, terms @ values
+        fits = np.zeros((len(_RIDGES) + 1, len(values)))
+        for fold in range(_FOLDS):
+            held = terms[:, folds == fold]
+            spreads, directions = np.linalg.eigh(products - held @ held.T)
+            pulls = directions.T @ (moments - held @ values[folds == fold])
+            for fit, ridge in zip(fits, _RIDGES, strict=False):
+                fit[folds == fold] = (directions @ (pulls / (spreads + ridge))) @ held
+        fitted = np.zeros(len(centred))
+        fitted[self.known] = fits[np.square(values - fits).sum(axis=1).argmin()]
+        return fitted
+
+
+def _standard(values: Floats, known: Mask) -> Floats:
+    spread = values[known].std()
+    standard: Floats = (values - values[known].mean()) / (spread if spread > 1e-12 else np.inf)
+    return standard

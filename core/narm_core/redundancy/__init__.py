@@ -1,0 +1,1 @@
+"""Copies, recodes and totals: what the owner of a table already knows."""

@@ -1,0 +1,1 @@
+"""The search for ranges, sets and their combinations, over sums of any scores."""

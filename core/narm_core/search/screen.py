@@ -1,0 +1,59 @@
+"""Every column at once, roughly: what it would add to a fit."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from narm_core.arrays import Floats
+from narm_core.counting.ranks import RankCache, Ranks
+from narm_core.outcomes.outcome import Outcome
+from narm_core.stats.fit import Fit
+from narm_core.terms.columns import is_graded
+
+_MOST_LABELS = 12
+
+
+class Screen:
+    """A few terms for each column, in one matrix of single precision."""
+
+    def __init__(self, ranks: RankCache, names: Sequence[str], rows: int) -> None:
+        self.names = list(names)
+        terms = [[t.astype(np.float32) for t in _terms(ranks[name])] for name in names]
+        self._sizes = np.array([len(each) for each in terms], np.int64)
+        self._terms = np.array([t for each in terms for t in each], np.float32).reshape(-1, rows)
+        self._terms -= self._terms.mean(axis=1, keepdims=True)
+        self._squares = np.square(self._terms)
+
+    def gains(self, fit: Fit[Outcome]) -> Floats:
+        """For each column: the sum of its terms' chi-squared, less what luck would give."""
+        if not self.names:
+            return np.zeros(0)
+        precision = fit.precision / fit.precision.sum()
+        held = (fit.terms - (fit.terms @ precision)[:, None]) * precision
+        scores = fit.outcome.weights * fit.gradient / fit.dispersion**0.5
+        sums = self._terms @ np.vstack([scores, precision, held]).astype(np.float32).T
+        total = float(fit.precision.sum())
+        whole = (self._squares @ precision.astype(np.float32) - np.square(sums[:, 1])) * total
+        left = np.maximum(whole - fit.explained(sums[:, 2:] * total), 1e-3 * whole + 1e-9)
+        gains: Floats = np.add.reduceat(
+            sums[:, 0] ** 2 / left, np.cumsum(self._sizes) - self._sizes
+        )
+        return gains - self._sizes
+
+    def best(self, fit: Fit[Outcome]) -> list[str]:
+        return [self.names[number] for number in np.argsort(-self.gains(fit), kind="stable")]
+
+
+def _terms(ranks: Ranks) -> Iterator[Floats]:
+    column = ranks.column
+    if is_graded(column):
+        yield (middles := ranks.middles() - 0.5)
+        if len(ranks.values) > 2:
+            squares = np.square(middles)
+            yield squares - middles * (squares @ middles) / (middles @ middles or 1.0)
+    else:
+        counts = column.label_counts
+        most = 1 if np.count_nonzero(counts) <= 2 else min(_MOST_LABELS, np.count_nonzero(counts))
+        yield from (column.values == code for code in np.argsort(-counts, kind="stable")[:most])
+    if column.missing:
+        yield column.known.astype(np.float64)

@@ -1,0 +1,1 @@
+"""Distributions, ranks, binning, sampling and the one fit. Nothing here knows of rules."""

@@ -1,0 +1,29 @@
+"""Ranks, and the normal scores by which an amount is tested."""
+
+from functools import cache
+from math import erfc, sqrt
+
+import numpy as np
+
+from narm_core.arrays import Floats
+
+_FARTHEST_SCORE = 3.0
+
+
+def midranks(values: Floats) -> Floats:
+    """From 0 to 1; equal values share a rank."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = ((np.cumsum(counts) - counts / 2) / len(values))[level]
+    return ranks
+
+
+def normal_scores(ranks: Floats) -> Floats:
+    """Van der Waerden's scores, for ranks from 0 to 1. No far value can sway them."""
+    scores: Floats = np.interp(ranks, *_normal_table())
+    return scores
+
+
+@cache
+def _normal_table() -> tuple[Floats, Floats]:
+    scores = np.linspace(-_FARTHEST_SCORE, _FARTHEST_SCORE, 241)
+    return np.array([erfc(-z / sqrt(2)) / 2 for z in scores]), scores

@@ -1,0 +1,130 @@
+"""What a comparison leads with: the treatment's overall effect, and how the arms' rows differ."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from narm_core.conditions import Condition, Interval, Item
+from narm_core.errors import InputError
+from narm_core.inference.analysis import Analysis
+from narm_core.inference.links import Reading
+from narm_core.mining import mine_table
+from narm_core.outcomes.outcome import Outcome
+from narm_core.redundancy.known import known_relations, relatives
+from narm_core.rules.matching import rule_rows
+from narm_core.rules.rule import Rule, Side, columns_of
+from narm_core.rules.text import p_value_text, percent, side_phrase
+from narm_core.settings import Settings
+from narm_core.stats.estimates import Estimate
+from narm_core.summary import wording
+from narm_core.summary.comparing import ArmsEffect, arms_in, overall_p_value
+from narm_core.summary.figures import amount, levels_text
+from narm_core.table.design.guess import design_of
+from narm_core.table.table import Table
+from narm_core.table.words import counted
+from narm_core.templates.question import Arms, arm_values, arms_of, two_values
+from narm_core.templates.scheme import ColumnScheme, Placement, Question, Scheme
+
+_MOST_SHIFTS = 6
+
+
+class Overall(NamedTuple):
+    outcome: Outcome
+    arms: Arms
+    effect: ArmsEffect
+    p_value: float
+    adjust: tuple[str, ...]
+
+    @property
+    def sentences(self) -> list[str]:
+        outcome, arms, effect = self[:3]
+        treated, control = levels_text(outcome, effect.treated, effect.control)
+        p_value = p_value_text(self.p_value)
+        figures = wording.estimates_text(outcome, effect.estimates)
+        figures = f"{wording.alike_in(self.adjust)}: {figures}" if self.adjust else figures
+        sentences = [
+            f"{wording.sentence_case(outcome.subject)} is {treated} in the "
+            f"{counted(effect.treated_rows, 'row')} with {arms.column} = {arms.treated}, and "
+            f"{control} in the {effect.control_rows:,} with {arms.control}"
+            f"{' (unadjusted)' * bool(self.adjust)}.",
+            f"{wording.sentence_case(figures)}; p {'' if '<' in p_value else '= '}{p_value}.",
+        ]
+        if math.isfinite((needed := self.needed_to_treat).value) and self.p_value <= 0.05:
+            value, low, high = (amount(math.ceil(n), 1) if n > 0 else "" for n in needed)
+            interval = f" ({low} to {high})" if low else ""
+            sentences.append(f"Number needed to treat, for one other outcome: {value}{interval}.")
+        return sentences
+
+    @property
+    def needed_to_treat(self) -> Estimate:
+        return self.effect.needed_to_treat if self.outcome.level_form == "share" else Estimate()
+
+
+def overall_of(analysis: Analysis, reading: Reading) -> Overall:
+    outcome, question = analysis.outcome(*reading[:2]), analysis.question
+    effect, p_value = arms_in(analysis, outcome, outcome.known), overall_p_value(analysis, reading)
+    return Overall(outcome, arms_of(analysis.table, question), effect, p_value, question.adjust)
+
+
+class Shift(NamedTuple):
+    """A group whose share of the rows differs between the arms."""
+
+    side: Side
+    treated_rows: int
+    treated_share: float
+    control_rows: int
+    control_share: float
+    p_value: float
+    """Corrected for the search."""
+
+    def text(self, table: Table, arms: Arms) -> str:
+        return (
+            f"{side_phrase(self.side, table)}: {percent(self.treated_share)} "
+            f"({self.treated_rows:,}) with {arms.column} = {arms.treated}, against "
+            f"{percent(self.control_share)} ({self.control_rows:,}) with {arms.control}"
+        )
+
+
+def shifts_of(analysis: Analysis, seed: int) -> list[Shift]:
+    """Auto's rules for being in one arm, and for being in the other."""
+    question, whole = analysis.question, analysis.table
+    arms = arms_of(whole, question)
+    table = replace(whole, design=design_of(whole))
+    table = table if arms.known.all() else table.take(arms.known)
+    barred = {*relatives(known_relations(whole), [arms.column]), *analysis.space.numbering}
+    names = [*question.adjust, *(role.name for role in analysis.space.roles if role.can_left)]
+    entries = {name: ColumnScheme(Placement("left")) for name in names if name not in barred}
+    found: list[Rule] = []
+    for value in (arms.treated, arms.control):
+        arm = ColumnScheme(Placement("right"), {}, _being(table, arms.column, value))
+        scheme = Scheme(
+            entries | {arms.column: arm}, "nowhere", question=Question(weight=question.weight)
+        )
+        try:
+            rules = mine_table(table, scheme, Settings(seed=seed), threads=1).rules
+        except InputError:
+            return []
+        # One column's rule for the second arm is only the mirror image of that for the first.
+        told = {columns_of(r.antecedent) for r in found if len(r.antecedent[0]) == 1}
+        found += [rule for rule in rules if columns_of(rule.antecedent) not in told]
+    shifts = sorted(_shifts(table, arms_of(table, question), found), key=lambda s: s.p_value)
+    return shifts[:_MOST_SHIFTS]
+
+
+def _being(table: Table, name: str, value: str) -> Condition:
+    column = table.column(name)
+    if column.labels:
+        return Item(name, value)
+    number = (two_values(column) or arm_values(column))[value]
+    return Interval(name, number, number, column.type == "date")
+
+
+def _shifts(table: Table, arms: Arms, rules: list[Rule]) -> Iterator[Shift]:
+    for rule in rules:
+        known, group, _ = rule_rows(table, *rule.key)
+        sizes = [(int((group & a).sum()), int((known & a).sum())) for a in (arms.rows, ~arms.rows)]
+        (treated, of_treated), (control, of_control) = sizes
+        if rule.evidence and not rule.evidence.beside and of_treated and of_control:
+            shares = treated, treated / of_treated, control, control / of_control
+            yield Shift(rule.antecedent, *shares, rule.evidence.p_value)

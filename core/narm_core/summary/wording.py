@@ -1,0 +1,240 @@
+"""Effects in words, for the window, the reports and `narm` alike."""
+
+import math
+from collections.abc import Iterable
+
+from narm_core.inference.wording import GUESS_LABELS
+from narm_core.outcomes.outcome import Outcome
+from narm_core.rules.rule import Trend
+from narm_core.rules.text import name_in, rule_sentence, side_phrase, side_text, trend_text
+from narm_core.summary.comparing import ArmsEffect, Estimates
+from narm_core.summary.confounders import Confounder
+from narm_core.summary.effects import Adjusted, Effect
+from narm_core.summary.figures import Figure, figure, levels_text
+from narm_core.table.table import Column
+from narm_core.table.words import counted, joined
+from narm_core.templates.question import Arms, arms_of
+from narm_core.terms.trends import DATE_STEPS
+
+GAP = "Gap in effect"
+_COLUMNS_NAMED = 3
+
+
+def alike_in(names: tuple[str, ...]) -> str:
+    """Such as "among rows alike in age and sex"."""
+    if (more := len(names) - _COLUMNS_NAMED) > 1:
+        names = (*names[:_COLUMNS_NAMED], counted(more, "other column"))
+    return f"among rows alike in {joined(names)}"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def size_name(effect: Effect) -> str:
+    return GAP if effect.contrast else effect.measure.label
+
+
+def size_figure(effect: Effect, adjusted: Adjusted | None = None) -> Figure:
+    return figure(effect.outcome, effect.measure, effect.size(adjusted))
+
+
+def level_name(effects: Iterable[Effect]) -> str:
+    """What `compared` gives for these."""
+    names = {
+        "effect" if e.contrast else "rate" if e.is_counted else e.outcome.level_name
+        for e in effects
+    }
+    return " or ".join(sorted(names or ["rate"], reverse=True)).capitalize()
+
+
+def compared(effect: Effect) -> tuple[str, str]:
+    """The level, or the treatment's effect: in the rule's rows, and in the others."""
+    if contrast := effect.contrast:
+        inside, rest = (figure(effect.outcome, contrast.measure, e).value for e in contrast.effects)
+    else:
+        inside, rest = levels_text(effect.outcome, *effect.levels)
+    return inside, rest
+
+
+def then_text(effect: Effect) -> str:
+    """Then as the rule means it: a bound that only stands for high or low values is left out."""
+    analysis, rule = effect.analysis, effect.rule
+    if contrast := effect.contrast:
+        inside, rest = contrast.centred
+        degree = "more" if abs(inside.value) > abs(rest.value) else "less"
+        is_clear = inside.low * inside.high > 0 and rest.low * rest.high > 0
+        degree = "the opposite" if inside.value * rest.value < 0 and is_clear else degree
+        return f"{analysis.question.compare} makes {degree} difference"
+    if effect.is_amount and (rule.is_planned or not analysis.question.exposure):
+        name = name_in(analysis.table, effect.outcome.name)
+        if rule.is_planned:
+            return f"{name} differs"
+        return f"{name} is {'higher' if analysis.scale_of(rule.consequent) > 0 else 'lower'}"
+    if analysis.question.exposure is not None:
+        is_lower = effect.is_amount and analysis.scale_of(rule.consequent) < 0
+        return f"{effect.outcome.name} is {'lower' if is_lower else 'higher'}"
+    then = side_text(rule.consequent, analysis.table, brief=True)
+    if analysis.question.follow_up is not None and not rule.is_planned:
+        return f"{then} comes sooner"
+    return f"{then} is likelier" if rule.trend else then
+
+
+def step_text(column: Column, trend: Trend) -> str:
+    """Such as "for each 10 more"."""
+    if column.type == "date":
+        return f"for each {next(n for n, step in DATE_STEPS.items() if step == trend.per)} later"
+    if column.is_time:
+        seconds = round(trend.per * column.seconds_per_unit, 3)
+        size, unit = next((s for s in ((3600, "h"), (60, "min")) if seconds >= s[0]), (1, "s"))
+        return f"for each {seconds / size:g} {unit} more"
+    return f"for each {trend.per:,g} more" if trend.per < 1 else f"for each {trend.per:,.0f} more"
+
+
+def slope_text(effect: Effect, *, with_interval: bool = False) -> str:
+    """Such as "+4.1 for each 10 more"; empty for a rule that is not gradual."""
+    if (trend := effect.rule.trend) is None or effect.slope is None:
+        return ""
+    outcome, column = effect.outcome, effect.analysis.table.column(trend.column)
+    size = figure(outcome, outcome.slope, effect.slope)
+    name = "" if outcome.is_linear else f"{outcome.slope.label.lower()} "
+    return f"{name}{size if with_interval else size.value} {step_text(column, trend)}"
+
+
+def sentence(effect: Effect) -> str:
+    """What the rule found, in figures that are all crude or all adjusted, and then labelled."""
+    rule, table = effect.rule, effect.analysis.table
+    if rule.trend is not None:
+        return _trend_sentence(effect, rule.trend)
+    if rule.evidence and rule.evidence.beside and not effect.contrast:
+        inside, rest = levels_text(effect.outcome, *effect.adjusted_levels)
+        return (
+            f"{sentence_case(alike_in(effect.beside))}, {effect.outcome.subject} is {inside} with "
+            f"{side_phrase(rule.antecedent, table)}, against {rest} without."
+        )
+    if not 0 < rule.counts.antecedent < rule.counts.rows or effect.is_counted:
+        return rule_sentence(rule, table)
+    outcome = effect.outcome
+    rows = f"In the {counted(rule.counts.antecedent, 'row')} with "
+    rows += side_phrase(rule.antecedent, table)
+    if effect.contrast:
+        arms = arms_of(table, effect.analysis.question)
+        inside, rest = (_arms_text(effect, part, arms) for part in effect.contrast[:2])
+        return f"{rows}, {outcome.subject} is {inside}. In the other rows it is {rest}."
+    labels = ["weighted"] * outcome.is_weighted + ["unadjusted"] * bool(effect.beside)
+    weighted = f" ({', '.join(labels)})" if labels else ""
+    if effect.is_amount and effect.medians:
+        inside, rest, median, other_median = levels_text(outcome, *effect.levels, *effect.medians)
+        return (
+            f"{rows}, {name_in(table, outcome.name)} averages {inside} (median {median}), "
+            f"against {rest} (median {other_median}) in the other rows{weighted}."
+        )
+    inside, rest = levels_text(outcome, *effect.levels)
+    return f"{rows}, {outcome.subject} is {inside}, against {rest} in the other rows{weighted}."
+
+
+def _trend_sentence(effect: Effect, trend: Trend) -> str:
+    table, outcome = effect.analysis.table, effect.outcome
+    is_date = table.column(trend.column).type == "date"
+    first, last = effect.line[0][1], effect.line[-1][1]
+    what = name_in(table, outcome.name) if outcome.is_linear else outcome.subject
+    if outcome.level_form == "share" and abs(last - first) > 0.2:
+        first, last = round(first, 2), round(last, 2)
+    change = "from about {} to {}".format(*levels_text(outcome, first, last))
+    change = slope_text(effect) if outcome.is_linear else change
+    way = "higher" if last > first else "lower"
+    words = f"{trend_text(trend, is_date, True, table)}, the {way} {what}: {change}."
+    return sentence_case(f"{alike_in(effect.beside)}, {words}" if effect.beside else words)
+
+
+def _arms_text(effect: Effect, part: ArmsEffect, arms: Arms) -> str:
+    outcome, measure = effect.outcome, effect.measure
+    treated, control = levels_text(outcome, part.treated, part.control)
+    name = measure.label.lower() if measure.form == "ratio" else "difference"
+    size = figure(outcome, measure, part.estimates[measure])
+    return (
+        f"{treated} with {arms.column} = {arms.treated} and {control} with {arms.control}, "
+        f"{'an adjusted' if effect.beside else 'a'} {name} of {size}"
+    )
+
+
+def estimates_text(outcome: Outcome, estimates: Estimates) -> str:
+    """Such as "risk ratio 2.1 (1.4 to 3.2), odds ratio…"."""
+    return ", ".join(f"{m.label.lower()} {figure(outcome, m, e)}" for m, e in estimates.items())
+
+
+def figures_sentence(effect: Effect) -> str:
+    """The figures that are published, with their 95% intervals."""
+    rule, outcome, table = effect.rule, effect.outcome, effect.analysis.table
+    if effect.contrast:
+        gap = (
+            "Ratio of the two"
+            if effect.measure.form == "ratio"
+            else "Gap between the two differences"
+        )
+        return f"{gap}: {size_figure(effect)}."
+    crude = estimates_text(outcome, effect.estimates)
+    if rule.trend is not None:
+        inside, rest = compared(effect)
+        slope = slope_text(effect, with_interval=True)
+        label = ("Adjusted " if effect.beside else "") + ("slope: " if outcome.is_linear else "")
+        return (
+            f"{sentence_case(label + slope)}. {'Unadjusted, the' if effect.beside else 'The'} "
+            f"{counted(rule.counts.antecedent, 'row')} with {side_phrase(rule.antecedent, table)} "
+            f"have {inside}, against {rest}: {crude}."
+        )
+    text = sentence_case(f"unadjusted {crude}." if effect.beside else f"{crude}.")
+    if effect.is_amount:
+        return f"{text} The rule's counts take Then as {side_text(rule.consequent, table)}."
+    if effect.means is not None:
+        number = effect.analysis.outcome(rule.consequent, True)
+        inside, rest = levels_text(number, *effect.means)
+        return f"{text} {number.name} averages {inside} there, against {rest}."
+    return text
+
+
+def adjusted_sentence(effect: Effect, adjusted: Adjusted) -> str:
+    if math.isnan(effect.size(adjusted).value):
+        return f"Too few rows alike in {joined(adjusted.columns)} can be compared."
+    cut = f" for {side_phrase(effect.rule.antecedent, effect.analysis.table)}" * bool(
+        effect.rule.trend
+    )
+    return (
+        f"{sentence_case(alike_in(adjusted.columns))}, the {size_name(effect).lower()}{cut} is "
+        f"{size_figure(effect, adjusted)}, against {size_figure(effect).value} unadjusted."
+    )
+
+
+def confounder_label(confounder: Confounder | None) -> str:
+    if confounder is None:
+        return ""
+    return f"{'reversed by' if confounder.is_reversed else 'mostly'} {confounder.column}"
+
+
+def caution_label(effect: Effect) -> str:
+    """A few words on what the verdict alone does not say."""
+    evidence = effect.rule.evidence
+    held = f"beside {evidence.beside[0]}" if evidence and evidence.beside else ""
+    guess = GUESS_LABELS.get(evidence.guess, "") if evidence else ""
+    return "; ".join(filter(None, (confounder_label(effect.confounder), held, guess)))
+
+
+def cautions(effect: Effect) -> list[tuple[str, str]]:
+    """What becomes of the rule among rows alike: a few words, and a sentence."""
+    found = []
+    if effect.adjusted and effect.rule.trend is None:
+        found.append(("Adjusted.", adjusted_sentence(effect, effect.adjusted)))
+    if effect.without_confounder:
+        lead = f"{sentence_case(confounder_label(effect.confounder))}."
+        found.append((lead, adjusted_sentence(effect, effect.without_confounder)))
+    return found
+
+
+def strata_texts(effect: Effect, name: str) -> list[list[str]]:
+    """For each level of a column: its label, then the rows and their outcome in and out of If."""
+    strata = effect.strata(name)
+    levels = iter(levels_text(effect.outcome, *(v for s in strata for v in (s.inside, s.rest))))
+    return [
+        [s.label, f"{s.inside_rows:,}", next(levels), f"{s.rest_rows:,}", next(levels)]
+        for s in strata
+    ]
