@@ -15,7 +15,9 @@ from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
 
 Record: TypeAlias = dict[str, Any]
-_DEEPEST_TABLE = 3
+_DEEPEST_TABLE, _LONGEST_INTEGER = 3, 300
+_NESTING = frozenset({dict, list})
+_WRITTEN = re.compile(r"\S")
 _LONE_HALF = re.compile(r"(?i)\\(?:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)")
 """Of an emoji that was cut in two. No file can be saved with it."""
 
@@ -32,7 +34,7 @@ def read_json(request: Request) -> list[Cells]:
             )
         names, longest = list(tables), max(tables, key=lambda name: len(tables[name]))
         chosen = request.wanted_part(names, "table") or request.tell_part(names, longest, "table")
-        records = [dict(_fields(record)) for record in tables[chosen]]
+        records = [r if _is_flat(r) else dict(_fields(r)) for r in tables[chosen]]
     except RecursionError as error:
         raise InputError(f'"{request.name}" is JSON that is nested too deeply.') from error
     columns = list(dict.fromkeys(chain.from_iterable(records)))
@@ -43,14 +45,15 @@ def read_json(request: Request) -> list[Cells]:
 
 def _document(request: Request, text: str) -> object:
     """The values of JSON Lines come as one list."""
-    decoder, values = json.JSONDecoder(), []
-    space, at = json.decoder.WHITESPACE.match, 0  # type: ignore[attr-defined]
+    decoder = json.JSONDecoder(parse_int=lambda n: n if n[_LONGEST_INTEGER:] else int(n))
+    values, at = list[object](), 0
     try:
-        while (at := space(text, at).end()) < len(text):
+        while start := _WRITTEN.search(text, at):
             request.progress(at / len(text))
-            value, at = decoder.raw_decode(text, at)
+            value, at = decoder.raw_decode(text, start.start())
             values.append(value)
-    except ValueError as error:
+            check_size(len(values), 1)
+    except json.JSONDecodeError as error:
         raise InputError(
             f'"{request.name}" is no valid JSON ({error}). It may be cut short; if not, correct it.'
         ) from error
@@ -58,7 +61,7 @@ def _document(request: Request, text: str) -> object:
 
 
 def _is_flat(value: object) -> bool:
-    return isinstance(value, dict) and not any(isinstance(v, dict | list) for v in value.values())
+    return isinstance(value, dict) and _NESTING.isdisjoint(map(type, value.values()))
 
 
 def _tables(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Record]]]:
@@ -103,7 +106,5 @@ def _fields(record: Record, prefix: str = "") -> Iterator[tuple[str, object]]:
             yield from _fields(value, f"{prefix}{key}.")
         elif isinstance(value, list):
             yield prefix + key, "; ".join(map(as_text, value))
-        elif isinstance(value, int) and abs(value) > 1e300:
-            yield prefix + key, str(value)
         else:
             yield prefix + key, value
