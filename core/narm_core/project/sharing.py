@@ -210,8 +210,10 @@ class _State:
 
     def __init__(self, copy: _Copy, earlier: Dataset, dataset: Dataset) -> None:
         self._earlier, self.dataset, self._numbered = earlier, dataset, copy.numbered
-        names = {earlier.shown_name(key) for key in earlier.preparation.columns}
-        self._gone = names - set(dataset.table.by_name)
+        kept, keys = set(dataset.table.by_name), earlier.preparation.columns
+        gone = [key for key in keys if earlier.shown_name(key) not in kept]
+        # A note may still have the name that a column was read with.
+        self._gone = {*gone, *map(earlier.shown_name, gone)} - kept
 
     @cached_property
     def rewriter(self) -> Rewriter:

@@ -1,10 +1,13 @@
+import re
 from dataclasses import replace
 from zipfile import ZipFile
 
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec import structs
 
+import narm_core
 from narm_core.compare.comparison import Comparison, Trial
 from narm_core.compare.plan import Plan, Subject
 from narm_core.conditions import Interval, Item, Missing, among
@@ -249,3 +252,40 @@ def test_the_titanics_copy_has_no_passengers_name(tmp_path):
     copy, losses = carried_over(Project((study,)), only_mined=True)
     assert losses.columns == ["name", "ticket", "cabin"]
     assert b"Braund" not in contents(tmp_path / "copy.narm", copy)
+
+
+ASKED = [
+    {"adjust": "asked"},
+    {"compare": "asked"},
+    {"follow_up": "asked"},
+    {"exposure": "asked"},
+    {"weight": "asked"},
+    {"planned": "asked>=2 and age>=50"},
+]
+
+
+@pytest.mark.parametrize("asked", ASKED, ids=lambda asked: next(iter(asked)))
+def test_a_column_that_the_question_names_is_renamed_shared_and_missed(asked, tmp_path):
+    random = np.random.default_rng(0)
+    age = random.integers(20, 80, 400)
+    frame = pd.DataFrame(
+        {
+            "age": age,
+            "asked": random.integers(1, 3 if "compare" in asked else 9, 400),
+            "unmined": random.normal(size=400),
+            "ill": (age + random.normal(0, 9, 400) > 55).astype(int),
+        }
+    )
+    then = "ill" if "exposure" in asked else "ill=1"
+    run = narm_core.mine(frame, if_="age", then=then, jobs=1, **asked).run
+    study = Study(run.dataset, run.scheme, runs=(run,), shown_run=run)
+    study = edited(study, editing.with_name, "asked", "SECRET")
+    write_project(tmp_path / "copy.narm", for_sharing(Project((study,))))
+    (copy,) = read_project(tmp_path / "copy.narm").studies
+    assert list(copy.dataset.table.by_name) == ["age", "SECRET", "ill"]
+    assert copy.runs[0].scheme.question == study.scheme.question != run.scheme.question
+    assert repr(copy.runs[0].result.rules) == repr(study.runs[0].result.rules)
+    study = edited(study, editing.with_left_out, ["asked"])
+    without, losses = carried_over(Project((study,)), only_mined=True)
+    assert losses.runs == [*study.runs]
+    assert not re.search(b"SECRET|asked", contents(tmp_path / "without.narm", without))
