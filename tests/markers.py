@@ -12,6 +12,15 @@ import narm_core
 NUMBERS = {"PAY": 7_654_000, "SERIAL": 8_765_000, "OUTLIER": 6_543_000}
 """A numeric marker is one of these, plus less than 1,000."""
 _PATIENTS, _VISITS = 100, 4
+_QUESTIONS = (
+    {},
+    {"adjust": "grade"},
+    {"compare": "floor"},
+    {"follow_up": "days", "then": "ill=yes"},
+    {"weight": "days"},
+    {"exposure": "days", "then": "falls"},
+    {"planned": "age>=60"},
+)
 
 
 def planted(seed, folder):
@@ -45,6 +54,8 @@ def planted(seed, folder):
             "nurse": random.choice(["MARKUNUSEDa", "MARKUNUSEDb", "MARKBLANKED"], rows),
             "grade": np.where(is_hidden, "MARKLEVEL", random.choice(["low", "top"], rows)),
             "ward": ward,
+            "days": random.integers(1, 90, rows),
+            "falls": random.poisson(1 + 2 * is_ill),
             "ill": np.where(is_ill, "yes", "no"),
         }
     )
@@ -91,10 +102,10 @@ def planted(seed, folder):
         "unit": "patient",
         "then": ["ill=yes", "pulse", "ill"][random.integers(3)] if seed % 4 else "ill=yes",
     }
-    asked = [{}, {"adjust": "grade"}, {"compare": "floor"}][seed % 3]
+    asked = _QUESTIONS[seed % len(_QUESTIONS)]
     mined = {"age", "ward", "grade", "floor", options["rename"].get("doctor", "doctor")}
     mined |= {"serial", "remark", "patient"} - set(leave_out)
-    return narm_core.mine(files, if_=sorted(mined - {*asked.values()}), jobs=1, **options, **asked)
+    return narm_core.mine(files, if_=sorted(mined - {*asked.values()}), jobs=1, **options | asked)
 
 
 def markers_in(content):

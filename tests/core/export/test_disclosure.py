@@ -24,7 +24,7 @@ from narm_core.summary.answer import answer_to
 from narm_core.table.options import Edits
 from narm_core.table.replay import treatment_of
 from narm_desktop.cli import main
-from tests.markers import markers_in, planted
+from tests.markers import NUMBERS, markers_in, planted
 
 EVERY_KIND = {
     *("UNIT", "SERIAL", "TEXT", "PAY", "LEFT", "UNMINED", "OUTLIER", "STRAY", "RECODED", "UNUSED"),
@@ -208,3 +208,25 @@ def test_grouped_rows_give_away_nothing_of_the_lines_they_were_made_from(tmp_pat
     for path in tmp_path.iterdir():
         allowed = {"RECODED"} if path.suffix == ".json" else set()
         assert markers_in(path.read_bytes()) == allowed, path.name
+
+
+@pytest.mark.parametrize("units", [12, 150])
+def test_identifiers_stay_out_though_the_outcome_differs_by_them(units, tmp_path):
+    random, unit = np.random.default_rng(units), np.repeat(np.arange(units), 600 // units)
+    x, level = random.normal(size=600), random.normal(size=units)[unit]
+    frame = pd.DataFrame(
+        {
+            "who": [f"MARKUNIT{number:03}" for number in unit],
+            "serial": NUMBERS["SERIAL"] + random.permutation(600),
+            "kind": np.where(level > 0, "MARKLEFTa", "MARKLEFTb"),
+            "x": x,
+            "y": x + 2 * level + random.normal(size=600),
+        }
+    )
+    rules = narm_core.mine(frame, then="y", leave_out="kind")
+    study = Study(rules.run.dataset, rules.run.scheme, runs=(rules.run,))
+    write_project(tmp_path / "copy.narm", for_sharing(Project((study,))))
+    for suffix in RULE_SUFFIXES:
+        rules.export(tmp_path / f"rules{suffix}")
+    assert rules
+    assert not any(markers_in(path.read_bytes()) for path in tmp_path.iterdir())
