@@ -17,17 +17,15 @@ from narm_core.export.files import (
     SHEET_SUFFIXES,
     check_target,
     export_bytes,
+    export_rows,
     export_sheets,
-    export_table,
     refuse_source,
 )
 from narm_core.export.tabulating import applied_sheet, summary_sheet, table_sheet
 from narm_core.inference.replication import retested
-from narm_core.rules.rule import Rule
-from narm_core.summary.scoring import has_outcomes, ranked_rows, scored, surprising_rows
+from narm_core.summary.scoring import Scores
 from narm_core.table.options import Edits
 from narm_core.table.recipe_text import recipe_lines
-from narm_core.table.table import Table
 from narm_desktop import output
 from narm_desktop.reading_options import DATA_HELP, Replay, add_reading_options, open_from_options
 
@@ -53,7 +51,18 @@ def add_command(commands: output.Commands) -> None:
     parser.add_argument(
         "--surprises", type=int, metavar="N", help="list the N rows that most surprise the rules"
     )
+    parser.add_argument(
+        "--best", type=int, metavar="N", help="list the N rows of which most is expected"
+    )
     add_reading_options(parser)
+
+
+def _check_counts(options: argparse.Namespace) -> None:
+    for option, count in (("--surprises", options.surprises), ("--best", options.best)):
+        if count is not None and count < 1:
+            raise InputError(f"{option} takes a number of at least 1, not {count}.")
+    if options.surprises and options.best:
+        raise InputError("--surprises and --best each list their own rows. Choose one.")
 
 
 def _apply(options: argparse.Namespace) -> None:
@@ -61,6 +70,7 @@ def _apply(options: argparse.Namespace) -> None:
     for target, suffixes in ((options.output, _SUFFIXES), (options.rows, SHEET_SUFFIXES)):
         if target:
             check_target(target, suffixes, sources)
+    _check_counts(options)
     before = read_rules(options.rules)
     replay = None if options.as_is else Replay(read_treatment(options.rules), options.rules.parent)
     dataset = open_from_options(options.data, options, replay)
@@ -73,10 +83,11 @@ def _apply(options: argparse.Namespace) -> None:
         output.print_note(note)
     if options.output:
         refuse_source(options.output, sources)
+    scores = Scores(dataset, before, read_models(options.rules))
     if options.rows:
-        export_table(options.rows, scored(table, before, read_models(options.rules)), sources)
-    if options.surprises is not None or not has_outcomes(table, before):
-        _deliver_rows(options, table, before, sources)
+        export_rows(options.rows, scores.whole(), sources)
+    if options.surprises or options.best or not scores.has_outcomes:
+        _deliver_rows(options, scores, sources)
         return
     after = list(retested(before, table, read_scheme(options.rules)))
     if options.output and options.output.suffix.lower() == ".json":
@@ -91,27 +102,27 @@ def _apply(options: argparse.Namespace) -> None:
         output.print_sheet(summary_sheet(after, before, table))
 
 
-def _deliver_rows(
-    options: argparse.Namespace, table: Table, rules: list[Rule], sources: list[str]
-) -> None:
-    """Rows in the place of rules: the surprising ones, or those whose outcome is not known."""
-    models = read_models(options.rules)
-    if options.surprises is None:
-        is_glance = options.format == "table" and not options.output
-        rows = ranked_rows(table, rules, models, _ROWS_PRINTED if is_glance else table.rows)
-        order = ", the highest expected first" if models else ""
-        output.print_note(f"The outcome is not known here, so these are rows{order}.")
-        if rows.rows < table.rows and not options.rows:
-            output.print_note(f"--rows FILE writes all {table.rows:,}.")
-    elif options.surprises < 1:
-        raise InputError(f"--surprises takes a number of at least 1, not {options.surprises}.")
+def _deliver_rows(options: argparse.Namespace, scores: Scores, sources: list[str]) -> None:
+    """Rows in the place of rules: the best, the surprising, or those whose outcome is not known."""
+    if options.surprises:
+        chosen = scores.by_surprise[: options.surprises]
+    elif options.best:
+        chosen = scores.best(options.best)
+        output.print_note(scores.outlook(options.best))
     else:
-        rows = surprising_rows(table, rules, models, options.surprises)
+        is_glance = options.format == "table" and not options.output
+        chosen = scores.by_rank[: _ROWS_PRINTED if is_glance else None]
+        order = ", the highest expected first" if scores.models else ""
+        output.print_note(f"The outcome is not known here, so these are rows{order}.")
+        if len(chosen) < scores.table.rows and not options.rows:
+            output.print_note(f"--rows FILE writes all {scores.table.rows:,}.")
+    table, rows = scores.rows.dataset.table, scores.listing(chosen)
     if options.output and options.output.suffix.lower() == ".json":
         export_bytes(options.output, json_bytes(rows_document(table, rows)))
     elif options.output:
-        export_table(options.output, rows, sources)
+        export_rows(options.output, rows, sources)
     elif options.format == "json":
         output.print_json(rows_document(table, rows))
     else:
-        (output.print_csv if options.format == "csv" else output.print_sheet)(table_sheet(rows))
+        show = output.print_csv if options.format == "csv" else output.print_sheet
+        show(table_sheet(rows, as_written=True))

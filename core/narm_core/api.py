@@ -30,11 +30,9 @@ from narm_core.selection.cover import USUAL_SHARE, covering_rules, parse_aim
 from narm_core.summary.answer import answer_to
 from narm_core.summary.effects import Effect
 from narm_core.summary.prediction import Model
-from narm_core.summary.scoring import scored, surprising_rows
+from narm_core.summary.scoring import Scores
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import changed
 from narm_core.table.replay import treated_like
-from narm_core.table.table import Table
 from narm_core.table.words import counted
 
 _RULES_SHOWN = 20
@@ -112,16 +110,25 @@ class Rules(Sequence[Rule]):
     def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
         """For each row: its expected rate or mean, and how it stands to each rule.
 
-        The frame need not have the outcome. The result has its index, and none of its columns.
+        The frame need not have the outcome. The result has its index, and none of its columns;
+        but where the recipe makes other rows, such as one for each order, it has those whole.
         """
-        table = self._treated(frame, every_row=True)
-        added = scored(table, self._rules, self._models).columns[len(table.columns) :]
-        return _frame(table_sheet(Table(added))).set_axis(frame.index)
+        scores = self._scores(frame)
+        if scores.rows.dataset.is_reshaped:
+            return _frame(table_sheet(scores.whole(), as_written=True))
+        return _frame(table_sheet(scores.added())).set_axis(frame.index)
+
+    def best(self, frame: pd.DataFrame, count: int = 20) -> pd.DataFrame:
+        """The rows of which most is expected. `attrs["outlook"]` says how many hits to expect."""
+        scores = self._scores(frame)
+        rows = _frame(table_sheet(scores.listing(scores.best(max(count, 0))), as_written=True))
+        rows.attrs["outlook"] = scores.outlook(count) if count > 0 else ""
+        return rows
 
     def surprises(self, count: int = 20) -> pd.DataFrame:
         """The rows whose outcome lies farthest from what the rules lead one to expect."""
-        rows = surprising_rows(self.run.dataset.table, self._rules, self._models, count)
-        return _frame(table_sheet(rows))
+        scores = Scores(self.run.dataset, self._rules, self._models)
+        return _frame(table_sheet(scores.listing(scores.by_surprise[:count]), as_written=True))
 
     def itemsets(self, kind: Kind = "all") -> pd.DataFrame:
         """Apriori's frequent itemsets, level by level: "all", "closed" or "maximal" ones."""
@@ -138,13 +145,15 @@ class Rules(Sequence[Rule]):
 
         It is treated as the first one was: the same types, missing codes, formulas and design.
         """
-        table = self._treated(frame)
+        table = self._treated(frame).table
         after = list(retested(self._rules, table, self.run.scheme))
         return _frame(applied_sheet(self._rules, after, table))
 
-    def _treated(self, frame: pd.DataFrame, *, every_row: bool = False) -> Table:
-        dataset = treated_like(Dataset("table", from_frame(frame)), self.run.dataset)
-        return (changed(dataset, count="") if every_row else dataset).table
+    def _treated(self, frame: pd.DataFrame) -> Dataset:
+        return treated_like(Dataset("table", from_frame(frame)), self.run.dataset)
+
+    def _scores(self, frame: pd.DataFrame) -> Scores:
+        return Scores(self._treated(frame), self._rules, self._models)
 
     def export(self, path: str | Path) -> None:
         """Write a .csv, .json, .xlsx, .html or .docx file.

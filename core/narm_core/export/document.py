@@ -84,7 +84,7 @@ def rules_document(table: Table, rules: Sequence[Rule]) -> Document:
 
 
 def rows_document(table: Table, rows: Table) -> Document:
-    sheet = table_sheet(rows)
+    sheet = table_sheet(rows, as_written=True)
     entries = [dict(zip(sheet.header, row, strict=True)) for row in sheet.rows]
     return table_document(table) | {"rows": entries}
 

@@ -67,6 +67,11 @@ def export_table(path: Path, table: Table, sources: Iterable[str]) -> None:
     export_sheets(path, [table_sheet(table)], sources)
 
 
+def export_rows(path: Path, rows: Table, sources: Iterable[str]) -> None:
+    """The user's own rows, with every cell that they had."""
+    export_sheets(path, [table_sheet(rows, as_written=True)], sources)
+
+
 def export_rules(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | None = None) -> None:
     """Write `rules` in the order given, in the format that the file's ending names."""
     sources = run.dataset.paths

@@ -96,11 +96,19 @@ def applied_sheet(
     )
 
 
-def table_sheet(table: Table) -> Sheet:
+def table_sheet(table: Table, *, as_written: bool = False) -> Sheet:
+    """`as_written` keeps the words, such as `<5`, in cells that count as missing."""
+
+    def cells(column: Column, part: slice) -> Sequence[Cell]:
+        if not (as_written and column.strays):
+            return _cells(column, part)
+        pairs = zip(_cells(column, part), _cells(column.strays, part), strict=True)
+        return [word or value for value, word in pairs]
+
     def rows() -> Iterator[Sequence[Cell]]:
         for start in range(0, table.rows, _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
-            yield from zip(*(_cells(column, part) for column in table.columns), strict=True)
+            yield from zip(*(cells(column, part) for column in table.columns), strict=True)
 
     return Sheet("Rows", [column.name for column in table.columns], rows())
 

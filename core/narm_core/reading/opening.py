@@ -63,7 +63,8 @@ def read_dataset(request: Request, left_out: Collection[str] = ()) -> Dataset:
     # Doubts about where the table is come first, since they need an answer.
     notes = tuple(sorted(request.found.notes, key=lambda note: offer_in(note) != "range"))
     name = Path(request.path.stem) if request.path.suffix in ARCHIVE.suffixes[1:] else request.path
-    return Dataset(name.stem, table, path, request.options, notes=notes)
+    aside = tuple(row.number for row in request.found.rows_aside)
+    return Dataset(name.stem, table, path, request.options, notes=notes, rows_aside=aside)
 
 
 def _check_options(options: ReadOptions) -> None:

@@ -1,5 +1,6 @@
 """A table's rows as the user gave them, for handing back with what the rules say of each."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,6 @@ import numpy as np
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.table.cells import Cells
 from narm_core.table.dataset import Dataset
-from narm_core.table.formatting import format_number
 from narm_core.table.items import ItemColumn
 from narm_core.table.numerals import PLAIN
 from narm_core.table.options import RowFilter
@@ -20,6 +20,8 @@ from narm_core.table.recipe.ties import ties
 from narm_core.table.recipe_text import filter_text
 from narm_core.table.rereading import written_cells
 from narm_core.table.table import MISSING_CODE, Column, ColumnType, Table
+
+_AS_TYPED = re.compile(r"^(0\d|\+)|^\d{16}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class UserRows:
             codes[fails] = labels.setdefault(filter_text(dataset, kept), len(labels))
         return Column("Outside the filter", "categorical", codes, tuple(labels))
 
-    @property
+    @cached_property
     def is_included(self) -> Mask:
         return ~self.exclusions.known
 
@@ -112,7 +114,7 @@ def _row_numbers(file: Dataset) -> Floats:
 
 
 def _as_written(column: Column) -> Column:
-    """A cell that would not print back as it was written, such as 007 or $5, stays a word."""
+    """A cell that is more than a plain number, such as 007 or $5, stays a word."""
     if isinstance(column, ItemColumn):
         return column
     cells = written_cells(column)
@@ -127,5 +129,5 @@ def _as_written(column: Column) -> Column:
 
 
 def _plain_number(word: str) -> float:
-    is_plain = PLAIN["."].fullmatch(word) and format_number(float(word)) == word
+    is_plain = PLAIN["."].fullmatch(word) and not _AS_TYPED.search(word)
     return float(word) if is_plain else np.nan

@@ -7,7 +7,8 @@ from narm_core.rules.applying import apply_rules
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Counts, Rule
 from narm_core.rules.text import percent, rule_sentence, rule_text
-from narm_core.summary.scoring import scored
+from narm_core.summary.scoring import Scores
+from narm_core.table.dataset import Dataset
 from tests.support import awkward_table, naive_counts, table_of
 
 GAPPY = table_of(x=[1, 2, np.nan, 3, 4], k=list("aaabb"))
@@ -54,6 +55,6 @@ def test_every_missing_or_retyped_column_is_named():
 
 def test_rows_are_told_how_they_stand_to_each_rule():
     table = table_of(x=[1, 2, np.nan, 3], k=list("abab"))
-    added = scored(table, [RULE]).columns[-1]
+    added = Scores(Dataset("t", table), [RULE]).added().columns[-1]
     assert added.name == "Rule 1: x in [1, 2] => k = a"
     assert list(map(added.format, added.values)) == ["holds", "exception", "", "does not apply"]

@@ -146,11 +146,11 @@ def test_an_expected_rate_is_a_percentage_and_each_tab_names_its_own_rows_rules(
     page.answer.use_button.click()
     dialog = shown(qtbot, page, UseDialog)
     qtbot.waitUntil(dialog.export.isEnabled)
-    assert dialog.expected.model().index(0, 2).data().endswith("%")
+    assert dialog.expected.model().index(0, 3).data().endswith("%")
     for tab, grid in enumerate((dialog.expected, dialog.surprises)):
         dialog.tabs.setCurrentIndex(tab)
         named = re.findall(r"(\d+)\.\s", dialog.met.toPlainText())
-        assert ", ".join(named) == grid.cells.text(0, 3)
+        assert ", ".join(named) == grid.cells.table.column("Rules met").cell(0)
 
 
 def test_rows_without_the_outcome_are_not_held_against_each_rule(ask, workspace, frame):

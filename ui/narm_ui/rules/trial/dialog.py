@@ -11,7 +11,7 @@ from narm_core.export.tabulating import applied_sheet
 from narm_core.inspecting.carrying import Retest, most_alike, try_rules
 from narm_core.rules.applying import misfits
 from narm_core.stopping import Stop
-from narm_core.summary.scoring import scored
+from narm_core.summary.scoring import Scores
 from narm_core.table.dataset import Dataset
 from narm_core.table.recipe.parts import parts_of
 from narm_core.table.recipe_text import recipe_lines
@@ -183,7 +183,7 @@ class TrialDialog(QDialog):
         self._exporter.export_rows(
             self,
             self.tr("{} with rules").format(dataset.name),
-            dataset.table.rows,
-            lambda: scored(dataset.table, rules),
+            dataset.full.rows,
+            lambda: Scores(dataset, rules).whole(),
             dataset.path,
         )
