@@ -121,5 +121,12 @@ def test_an_upgrade_reaches_each_record_of_an_earlier_format_and_no_other(monkey
     )
 
 
-def test_each_earlier_format_has_its_stored_file():
-    assert all((STORED / f"format-{number}.narm").is_file() for number in range(1, FORMAT))
+def test_a_project_and_a_profile_of_format_3_open_whole():
+    new, old = (read_project(STORED / f"format-{number}.narm") for number in (3, 2))
+    assert described(new) == described(old)
+    new, old = (read_profile(STORED / f"format-{number}.narm-profile") for number in (3, 2))
+    assert new == old
+
+
+def test_each_format_has_its_stored_file():
+    assert all((STORED / f"format-{number}.narm").is_file() for number in range(1, FORMAT + 1))
