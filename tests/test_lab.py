@@ -124,8 +124,8 @@ def test_7_rows_that_are_not_independent():
 
     first = mine("sample:clinic", then="blood group")
     second = mine("sample:clinic", then="blood group", independent=True)
-    assert supported(first) == 0
-    says("7a", f"though {len(first.uncertain)} are uncertain", f"independent, {supported(second)}.")
+    assert not first and not first.uncertain
+    says("7a", f"None at first. With the rows taken as independent, {supported(second)}.")
 
 
 def test_8_baskets():

@@ -110,10 +110,7 @@ class _Findings:
 
     @cached_property
     def judge(self) -> Judge:
-        analysis = Analysis(self.job.space, self.job.ranks)
-        if algorithm_named(self.job.settings.algorithm).group == "items":
-            return Judge(analysis)
-        return Judge.on_a_sample(analysis, _MOST_ROWS_TESTED)
+        return Judge.on_a_sample(Analysis(self.job.space, self.job.ranks), _MOST_ROWS_TESTED)
 
     def take(self, step: Step) -> None:
         self.last = step

@@ -22,7 +22,7 @@ def why_empty(job: Job, set_aside: Sequence[Rule]) -> str:
     is_auto, adjust = job.settings.algorithm == "auto", job.space.question.adjust
     meeting = f" that reaches a {limits}" if limits else ""
     if (treatment := job.space.question.compare) is not None:
-        cause = f"In no group does {treatment} make clearly more, or less, difference."
+        cause = f'In no group does "{treatment}" make clearly more, or less, difference.'
     elif not is_auto and not set_aside:
         cause = f"No rule was found{meeting}."
     elif job.table.rows < _FEW_ROWS:

@@ -34,11 +34,11 @@ from narm_core.templates.space import Space
 
 NEARLY_EVERY_ROW = 0.95
 
-_PART_OF_AN_EFFECT = 0.4
+PART_OF_AN_EFFECT = 0.4
 """Each piece of a rule must add this much of what a rule must have, to be more than slight."""
 _ENOUGH_UNITS = 60
 """With rows that are worth so many, a link that does not pass is chance, and not uncertain."""
-_LOG_SMALLEST_P = log(1e-300)
+LOG_SMALLEST_P = log(1e-300)
 
 
 class Standing(NamedTuple):
@@ -122,6 +122,8 @@ class Judge:
         parts_by = [r for r in readings if r.as_amount <= is_amount or r.fit is not None]
         if idle := self._idle_part(rule, parts_by or [literal], is_real):
             simpler = Rule(*idle[1], rule.counts)
+            if simpler.consequent != rule.consequent and not literal.fit:
+                readings = self.links.readings(simpler)
             if is_strong or self.links.searched(simpler, readings).at_face_value <= LOG_LEVEL:
                 return idle[0]
         if not is_strong:
@@ -168,7 +170,7 @@ class Judge:
             reading = Reading(rule.antecedent) if part.place.side else readings[0]
             reason: Reason = "no better"
             if not reading.sign or not links.of_group(reading, rows, group).is_slight(
-                _PART_OF_AN_EFFECT
+                PART_OF_AN_EFFECT
             ):
                 # Beside other conditions, a period only says which dates the rule is about.
                 is_period = all(map(dependence.names_the_time, piece(rule.key, part.place)))
@@ -214,4 +216,4 @@ class Judge:
 
 
 def p_value(log_p: float) -> float:
-    return exp(min(0.0, max(log_p, _LOG_SMALLEST_P)))
+    return exp(min(0.0, max(log_p, LOG_SMALLEST_P)))

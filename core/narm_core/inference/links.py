@@ -20,6 +20,7 @@ from narm_core.outcomes.outcome import Outcome
 from narm_core.rules.rule import Rule, Side, Trend, columns_of, conditions_of, piece
 from narm_core.stats.distributions import z_of
 from narm_core.stats.fit import Fit
+from narm_core.table.table import Column
 from narm_core.templates.question import two_values
 from narm_core.terms.trends import RANGES, clipped, outer_terms
 
@@ -28,7 +29,7 @@ LOG_LEVEL = log(LEVEL)
 
 _SHARE_OF_RANKS = 2 / 3
 _SHARE_AS_WRITTEN = 0.1
-_BEYOND_DOUBT = log(1e-4)
+BEYOND_DOUBT = log(1e-4)
 _CARRIED = 1 / 3
 """Of a column's chi-squared, by a rule that claims the column's test."""
 
@@ -65,6 +66,11 @@ class Link(NamedTuple):
     def margin(self) -> float:
         """By how many standard errors it passes."""
         return z_of(self.log_p - self.correction) - z_of(LOG_LEVEL - self.correction)
+
+
+def is_two_valued(column: Column) -> bool:
+    """Whether a rule's four counts hold all that the column has to say."""
+    return not column.is_ordered and not column.missing and len(two_values(column)) == 2
 
 
 class Links:
@@ -121,7 +127,7 @@ class Links:
     def searched(self, rule: Rule, readings: list[Reading]) -> Link:
         """Allowing for every rule that was open to the search."""
         routes = (route for reading in readings for route in self._routes(rule, reading))
-        return self.best(routes, self.subject(rule), _BEYOND_DOUBT)
+        return self.best(routes, self.subject(rule), BEYOND_DOUBT)
 
     def of_part(self, rule: Rule, part: Part, readings: list[Reading], with_design: bool) -> Link:
         """A piece is tested like a rule, on the rows where it matters."""
@@ -146,7 +152,7 @@ class Links:
             matters = at_face_value <= LOG_LEVEL or not correction
             if matters and at_face_value < link.log_p and subject and not dependence.is_absent:
                 log_p, *cost = dependence.allowance(
-                    test.scores, subject, test.log_p, max(enough, _BEYOND_DOUBT) - correction
+                    test.scores, subject, test.log_p, max(enough, BEYOND_DOUBT) - correction
                 )
                 found = Link(min(0.0, log_p + correction), at_face_value, correction, *cost)  # type: ignore[arg-type]
             # A route that fails at face value says nothing of what the design costs.
@@ -187,6 +193,10 @@ class Links:
         if own.log_p() > LOG_LEVEL:
             return
         analysis, then = self.analysis, rule.consequent[0][0]
+        columns = (analysis.table.column(each.column) for each in (condition, then))
+        if isinstance(own, FisherTest) and all(map(is_two_valued, columns)):
+            yield Route(own, self.multiplicity.of_pair)
+            return
         is_one = reading.as_amount or two_values(analysis.table.column(then.column))
         correction = self.multiplicity.of_columns
         correction += 0.0 if is_one else self.multiplicity.of_condition(then)

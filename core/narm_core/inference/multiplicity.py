@@ -33,6 +33,8 @@ class Multiplicity:
         either = sum(n for kind, n in self._kinds.items() if kind[0] and kind[1])
         self.of_columns = log(max(1, lefts * rights - either) / _SHARE_OF_COLUMNS)
         """For the choice of one column for If, tested as a whole, and one for Then."""
+        self.of_pair = self.of_columns + _LOG_2
+        """The same for two columns of two values each, whose test is one-sided."""
 
     def is_fixed(self, condition: Condition) -> bool:
         role = self._space.by_name.get(condition.column)
@@ -41,9 +43,13 @@ class Multiplicity:
     def of_shape(self, antecedent: Side, consequent: Side) -> float:
         """For the choice of columns and sides, before any value or bound is chosen."""
         left, right = len(columns_of(antecedent)), len(columns_of(consequent))
+        return self.of_lengths(left, right) + _of_ors(antecedent, left) + _of_ors(consequent, right)
+
+    def of_lengths(self, left: int, right: int) -> float:
+        """For a rule without OR that has so many columns on each side."""
         if (left, right) not in self._layers:
             self._layers[left, right] = self._of_layer(left, right) - log(1 - _SHARE_OF_COLUMNS)
-        return self._layers[left, right] + _of_ors(antecedent, left) + _of_ors(consequent, right)
+        return self._layers[left, right]
 
     def of_condition(self, condition: Condition, rows: float = np.inf) -> float:
         """For the choice of a kind, then of values or bounds that split at most that many rows."""

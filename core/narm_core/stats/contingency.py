@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from narm_core.stats.distributions import log_choose
 
-_EXACT_TERMS = 40
-_NEGLIGIBLE = 1e-4
+EXACT_TERMS = 40
+NEGLIGIBLE = 1e-4
 
 
 class Contingency(NamedTuple):
@@ -73,14 +73,14 @@ def log_fisher(table: Contingency) -> float:
     only_group, only_outcome = group - both, outcome - both
     neither = rows - group - only_outcome
     total = term = 1.0
-    for step in range(_EXACT_TERMS):
+    for step in range(EXACT_TERMS):
         if step >= only_group or step >= only_outcome:
             return min(0.0, _log_chance(table) + log(total))
         ratio = (only_group - step) * (only_outcome - step)
         ratio /= (both + step + 1) * (neither + step + 1)
         term *= ratio
         total += term
-        if term < _NEGLIGIBLE:
+        if term < NEGLIGIBLE:
             break
     return min(0.0, _log_chance(table) + log(total + term * ratio / (1 - ratio)))
 

@@ -6,14 +6,18 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from narm_core.algorithms.apriori import eclat, search
 from narm_core.algorithms.apriori.itemsets import find_itemsets
 from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
+from narm_core.inference.analysis import Analysis
+from narm_core.inference.judge import Judge
 from narm_core.mining import finish, mine_steps, mine_table, prepare
 from narm_core.rules.rule import conditions_of
 from narm_core.settings import Settings
+from narm_core.table.design.model import Design
 from narm_core.table.items import item_column, item_columns
 from narm_core.table.table import Column, Table
 from narm_core.templates.items import scheme_from_items
@@ -49,7 +53,6 @@ def apriori(support, confidence=0.0, **parameters):
 
 
 def searched(table, settings, scheme=None, threads=1):
-    """Without the verdicts."""
     *_, last = search.Search(prepare(table, scheme or Scheme(), settings, threads=threads)).steps()
     return last.listing
 
@@ -263,3 +266,56 @@ def test_an_item_is_never_explained_by_one_that_it_was_computed_from():
     sides = [[{c.column for c in side[0]} for side in rule.key] for rule in rules]
     assert sides
     assert not any(left & ties.keys() and right & ties.keys() for left, right in sides)
+
+
+def linked_table(random):
+    """Items, categories, an order and gaps, with links of every strength."""
+    rows = int(random.choice([150, 1500]))
+    hidden = random.normal(size=(2, rows))
+
+    def noisy(n):
+        return hidden[n % 2] + random.normal(0, random.choice([0.3, 1, 3]), rows)
+
+    columns = [
+        item_column(f"i{n}", np.flatnonzero(noisy(n) > random.uniform(-2, 1)), rows)
+        for n in range(4)
+    ]
+    for n, kind in enumerate(("categorical", "categorical", "ordinal")):
+        labels = ("a", "b", "c")[: 2 + (n > 0)]
+        codes = np.digitize(noisy(n), [0, 1][: len(labels) - 1]).astype(np.int32)
+        codes[random.random(rows) < random.choice([0, 0.1])] = -1
+        columns.append(Column(f"c{n}", kind, codes, labels))
+    columns.append(Column("x", "numeric", noisy(0)))
+    return Table(tuple(columns[place] for place in random.permutation(8)), Design(rows))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_verdicts_from_counts_are_the_judges(seed, monkeypatch):
+    table = linked_table(np.random.default_rng(seed))
+    scheme = Scheme({"x": ColumnScheme(fixed=Interval("x", 0.0, None))}, max_left=3, max_right=2)
+    job = prepare(table, scheme, apriori(0.06, 0.3))
+    judge, asked = Judge(Analysis(job.space)), []
+    evidence_of = Judge.evidence
+    monkeypatch.setattr(Judge, "evidence", lambda *both: asked.append(1) or evidence_of(*both))
+    rules = finish(mine_steps(job)).rules
+    assert len(asked) < len(rules) / 3
+    sample = rules[:: 1 + len(rules) // 400]
+    assert {rule.verdict for rule in sample} >= {"redundant", "supported"}
+    for rule in sample:
+        found, expected = map(structs.asdict, (rule.evidence, evidence_of(judge, rule)))
+        assert found.pop("margin") == pytest.approx(expected.pop("margin"), abs=0.011)
+        for key in ("p_value", "confidence_low", "confidence_high"):
+            assert found.pop(key) == pytest.approx(expected.pop(key), rel=1e-6, abs=0)
+        assert found == expected
+
+
+def test_rows_that_are_alike_are_left_to_the_judge_and_a_stop_keeps_the_first_rules():
+    table = linked_table(np.random.default_rng(0))
+    unit = Column("shop", "numeric", np.arange(table.rows) // 10.0)
+    job = prepare(Table(table.columns, Design(table.rows, unit)), Scheme(), apriori(0.1, 0.3))
+    for number, step in enumerate(search.Search(job).steps()):
+        if number == 20:
+            job.stop.request()
+        last = step
+    assert 10 < len(last.listing) < 25
+    assert all(rule.evidence.units for rule in last.listing)

@@ -46,6 +46,8 @@ class Items:
     starts: Ints
     holders: Codes
     """From `starts[item]` to `starts[item + 1]`, the rows that hold it, rising."""
+    ticks: frozenset[str]
+    """The columns whose absences were left out."""
 
     @property
     def counts(self) -> Ints:
@@ -75,13 +77,14 @@ def packed(mask: Mask) -> Words:
 def ticked_roles(space: Space) -> set[str]:
     """The columns that say whether something is present.
 
-    They are those marked so, and the yes/no columns of a table that has hardly any others.
+    They are those marked so, and the yes/no columns of a table that has hardly other categories.
     """
     ticks = {role.name for role in space.roles if role.column.is_tick}
     truths = {
         role.name for role in space.roles if role.name not in ticks and _says_yes_or_no(role.column)
     } | ticks
-    is_baskets = len(truths) >= max(_FEWEST_ITEMS, _NEARLY_ALL * len(space.roles))
+    usable = sum(not role.is_searched for role in space.roles)
+    is_baskets = len(truths) >= max(_FEWEST_ITEMS, _NEARLY_ALL * usable)
     return truths if is_baskets else ticks
 
 
@@ -110,6 +113,7 @@ def frequent_items(space: Space, min_rows: int, with_absences: bool) -> Items:
         np.array([item.right for item in found], np.bool_),
         np.cumsum([0, *(item.rows for item in found)], dtype=np.int64),
         np.concatenate([np.zeros(0, np.int32), *(held[p] for p in order)], dtype=np.int32),
+        frozenset(ticks),
     )
 
 

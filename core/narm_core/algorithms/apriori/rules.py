@@ -4,6 +4,7 @@ Items move from If to Then one at a time. That never raises the confidence, so a
 ends its branch.
 """
 
+from collections.abc import Iterable
 from itertools import repeat
 from typing import NamedTuple
 
@@ -20,14 +21,15 @@ from narm_core.algorithms.apriori.lattice import (
     child,
 )
 from narm_core.algorithms.job import Job
-from narm_core.arrays import Bytes, Codes, Ints, Mask, Words
+from narm_core.arrays import Bytes, Codes, Floats, Ints, Mask, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.compiling.primitives import is_set, popcount
 from narm_core.rules.measures import MEASURES, FourCounts
-from narm_core.rules.rule import Counts, Rule
+from narm_core.rules.rule import Counts, Evidence, Rule
 from narm_core.rules.thresholds import ROUNDING_SLACK
 
-IF_NODE, THEN_NODE, ROWS, IF, THEN, BOTH = range(6)
+IF_NODE, THEN_NODE, ITEMSET, MOVED, ROWS, IF, THEN, BOTH = range(8)
+"""A split of an itemset. MOVED has a bit for each of its items that is in Then."""
 _NEXT = 2
 
 
@@ -62,7 +64,7 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def _recount(gaps: Gaps, members: Codes, held: int, known: int) -> int:
+def recount(gaps: Gaps, members: Codes, held: int, known: int) -> int:
     """The rows with the members whose bits are in `held`, where those in `known` are known."""
     shared = gaps.shared
     for word in range(len(shared)):
@@ -96,7 +98,7 @@ def _split(
         required += allowed.required[item]
     if required < allowed.required_columns:
         return size, 0
-    rows = _recount(gaps, members, 0, gappy) if gappy else allowed.rows
+    rows = recount(gaps, members, 0, gappy) if gappy else allowed.rows
     moved = tried = depth = 0
     stack[0, IF_NODE], stack[0, THEN_NODE], stack[0, _NEXT] = node, -1, 0
     while depth >= 0 and size < len(rules):
@@ -115,7 +117,7 @@ def _split(
         if_node = links.subsets[links.starts[stack[depth, IF_NODE]] + place - depth]
         antecedent = nodes[if_node, COUNT]
         if gappy & then:
-            antecedent = _recount(gaps, members, ~then, gappy)
+            antecedent = recount(gaps, members, ~then, gappy)
         tried += 1
         if both < allowed.min_confidence * antecedent * ROUNDING_SLACK:
             continue
@@ -126,10 +128,11 @@ def _split(
         if length - depth <= allowed.max_left and not never_left & ~then:
             consequent = nodes[then_node, COUNT]
             if gappy & ~then:
-                consequent = _recount(gaps, members, then, gappy)
+                consequent = recount(gaps, members, then, gappy)
             rule = rules[size]
             rule[IF_NODE], rule[THEN_NODE], rule[ROWS] = if_node, then_node, rows
             rule[IF], rule[THEN], rule[BOTH] = antecedent, consequent, both
+            rule[ITEMSET], rule[MOVED] = node, then
             size += 1
     return size, tried
 
@@ -165,16 +168,16 @@ class Splitter:
             job.table.rows,
             job.stop.flag,
         )
-        self._gaps = _gaps_of(items)
+        self.gaps = _gaps_of(items)
         self.tried = 0
 
     def splits(self, lattice: Lattice, only_closed: bool, most: int) -> Codes | None:
         """[rule, IF_NODE … BOTH]; None if there are more than `most`."""
         wanted = (lattice.sizes > 1) & (lattice.is_closed if only_closed else True)
         scratch = Scratch(np.empty(LONGEST, np.int32), np.empty((LONGEST + 1, 3), np.int64))
-        rules = np.empty((most + 1, 6), np.int32)
+        rules = np.empty((most + 1, BOTH + 1), np.int32)
         size, self.tried = fill_rules(
-            lattice.links, self._allowed, self._gaps, scratch, np.flatnonzero(wanted), rules
+            lattice.links, self._allowed, self.gaps, scratch, np.flatnonzero(wanted), rules
         )
         return rules[:size] if size <= most else None
 
@@ -193,19 +196,35 @@ def _gaps_of(items: Items) -> Gaps:
     return Gaps(np.array(known, np.int32), bitmaps, np.empty(words, np.uint64))
 
 
-def rules_by_lift(lattice: Lattice, splits: Codes) -> tuple[Rule, ...]:
-    """Ties go to the higher confidence, then the higher support. A rule's fitness is its lift."""
-    total = lattice.items.space.table.rows
+def by_lift(splits: Codes, total: int) -> tuple[Codes, Floats]:
+    """With their lifts. Ties go to the higher confidence."""
     cells = FourCounts._make([*splits[:, ROWS:].T.astype(np.float64), np.float64(total)])
     lift = MEASURES["lift"].over(cells)
-    order = np.lexsort((-cells.both, -cells.confidence, -lift))
-    splits = splits[order]
-    is_used = np.zeros(len(lattice.nodes), np.bool_)
-    is_used[splits[:, :ROWS]] = True
-    used, sides = np.flatnonzero(is_used), np.empty(len(is_used), object)
-    sides[used] = np.fromiter(zip(lattice.conditions(used), strict=True), object)
-    # No Python runs for each rule, of which there can be a million.
-    figures = zip(*splits[:, ROWS:].T.tolist(), repeat(total))
-    counts = map(tuple.__new__, repeat(Counts), figures)
-    ifs, thens = sides[splits[:, :ROWS].T].tolist()
-    return tuple(map(Rule, ifs, thens, counts, lift[order].tolist()))
+    order = np.argsort(-lift)
+    # Only rules of equal lift need the slower sort, which also makes their order a fixed one.
+    is_tied = np.zeros(len(order) + 1, np.bool_)
+    is_tied[1:-1] = np.diff(lift[order]) == 0
+    places = np.flatnonzero(is_tied[1:] | is_tied[:-1])
+    tied = np.sort(order[places])
+    order[places] = tied[np.lexsort((-cells.confidence[tied], -lift[tied]))]
+    return splits.take(order, axis=0), lift[order]
+
+
+class RuleMaker:
+    """Makes the rules of some splits. No Python runs for each, since there can be a million."""
+
+    def __init__(self, lattice: Lattice, splits: Codes) -> None:
+        is_used = np.zeros(len(lattice.nodes), np.bool_)
+        is_used[splits[:, :ITEMSET]] = True
+        used, self._sides = np.flatnonzero(is_used), np.empty(len(is_used), object)
+        self._sides[used] = np.fromiter(zip(lattice.conditions(used), strict=True), object)
+        self._total = lattice.items.space.table.rows
+
+    def rules(
+        self, splits: Codes, lifts: Floats, evidence: Iterable[Evidence | None]
+    ) -> list[Rule]:
+        """A rule's fitness is its lift."""
+        figures = zip(*splits[:, ROWS:].T.tolist(), repeat(self._total))
+        counts = map(tuple.__new__, repeat(Counts), figures)
+        ifs, thens = self._sides[splits[:, :ITEMSET].T].tolist()
+        return list(map(Rule, ifs, thens, counts, lifts.tolist(), repeat(False), evidence))

@@ -1,20 +1,29 @@
 """From a job to its itemsets and rules, or to a threshold that gives fewer of them."""
 
+import gc
 from bisect import bisect_left
 from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
+from msgspec import structs
 
 from narm_core.algorithms.apriori.eclat import Eclat
 from narm_core.algorithms.apriori.items import frequent_items
 from narm_core.algorithms.apriori.lattice import Lattice
-from narm_core.algorithms.apriori.rules import Splitter, rules_by_lift
+from narm_core.algorithms.apriori.rules import RuleMaker, Splitter, by_lift
+from narm_core.algorithms.apriori.verdicts import CountingJudge, Verdicts
 from narm_core.algorithms.job import Job, Step
+from narm_core.algorithms.threads import in_order
+from narm_core.arrays import Codes, Floats
 from narm_core.errors import InputError
+from narm_core.inference.analysis import Analysis
+from narm_core.inference.judge import Judge
 from narm_core.results import CurvePoint
 from narm_core.rules import thresholds
+from narm_core.rules.rule import Rule
 from narm_core.rules.text import percent
 from narm_core.table.words import counted
 from narm_core.templates.space import left_out_note
@@ -29,8 +38,8 @@ _ROUND_SUPPORTS = sorted(
     {float(f"{d}e-{power}") for power in range(2, 9) for d in (10, 15, 20, 30, 40, 50, 70)}
     | {twentieths / 20 for twentieths in range(2, 21)}
 )
-_SHARE_OF_ITEMSETS = 0.8
-_LIFTS_DRAWN = 1000
+_SHARE_OF_ITEMSETS = 0.2
+_RULES_AT_A_TIME = 20_000
 
 
 def _outcome(steps: Generator[float, None, Outcome]) -> Outcome:
@@ -42,10 +51,24 @@ def _outcome(steps: Generator[float, None, Outcome]) -> Outcome:
             return outcome
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Rules hold no cycles, and looking for some would take twice as long as making the rules."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def notes_on(lattice: Lattice) -> Iterator[str]:
     levels = np.bincount(lattice.sizes)[1:].tolist()
     named = ", ".join(f"{count:,} of size {size}" for size, count in enumerate(levels, 1))
     yield f"Frequent itemsets: {named or 'none'}."
+    if lattice.items.ticks:
+        yield "Only what is present counts as an item, unless you ask to count absences."
     if numeric := [role.name for role in lattice.items.space.roles if role.is_searched]:
         reason = "Apriori takes numbers and dates only with a fixed condition, such as age≥65"
         yield left_out_note(reason, numeric)
@@ -84,11 +107,43 @@ class Search:
         elif (splits := self._splitter.splits(lattice, self._only_closed, MOST_RULES)) is None:
             self._refuse(MOST_RULES, "rule", self._rules_at)
         else:
-            rules, tried = rules_by_lift(lattice, splits), self._splitter.tried
-            lifts = np.array([rule.fitness for rule in rules[:: 1 + len(rules) // _LIFTS_DRAWN]])
+            tried, (splits, lifts) = self._splitter.tried, by_lift(splits, job.table.rows)
+            rules = (yield from self._judged(lattice, splits, lifts)) if len(splits) else []
             curve = [CurvePoint(tried, float(lifts[0]), float(lifts.mean()))] if rules else []
-            notes = (*([] if rules else [self._why_empty(lattice)]), *notes_on(lattice))
-            yield Step(1.0, tried, listing=rules, curve=tuple(curve), notes=notes)
+            causes = [] if rules or job.stop.requested else [self._why_empty(lattice)]
+            notes = (*causes, *notes_on(lattice))
+            yield Step(1.0, tried, listing=tuple(rules), curve=tuple(curve), notes=notes)
+
+    def _judged(
+        self, lattice: Lattice, splits: Codes, lifts: Floats
+    ) -> Generator[Step, None, list[Rule]]:
+        """After a stop, the first of them."""
+        job, analysis = self._job, Analysis(self._job.space, self._job.ranks)
+        counting = CountingJudge(analysis, lattice, self._splitter.gaps)
+        rules, undecided = list[Rule](), list[int]()
+
+        def decide(start: int) -> Verdicts:
+            return counting.verdicts(splits[start : start + _RULES_AT_A_TIME])
+
+        def progress(judged: int) -> Step:
+            done = _SHARE_OF_ITEMSETS + (1 - _SHARE_OF_ITEMSETS) * judged / len(splits)
+            return Step(min(done, 0.999), self._splitter.tried)
+
+        with _without_collecting():
+            maker = RuleMaker(lattice, splits)
+            for verdicts in in_order(job, decide, range(0, len(splits), _RULES_AT_A_TIME)):
+                if verdicts is not None:
+                    part = slice(len(rules), len(rules) + _RULES_AT_A_TIME)
+                    undecided += (part.start + verdicts.undecided).tolist()
+                    rules += maker.rules(splits[part], lifts[part], verdicts.evidence())
+                yield progress(len(rules) - len(undecided))
+        judge = Judge(analysis)
+        for number, place in enumerate(undecided):
+            if job.stop.requested:
+                return rules[:place]
+            rules[place] = structs.replace(rules[place], evidence=judge.evidence(rules[place]))
+            yield progress(len(rules) - len(undecided) + number)
+        return rules
 
     def _itemsets_at(self, support: float) -> int | None:
         lattice = self._lattice_at(support)
