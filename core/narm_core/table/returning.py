@@ -115,7 +115,8 @@ def _row_numbers(file: Dataset) -> Floats:
 
 def _as_written(column: Column) -> Column:
     """A cell that is more than a plain number, such as 007 or $5, stays a word."""
-    if isinstance(column, ItemColumn):
+    # A sheet has no place for a file's labels beside its codes, and the labels say more.
+    if isinstance(column, ItemColumn) or (column.value_labels and not column.is_ordered):
         return column
     cells = written_cells(column)
     bare = Cells(column.name, cells.codes, cells.words, cells.numbers)

@@ -8,12 +8,14 @@ import pytest
 
 from narm_core.export.files import export_table
 from narm_core.loading import Replay, load
+from narm_core.reading.opening import open_dataset
 from narm_core.table.editing import changed, with_filter
 from narm_core.table.options import RowFilter
 from narm_core.table.preparing import with_computed, with_stacked
 from narm_core.table.replay import treated_like, treatment_of
 from narm_core.table.returning import UserRows
 from tests.core.reading.opening import cells, contents, read
+from tests.support import shared
 
 DEALS = (
     "id,size,price,state,n / 007,5,$1.50,won,2 / 008,50,NA,lost,1 / 009,7,$3.00,open,3 / "
@@ -90,3 +92,8 @@ def test_an_exported_table_is_not_recoded_twice(suffix, more, tmp_path):
     if "rename" in more:
         export_table(export, part := first.table.take(np.array([3, 8])), [])
         assert contents(replayed_on(export, first).table) == contents(part)
+
+
+def test_labelled_codes_come_back_as_their_labels():
+    dataset = open_dataset(shared("data/formats/spss_iris.sav"))
+    assert UserRows(dataset).own.column("Species").cell(0) == "setosa"
