@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from narm_core.arrays import Floats, Mask
+from narm_core.arrays import Floats, Ints, Mask
 from narm_core.rules.rule import Side, columns_of
 from narm_core.stats.fit import Fit
 from narm_core.table.table import Column
@@ -28,6 +28,22 @@ class Measure(NamedTuple):
     label: str
     form: Form
     meaning: str
+
+
+class Curve(NamedTuple):
+    """Kaplan and Meier's estimate, just after each time at which a row's follow-up ends."""
+
+    times: Floats
+    event_free: Floats
+    at_risk: Ints
+    """The rows that were followed at least so long."""
+
+    def at(self, time: float) -> tuple[float, int]:
+        """The share that is event-free, and the rows at risk. NaN past the last follow-up."""
+        after, first = self.times.searchsorted(time, "right"), self.times.searchsorted(time)
+        share = float(np.append(1.0, self.event_free)[after])
+        is_past = first == len(self.times)
+        return nan if is_past and share else share, 0 if is_past else int(self.at_risk[first])
 
 
 def expected_from(predictor: Floats, link: LinkName) -> Floats:
@@ -149,6 +165,10 @@ class Outcome:
         weights = self.weights * rows
         total = float(weights.sum())
         return float(weights @ self.values) / total if total else nan
+
+    def curve(self, rows: Mask) -> Curve | None:
+        """How it unfolds in some rows, if it is followed over time."""
+        return None
 
     def offset(self, predictor: Floats) -> float:
         """What to add to a fitted predictor, for its link to give a level."""

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import log, nan
-from typing import NamedTuple
+from math import log
 
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
-from narm_core.outcomes.outcome import Measure, Outcome, expected_from
+from narm_core.outcomes.outcome import Curve, Measure, Outcome, expected_from
 from narm_core.stats.fit import Fit
 
 HAZARD_RATIO = Measure(
@@ -18,22 +17,6 @@ HAZARD_RATIO = Measure(
     "How fast the event comes in these rows, divided by how fast it comes in the other rows, "
     "among those still followed. 1 means no link.",
 )
-
-
-class Curve(NamedTuple):
-    """Kaplan and Meier's estimate, just after each time at which a row's follow-up ends."""
-
-    times: Floats
-    event_free: Floats
-    at_risk: Ints
-    """The rows that were followed at least so long."""
-
-    def at(self, time: float) -> tuple[float, int]:
-        """The share that is event-free, and the rows at risk. NaN past the last follow-up."""
-        after, first = self.times.searchsorted(time, "right"), self.times.searchsorted(time)
-        share = float(np.append(1.0, self.event_free)[after])
-        is_past = first == len(self.times)
-        return nan if is_past and share else share, 0 if is_past else int(self.at_risk[first])
 
 
 @dataclass(frozen=True, eq=False)

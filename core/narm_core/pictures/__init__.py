@@ -1,0 +1,1 @@
+"""The small picture of each finding, described once for the window and for every report."""
