@@ -44,7 +44,7 @@ def _warm_up_designs() -> None:
     scores, chosen = Scores(rows >= 0, values, values, values), np.ones(1, bool)
     Units([Grouping("", codes, False, True)]).design_effect(scores, chosen)
     series = Series(rows, 0 * rows, rows.astype(np.float64), Cause())
-    list(series.routes(scores, is_time=False, recurs=False))
+    list(series.routes(scores, is_time=False, is_fixed=False))
 
 
 def _tiny_table() -> Table:

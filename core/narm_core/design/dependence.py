@@ -26,7 +26,7 @@ _MOST_GROUPINGS = 96
 _GLANCE = 4096
 _EVEN = 0.9
 _TWICE = 1.95
-_SORTED = 0.95
+_SORTED, _STEADY = 0.95, 0.98
 
 
 class Subject(NamedTuple):
@@ -82,7 +82,7 @@ class Dependence:
         if self.names_the_unit(subject.conditions):
             return 1.0, np.inf
         scores, copies = self._without_copies(scores)
-        found = [(series.design_effect(scores), np.inf) for series in self._series_for(subject)]
+        found = [(series.design_effect(scores), np.inf) for series in self._series]
         if self._units is not None:
             found.append(self._units.design_effect(scores, self._groupings_for(subject)[0]))
         factor, freedom = max(found, default=(1.0, np.inf))
@@ -95,11 +95,9 @@ class Dependence:
                 yield self._units.routes(scores, chosen, own)
         conditions = subject.conditions
         recurs, is_time = self._recurs(conditions), all(map(self.names_the_time, conditions))
-        for series in self._series_for(subject):
-            yield series.routes(scores, is_time=is_time and not recurs, recurs=recurs)
-
-    def _series_for(self, subject: Subject) -> list[Series]:
-        return [] if self.is_the_order(subject.conditions) else self._series
+        is_fixed = recurs or self.is_the_order(conditions)
+        for series in self._series:
+            yield series.routes(scores, is_time=is_time and not is_fixed, is_fixed=is_fixed)
 
     def _groupings_for(self, subject: Subject) -> tuple[Mask, Mask]:
         """Those that may count, and those among them that are the columns under test.
@@ -190,7 +188,7 @@ class Dependence:
         rows = scores.rows & originals
         contrast, gradient, residuals = (values * originals for values in scores[1:4])
         copies = max(1, int(scores.rows.sum())) / max(1, int(rows.sum()))
-        return Scores(rows, contrast, gradient, residuals, scores.freedom), copies
+        return Scores(rows, contrast, gradient, residuals, *scores[4:]), copies
 
     def names_the_unit(self, conditions: Iterable[Condition]) -> bool:
         """A rule that names its towns is about those very towns, and rows are its evidence."""
@@ -220,7 +218,12 @@ class Dependence:
             if np.count_nonzero(gaps) >= MANY_UNITS
             and abs(np.sign(gaps).sum()) >= _SORTED * np.count_nonzero(gaps)
         ]
-        return sorted_by[0] if len(sorted_by) == 1 else None
+        if len(sorted_by) != 1:
+            return None
+        # One that rises at an even pace may be a clock.
+        values = self._table.column(sorted_by[0]).distinct
+        is_steady = np.corrcoef(values, np.arange(len(values)))[0, 1] > _STEADY
+        return sorted_by[0] if _is_whole(values) or not is_steady else None
 
     def _recurs(self, conditions: Iterable[Condition]) -> bool:
         """Whether they are all parts of the calendar that the series goes through twice."""

@@ -17,6 +17,9 @@ class Scores(NamedTuple):
     """What is left with the term fitted too."""
     freedom: int = 1
     """How many numbers were fitted to make the term."""
+    held: tuple[Floats, ...] = ()
+    """What the fit's other terms explain of the term, and of the outcome. Both sides share those
+    terms, which a design must take out again when it compares rows in another way."""
 
     @property
     def statistic(self) -> float:

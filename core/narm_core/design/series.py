@@ -24,21 +24,22 @@ class Series:
         is_new = (units[1:] != units[:-1]) | (times[1:] != times[:-1])
         self._points = np.append(0, np.cumsum(is_new))
 
-    def routes(self, scores: Scores, *, is_time: bool, recurs: bool) -> Iterator[Route]:
+    def routes(self, scores: Scores, *, is_time: bool, is_fixed: bool) -> Iterator[Route]:
         """A link may pass as a whole, or by what is new in both series at each point.
 
-        A link with time itself must be steady. One with a season is judged by what it leaves.
+        A link with time itself must be steady. A term that `is_fixed` in advance, as a season is,
+        cannot have drifted into line, and is judged by what it leaves.
         """
         used = scores.rows[self._order]
         rows, units = self._order[used], self._units[used]
         contrast, gradient = scores.contrast[rows], scores.gradient[rows]
-        whole = _bartlett(contrast, scores.residuals[rows] if recurs else gradient)
+        whole = _bartlett(contrast, scores.residuals[rows] if is_fixed else gradient)
         yield Route(whole, _SHARE_OF_A_ROUTE, self._cause)
         if is_time:
             statistic = _steadiness(contrast, gradient)
         else:
             points = np.append(0, np.cumsum(np.diff(self._points[used]) > 0))
-            statistic = _innovations(contrast, gradient, points, units)
+            statistic = _innovations([contrast, gradient, *(s[rows] for s in scores.held)], points, units)
         if statistic > 0:
             yield Route(max(1.0, scores.statistic / statistic), _SHARE_OF_A_ROUTE, self._cause)
 
@@ -79,42 +80,43 @@ def _steadiness(one: Floats, other: Floats) -> float:
     return float(max(products.sum(), 0.0) ** 2 / (products @ products or 1.0))
 
 
-def _innovations(one: Floats, other: Floats, points: Ints, units: Ints) -> float:
-    """The F of one series in a regression of the other, beside the past of both and a line in time.
+def _innovations(series: list[Floats], points: Ints, units: Ints) -> float:
+    """The F of the first series in a regression of the second, beside the past of both, any further
+    series with their past, and a line in time.
 
-    It is the smallest of the classical F, HC3's, and that from sums over stretches of time.
+    It is the smallest of the classical F with Bartlett's factor, HC3's,
+    and that from sums over stretches of time.
     """
     sizes = np.bincount(points)
     opens = np.append(True, np.diff(units[np.cumsum(sizes) - 1]) != 0)
     spells = np.cumsum(opens)[points] - 1
-    pair = np.array(
-        [s - (np.bincount(spells, s) / np.bincount(spells))[spells] for s in (one, other)]
-    )
-    past = np.ones((8, len(sizes)))
-    for series, lags in zip(pair, (past[:3], past[3:6]), strict=True):
-        fill_past(np.bincount(points, series) / sizes, opens, lags)
     age = np.arange(len(sizes)) - np.flatnonzero(opens)[np.cumsum(opens) - 1]
-    past[6] = age / len(sizes)
-    if np.count_nonzero(age) < _FEWEST_POINTS:
+    if np.count_nonzero(age) < _FEWEST_POINTS + 4 * (len(series) - 2):
         return 0.0
+    centred = np.array([s - (np.bincount(spells, s) / np.bincount(spells))[spells] for s in series])
+    past = np.ones((3 * len(series) + 2, len(sizes)))
+    for number, values in enumerate(centred):
+        fill_past(np.bincount(points, values) / sizes, opens, past[3 * number : 3 * number + 3])
+    past[-1] = age / len(sizes)
     kept = age[points] > 0
-    terms, pair, points = past[:, points[kept]], pair[:, kept], points[kept]
+    pair, points = centred[:2, kept], points[kept]
+    terms = np.vstack([past[:, points], centred[2:, kept]])
     terms /= np.sqrt(np.square(terms).sum(axis=1, keepdims=True)).clip(1e-300)
     solved = np.linalg.pinv(terms @ terms.T, 1e-10, hermitian=True) @ terms
     new, news = pair - (pair @ terms.T) @ solved
     spread, score = float(new @ new), float(new @ news)
-    if score <= 0 or spread < 1e-6 * float(one @ one):
+    if score <= 0 or spread < 1e-6 * float(pair[0] @ pair[0]):
         return 0.0
     left = news - new * score / spread
     leverage = np.einsum("kn,kn->n", terms, solved) + np.square(new) / spread
     stretches = max(_STRETCHES, isqrt(len(sizes)))
     sums = np.bincount(points * stretches // len(sizes), new * left)
+    freedom = len(left) - len(terms) - 1
     variances = (
-        spread * float(left @ left) / (len(left) - len(terms) - 1),
+        spread * float(left @ left) / freedom * _bartlett(new, left),
         float(np.square(new * left / (1 - leverage).clip(0.05)).sum()),
         float(sums @ sums) * stretches / (stretches - 1),
     )
-    freedom = len(left) - len(terms) - 1
     # From Student's t to a normal deviate, after Wallace (1959).
     return float((freedom - 0.5) * np.log1p(score**2 / (max(variances) or 1e-300) / freedom))
 

@@ -82,8 +82,9 @@ class Units:
         factors = np.where(figures[UNITS] >= MANY_UNITS, np.maximum(factors, sandwich), factors)
         # However close the fit, a few units can fall into line by luck.
         at_most = figures[CONTRASTS] / (float(scores.contrast @ scores.contrast) or 1.0)
-        is_stated = self.is_design[numbers] & ~own[numbers]
-        factors = np.maximum(factors, is_stated * at_most * scores.statistic / scores.rows.sum())
+        fit = scores.statistic / scores.rows.sum()
+        is_stated = self.is_design[numbers] & (~own[numbers] | (fit > _MOSTLY))
+        factors = np.maximum(factors, is_stated * at_most * fit)
         for at in np.argsort(-factors, kind="stable").tolist():
             number = int(numbers[at])
             if factors[at] <= (1 if self.is_design[number] else _WORTH_A_MENTION):
@@ -96,7 +97,7 @@ class Units:
     def _counts(self, number: int, figures: Floats, scores: Scores, is_own: bool = False) -> bool:
         """By an F test. Neighbouring values of a measure are compared, since it may well have a
         smooth link of its own."""
-        if self.is_design[number] and not is_own:
+        if self.is_design[number] and (not is_own or scores.statistic > 0.9 * scores.rows.sum()):
             return True
         # A few grades that all but tell the outcome are likelier to be its result than its units.
         is_telling = figures[BETWEEN] > _MOSTLY * float(scores.residuals @ scores.residuals)
@@ -148,17 +149,21 @@ def _ratios(scores: Scores, figures: Floats, which: int) -> tuple[Floats, Floats
 
 def _within(scores: Scores, codes: Codes) -> Scores:
     sizes = np.maximum(np.bincount(codes, scores.rows), 1)
-    contrast, gradient = (
-        (values - (np.bincount(codes, values) / sizes)[codes]) * scores.rows
-        for values in (scores.contrast, scores.gradient)
+    contrast, gradient, *held = (
+        (values - (np.bincount(codes, values * scores.rows) / sizes)[codes]) * scores.rows
+        for values in (scores.contrast, scores.gradient, *scores.held)
     )
+    if held:
+        terms, pair = np.array(held), np.array([contrast, gradient])
+        slopes = np.linalg.pinv(terms @ terms.T, 1e-9, hermitian=True) @ (terms @ pair.T)
+        contrast, gradient = pair - slopes.T @ terms
     if (spread := float(contrast @ contrast)) < 1e-9 * (scores.contrast @ scores.contrast):
         contrast, spread = 0 * contrast, 1.0
     residuals = gradient - contrast * (contrast @ gradient) / spread
     # Each unit's mean was fitted, which leaves its rows that much less to vary by.
     spare = max(1.0, scores.rows.sum() - np.count_nonzero(np.bincount(codes, scores.rows)))
     gradient = residuals + (gradient - residuals) * (spare / scores.rows.sum()) ** 0.5
-    return scores._replace(contrast=contrast, gradient=gradient, residuals=residuals)
+    return scores._replace(contrast=contrast, gradient=gradient, residuals=residuals, held=tuple(held))
 
 
 @kernel

@@ -83,7 +83,11 @@ class ScoreTest:
         explained = self._fit.curvature * self._contrast * (self._score / self._information)
         weighted = self._fit.outcome.weights * self._contrast
         residuals = self._gradient - explained * self._rows
-        return Scores(self._rows, weighted, self._gradient, residuals, self.freedom)
+        held: tuple[Floats, ...] = ()
+        if len(self._fit.terms) or self._fit.strata is not None:
+            fitted = self._fit.outcome.values - self._gradient
+            held = self._term - self.direction * self._contrast, fitted
+        return Scores(self._rows, weighted, self._gradient, residuals, self.freedom, held)
 
     @cached_property
     def z(self) -> float:
@@ -99,7 +103,7 @@ class ScoreTest:
         spare = rows * self._fit.freedom / max(1, outcome.rows)
         if self._score <= 0 or spare < 2:
             return 0.0
-        _, weighted, gradient, residuals, _ = self.scores
+        weighted, gradient, residuals = self.scores[1:4]
         curvature, squares = self._fit.curvature * self._rows, np.square(weighted)
         squared_weights, errors = np.square(outcome.weights), np.square(gradient)
         dispersion = float(squared_weights @ errors) / float(squared_weights @ curvature)
