@@ -13,8 +13,8 @@ from benchmarks.support import Row
 from narm_core.reading.frames import from_frame
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
-from narm_core.table.editing import with_name
 from narm_core.table.options import Edits, RowFilter
+from narm_core.table.recipe.editing import with_name
 from narm_core.table.recipe.steps import Compute, LookUp
 from narm_core.table.table import Table
 

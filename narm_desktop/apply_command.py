@@ -25,7 +25,7 @@ from narm_core.export.tabulating import applied_sheet, summary_sheet, table_shee
 from narm_core.inference.replication import retested
 from narm_core.summary.scoring import Scores
 from narm_core.table.options import Edits
-from narm_core.table.recipe_text import recipe_lines
+from narm_core.table.recipe.text import recipe_lines
 from narm_desktop import output
 from narm_desktop.reading_options import DATA_HELP, Replay, add_reading_options, open_from_options
 

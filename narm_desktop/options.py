@@ -6,7 +6,7 @@ from typing import Any
 
 from narm_core.declaring import declared
 from narm_core.loading import STEPS
-from narm_core.table.recipe_arguments import STEP_OPTIONS
+from narm_core.table.recipe.arguments import STEP_OPTIONS
 from narm_core.templates.items import Sides
 from narm_core.templates.scheme import Question, Scheme
 

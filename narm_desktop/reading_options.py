@@ -10,7 +10,7 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.notices import Notice
 from narm_core.table.options import ReadOptions
-from narm_core.table.recipe_arguments import STEP_OPTIONS, RecipeOptions
+from narm_core.table.recipe.arguments import STEP_OPTIONS, RecipeOptions
 from narm_desktop.options import add_options
 from narm_desktop.output import print_note
 

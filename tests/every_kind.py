@@ -9,9 +9,9 @@ import pandas as pd
 from narm_core.conditions import DatePart, Interval, Missing, among
 from narm_core.conditions.date_part import NAMES, parts_of
 from narm_core.rules.rule import Rule
-from narm_core.table import editing
 from narm_core.table.conversion import reordered
 from narm_core.table.options import RowFilter
+from narm_core.table.recipe import editing
 from narm_core.table.table import Table
 from tests.core.reading.opening import read
 

@@ -32,7 +32,7 @@ from narm_core.summary.effects import Effect
 from narm_core.summary.prediction import Model
 from narm_core.summary.scoring import Scores
 from narm_core.table.dataset import Dataset
-from narm_core.table.replay import treated_like
+from narm_core.table.recipe.replay import treated_like
 from narm_core.table.words import counted
 
 _RULES_SHOWN = 20

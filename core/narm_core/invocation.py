@@ -19,7 +19,7 @@ from narm_core.rules.rule import Rule
 from narm_core.selection.cover import USUAL_SHARE, Aim, covering_rules, parse_aim
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
-from narm_core.table.events import event_advice
+from narm_core.table.recipe.events import event_advice
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.items import Sides, scheme_from
 from narm_core.templates.scheme import Question, Scheme

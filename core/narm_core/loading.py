@@ -17,16 +17,16 @@ from narm_core.reading.samples import SAMPLE_PREFIX, open_sample
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import ReadOptions
-from narm_core.table.preparing import with_files_below
-from narm_core.table.recipe.stacking import in_turn
-from narm_core.table.recipe_arguments import (
+from narm_core.table.recipe.arguments import (
     STEP_OPTIONS,
     LookUpOption,
     RecipeOptions,
     with_file_options,
     with_options,
 )
-from narm_core.table.replay import Treatment, for_other_files, read_like, replayed
+from narm_core.table.recipe.preparing import with_files_below
+from narm_core.table.recipe.replay import Treatment, for_other_files, read_like, replayed
+from narm_core.table.recipe.stacking import in_turn
 from narm_core.table.rereading import readings_of
 
 if TYPE_CHECKING:

@@ -16,13 +16,13 @@ from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
 from narm_core.reading.opening import open_dataset
 from narm_core.reading.restacking import with_stack_read_anew
-from narm_core.table import editing, preparing
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.formulas.syntax import bracketed
 from narm_core.table.options import ReadOptions, RowFilter
+from narm_core.table.recipe import editing, preparing
+from narm_core.table.recipe.arguments import table_arguments
 from narm_core.table.recipe.parts import parts_of
-from narm_core.table.recipe_arguments import table_arguments
-from narm_core.table.replay import treated_like, with_fitting_edits
+from narm_core.table.recipe.replay import treated_like, with_fitting_edits
 from narm_core.table.table import COLUMN_TYPES
 from narm_core.templates.items import scheme_from_items
 from narm_desktop.cli import _parser

@@ -16,7 +16,7 @@ from narm_core.reading.examples import write_examples
 from narm_core.results import Run
 from narm_core.rules.matching import count_rule
 from narm_core.settings import Settings
-from narm_core.table.preparing import with_computed
+from narm_core.table.recipe.preparing import with_computed
 from narm_core.templates.scheme import explaining
 from narm_ui.help.viewer import show_help
 from narm_ui.main_window import MainWindow

@@ -95,6 +95,7 @@ class Dependence:
                 yield self._units.routes(scores, chosen, own)
         conditions = subject.conditions
         recurs, is_time = self._recurs(conditions), all(map(self.names_the_time, conditions))
+        is_time |= not self.time_columns.isdisjoint(subject.outcome_columns)
         is_fixed = recurs or self.is_the_order(conditions)
         for series in self._series:
             yield series.routes(scores, is_time=is_time and not is_fixed, is_fixed=is_fixed)
@@ -196,8 +197,12 @@ class Dependence:
         return unit is not None and any(c.column == unit.name and c.labels for c in conditions)
 
     def names_the_time(self, condition: Condition) -> bool:
+        return condition.column in self.time_columns
+
+    @cached_property
+    def time_columns(self) -> frozenset[str]:
         time = self.design.time
-        return time is not None and condition.column in (time.name, *self.design.calendar)
+        return frozenset((time.name, *self.design.calendar) if time else ())
 
     def is_the_order(self, conditions: Iterable[Condition]) -> bool:
         """Whether they are on the one column by which a file that only seems a series is sorted."""

@@ -39,7 +39,9 @@ class Series:
             statistic = _steadiness(contrast, gradient)
         else:
             points = np.append(0, np.cumsum(np.diff(self._points[used]) > 0))
-            statistic = _innovations([contrast, gradient, *(s[rows] for s in scores.held)], points, units)
+            statistic = _innovations(
+                [contrast, gradient, *(s[rows] for s in scores.held)], points, units
+            )
         if statistic > 0:
             yield Route(max(1.0, scores.statistic / statistic), _SHARE_OF_A_ROUTE, self._cause)
 
@@ -110,12 +112,15 @@ def _innovations(series: list[Floats], points: Ints, units: Ints) -> float:
     left = news - new * score / spread
     leverage = np.einsum("kn,kn->n", terms, solved) + np.square(new) / spread
     stretches = max(_STRETCHES, isqrt(len(sizes)))
-    sums = np.bincount(points * stretches // len(sizes), new * left)
+    places = points * stretches // len(sizes)
+    sums, parts = np.bincount(places, new * left), np.bincount(places, new * news)
     freedom = len(left) - len(terms) - 1
     variances = (
         spread * float(left @ left) / freedom * _bartlett(new, left),
         float(np.square(new * left / (1 - leverage).clip(0.05)).sum()),
         float(sums @ sums) * stretches / (stretches - 1),
+        # One jump that two series happen to share is no link, however large.
+        float(parts @ parts) / 2,
     )
     # From Student's t to a normal deviate, after Wallace (1959).
     return float((freedom - 0.5) * np.log1p(score**2 / (max(variances) or 1e-300) / freedom))

@@ -163,7 +163,9 @@ def _within(scores: Scores, codes: Codes) -> Scores:
     # Each unit's mean was fitted, which leaves its rows that much less to vary by.
     spare = max(1.0, scores.rows.sum() - np.count_nonzero(np.bincount(codes, scores.rows)))
     gradient = residuals + (gradient - residuals) * (spare / scores.rows.sum()) ** 0.5
-    return scores._replace(contrast=contrast, gradient=gradient, residuals=residuals, held=tuple(held))
+    return scores._replace(
+        contrast=contrast, gradient=gradient, residuals=residuals, held=tuple(held)
+    )
 
 
 @kernel

@@ -11,7 +11,7 @@ from narm_core.export.sheets import cell_text
 from narm_core.export.shells import command_line
 from narm_core.results import Run
 from narm_core.settings import Settings
-from narm_core.table.recipe_arguments import as_options, recipe_arguments, table_arguments
+from narm_core.table.recipe.arguments import as_options, recipe_arguments, table_arguments
 from narm_core.templates.items import scheme_arguments
 
 

@@ -22,11 +22,11 @@ from narm_core.table.design.guess import design_of
 from narm_core.table.design.identifiers import may_be_serial, numbers_the_rows
 from narm_core.table.formulas.syntax import parse
 from narm_core.table.options import Edits, ReadOptions
+from narm_core.table.recipe.arguments import STEP_OPTIONS, RecipeOptions
 from narm_core.table.recipe.parts import appended, column_of, parts_of
+from narm_core.table.recipe.replay import Treatment, treatment_of
 from narm_core.table.recipe.steps import Compute, Group, LookUp, Split, Unpivot
-from narm_core.table.recipe_arguments import STEP_OPTIONS, RecipeOptions
-from narm_core.table.recipe_text import recipe_lines
-from narm_core.table.replay import Treatment, treatment_of
+from narm_core.table.recipe.text import recipe_lines
 from narm_core.table.table import Column, Table
 from narm_core.table.words import listed, quoted
 from narm_core.templates.scheme import Scheme

@@ -26,8 +26,8 @@ from narm_core.rules.rule import Counts, Evidence, Replication, Rule, Trend, Ver
 from narm_core.rules.text import rule_text, side_text, times_of
 from narm_core.summary.answer import Answer, answer_to
 from narm_core.summary.prediction import Model, Term
+from narm_core.table.recipe.replay import Treatment
 from narm_core.table.release_1 import release_1_treatment
-from narm_core.table.replay import Treatment
 from narm_core.table.table import ColumnType, Table
 from narm_core.templates.scheme import Question, Scheme, explaining
 from narm_core.upgrading import FORMAT as FORMAT

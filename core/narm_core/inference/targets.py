@@ -94,10 +94,10 @@ def targets_of(analysis: Analysis) -> list[Target]:
         return [Target(None, then) for then in islice(choices, _MOST_COMBINATIONS)]
     roles, asked = [role for role in bound or space.roles if role.can_right], is_asked(space)
     if not asked and not bound:
-        # Which unit a row is about has no test, since it is the same for all the unit's rows.
-        design = analysis.dependence.design
-        unit = design.unit.name if design.unit and design.unit.is_ordered else None
-        roles = [role for role in roles if role.name not in {*space.numbering, unit}] or roles
+        # Which unit a row is about, or when, is no outcome.
+        unit, barred = analysis.dependence.design.unit, {*analysis.dependence.time_columns}
+        barred |= space.numbering | ({unit.name} if unit and unit.is_ordered else set())
+        roles = [role for role in roles if role.name not in barred] or roles
     targets = [target for role in roles for target in _targets(analysis, role, asked)]
     if space.question.compare is not None and targets:
         # Of several classes the rarest. A treatment may do more in a group, or less.

@@ -9,8 +9,8 @@ from narm_core.arrays import Floats, Ints
 from narm_core.conditions import Condition
 from narm_core.inspecting.spread import is_stepped, shown_labels
 from narm_core.table.formatting import brief_number, format_date
+from narm_core.table.parsing.times import TIME_STEPS
 from narm_core.table.table import Column
-from narm_core.table.times import TIME_STEPS
 
 _JITTER = 0.3
 _HALF_SLOT = 0.45

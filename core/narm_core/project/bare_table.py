@@ -10,7 +10,7 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import Design, DesignChoice
 from narm_core.table.items import ItemColumn, item_column
 from narm_core.table.options import Edits
-from narm_core.table.preparing import free_name
+from narm_core.table.recipe.preparing import free_name
 from narm_core.table.table import MISSING_CODE, Column, Table
 
 _UNIT, _TIME = "unit number", "place in time"

@@ -11,7 +11,7 @@ from narm_core.export.disclosure import Disclosure
 from narm_core.project.study import Study
 from narm_core.project.versions import NewerFileError, check_header, unreadable
 from narm_core.settings import Settings
-from narm_core.table.replay import Treatment
+from narm_core.table.recipe.replay import Treatment
 from narm_core.templates.scheme import Scheme
 from narm_core.upgrading import FORMAT, decoded
 

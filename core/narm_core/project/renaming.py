@@ -13,7 +13,7 @@ from narm_core.results import Result, Run
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.query import Query
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_edits
+from narm_core.table.recipe.editing import with_edits
 from narm_core.templates.adapting import rename_columns
 
 Names: TypeAlias = Mapping[str, str]

@@ -16,7 +16,7 @@ from narm_core.reading.readers.rows import taken, texts_of
 from narm_core.reading.row_choices import OFFERS
 from narm_core.reading.summaries import SHORT_TABLE, find_summaries
 from narm_core.table.cells import Cells
-from narm_core.table.numerals import is_number
+from narm_core.table.parsing.numerals import is_number
 from narm_core.table.table import Table
 from narm_core.table.words import counted, listed, quoted
 

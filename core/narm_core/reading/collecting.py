@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from narm_core.arrays import Floats
 from narm_core.table.cells import Cells, no_codes
 from narm_core.table.cells import joined as joined
-from narm_core.table.dates import seconds_of
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND, format_number
-from narm_core.table.numerals import LARGEST_EXACT_INTEGER
-from narm_core.table.times import HOUR, could_be_clock
+from narm_core.table.parsing.dates import seconds_of
+from narm_core.table.parsing.numerals import LARGEST_EXACT_INTEGER
+from narm_core.table.parsing.times import HOUR, could_be_clock
 from narm_core.table.words import tidy_all
 
 _NUMBER_TYPES = frozenset({float, int, Decimal, np.float64, np.int64, np.int32})

@@ -10,8 +10,8 @@ from narm_core.errors import suggest
 from narm_core.table import words as spelling
 from narm_core.table.cells import Cells, Declared
 from narm_core.table.guessing.columns import typed_columns
-from narm_core.table.numerals import flag_of
 from narm_core.table.options import ReadOptions
+from narm_core.table.parsing.numerals import flag_of
 from narm_core.table.table import Table
 
 _YEARS = (1800, 2100)

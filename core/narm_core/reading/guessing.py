@@ -3,7 +3,7 @@
 import re
 
 from narm_core.table.guessing.guess import may_be_codes
-from narm_core.table.numerals import flag_of
+from narm_core.table.parsing.numerals import flag_of
 
 __all__ = ["is_flagged", "is_unmeasured", "may_be_codes"]
 

@@ -10,9 +10,9 @@ from narm_core.reading.formats import ARCHIVE, TEXT
 from narm_core.reading.readers.request import Request
 from narm_core.reading.row_choices import offer_in
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_edits
 from narm_core.table.limits import check_size
 from narm_core.table.options import Edits, ReadOptions
+from narm_core.table.recipe.editing import with_edits
 
 _NO_OPTIONS, _NO_EDITS = ReadOptions(), Edits()
 

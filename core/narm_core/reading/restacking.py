@@ -7,7 +7,7 @@ from msgspec import structs
 
 from narm_core.reading.opening import open_dataset
 from narm_core.table.dataset import Dataset
-from narm_core.table.replay import for_other_files, with_fitting_edits
+from narm_core.table.recipe.replay import for_other_files, with_fitting_edits
 from narm_core.table.rereading import readings_of
 
 

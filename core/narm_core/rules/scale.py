@@ -10,8 +10,8 @@ import numpy as np
 
 from narm_core.arrays import Bytes, Floats
 from narm_core.conditions.kind import Bounds
+from narm_core.table.parsing.times import TIME_STEPS
 from narm_core.table.table import Column
-from narm_core.table.times import TIME_STEPS
 
 _BARS = 40
 _STOPS = 200

@@ -16,7 +16,7 @@ from narm_core.rules.text import percent, rule_text, side_text, times_of
 from narm_core.summary.prediction import Model
 from narm_core.table.dataset import Dataset
 from narm_core.table.formatting import brief_number
-from narm_core.table.returning import UserRows
+from narm_core.table.recipe.returning import UserRows
 from narm_core.table.table import MISSING_CODE, Column, Table
 from narm_core.table.words import counted
 

@@ -13,13 +13,13 @@ from narm_core.table.bands import band_order
 from narm_core.table.cells import Cells, cells_of
 from narm_core.table.column_reading import ColumnReading
 from narm_core.table.conversion import blanked, converted
-from narm_core.table.dates import Dates, from_day_numbers
 from narm_core.table.missing_codes import with_codes_missing, with_codes_restored
-from narm_core.table.numerals import Numerals, flag_of, is_number, read_number
 from narm_core.table.options import ReadOptions
+from narm_core.table.parsing.dates import Dates, from_day_numbers
+from narm_core.table.parsing.numerals import Numerals, flag_of, is_number, read_number
+from narm_core.table.parsing.times import HOUR, Times
 from narm_core.table.table import Column, with_origin
 from narm_core.table.ticks import DENIALS, MARKS, TICK_LABELS
-from narm_core.table.times import HOUR, Times
 from narm_core.table.value_labels import with_labels_applied
 
 _MOST_WORDS_KEPT = 100_000

@@ -13,13 +13,13 @@ from narm_core.errors import InputError
 from narm_core.table.bands import band_order
 from narm_core.table.cells import Cells, cells_of
 from narm_core.table.column_reading import ColumnReading
-from narm_core.table.dates import SPREADSHEET_EPOCH, Dates, from_day_numbers, order_question
 from narm_core.table.formatting import format_number, to_seconds
 from narm_core.table.missing_codes import with_codes_missing, with_codes_restored
-from narm_core.table.numerals import Numerals, decimal_question, is_number, read_number
 from narm_core.table.options import ReadOptions
+from narm_core.table.parsing.dates import SPREADSHEET_EPOCH, Dates, from_day_numbers, order_question
+from narm_core.table.parsing.numerals import Numerals, decimal_question, is_number, read_number
+from narm_core.table.parsing.times import HOUR, Times, is_time, seconds_in
 from narm_core.table.table import Column, ColumnType
-from narm_core.table.times import HOUR, Times, is_time, seconds_in
 
 _DAY = 86_400
 _UNIX_SECONDS = (1e8, 1e10)

@@ -11,18 +11,18 @@ import numpy as np
 
 from narm_core.arrays import Floats, Ints
 from narm_core.table.column_reading import Way
-from narm_core.table.dates import Dates, looks_like_date
 from narm_core.table.figures import lone_rows
 from narm_core.table.formatting import LARGEST, format_number
 from narm_core.table.guessing.codes import is_written_as_code
 from narm_core.table.guessing.guess import FEW_VALUES
 from narm_core.table.items import ItemColumn
 from narm_core.table.missing_codes import code_word
-from narm_core.table.numerals import is_number, read_number
+from narm_core.table.parsing.dates import Dates, looks_like_date
+from narm_core.table.parsing.numerals import is_number, read_number
+from narm_core.table.parsing.times import Times, is_time
 from narm_core.table.recipe.recoding import unified_spellings
 from narm_core.table.table import Column, ColumnType, Table
 from narm_core.table.ticks import holds_lists
-from narm_core.table.times import Times, is_time
 from narm_core.table.words import NONE, NOT_AVAILABLE, counted, listed, quoted, spread
 
 _ROWS_LISTED = 5

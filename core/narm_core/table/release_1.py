@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from narm_core.table.column_reading import ColumnReading, ColumnType
-from narm_core.table.replay import Treatment
+from narm_core.table.recipe.replay import Treatment
 
 
 def release_1_treatment(types: Mapping[str, ColumnType]) -> Treatment:

@@ -7,8 +7,8 @@ from msgspec import structs
 
 from narm_core.table.column_reading import Way
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import changed, with_recoding
-from narm_core.table.replay import with_fitting_edits
+from narm_core.table.recipe.editing import changed, with_recoding
+from narm_core.table.recipe.replay import with_fitting_edits
 from narm_core.table.rereading import read_anew
 
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Mapping
 import numpy as np
 
 from narm_core.table.cell_reading import blanks_of
-from narm_core.table.dates import Dates
 from narm_core.table.notices import NO_ROWS, Notice
 from narm_core.table.options import ReadOptions
+from narm_core.table.parsing.dates import Dates
 from narm_core.table.table import Column
 from narm_core.table.words import counted, quoted
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
-from narm_core.table.numerals import PLAIN
+from narm_core.table.parsing.numerals import PLAIN
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\x1a\u200b\u2060\ufeff]")
 _FORMULA_TEXT = re.compile(r'="(.*)"')

@@ -22,7 +22,7 @@ from narm_core.project.writing import write_project
 from narm_core.results import Mark
 from narm_core.summary.answer import answer_to
 from narm_core.table.options import Edits
-from narm_core.table.replay import treatment_of
+from narm_core.table.recipe.replay import treatment_of
 from narm_desktop.cli import main
 from tests.markers import NUMBERS, markers_in, planted
 

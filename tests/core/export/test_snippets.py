@@ -15,10 +15,10 @@ from narm_core.export.snippets import latex_row, pandas_query, sql_query
 from narm_core.reading.opening import open_dataset
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Counts, Rule
-from narm_core.table.editing import changed, with_edits, with_type
 from narm_core.table.options import Edits, ReadOptions
-from narm_core.table.preparing import with_computed, with_stacked
-from narm_core.table.reshaping import with_grouped
+from narm_core.table.recipe.editing import changed, with_edits, with_type
+from narm_core.table.recipe.preparing import with_computed, with_stacked
+from narm_core.table.recipe.reshaping import with_grouped
 from tests.every_kind import messy_dataset, messy_text, random_rules
 
 NAMES = [

@@ -19,11 +19,11 @@ from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Evidence
 from narm_core.selection.query import ColumnFilter, Filters, Query, RangeFilter
 from narm_core.settings import Settings
-from narm_core.table import editing
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import RowFilter
-from narm_core.table.preparing import with_computed
+from narm_core.table.recipe import editing
+from narm_core.table.recipe.preparing import with_computed
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.editing import with_explained, with_fixed, with_position
 from narm_core.templates.scheme import Scheme, explaining

@@ -25,10 +25,10 @@ from narm_core.results import Mark, Run
 from narm_core.rules.matching import count_rule
 from narm_core.selection.query import Filters, Query
 from narm_core.settings import Settings
-from narm_core.table import editing, preparing
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import RowFilter
+from narm_core.table.recipe import editing, preparing
 from narm_core.templates.scheme import Question, Scheme, explaining
 from tests.core.project.work import rule_on
 from tests.support import shared, table_of

@@ -15,7 +15,7 @@ from narm_core.rules.matching import count_rule
 from narm_core.rules.text import rule_text
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import changed
+from narm_core.table.recipe.editing import changed
 from narm_core.templates.scheme import Scheme
 from narm_core.upgrading import FORMAT, FROM_FORMAT_2
 from tests.core.project.work import described, first_format_project, rich_project, rule_on

@@ -15,11 +15,11 @@ from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Evidence, Rule
 from narm_core.selection.query import ColumnFilter, Filters, Query, RangeFilter
 from narm_core.settings import Settings
-from narm_core.table import preparing
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
-from narm_core.table.editing import changed, with_filter, with_name
 from narm_core.table.options import ReadOptions, RowFilter
+from narm_core.table.recipe import preparing
+from narm_core.table.recipe.editing import changed, with_filter, with_name
 from narm_core.table.table import Column, Table
 from narm_core.templates.scheme import ColumnScheme, Placement, Question, Scheme, explaining
 from tests.support import table_of

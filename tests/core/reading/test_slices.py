@@ -21,8 +21,8 @@ from narm_core.reading.readers.request import Request
 from narm_core.rules.matching import count_rule
 from narm_core.table.dataset import Dataset
 from narm_core.table.options import ReadOptions
-from narm_core.table.preparing import with_look_up, with_stacked
-from narm_core.table.replay import Treatment, treated_like, treatment_of
+from narm_core.table.recipe.preparing import with_look_up, with_stacked
+from narm_core.table.recipe.replay import Treatment, treated_like, treatment_of
 from narm_core.table.storage import read_table, write_table
 
 ROWS = 90

@@ -19,7 +19,7 @@ from narm_core.inspecting.ruler import Ruler
 from narm_core.reading.frames import from_frame
 from narm_core.reading.opening import open_dataset
 from narm_core.rules.scale import scale_of
-from narm_core.table.editing import with_type
+from narm_core.table.recipe.editing import with_type
 from narm_core.table.settling import with_way
 from narm_core.table.table import Column, Table
 from tests.core.reading.opening import cells, one_column, read

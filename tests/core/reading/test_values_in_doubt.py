@@ -9,8 +9,8 @@ from narm_core.reading.collecting import from_values
 from narm_core.reading.column_types import typed_table
 from narm_core.reading.value_labels import with_value_labels
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_missing, with_type
 from narm_core.table.options import ReadOptions
+from narm_core.table.recipe.editing import with_missing, with_type
 from narm_core.table.settling import with_values_back, with_zeros
 from tests.core.reading.opening import cells, one_column, read
 

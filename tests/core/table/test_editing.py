@@ -8,10 +8,10 @@ import pytest
 
 from narm_core.errors import InputError
 from narm_core.reading.opening import open_dataset
-from narm_core.table import editing
 from narm_core.table.options import Edits, ReadOptions, RowFilter
-from narm_core.table.recipe_arguments import table_arguments
-from narm_core.table.replay import with_fitting_edits
+from narm_core.table.recipe import editing
+from narm_core.table.recipe.arguments import table_arguments
+from narm_core.table.recipe.replay import with_fitting_edits
 from narm_core.table.storage import read_table, write_table
 from narm_desktop.reading_options import add_reading_options, open_from_options
 from tests.core.reading.opening import cells, contents, read

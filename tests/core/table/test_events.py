@@ -5,9 +5,9 @@ import pandas as pd
 
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
-from narm_core.table.editing import with_row_meaning
-from narm_core.table.events import event_advice, rare_event
-from narm_core.table.preparing import with_computed
+from narm_core.table.recipe.editing import with_row_meaning
+from narm_core.table.recipe.events import event_advice, rare_event
+from narm_core.table.recipe.preparing import with_computed
 from tests.core.reading.opening import cells
 from tests.support import table_of
 

@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 
 from narm_core.errors import InputError
-from narm_core.table import editing
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.formulas.interpreter import function_help
 from narm_core.table.formulas.syntax import FormulaError, bracketed, columns_in
 from narm_core.table.formulas.upgrading import upgraded_formula
 from narm_core.table.options import Edits
-from narm_core.table.preparing import formula_of, with_computed
+from narm_core.table.recipe import editing
+from narm_core.table.recipe.preparing import formula_of, with_computed
 from narm_core.upgrading import decoded
 from tests.core.reading.opening import cells, read
 from tests.support import table_of

@@ -6,9 +6,9 @@ import pytest
 
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
-from narm_core.table.editing import with_row_meaning
 from narm_core.table.formulas.upgrading import upgraded_formula
-from narm_core.table.preparing import with_computed
+from narm_core.table.recipe.editing import with_row_meaning
+from narm_core.table.recipe.preparing import with_computed
 from tests.core.reading.opening import cells
 from tests.support import table_of
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from narm_core.table.editing import with_missing, with_name, with_type
+from narm_core.table.recipe.editing import with_missing, with_name, with_type
 from tests.core.reading.opening import read
 
 

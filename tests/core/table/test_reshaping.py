@@ -11,18 +11,18 @@ from narm_core.project.reading import read_project
 from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
 from narm_core.reading.opening import open_dataset
-from narm_core.table import editing
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.items import ItemColumn
 from narm_core.table.options import Edits, RowFilter
-from narm_core.table.preparing import with_computed, without_part
+from narm_core.table.recipe import editing
+from narm_core.table.recipe.arguments import table_arguments
+from narm_core.table.recipe.preparing import with_computed, without_part
+from narm_core.table.recipe.replay import treated_like
+from narm_core.table.recipe.reshaping import with_grouped, with_unpivoted
+from narm_core.table.recipe.text import recipe_lines
 from narm_core.table.recipe.till_lines import till_lines
 from narm_core.table.recipe.unpivoting import aligned, likely_measures
-from narm_core.table.recipe_arguments import table_arguments
-from narm_core.table.recipe_text import recipe_lines
-from narm_core.table.replay import treated_like
-from narm_core.table.reshaping import with_grouped, with_unpivoted
 from narm_desktop.cli import _parser, main
 from tests.core.reading.opening import cells, read
 from tests.support import table_of

@@ -9,11 +9,11 @@ import pytest
 from narm_core.export.files import export_table
 from narm_core.loading import Replay, load
 from narm_core.reading.opening import open_dataset
-from narm_core.table.editing import changed, with_filter
 from narm_core.table.options import RowFilter
-from narm_core.table.preparing import with_computed, with_stacked
-from narm_core.table.replay import treated_like, treatment_of
-from narm_core.table.returning import UserRows
+from narm_core.table.recipe.editing import changed, with_filter
+from narm_core.table.recipe.preparing import with_computed, with_stacked
+from narm_core.table.recipe.replay import treated_like, treatment_of
+from narm_core.table.recipe.returning import UserRows
 from tests.core.reading.opening import cells, contents, read
 from tests.support import shared
 

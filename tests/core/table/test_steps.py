@@ -9,15 +9,15 @@ from narm_core.errors import InputError
 from narm_core.mining import mine_table
 from narm_core.rules.rule import columns_of
 from narm_core.settings import Settings
-from narm_core.table import editing, preparing
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.figures import figures_of, lone_rows
 from narm_core.table.options import Edits, RowFilter
+from narm_core.table.recipe import editing, preparing
 from narm_core.table.recipe.looking_up import guessed_keys
 from narm_core.table.recipe.parts import appended, parts_of
 from narm_core.table.recipe.recoding import number_in
-from narm_core.table.recipe_text import recipe_lines
+from narm_core.table.recipe.text import recipe_lines
 from narm_core.table.table import Column, Table
 from narm_core.templates.enumeration import count_templates, templates
 from narm_core.templates.items import scheme_from_items

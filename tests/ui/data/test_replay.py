@@ -1,4 +1,4 @@
-from narm_core.table import editing, preparing
+from narm_core.table.recipe import editing, preparing
 from narm_core.templates.items import scheme_from_items
 from narm_ui.rules.trial.dialog import TrialDialog
 from tests.ui.driving import PATIENCE, find_rules, open_table, shown

@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from narm_core.project.study import Study
 from narm_core.reading.opening import open_dataset
-from narm_core.table.editing import with_name
 from narm_core.table.options import Edits
-from narm_core.table.preparing import with_computed
+from narm_core.table.recipe.editing import with_name
+from narm_core.table.recipe.preparing import with_computed
 from narm_ui.data.steps.dialog import StepDialog
 from tests.core.reading.opening import read
 from tests.ui.data.browsing import Browser

@@ -4,8 +4,8 @@ import pytest
 from pypdf import PdfReader
 
 from narm_core.project.study import Study
-from narm_core.table.editing import changed, with_filter
 from narm_core.table.options import RowFilter
+from narm_core.table.recipe.editing import changed, with_filter
 from narm_ui.frame.profiles import Profiles
 from narm_ui.pdf import export_pdf
 from narm_ui.rules.exporting import Exporter

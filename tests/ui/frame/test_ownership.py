@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 from narm_core.errors import InputError
 from narm_core.project.reading import read_project
 from narm_core.selection.query import RangeFilter
-from narm_core.table.editing import with_filter, with_left_out, with_name
 from narm_core.table.options import RowFilter
+from narm_core.table.recipe.editing import with_filter, with_left_out, with_name
 from narm_ui.worker import Worker
 from tests.ui.driving import (
     PATIENCE,

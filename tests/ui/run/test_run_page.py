@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from narm_core.project.study import Study
 from narm_core.reading.samples import open_sample
 from narm_core.settings import Settings
-from narm_core.table.editing import with_left_out, with_name
+from narm_core.table.recipe.editing import with_left_out, with_name
 from narm_core.templates.scheme import Scheme, explaining
 from narm_ui.run import runner
 from tests.ui.driving import answer, find_rules, open_table, start_searching

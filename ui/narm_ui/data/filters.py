@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QToolBar, QWidget
 
 from narm_core.conditions import Interval
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_filter, without_filter
 from narm_core.table.options import RowFilter
-from narm_core.table.recipe_text import filter_text
+from narm_core.table.recipe.editing import with_filter, without_filter
+from narm_core.table.recipe.text import filter_text
 from narm_ui.data.values_dialog import ValuesDialog
 from narm_ui.editor import DatasetEditor
 from narm_ui.widgets.icons import icon

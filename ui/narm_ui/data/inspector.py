@@ -19,11 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_name, with_type, without_missing
 from narm_core.table.figures import Figures, figures_of
 from narm_core.table.formatting import format_number
 from narm_core.table.missing_codes import code_word
-from narm_core.table.preparing import formula_of
+from narm_core.table.recipe.editing import with_name, with_type, without_missing
+from narm_core.table.recipe.preparing import formula_of
 from narm_core.table.table import COLUMN_TYPES, Column, Table
 from narm_core.table.words import listed
 from narm_core.templates.space import unusable

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter, QVBoxLayout, QWidget
 from narm_core.reading.restacking import with_stack_read_anew
 from narm_core.table.column_reading import Way
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import (
+from narm_core.table.notices import Notice
+from narm_core.table.options import Edits
+from narm_core.table.recipe.editing import (
     with_codes_as_values,
     with_edits,
     with_left_out,
@@ -18,9 +20,7 @@ from narm_core.table.editing import (
     with_spellings_unified,
     with_type,
 )
-from narm_core.table.notices import Notice
-from narm_core.table.options import Edits
-from narm_core.table.preparing import without_part
+from narm_core.table.recipe.preparing import without_part
 from narm_core.table.settling import with_values_back, with_way, with_zeros
 from narm_core.table.table import Table
 from narm_ui.data.banner import NoticeBanner, is_warning

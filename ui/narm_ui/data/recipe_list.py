@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.table.dataset import Dataset
-from narm_core.table.recipe_text import Line, recipe_lines
+from narm_core.table.recipe.text import Line, recipe_lines
 from narm_ui.data.steps.menu import can_change
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import as_rich_text, heading, named

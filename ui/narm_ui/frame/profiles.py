@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from narm_core.errors import InputError
 from narm_core.export.files import refuse_source
 from narm_core.project.profile import PROFILE_SUFFIX, profile_of, read_profile, write_profile
-from narm_core.table.replay import replayed
+from narm_core.table.recipe.replay import replayed
 from narm_ui.run.repeating import use_setup
 from narm_ui.widgets.files import ask_open_path, ask_save_path
 from narm_ui.widgets.question import tell

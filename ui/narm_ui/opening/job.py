@@ -12,7 +12,7 @@ from narm_core.reading.readers.request import Found, Request
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.options import Edits, ReadOptions
-from narm_core.table.replay import read_like, treatment_of, with_fitting_edits
+from narm_core.table.recipe.replay import read_like, treatment_of, with_fitting_edits
 
 _PREVIEW_BYTES = 1 << 18
 

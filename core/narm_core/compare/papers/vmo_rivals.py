@@ -10,7 +10,7 @@ from narm_core.compare.plan import Subject
 from narm_core.compare.run_scores import mean
 from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_type
+from narm_core.table.recipe.editing import with_type
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 from narm_core.warmup import warm_up
 

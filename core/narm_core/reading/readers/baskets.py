@@ -18,8 +18,8 @@ from narm_core.reading.readers.separators import all_rows
 from narm_core.reading.row_choices import OFFERS
 from narm_core.table import limits
 from narm_core.table.cells import Cells, no_codes
-from narm_core.table.dates import looks_like_date
 from narm_core.table.items import check_items, item_columns
+from narm_core.table.parsing.dates import looks_like_date
 from narm_core.table.table import Table
 from narm_core.table.words import USUALLY_MISSING, counted, natural, quoted, tidy_all
 

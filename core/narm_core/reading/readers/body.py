@@ -25,7 +25,7 @@ from narm_core.reading.readers.text_grid import THREADS
 from narm_core.table.cells import Cells
 from narm_core.table.formatting import format_number
 from narm_core.table.limits import MAX_CELLS, check_size
-from narm_core.table.numerals import PLAIN, Numerals
+from narm_core.table.parsing.numerals import PLAIN, Numerals
 from narm_core.table.words import USUALLY_MISSING
 
 _PIECE_BYTES = 1 << 24

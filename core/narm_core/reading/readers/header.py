@@ -25,9 +25,9 @@ from narm_core.reading.readers.profile import (
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
 from narm_core.reading.row_choices import OFFERS
-from narm_core.table.dates import looks_like_date
-from narm_core.table.numerals import PLAIN
 from narm_core.table.options import ReadOptions
+from narm_core.table.parsing.dates import looks_like_date
+from narm_core.table.parsing.numerals import PLAIN
 from narm_core.table.questions import UnclearFile
 
 _DEEPEST_HEADER, _MOST_GROUP_ROWS = 100, 3

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from narm_core.reading.collecting import from_texts
 from narm_core.reading.readers.separators import all_rows
 from narm_core.table.cells import Cells, no_codes
-from narm_core.table.numerals import LARGEST_EXACT_INTEGER
+from narm_core.table.parsing.numerals import LARGEST_EXACT_INTEGER
 from narm_core.table.words import USUALLY_MISSING
 
 _CELLS_AT_A_TIME = 400_000

@@ -9,8 +9,8 @@ from statistics import median_high
 from typing import TypeAlias
 
 from narm_core.reading.guessing import is_flagged
-from narm_core.table.dates import looks_like_date
-from narm_core.table.numerals import is_number
+from narm_core.table.parsing.dates import looks_like_date
+from narm_core.table.parsing.numerals import is_number
 from narm_core.table.words import USUALLY_MISSING
 
 Row: TypeAlias = Sequence[str]

@@ -11,7 +11,7 @@ from statistics import mode
 import numpy as np
 
 from narm_core.reading.readers.profile import COMMENT, RULED, is_value
-from narm_core.table.dates import looks_like_date
+from narm_core.table.parsing.dates import looks_like_date
 from narm_core.table.words import USUALLY_MISSING, spread
 
 _CELL = re.compile(r'"(?:[^"]|"")*"|\S+')

@@ -9,6 +9,7 @@ from narm_core.table.design.model import Design
 from narm_core.table.table import Column, Table
 
 _FEWEST_NEIGHBOURS = 19
+_MANY_CODES = 100
 _GLANCE = 20_000
 _YEARS = (1500, 2200)
 _DIGITS = re.compile(r"\d+")
@@ -91,7 +92,10 @@ def numbering_columns(table: Table, design: Design) -> list[str]:
 
 
 def _is_serial(column: Column) -> bool:
-    """Whole numbers that rise down the file, with their first digits in common."""
+    """Very many codes such as "P017"; or whole numbers that rise down the file, with their first
+    digits in common."""
+    if column.type == "categorical":
+        return len(column.labels) > _MANY_CODES and may_be_serial(column)
     if column.type != "numeric" or len(values := column.values[:_GLANCE]) <= _FEWEST_NEIGHBOURS:
         return False
     if not (values[1:] > values[:-1]).all() or not _is_whole(values):

@@ -18,16 +18,16 @@ from narm_core.table.bands import band_order
 from narm_core.table.cell_reading import codes_of, finished, values_of
 from narm_core.table.cells import Cells
 from narm_core.table.column_reading import ColumnReading, ColumnType
-from narm_core.table.dates import has_short_year, order_question
 from narm_core.table.guessing.codes import find_codes
 from narm_core.table.guessing.guess import FEW_VALUES, Guess, guess_at, letters_are_flags
 from narm_core.table.guessing.ticks import basket_items, tick_marks
 from narm_core.table.missing_codes import with_codes_missing
-from narm_core.table.numerals import MARKS, Numerals, decimal_question, read_number
 from narm_core.table.options import DateOrder, ReadOptions
+from narm_core.table.parsing.dates import has_short_year, order_question
+from narm_core.table.parsing.numerals import MARKS, Numerals, decimal_question, read_number
+from narm_core.table.parsing.times import HOUR, could_be_clock
 from narm_core.table.questions import UnclearFile
 from narm_core.table.table import Column
-from narm_core.table.times import HOUR, could_be_clock
 from narm_core.table.value_labels import labelled_reading, with_labels_applied
 
 _MOST_LABELS_OF_A_SMALL_TABLE = 20

@@ -13,11 +13,11 @@ from narm_core.arrays import Mask
 from narm_core.table.cell_reading import Parsed, bare
 from narm_core.table.cells import Cells
 from narm_core.table.column_reading import ColumnReading, Notation
-from narm_core.table.dates import Dates, from_day_numbers, looks_like_date
 from narm_core.table.formatting import format_number
-from narm_core.table.numerals import LARGEST_EXACT_INTEGER, Numerals, flag_of, is_number
 from narm_core.table.options import DateOrder, ReadOptions
-from narm_core.table.times import Times, is_time
+from narm_core.table.parsing.dates import Dates, from_day_numbers, looks_like_date
+from narm_core.table.parsing.numerals import LARGEST_EXACT_INTEGER, Numerals, flag_of, is_number
+from narm_core.table.parsing.times import Times, is_time
 from narm_core.table.value_labels import labelled_reading, with_labels_applied
 from narm_core.table.words import USUALLY_MISSING, spread
 

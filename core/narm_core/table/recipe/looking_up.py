@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from narm_core.arrays import Ints
 from narm_core.errors import InputError
 from narm_core.table.conversion import converted
-from narm_core.table.numerals import Numerals
 from narm_core.table.options import ReadOptions
+from narm_core.table.parsing.numerals import Numerals
 from narm_core.table.rereading import read_anew, reading_of
 from narm_core.table.table import MISSING_CODE, Column, Table
 from narm_core.table.words import counted, loosely, quoted

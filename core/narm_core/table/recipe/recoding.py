@@ -10,9 +10,9 @@ import numpy as np
 
 from narm_core.arrays import Floats
 from narm_core.table.cells import cells_of
-from narm_core.table.dates import Dates
 from narm_core.table.missing_codes import code_word, with_codes_missing, with_codes_restored
-from narm_core.table.numerals import Numerals
+from narm_core.table.parsing.dates import Dates
+from narm_core.table.parsing.numerals import Numerals
 from narm_core.table.table import MISSING_CODE, Column
 
 _MOST_NUMBERS_LISTED = 2_000

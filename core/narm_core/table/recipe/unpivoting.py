@@ -11,11 +11,11 @@ import numpy as np
 from narm_core.arrays import Ints
 from narm_core.errors import InputError
 from narm_core.table.conversion import converted
-from narm_core.table.dates import looks_like_date
 from narm_core.table.design.identifiers import may_be_serial
 from narm_core.table.limits import check_size
-from narm_core.table.numerals import PLAIN
 from narm_core.table.options import ReadOptions
+from narm_core.table.parsing.dates import looks_like_date
+from narm_core.table.parsing.numerals import PLAIN
 from narm_core.table.recipe.stacking import Stack, stacked
 from narm_core.table.recipe.steps import Unpivot
 from narm_core.table.table import Column, Table

@@ -11,7 +11,7 @@ from narm_core.errors import InputError
 from narm_core.table.dataset import Dataset
 from narm_core.table.formulas.interpreter import function_help
 from narm_core.table.formulas.syntax import FormulaError, bracketed
-from narm_core.table.preparing import formula_of, usable_in_formula, with_computed
+from narm_core.table.recipe.preparing import formula_of, usable_in_formula, with_computed
 from narm_core.table.table import Table
 from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.data.steps.formula_field import FormulaField

@@ -22,10 +22,10 @@ from narm_core.errors import InputError
 from narm_core.table.dataset import Dataset
 from narm_core.table.formulas.syntax import FormulaError, bracketed, with_columns_renamed
 from narm_core.table.items import ItemColumn
-from narm_core.table.preparing import free_name, with_computed
+from narm_core.table.recipe.preparing import free_name, with_computed
+from narm_core.table.recipe.reshaping import stage_for, with_grouped
 from narm_core.table.recipe.steps import Group
 from narm_core.table.recipe.till_lines import till_lines
-from narm_core.table.reshaping import stage_for, with_grouped
 from narm_core.table.table import Column
 from narm_core.table.words import listed
 from narm_ui.data.steps.dialog import StepDialog, column_choice, show_rows

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QPushButton, QSpinBox, QWidget
 
 from narm_core.table.dataset import Dataset
-from narm_core.table.events import Lookahead, lookahead, rare_event, units_of
 from narm_core.table.formulas.neighbours import MOST_ROWS_AWAY
-from narm_core.table.preparing import with_computed
+from narm_core.table.recipe.events import Lookahead, lookahead, rare_event, units_of
+from narm_core.table.recipe.preparing import with_computed
 from narm_core.table.table import Column
 from narm_ui.data.steps.dialog import StepDialog, narrow_choice
 from narm_ui.editor import Edit

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.table.dataset import Dataset
-from narm_core.table.preparing import with_look_up
 from narm_core.table.recipe.looking_up import guessed_keys
+from narm_core.table.recipe.preparing import with_look_up
 from narm_core.table.recipe.steps import LookUp
 from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.editor import Edit

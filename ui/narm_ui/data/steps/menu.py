@@ -10,10 +10,10 @@ from narm_core.export.files import export_table
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.formulas.syntax import bracketed
 from narm_core.table.options import Edits
-from narm_core.table.preparing import free_name, with_split
+from narm_core.table.recipe.preparing import free_name, with_split
+from narm_core.table.recipe.replay import treated_like
+from narm_core.table.recipe.reshaping import with_grouped
 from narm_core.table.recipe.steps import Compute, Group, Reshape, Unpivot
-from narm_core.table.replay import treated_like
-from narm_core.table.reshaping import with_grouped
 from narm_ui.data.steps.computing import ComputeDialog
 from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.data.steps.grouping import GroupDialog

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPushButton, QVBoxLayout, QWidget
 
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_order
+from narm_core.table.recipe.editing import with_order
 from narm_core.table.table import Column
 from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.editor import Edit

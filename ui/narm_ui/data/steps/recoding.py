@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import with_recoding
-from narm_core.table.numerals import is_number
+from narm_core.table.parsing.numerals import is_number
+from narm_core.table.recipe.editing import with_recoding
 from narm_core.table.recipe.recoding import number_in, unified_spellings, values_to_recode
 from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.editor import Edit

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QRadioButton, QWidget
 
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
-from narm_core.table.editing import with_row_meaning
+from narm_core.table.recipe.editing import with_row_meaning
 from narm_core.table.table import Column
 from narm_ui.data.steps.dialog import StepDialog, column_choice
 from narm_ui.editor import Edit

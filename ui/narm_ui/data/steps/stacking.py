@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QListWidget, QPushButton, QVBoxLayout, QWidget
 
 from narm_core.table.dataset import Dataset
-from narm_core.table.preparing import free_name, with_stacked
+from narm_core.table.recipe.preparing import free_name, with_stacked
 from narm_core.table.recipe.stacking import in_turn
 from narm_ui.data.steps.dialog import StepDialog
 from narm_ui.editor import Edit

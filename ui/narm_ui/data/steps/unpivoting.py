@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
 
 from narm_core.table.dataset import Dataset
 from narm_core.table.items import ItemColumn
-from narm_core.table.preparing import free_name
+from narm_core.table.recipe.preparing import free_name
+from narm_core.table.recipe.reshaping import stage_for, with_unpivoted
 from narm_core.table.recipe.steps import Unpivot
 from narm_core.table.recipe.unpivoting import families, likely_measures
-from narm_core.table.reshaping import stage_for, with_unpivoted
 from narm_ui.data.steps.dialog import StepDialog, show_rows
 from narm_ui.editor import Edit
 from narm_ui.widgets.grid import TableGrid

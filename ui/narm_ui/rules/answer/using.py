@@ -23,7 +23,7 @@ from narm_core.stopping import Stop
 from narm_core.summary.answer import Answer
 from narm_core.summary.scoring import Scores
 from narm_core.table.dataset import Dataset
-from narm_core.table.replay import treated_like
+from narm_core.table.recipe.replay import treated_like
 from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
 from narm_ui.opening.opener import Opener

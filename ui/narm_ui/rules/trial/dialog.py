@@ -14,8 +14,8 @@ from narm_core.stopping import Stop
 from narm_core.summary.scoring import Scores
 from narm_core.table.dataset import Dataset
 from narm_core.table.recipe.parts import parts_of
-from narm_core.table.recipe_text import recipe_lines
-from narm_core.table.replay import treated_like
+from narm_core.table.recipe.replay import treated_like
+from narm_core.table.recipe.text import recipe_lines
 from narm_core.templates.scheme import Scheme
 from narm_ui.opening.opener import Opener
 from narm_ui.rules.browser import Browser

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND, to_seconds
-from narm_core.table.month_names import with_english_month
 from narm_core.table.options import DateOrder
+from narm_core.table.parsing.month_names import with_english_month
 from narm_core.table.questions import UnclearFile
 from narm_core.table.words import spread
 

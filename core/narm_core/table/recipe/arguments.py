@@ -13,14 +13,14 @@ from narm_core.errors import InputError, suggest
 from narm_core.table.arguments import split_assignment
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
-from narm_core.table.editing import unchecked, with_edits
 from narm_core.table.filter_values import typed_filters, with_picked_as_typed
 from narm_core.table.options import Edits, RowFilter
-from narm_core.table.preparing import keyed_formula, look_up_step, with_other
+from narm_core.table.recipe.editing import unchecked, with_edits
 from narm_core.table.recipe.looking_up import check_match, guessed_keys
 from narm_core.table.recipe.parts import overlaid
+from narm_core.table.recipe.preparing import keyed_formula, look_up_step, with_other
+from narm_core.table.recipe.reshaping import DEFAULT_OCCASION, Names, group_step, unpivot_step
 from narm_core.table.recipe.steps import Compute, Group, LookUp, Split, Step, Unpivot
-from narm_core.table.reshaping import DEFAULT_OCCASION, Names, group_step, unpivot_step
 from narm_core.table.table import COLUMN_TYPES, ColumnType, Table
 from narm_core.table.ticks import list_items
 from narm_core.table.words import tidy

@@ -15,14 +15,14 @@ from narm_core.table.cell_range import without_last_row
 from narm_core.table.column_reading import ColumnReading
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
-from narm_core.table.editing import unchecked
-from narm_core.table.numerals import is_number
 from narm_core.table.options import Edits, ReadOptions, RowFilter
-from narm_core.table.preparing import with_other
+from narm_core.table.parsing.numerals import is_number
 from narm_core.table.questions import UnclearFile
+from narm_core.table.recipe.editing import unchecked
 from narm_core.table.recipe.exported import has_exported_layout, is_exported, prepared_checksums
 from narm_core.table.recipe.filtering import NoRowPasses
 from narm_core.table.recipe.parts import appended, column_of, parts_of
+from narm_core.table.recipe.preparing import with_other
 from narm_core.table.recipe.stacking import loosely
 from narm_core.table.recipe.steps import Group, LookUp, Reshape, Step, Unpivot
 from narm_core.table.rereading import read_anew, readings_of

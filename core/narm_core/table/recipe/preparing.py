@@ -8,9 +8,9 @@ from msgspec import structs
 
 from narm_core.errors import InputError, suggest
 from narm_core.table.dataset import Dataset
-from narm_core.table.editing import changed, keeping_filter, with_edits, with_entry
 from narm_core.table.formulas.syntax import FormulaError, with_columns_renamed
 from narm_core.table.options import Edits
+from narm_core.table.recipe.editing import changed, keeping_filter, with_edits, with_entry
 from narm_core.table.recipe.looking_up import check_match
 from narm_core.table.recipe.parts import without
 from narm_core.table.recipe.stacking import loosely

@@ -9,8 +9,8 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.formulas.neighbours import SECONDS_IN
 from narm_core.table.formulas.syntax import bracketed
 from narm_core.table.formulas.timeline import Timeline
-from narm_core.table.preparing import free_name
 from narm_core.table.recipe.ordering import timeline_of
+from narm_core.table.recipe.preparing import free_name
 
 _RARE = 0.05
 """The largest share of the rows for the event, and for the rows before it in the suggested span."""

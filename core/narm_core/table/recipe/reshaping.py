@@ -8,11 +8,11 @@ from msgspec import structs
 from narm_core.errors import InputError
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
-from narm_core.table.editing import changed
 from narm_core.table.formulas.syntax import FormulaError
-from narm_core.table.preparing import free_name, keyed_formula
+from narm_core.table.recipe.editing import changed
 from narm_core.table.recipe.grouping import constant_columns, groups_of
 from narm_core.table.recipe.parts import column_of, parts_of, without
+from narm_core.table.recipe.preparing import free_name, keyed_formula
 from narm_core.table.recipe.stage import Stage
 from narm_core.table.recipe.steps import Compute, Group, Reshape, Unpivot
 from narm_core.table.recipe.unpivoting import aligned, row_names

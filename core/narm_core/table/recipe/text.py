@@ -6,8 +6,8 @@ from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.formulas.syntax import with_columns_renamed
 from narm_core.table.options import Edits, RowFilter
-from narm_core.table.preparing import formula_of
 from narm_core.table.recipe.parts import parts_of
+from narm_core.table.recipe.preparing import formula_of
 from narm_core.table.recipe.steps import Compute, Group, LookUp, Step, Unpivot
 from narm_core.table.words import counted, listed
 

@@ -11,13 +11,13 @@ from narm_core.arrays import Floats, Ints, Mask
 from narm_core.table.cells import Cells
 from narm_core.table.dataset import Dataset
 from narm_core.table.items import ItemColumn
-from narm_core.table.numerals import PLAIN
 from narm_core.table.options import RowFilter
-from narm_core.table.preparing import free_name
+from narm_core.table.parsing.numerals import PLAIN
 from narm_core.table.recipe.filtering import passing
+from narm_core.table.recipe.preparing import free_name
 from narm_core.table.recipe.stacking import file_column
+from narm_core.table.recipe.text import filter_text
 from narm_core.table.recipe.ties import ties
-from narm_core.table.recipe_text import filter_text
 from narm_core.table.rereading import written_cells
 from narm_core.table.table import MISSING_CODE, Column, ColumnType, Table
 
