@@ -42,7 +42,8 @@ def linear_axis(
     if high - low <= 1e-12 * abs(high):
         low, high = (low - abs(low) / 10, high + abs(high) / 10) if low else (0.0, 1.0)
     unit = 10.0 ** math.floor(math.log10((high - low) / most))
-    step = next(s * unit for s in (1, 2, 2.5, 5, 10, 20) if (high - low) / (s * unit) < most)
+    steps = (1, 2, 5, 10, 20) if unit == 1 else (1, 2, 2.5, 5, 10, 20)
+    step = next(s * unit for s in steps if (high - low) / (s * unit) < most - 1e-9)
     numbers = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     return Axis(low, high, [(n * step, write(n * step)) for n in numbers])
 

@@ -92,9 +92,8 @@ class Groups(Picture):
             end = _draw_bar(sheet, bar, self.axis, 1, width, y)
             sheet.add(Text(end + _GAP, y, bar.text, is_bold=True))
             sheet.top += LINE
-        if not self.axis.low <= 0 <= self.axis.high or any(bar.spread for bar in self.bars):
-            sheet.top += 2
-            write_ticks(sheet, self.axis, 1, width)
+        sheet.top += 2
+        write_ticks(sheet, self.axis, 1, width)
         if any(bar.spread for bar in self.bars):
             sheet.write("Dot: mean. Box: the middle half. Line: nine rows in ten.", "muted")
 
@@ -137,15 +136,21 @@ class Slope(Picture):
     line: Sequence[Spot]
     bands: Sequence[Spot]
     rows: Sequence[Spot] = ()
+    is_flat_beyond: bool = True
 
     def _draw(self, sheet: Sheet) -> None:
         sheet.write(self.title, "muted")
         frame = Frame(sheet, self.x, self.y, _PLOT_HEIGHT, self.column)
+        sheet.add(Dots(frame.spots(self.rows), "wash", 1.5))
+        for edge, (x, y) in ((self.x.low, self.line[0]), (self.x.high, self.line[-1])):
+            beyond = Stroke(frame.spots([(edge, y), (x, y)]), "main", 1, True)
+            sheet.add(*[beyond] * self.is_flat_beyond)
         sheet.add(
-            Dots(frame.spots(self.rows), "wash", 1.5),
             Stroke(frame.spots(self.line), "main", 2.2),
             Dots(frame.spots(self.bands), "text", 2.5),
         )
+        rows = " Faint: single rows." * bool(self.rows)
+        sheet.write(f"Line: fitted. Dots: groups of rows.{rows}", "muted")
 
 
 class Steps(NamedTuple):
@@ -264,7 +269,7 @@ class Forest(Picture):
 
 
 @dataclass(frozen=True)
-class Roc(Picture):
+class RocCurve(Picture):
     """Sensitivity against the share of false alarms, for every bound of a marker."""
 
     curve: Sequence[Spot]

@@ -16,6 +16,7 @@ from narm_core.pictures.charts import (
     Groups,
     Levels,
     Picture,
+    RocCurve,
     Slope,
     Steps,
     Survival,
@@ -31,6 +32,7 @@ from narm_core.summary.answer import Answer
 from narm_core.summary.columns import Finding
 from narm_core.summary.effects import Effect
 from narm_core.summary.figures import figure, levels_text
+from narm_core.summary.marker import Marker
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
 from narm_core.templates.question import arms_of
@@ -40,6 +42,8 @@ _PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _FEWEST_IN_A_BOX = 5
 _ROWS_IN_A_BAND, _FEWEST_BANDS, _MOST_BANDS = 30, 4, 10
 _ROWS_DOTTED = 300
+_TOPS = (0.002, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 1.0)
+"""Where a scale of shares may end."""
 _MOST_STEPS = 250
 _MOST_IN_A_FOREST = 20
 _FAR_FROM_ZERO = 0.75
@@ -139,7 +143,7 @@ def _bars(
     ]
     reach = [*values, *(mark for spread in spreads for mark in spread)]
     if outcome.level_form == "share":
-        reach += [0.0, 1.0] if any(value > 0.5 for value in values) else [0.0]
+        reach = [0.0, next((top for top in _TOPS if not any(v > top for v in values)), 1.0)]
     elif not spreads:
         reach = _with_zero(values)
     described = "; ".join(f"{bar.label}: {bar.text}" for bar in bars)
@@ -213,7 +217,7 @@ def _slope(effect: Effect, trend: Trend) -> Slope:
     dotted = [(a, b) for a, b in dotted if x.low <= a <= x.high and y.low <= b <= y.high]
     title = _title(outcome, wording.alike_in(effect.beside) if effect.beside else "")
     name = name_in(analysis.table, column.name)
-    return Slope(title, wording.sentence(effect), name, x, y, line, bands, dotted)
+    return Slope(title, wording.sentence(effect), name, x, y, line, bands, dotted, not trend.turns)
 
 
 def _padded(values: Sequence[float]) -> list[float]:
@@ -237,24 +241,27 @@ def _column_axis(column: Column, ends: Sequence[float]) -> Axis:
 
 
 def forest_of(answer: Answer, rules: Sequence[Rule]) -> Forest | None:
-    """A comparison's overall effect with its groups, or else the effects of planned rules."""
+    """A comparison's overall effect with its groups, or else the effects of planned rules.
+
+    None where there is no such group.
+    """
     overall, adjust = answer.summary.overall, answer.scheme.question.adjust
     shown = [rule for rule in rules if (overall or rule.is_planned) and rule.counts.antecedent]
     effects = [answer.effect(rule) for rule in shown[:_MOST_IN_A_FOREST]]
+    if not effects:
+        return None
     if overall:
         outcome, measure = overall.outcome, overall.outcome.difference
         whole = overall.effect
         size, estimate = whole.treated_rows + whole.control_rows, whole.estimates[measure]
         entries = [_entry(outcome, measure, "All rows", size, estimate, "text")]
         entries += [e for effect in effects if effect.outcome is outcome for e in _pair(effect)]
-    elif effects:
+    else:
         outcome, measure = effects[0].outcome, effects[0].measure
         entries = [
             _entry(outcome, measure, *_named(effect), effect.size(effect.adjusted), "main", effect)
             for effect in effects
         ]
-    else:
-        return None
     ends = [end for entry in entries for end in entry.estimate]
     unit = " in points" * (measure.form == "share")
     if measure.form == "ratio":
@@ -266,7 +273,7 @@ def forest_of(answer: Answer, rules: Sequence[Rule]) -> Forest | None:
     title = wording.sentence_case(f"{'adjusted ' * bool(adjust)}{measure.label.lower()}")
     title += f"{unit} (95% CI)"
     described = "; ".join(f"{entry.label}: {entry.text}" for entry in entries)
-    p_title = "" if not effects else "Interaction p" if overall else "Corrected p"
+    p_title = "Interaction p" if overall else "Corrected p"
     return Forest(title, f"Forest plot. {title}. {described}.", axis, entries, p_title)
 
 
@@ -298,6 +305,22 @@ def _entry(
     evidence = tested.rule.evidence if tested else None
     return Entry(
         label, rows, estimate, text, p_value_text(evidence.p_value) if evidence else "", ink
+    )
+
+
+def roc_picture(marker: Marker) -> RocCurve:
+    (alarms, found, area), (sensitivity, specificity, *_) = marker.roc, marker.accuracy
+    # The curve only rises, so points at even steps along it lose nothing that can be seen.
+    kept = np.unique(np.floor((alarms + found) * _MOST_STEPS), return_index=True)[1]
+    kept = np.unique(np.concatenate([kept, kept[1:] - 1, [len(found) - 1]]))
+    title = f"{marker.name} as a test for {marker.outcome}{', weighted' * marker.is_weighted}"
+    figures = "; ".join(f"{line.label.lower()} {line.figure}" for line in marker.lines[1:3])
+    return RocCurve(
+        title,
+        f"ROC curve of {title}. Its area is {area.value:.3f}. At {marker.bound}: {figures}.",
+        list(zip(alarms[kept].tolist(), found[kept].tolist(), strict=True)),
+        (1 - specificity.value, sensitivity.value),
+        marker.bound,
     )
 
 

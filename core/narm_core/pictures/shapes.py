@@ -3,6 +3,7 @@
 Lengths are in pixels for letters of `FONT_SIZE`, from the top left corner.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 from unicodedata import combining, east_asian_width
@@ -10,6 +11,8 @@ from unicodedata import combining, east_asian_width
 from narm_core.table.words import left_to_right
 
 FONT_SIZE, LINE = 11, 15
+BREAK = re.compile(r"(?<![=≤≥<≠]) (?![=≤≥<≠] |rows?\))")
+"""A space at which a line may end: not one beside an operator, or in "(9 rows)"."""
 Ink: TypeAlias = Literal["text", "muted", "grid", "main", "wash", "other", "second"]
 """A colour's role: `main` is for the rule's rows, `other` for the rest, `wash` is a pale `main`."""
 ON_PAPER: dict[Ink, str] = {
@@ -96,7 +99,7 @@ class Sheet:
             if isinstance(shape, Text)
             else shape
             for shape in shapes
-            if not isinstance(shape, Text) or shape.text
+            if isinstance(shape, Box) or (shape.text if isinstance(shape, Text) else shape.spots)
         ]
 
     def widest(self, texts: Sequence[str]) -> float:
@@ -112,9 +115,11 @@ class Sheet:
 
     def wrapped(self, text: str, room: float, most: int = 3) -> list[str]:
         lines: list[str] = []
-        for word in _printable(text).split():
+        for word in filter(None, BREAK.split(_printable(text))):
             if lines and (len(lines) == most or self.ruler(f"{lines[-1]} {word}") <= room):
                 lines[-1] += f" {word}"
+            elif self.ruler(word) > room and " " in word and len(lines) + 2 <= most:
+                lines += word.split(" ", 1)
             else:
                 lines.append(word)
         return [self.fitted(line, room) for line in lines]

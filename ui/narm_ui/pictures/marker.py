@@ -1,0 +1,60 @@
+"""A numeric marker's ROC curve, with the figures of the rule's bound."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+
+from narm_core.inference.analysis import Analysis
+from narm_core.pictures.findings import roc_picture
+from narm_core.rules.rule import Rule
+from narm_core.summary.marker import Marker, marker_of
+from narm_ui.pictures.view import PictureView
+from narm_ui.widgets.text import as_rich_text, heading, plain_label
+
+_LINES = 5
+
+
+class MarkerPanel(QWidget):
+    """It is hidden for a rule that is no diagnostic test."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.picture, self._note = PictureView(), plain_label(wrap=True, muted=True)
+        self.lines: list[tuple[QLabel, QLabel, QLabel]] = [
+            (plain_label(wrap=True), heading(scale=1), plain_label(muted=True))
+            for _ in range(_LINES)
+        ]
+        figures = QGridLayout()
+        figures.setVerticalSpacing(2)
+        for row, (name, value, interval) in enumerate(self.lines):
+            figures.addWidget(name, row, 0)
+            figures.addWidget(value, row, 1, Qt.AlignmentFlag.AlignRight)
+            figures.addWidget(interval, row, 2)
+        figures.setColumnStretch(0, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.picture)
+        layout.addLayout(figures)
+        layout.addWidget(self._note)
+        self.hide()
+
+    def show_rule(self, analysis: Analysis, rule: Rule | None) -> bool:
+        """Returns whether it is shown. The rule's counts are not read, so they may be stale."""
+        return self.show_marker(marker_of(analysis, rule) if rule else None)
+
+    def show_marker(self, marker: Marker | None) -> bool:
+        """The same, for figures that were worked out on a worker's thread."""
+        self.setVisible(marker is not None)
+        if marker is None:
+            return False
+        self.picture.set_picture(roc_picture(marker))
+        for labels, line in zip(self.lines, marker.lines, strict=True):
+            meaning = f"{line.meaning}: {line.counts}" if line.counts else line.meaning
+            for label, text in zip(labels, (line.label, *line.figure), strict=True):
+                label.setText(text)
+                label.setToolTip(as_rich_text(meaning))
+                label.setAccessibleDescription(meaning)
+        note = self.tr(
+            "With 95% intervals. A bound chosen on these rows may do less well on new ones."
+        )
+        self._note.setText(f"{self.tr('Weighted.')} {note}" if marker.is_weighted else note)
+        return True
