@@ -144,8 +144,13 @@ def _command(shop: Shop, path: Path, ending: str, after: str = "pass") -> list[s
 
 
 def _against_mlxtend(path: Path) -> Iterator[Row]:
+    # Both sides keep their bytecode, as an installed program does.
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(path.parent / "bytecode")}
+
     def run(command: list[str]) -> Callable[[], object]:
-        return lambda: subprocess.run(command, check=True, capture_output=True)
+        return lambda: subprocess.run(
+            command, check=True, capture_output=True, env=os.environ | bytecode
+        )
 
     peer = [sys.executable, "-c", _MLXTEND, str(path), str(SPARSE.support), str(CONFIDENCE)]
     commands = [_command(SPARSE, path, ending) for ending in (".csv", ".json")]

@@ -1,7 +1,9 @@
 """`narm`, the command line."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import os
 import sys
@@ -11,19 +13,10 @@ from typing import NoReturn
 from narm_core.errors import InputError
 from narm_core.export.shells import unescaped
 from narm_core.version import __version__
-from narm_desktop import (
-    apply_command,
-    compare_command,
-    describe_commands,
-    generate_command,
-    itemsets_command,
-    mine_command,
-    reproduce_command,
-)
-from narm_desktop.output import print_note
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 # The reader, such as `head`, has all that it wants. Windows calls that an invalid argument.
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
 
@@ -34,6 +27,16 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser() -> argparse.ArgumentParser:
+    from narm_desktop import (
+        apply_command,
+        compare_command,
+        describe_commands,
+        generate_command,
+        itemsets_command,
+        mine_command,
+        reproduce_command,
+    )
+
     parser = _Parser(prog="narm", description="Find numerical association rules in a table.")
     parser.add_argument("--version", action="version", version=f"NARM Desktop {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -50,11 +53,24 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _spare_the_collector() -> None:
+    """Imports and rules make many objects and next to no cycles, so it comes before the imports.
+
+    At Python's own threshold, and once more at exit, the search for cycles takes a fifth of a
+    short command.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         # Redirected output would otherwise take the system's code page, which may lack ≥.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _spare_the_collector()
+    from narm_desktop.output import print_note
+
     try:
         words = sys.argv[1:] if arguments is None else arguments
         options = _parser().parse_args(unescaped(words))

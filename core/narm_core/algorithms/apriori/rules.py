@@ -218,13 +218,16 @@ class RuleMaker:
         is_used[splits[:, :ITEMSET]] = True
         used, self._sides = np.flatnonzero(is_used), np.empty(len(is_used), object)
         self._sides[used] = np.fromiter(zip(lattice.conditions(used), strict=True), object)
-        self._total = lattice.items.space.table.rows
+        self._total = total = lattice.items.space.table.rows
+        # Very many rules share one object for each count, which saves time and memory.
+        self._numbers = np.arange(total + 1).astype(object) if len(splits) > total else None
 
     def rules(
         self, splits: Codes, lifts: Floats, evidence: Iterable[Evidence | None]
     ) -> list[Rule]:
         """A rule's fitness is its lift."""
-        figures = zip(*splits[:, ROWS:].T.tolist(), repeat(self._total))
+        cells = splits[:, ROWS:].T if self._numbers is None else self._numbers[splits[:, ROWS:].T]
+        figures = zip(*cells.tolist(), repeat(self._total))
         counts = map(tuple.__new__, repeat(Counts), figures)
         ifs, thens = self._sides[splits[:, :ITEMSET].T].tolist()
         return list(map(Rule, ifs, thens, counts, lifts.tolist(), repeat(False), evidence))

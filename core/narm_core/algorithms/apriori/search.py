@@ -59,6 +59,10 @@ def _without_collecting() -> Iterator[None]:
     try:
         yield
     finally:
+        if was_enabled and not gc.get_freeze_count():
+            # This makes the new objects old, which spares them the next collection too.
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 
