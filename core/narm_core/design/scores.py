@@ -2,7 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from narm_core.arrays import Floats, Mask
+
+_FLOOR = 0.02
 
 
 class Scores(NamedTuple):
@@ -26,6 +30,17 @@ class Scores(NamedTuple):
         """The chi-squared, were the rows independent and alike in their spread."""
         spread = float(self.contrast @ self.contrast) * float(self.gradient @ self.gradient)
         return float(self.rows.sum()) * float(self.contrast @ self.gradient) ** 2 / (spread or 1)
+
+
+def levelled(scores: Scores, curvature: Floats) -> Scores:
+    """With the same sum of products, but rows that are about alike in their spread, as Pearson's
+    residuals are."""
+    if curvature[0] == curvature.min() == curvature.max():
+        return scores
+    spread = np.sqrt(curvature / (curvature @ scores.rows / max(1, int(scores.rows.sum()))) + _FLOOR)
+    gradient, residuals = scores.gradient / spread, scores.residuals / spread
+    held = (scores.held[0] * spread, scores.held[1] / spread) if scores.held else ()
+    return Scores(scores.rows, scores.contrast * spread, gradient, residuals, scores.freedom, held)
 
 
 class Cause(NamedTuple):

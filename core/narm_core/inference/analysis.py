@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from math import sqrt
 
 import numpy as np
@@ -12,7 +12,7 @@ from narm_core.conditions import Condition
 from narm_core.counting.ranks import RankCache
 from narm_core.counting.rowsets import RowSet, RowSets, row_mask
 from narm_core.design.dependence import Dependence, Subject
-from narm_core.design.scores import Scores
+from narm_core.design.scores import Scores, levelled
 from narm_core.inference.columns import ColumnTest, column_tests
 from narm_core.outcomes.choosing import outcome_of
 from narm_core.outcomes.outcome import Outcome
@@ -179,8 +179,9 @@ class Analysis:
         sandwich = float(np.square(parts) @ (1 / (1 - leverage)))
         variance = outcome.variance(information, sandwich, fit.pearson)
         gradient = fit.gradient * outcome.known
-        scores = Scores(outcome.known, outcome.weights * contrast, gradient, gradient)
-        factor, freedom = self.design_effect(lambda: scores, Subject(conditions, outcome.columns))
+        plain = Scores(outcome.known, outcome.weights * contrast, gradient, gradient)
+        scores = partial(levelled, plain, fit.curvature)
+        factor, freedom = self.design_effect(scores, Subject(conditions, outcome.columns))
         if outcome.is_linear or variance > information:
             freedom = min(freedom, fit.freedom)
         if outcome.is_linear:

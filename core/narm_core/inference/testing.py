@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from narm_core.arrays import Floats, Mask
-from narm_core.design.scores import Scores
+from narm_core.design.scores import Scores, levelled
 from narm_core.outcomes.outcome import Outcome
 from narm_core.outcomes.rate import LEAST_RISE
 from narm_core.stats.contingency import Contingency, log_fisher, log_fisher_two_sided
@@ -34,7 +34,7 @@ class ScoreTest:
         sign: int = 1,
         freedom: int = 1,
     ) -> None:
-        self._fit, self._term, self._is_two_sided, self.freedom = fit, term, not sign, freedom
+        self._fit, self.term, self._is_two_sided, self.freedom = fit, term, not sign, freedom
         weights, precision, gradient = fit.outcome.weights, fit.precision, fit.gradient
         self._rows = fit.outcome.known if rows is None else fit.outcome.known & rows
         self._is_whole = rows is None or not (fit.outcome.known & ~rows).any()
@@ -71,7 +71,7 @@ class ScoreTest:
     @property
     def rise(self) -> float:
         """Of a group: how far its predictor lies from that of all the rows compared."""
-        inside = float(self._fit.precision @ (self._term * self._rows))
+        inside = float(self._fit.precision @ (self.term * self._rows))
         share = inside / max(float(self._fit.precision @ self._rows), 1e-300)
         return self._score / self._information * (1 - share)
 
@@ -79,21 +79,24 @@ class ScoreTest:
         return self.rise <= part * self._fit.outcome.least_effect
 
     @cached_property
-    def scores(self) -> Scores:
+    def _parts(self) -> tuple[Floats, Floats, Floats]:
+        """The weighted contrast, the gradient, and what the term leaves of that."""
         explained = self._fit.curvature * self._contrast * (self._score / self._information)
-        weighted = self._fit.outcome.weights * self._contrast
         residuals = self._gradient - explained * self._rows
-        held: tuple[Floats, ...] = ()
-        if len(self._fit.terms) or self._fit.strata is not None:
-            fitted = self._fit.outcome.values - self._gradient
-            held = self._term - self.direction * self._contrast, fitted
-        return Scores(self._rows, weighted, self._gradient, residuals, self.freedom, held)
+        return self._fit.outcome.weights * self._contrast, self._gradient, residuals
+
+    @cached_property
+    def scores(self) -> Scores:
+        fit, held = self._fit, list[Floats]()
+        if len(fit.terms) or fit.strata is not None:
+            held = [self.term - self.direction * self._contrast, fit.outcome.values - self._gradient]
+        return levelled(Scores(self._rows, *self._parts, self.freedom, tuple(held)), fit.curvature)
 
     @cached_property
     def z(self) -> float:
         """The least of those on each scale that the outcome has; 0 if any points the other way."""
         z, rows = self._own_z(), None if self._is_whole else self._rows
-        for fit, term in self._fit.outcome.other_scales(self._term, rows) if z else ():
+        for fit, term in self._fit.outcome.other_scales(self.term, rows) if z else ():
             z = min(z, ScoreTest(fit, term, None, self.direction)._own_z())
         return z
 
@@ -103,7 +106,7 @@ class ScoreTest:
         spare = rows * self._fit.freedom / max(1, outcome.rows)
         if self._score <= 0 or spare < 2:
             return 0.0
-        weighted, gradient, residuals = self.scores[1:4]
+        weighted, gradient, residuals = self._parts
         curvature, squares = self._fit.curvature * self._rows, np.square(weighted)
         squared_weights, errors = np.square(outcome.weights), np.square(gradient)
         dispersion = float(squared_weights @ errors) / float(squared_weights @ curvature)

@@ -127,8 +127,7 @@ class Columns:
         whole = min(column_tests(fit, sample.ranks[name]), key=lambda test: test.log_p)
         if whole.test.freedom >= MOST_COLUMNS:
             return None
-        term, rows = whole.test.scores.contrast, sample.table.column(name).known
-        term = term / sample.outcome(*reading[:2]).weights.clip(1e-12)
+        term, rows = whole.test.term, sample.table.column(name).known
         return self._rivals.confounder(reading, term, rows, [name], self._firsts)
 
     def _finding(self, name: str, rule: Rule | None, named: set[str]) -> Finding:
