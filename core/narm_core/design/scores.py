@@ -37,7 +37,9 @@ def levelled(scores: Scores, curvature: Floats) -> Scores:
     residuals are."""
     if curvature[0] == curvature.min() == curvature.max():
         return scores
-    spread = np.sqrt(curvature / (curvature @ scores.rows / max(1, int(scores.rows.sum()))) + _FLOOR)
+    spread = np.sqrt(
+        curvature / (curvature @ scores.rows / max(1, int(scores.rows.sum()))) + _FLOOR
+    )
     gradient, residuals = scores.gradient / spread, scores.residuals / spread
     held = (scores.held[0] * spread, scores.held[1] / spread) if scores.held else ()
     return Scores(scores.rows, scores.contrast * spread, gradient, residuals, scores.freedom, held)

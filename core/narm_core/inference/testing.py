@@ -89,7 +89,10 @@ class ScoreTest:
     def scores(self) -> Scores:
         fit, held = self._fit, list[Floats]()
         if len(fit.terms) or fit.strata is not None:
-            held = [self.term - self.direction * self._contrast, fit.outcome.values - self._gradient]
+            held = [
+                self.term - self.direction * self._contrast,
+                fit.outcome.values - self._gradient,
+            ]
         return levelled(Scores(self._rows, *self._parts, self.freedom, tuple(held)), fit.curvature)
 
     @cached_property

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QSpinBox, QWidget
 
 from narm_core.table.dataset import Dataset
 from narm_core.table.formulas.neighbours import MOST_ROWS_AWAY
-from narm_core.table.recipe.events import Lookahead, lookahead, rare_event, units_of
+from narm_core.table.recipe.events import Lookahead, lookahead, units_of
 from narm_core.table.recipe.preparing import with_computed
 from narm_core.table.table import Column
 from narm_ui.data.steps.dialog import StepDialog, narrow_choice
@@ -94,35 +94,3 @@ class LookaheadDialog(StepDialog):
     def describe(self, edited: Dataset) -> str:
         column = edited.full.column(edited.edits.steps[-1].makes[0])
         return f"{edited.shown_name(column.name)}\n{self.contents(column)}"
-
-
-class EventOffer(QWidget):
-    """Only there while the outcome that it follows is a rare event in a series."""
-
-    def __init__(self, workspace: Workspace, then: Callable[[str], None]) -> None:
-        """`then` gets the name of the new column, which is the one to explain."""
-        super().__init__()
-        self._workspace, self._then = workspace, then
-        self._offers: dict[tuple[str | None, str | None], Lookahead | None] = {}
-        self._offer: Lookahead | None = None
-        why = self.tr("This is a rare event in a series. Rules on it describe the moment itself.")
-        self.button = QPushButton(self.tr("What comes &before it?"), autoDefault=False)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(plain_label(why, wrap=True), 1)
-        layout.addWidget(self.button)
-        self.button.clicked.connect(self._open)
-        self.hide()
-
-    def follow(self, name: str | None, value: str | None = None) -> None:
-        if (name, value) not in self._offers:
-            dataset = self._workspace.study.dataset
-            self._offers[name, value] = rare_event(dataset, name, value) if name else None
-        self._offer = self._offers[name, value]
-        self.setVisible(self._offer is not None)
-
-    def _open(self) -> None:
-        """In the place of the dialog that it stands in, whose table is about to change."""
-        if (offer := self._offer) and (parent := self.window().parentWidget()):
-            self.window().close()
-            LookaheadDialog(self._workspace, parent, offer.column, offer.value, self._then).open()
