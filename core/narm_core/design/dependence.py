@@ -24,6 +24,7 @@ _ROWS_IN_A_UNIT = 1.5
 _MOST_BLANKS = 0.2
 _MOST_GROUPINGS = 96
 _GLANCE = 4096
+_LONG_SERIES = 24
 _EVEN = 0.9
 _TWICE = 1.95
 _SORTED, _STEADY = 0.95, 0.98
@@ -82,7 +83,8 @@ class Dependence:
         if self.names_the_unit(subject.conditions):
             return 1.0, np.inf
         scores, copies = self._without_copies(scores)
-        found = [(series.design_effect(scores), np.inf) for series in self._series]
+        series = () if self.is_sorted_by(subject.outcome_columns) else self._series
+        found = [(each.design_effect(scores), np.inf) for each in series]
         if self._units is not None:
             found.append(self._units.design_effect(scores, self._groupings_for(subject)[0]))
         factor, freedom = max(found, default=(1.0, np.inf))
@@ -97,7 +99,7 @@ class Dependence:
         recurs, is_time = self._recurs(conditions), all(map(self.names_the_time, conditions))
         is_time |= not self.time_columns.isdisjoint(subject.outcome_columns)
         is_fixed = recurs or self.is_the_order(conditions)
-        for series in self._series:
+        for series in () if self.is_sorted_by(subject.outcome_columns) else self._series:
             yield series.routes(scores, is_time=is_time and not is_fixed, is_fixed=is_fixed)
 
     def _groupings_for(self, subject: Subject) -> tuple[Mask, Mask]:
@@ -167,7 +169,7 @@ class Dependence:
 
     @cached_property
     def _series(self) -> list[Series]:
-        """Many units show by their scatter how far their series vary; a few do not.
+        """Many short series show by their scatter how far a link varies; a few long ones do not.
 
         Where all live through the same years, what moves them all counts only once.
         """
@@ -175,7 +177,7 @@ class Dependence:
         if not design.is_series:
             return []
         cause, times = Cause("series", design.time.name if design.time else ""), design.time_of_row
-        if design.units < MANY_UNITS:
+        if design.units < MANY_UNITS or design.rows >= _LONG_SERIES * design.units:
             order = design.order
             series.append(Series(order, design.unit_of_row[order], times[order], cause))
         if design.unit and design.time and is_calendar(design.time):
@@ -207,6 +209,19 @@ class Dependence:
     def is_the_order(self, conditions: Iterable[Condition]) -> bool:
         """Whether they are on the one column by which a file that only seems a series is sorted."""
         return self._sorted_by is not None and {c.column for c in conditions} == {self._sorted_by}
+
+    def is_sorted_by(self, outcome_columns: tuple[str, ...]) -> bool:
+        """Whether a file that only seems a series lists the outcome's classes one after another."""
+        design = self.design
+        if not (design.is_guess and design.in_order) or len(outcome_columns) != 1:
+            return False
+        values = self._table.column(outcome_columns[0]).values
+        changes = np.flatnonzero(values[1:] != values[:-1])
+        return (
+            len(changes) < MANY_UNITS
+            and len(np.unique(values[changes])) == len(changes)
+            and values[-1] not in values[changes]
+        )
 
     @cached_property
     def _sorted_by(self) -> str | None:

@@ -24,6 +24,8 @@ class Scores(NamedTuple):
     held: tuple[Floats, ...] = ()
     """What the fit's other terms explain of the term, and of the outcome. Both sides share those
     terms, which a design must take out again when it compares rows in another way."""
+    chi_squared: float = 0.0
+    """The test's own, where it is not the `statistic`."""
 
     @property
     def statistic(self) -> float:
@@ -42,7 +44,15 @@ def levelled(scores: Scores, curvature: Floats) -> Scores:
     )
     gradient, residuals = scores.gradient / spread, scores.residuals / spread
     held = (scores.held[0] * spread, scores.held[1] / spread) if scores.held else ()
-    return Scores(scores.rows, scores.contrast * spread, gradient, residuals, scores.freedom, held)
+    return Scores(
+        scores.rows,
+        scores.contrast * spread,
+        gradient,
+        residuals,
+        scores.freedom,
+        held,
+        scores.chi_squared,
+    )
 
 
 class Cause(NamedTuple):

@@ -33,7 +33,9 @@ class Series:
         used = scores.rows[self._order]
         rows, units = self._order[used], self._units[used]
         contrast, gradient = scores.contrast[rows], scores.gradient[rows]
+        claimed = max(scores.statistic, scores.chi_squared)
         whole = _bartlett(contrast, scores.residuals[rows] if is_fixed else gradient)
+        whole = max(whole, claimed / _spread_out(contrast * gradient, _STRETCHES))
         yield Route(whole, _SHARE_OF_A_ROUTE, self._cause)
         if is_time:
             statistic = _steadiness(contrast, gradient)
@@ -43,7 +45,7 @@ class Series:
                 [contrast, gradient, *(s[rows] for s in scores.held)], points, units
             )
         if statistic > 0:
-            yield Route(max(1.0, scores.statistic / statistic), _SHARE_OF_A_ROUTE, self._cause)
+            yield Route(max(1.0, claimed / statistic), _SHARE_OF_A_ROUTE, self._cause)
 
     def design_effect(self, scores: Scores) -> float:
         rows = self._order[scores.rows[self._order]]
@@ -64,6 +66,15 @@ def _bartlett(one: Floats, other: Floats) -> float:
     smoothed = np.add.reduceat(spectrum, starts) / widths
     expected = np.add.reduceat(power, starts) @ smoothed
     return max(1.0, float(expected / (power.sum() * spectrum.mean() or 1.0)))
+
+
+def _spread_out(products: Floats, stretches: int) -> float:
+    """The most that a chi-squared can be, given how few stretches of time hold its evidence.
+
+    One jump or spell that two series happen to share is no link, however large.
+    """
+    sums = np.bincount(np.arange(len(products)) * stretches // len(products), products)
+    return max(2 * float(sums.sum()) ** 2 / (float(sums @ sums) or 1.0), 1e-9)
 
 
 def _periodogram(series: Floats) -> Floats:
@@ -112,15 +123,13 @@ def _innovations(series: list[Floats], points: Ints, units: Ints) -> float:
     left = news - new * score / spread
     leverage = np.einsum("kn,kn->n", terms, solved) + np.square(new) / spread
     stretches = max(_STRETCHES, isqrt(len(sizes)))
-    places = points * stretches // len(sizes)
-    sums, parts = np.bincount(places, new * left), np.bincount(places, new * news)
+    sums = np.bincount(points * stretches // len(sizes), new * left)
     freedom = len(left) - len(terms) - 1
     variances = (
         spread * float(left @ left) / freedom * _bartlett(new, left),
         float(np.square(new * left / (1 - leverage).clip(0.05)).sum()),
         float(sums @ sums) * stretches / (stretches - 1),
-        # One jump that two series happen to share is no link, however large.
-        float(parts @ parts) / 2,
+        score**2 / _spread_out(new * news, stretches),
     )
     # From Student's t to a normal deviate, after Wallace (1959).
     return float((freedom - 0.5) * np.log1p(score**2 / (max(variances) or 1e-300) / freedom))

@@ -22,6 +22,7 @@ from narm_core.rules.rule import (
     Rule,
     RuleKey,
     Verdict,
+    columns_of,
     conditions_of,
     piece,
     without,
@@ -186,7 +187,8 @@ class Judge:
         if any(condition.column in self._space.numbering for condition in rule.conditions):
             return "numbering"
         if verdict == "supported":
-            return "order" if dependence.is_the_order(conditions_of(rule.antecedent)) else ""
+            is_sorted = dependence.is_sorted_by(columns_of(rule.consequent))
+            return "order" if is_sorted or dependence.is_the_order(rule.antecedent[0]) else ""
         return "design" if verdict == "uncertain" and dependence.design.is_guess else ""
 
     def units(self, rule: Rule) -> int | None:

@@ -93,7 +93,9 @@ class ScoreTest:
                 self.term - self.direction * self._contrast,
                 fit.outcome.values - self._gradient,
             ]
-        return levelled(Scores(self._rows, *self._parts, self.freedom, tuple(held)), fit.curvature)
+        return levelled(
+            Scores(self._rows, *self._parts, self.freedom, tuple(held), self.z**2), fit.curvature
+        )
 
     @cached_property
     def z(self) -> float:

@@ -24,8 +24,8 @@ _GUESSES = {
     "": "",
     "design": "That the rows are alike was worked out from the values. If they are independent, "
     "say so.",
-    "order": "The file is sorted by this column. If its rows are a series in time, anything that "
-    "grows would show such a link, so say what the rows are.",
+    "order": "The file is sorted by one of its columns. If the rows are a series in time, anything "
+    "that drifts would show such a link, so say what the rows are.",
     "numbering": "One of its columns may only number the rows or the units, and the link would "
     "then be with the order in which they were numbered.",
 }

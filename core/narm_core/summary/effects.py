@@ -110,7 +110,9 @@ class Effect:
             found = estimates_of(analysis, outcome, known, group, self._conditions, beside)
         if analysis.question.compare is not None:
             return found
-        return {measure: self._selected(measure, found[measure], self._luck) for measure in found}
+        # Only the figure that was tested had to pass a bar.
+        was_tested = bool(beside) == bool(self.beside)
+        return {m: self._selected(m, found[m], self._luck, was_tested) for m in found}
 
     @property
     def _luck(self) -> float:
@@ -124,13 +126,16 @@ class Effect:
         )
         return float(_LUCK_OF_A_CHOICE * (sum(sizes) + len(self._conditions) - 1) ** 0.5)
 
-    def _selected(self, measure: Measure, estimate: Estimate, luck: float) -> Estimate:
+    def _selected(
+        self, measure: Measure, estimate: Estimate, luck: float, was_tested: bool = True
+    ) -> Estimate:
         """The interval of a rule that was searched for allows for the search."""
         if (evidence := self.rule.evidence) is None or evidence.margin is None:
             return estimate
+        margin = evidence.margin if was_tested else np.inf
         if measure.form != "ratio":
-            return estimate.selected(evidence.margin, luck)
-        return estimate.log().selected(evidence.margin, luck).exp()._replace(value=estimate.value)
+            return estimate.selected(margin, luck)
+        return estimate.log().selected(margin, luck).exp()._replace(value=estimate.value)
 
     @cached_property
     def is_of_a_number(self) -> bool:
