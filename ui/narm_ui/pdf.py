@@ -24,15 +24,16 @@ from PySide6.QtSvg import QSvgRenderer
 from narm_core.export.files import check_target, export_bytes
 from narm_core.export.report import report_sections
 from narm_core.export.tabulating import Marks
+from narm_core.export.trials import Trial
 from narm_core.export.web import report_style, section_html
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
 from narm_core.summary.answer import answer_to
 
 _DOTS_PER_INCH = 96
-_FIGURE_SHARPNESS = 3
+_FIGURE_SHARPNESS = 4
 _FOOTER_HEIGHT = 26
-_GAP = 14
+_GAP = 10
 _LEAST_ROOM = 120
 
 
@@ -127,7 +128,13 @@ class _Pages:
         self._painter.drawText(area, corner, str(self._number))
 
 
-def export_pdf(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | None = None) -> None:
+def export_pdf(
+    path: Path,
+    run: Run,
+    rules: Sequence[Rule],
+    marks: Marks | None = None,
+    trials: Sequence[Trial] = (),
+) -> None:
     """May be called from a worker thread."""
     check_target(path, [".pdf"], [run.dataset.path])
     buffer = QBuffer()
@@ -140,6 +147,6 @@ def export_pdf(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | None 
     writer.setCreator("NARM Desktop")
     with QPainter(writer) as painter:
         pages = _Pages(writer, painter)
-        for section in report_sections(run, rules, marks or {}):
+        for section in report_sections(run, rules, marks or {}, trials):
             pages.add(section_html(section))
     export_bytes(path, bytes(buffer.data().data()))

@@ -1,14 +1,11 @@
 """What a report is made of. The web page, the PDF and the Word file all set the same blocks."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from narm_core.export.figures import Figure
+from narm_core.pictures.shapes import BREAK, Drawing, Text
 
 _LETTERS_IN_A_LINE, _LONGEST_UNBROKEN, _PADDING = 100, 18, 2
-_BREAK = re.compile(r"(?<![=≤≥<≠]) (?![=≤≥<≠] )")
-"""A space, but not one beside an operator."""
 
 
 class Span(NamedTuple):
@@ -47,7 +44,7 @@ class Grid(NamedTuple):
         least = []
         for at, field in enumerate(self.fields):
             texts = (field.title, *(plain_text(row[at]) for row in self.rows))
-            longest = max(len(word) for text in texts for word in _BREAK.split(text))
+            longest = max(len(word) for text in texts for word in BREAK.split(text))
             least.append((min(longest, _LONGEST_UNBROKEN) + _PADDING) / _LETTERS_IN_A_LINE)
         whole = sum(field.share for field in self.fields)
         wanted = [max(0, f.share / whole - low) for f, low in zip(self.fields, least, strict=True)]
@@ -57,13 +54,19 @@ class Grid(NamedTuple):
 
 
 class Pictures(NamedTuple):
-    figures: Sequence[Figure]
-    legend: Line = ()
-    as_table: Grid | None = None
-    """The same figures in numbers, for a format that takes no drawing."""
+    """Side by side."""
+
+    drawings: Sequence[Drawing]
 
 
-Block: TypeAlias = Heading | Paragraph | Grid | Pictures
+class Illustrated(NamedTuple):
+    """Paragraphs, with a drawing to their right."""
+
+    paragraphs: Sequence[Paragraph]
+    drawing: Drawing
+
+
+Block: TypeAlias = Heading | Paragraph | Grid | Pictures | Illustrated
 Section: TypeAlias = Sequence[Block]
 """Blocks that are best kept on one page."""
 
@@ -76,6 +79,10 @@ def paragraph(*line: Span | str) -> Paragraph:
     return Paragraph(line)
 
 
+def remark(text: str) -> Paragraph:
+    return paragraph(Span(text, muted=True))
+
+
 def cell(first: str, *details: str) -> GridCell:
     """A cell whose further lines are set fainter. Empty lines are dropped."""
     return [[first], *([Span(text, muted=True)] for text in details if text)]
@@ -83,6 +90,21 @@ def cell(first: str, *details: str) -> GridCell:
 
 def plain_text(content: GridCell) -> str:
     return " ".join("".join(span.text for span in spans(line)) for line in content)
+
+
+def own_words(block: Block) -> str:
+    """All that can be read in it."""
+    if isinstance(block, Heading):
+        return block.text
+    if isinstance(block, Paragraph):
+        return plain_text([block.line])
+    if isinstance(block, Grid):
+        cells = (plain_text(part) for row in block.rows for part in row)
+        return " ".join((*(field.title for field in block.fields), *cells))
+    if isinstance(block, Illustrated):
+        return " ".join([*map(own_words, block.paragraphs), own_words(Pictures([block.drawing]))])
+    shapes = (shape for drawing in block.drawings for shape in drawing.shapes)
+    return " ".join(shape.text for shape in shapes if isinstance(shape, Text))
 
 
 def on_single_lines(grid: Grid) -> Grid:

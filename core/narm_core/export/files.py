@@ -18,6 +18,7 @@ from narm_core.export.tabulating import (
     settings_sheet,
     table_sheet,
 )
+from narm_core.export.trials import Trial
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
 from narm_core.summary.answer import answer_to
@@ -72,8 +73,17 @@ def export_rows(path: Path, rows: Table, sources: Iterable[str]) -> None:
     export_sheets(path, [table_sheet(rows, as_written=True)], sources)
 
 
-def export_rules(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | None = None) -> None:
-    """Write `rules` in the order given, in the format that the file's ending names."""
+def export_rules(
+    path: Path,
+    run: Run,
+    rules: Sequence[Rule],
+    marks: Marks | None = None,
+    trials: Sequence[Trial] = (),
+) -> None:
+    """Write `rules` in the order given, in the format that the file's ending names.
+
+    Only a report holds the `trials`.
+    """
     sources = run.dataset.paths
     suffix = check_target(path, RULE_SUFFIXES, sources)
     answer = answer_to(run)
@@ -82,13 +92,13 @@ def export_rules(path: Path, run: Run, rules: Sequence[Rule], marks: Marks | Non
     elif suffix == ".html":
         from narm_core.export.web import page_html
 
-        page = page_html(answer.question, report_sections(run, rules, marks or {}))
+        page = page_html(answer.question, report_sections(run, rules, marks or {}, trials))
         export_bytes(path, page.encode())
     elif suffix == ".docx":
         from narm_core.export.word import write_docx
 
         with replacing(path) as stream:
-            write_docx(stream, answer.question, report_sections(run, rules, marks or {}))
+            write_docx(stream, answer.question, report_sections(run, rules, marks or {}, trials))
     else:
         sheets = [with_effects(rules_sheet(rules, marks, run.dataset.table), answer, rules)]
         if suffix == ".xlsx":

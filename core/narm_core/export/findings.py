@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from narm_core.export.blocks import Field, Grid, GridCell, Span, cell, on_single_lines, plain_text
 from narm_core.export.effects import RULES_IN_DEPTH
-from narm_core.export.figures import VERDICT_COLOURS
 from narm_core.export.sheets import Cell, Sheet, csv_text
 from narm_core.export.tabulating import Marks, standing
 from narm_core.inference.wording import simpler_text
@@ -22,10 +21,24 @@ from narm_core.summary.figures import UNKNOWN, figure, levels_text
 from narm_core.table.table import Table
 
 _RISK_RATIO = MEASURES["risk_ratio"]
+_VERDICT_COLOURS = {
+    **dict.fromkeys(("supported", "held"), "#009e73"),
+    **dict.fromkeys(("chance", "weaker"), "#e69f00"),
+    **dict.fromkeys(("trivial", "too few rows"), "#8c8c8c"),
+    "uncertain": "#56b4e9",
+    "redundant": "#cc79a7",
+    "failed": "#d55e00",
+}
+
+
+def origin(rule: Rule) -> str:
+    """Empty for a rule that the search found. Only the others have an uncorrected p-value."""
+    is_typed = rule.evidence is not None and rule.evidence.plain_p_value is not None
+    return "planned" if rule.is_planned else "own rule" * is_typed
 
 
 def verdict_spans(evidence: Evidence, *, bold: bool = False) -> list[Span]:
-    dot = Span("●\N{NO-BREAK SPACE}", colour=VERDICT_COLOURS[evidence.verdict])
+    dot = Span("●\N{NO-BREAK SPACE}", colour=_VERDICT_COLOURS[evidence.verdict])
     return [dot, Span(evidence.verdict.capitalize(), bold)]
 
 
@@ -44,8 +57,8 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
     level = wording.level_name(in_depth)
     fields = [
         Field("#", 0.4, True),
-        Field("If", 4.5),
-        Field("Then", 1.9),
+        Field("If", 4),
+        Field("Then", 3),
         Field("Rows", 1, True),
         Field(f"{level} there", 1.2, True),
         Field("In other rows", 1.2, True),
@@ -73,7 +86,7 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
                 cell(f"{'★ ' if mark.starred else ''}{number}"),
                 [*_if_lines(rule, answer.table), *cell("", *remarks)[1:]],
                 then,
-                cell(f"{rule.counts.antecedent:,}"),
+                cell(f"{effect.size_of_group if effect else rule.counts.antecedent:,}"),
                 *figures,
                 _verdict_cell(rule, effect),
             ]
@@ -114,11 +127,10 @@ def _verdict_cell(rule: Rule, effect: Effect | None) -> GridCell:
     if rule.evidence is None:
         return cell("")
     caution = wording.caution_label(effect) if effect else ""
-    p_value = p_value_text(rule.evidence.p_value)
-    p_line = f"p {p_value}" if p_value.startswith("<") else f"p = {p_value}"
+    p_line = wording.p_text(rule.evidence.p_value)
     return [
         verdict_spans(rule.evidence),
-        *cell("", p_line, "planned" * rule.is_planned, caution)[1:],
+        *cell("", p_line, origin(rule), caution)[1:],
     ]
 
 
@@ -201,7 +213,7 @@ def every_column_grid(answer: Answer) -> Grid:
     """Each column's rows above a plain cut, or with one label, against its other rows."""
     lines, question = answer.every_column, answer.scheme.question
     level = "Effect" if question.compare else lines[0].outcome.level_name.capitalize()
-    size = wording.GAP if question.compare else lines[0].measure.label
+    size = wording.gap_name(lines[0].measure) if question.compare else lines[0].measure.label
     size = f"Adjusted {size.lower()}" if question.adjust else size
     fields = [
         Field("Column, split at", 4.5),
@@ -244,7 +256,7 @@ def terminal_sheet(answer: Answer, rules: Sequence[Rule]) -> Sheet:
     titles = [field.title.lower().partition(" (")[0] for field in grid.fields]
     rows = []
     for rule, (number, _, then, *figures, verdict) in zip(rules, grid.rows, strict=True):
-        words = standing(rule), plain_text(verdict[2 + rule.is_planned :])
+        words = standing(rule), plain_text(verdict[2 + bool(origin(rule)) :])
         text = f"{side_text(rule.antecedent, answer.table)} => {plain_text(then[:1])}"
         text += f"; {if_text(rule, answer.table)}: {plain_text(then[1:])}" if rule.trend else ""
         rows.append([*map(plain_text, (number, *figures)), ", ".join(filter(None, words)), text])

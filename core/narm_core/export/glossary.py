@@ -1,61 +1,74 @@
 """The terms that a report uses, each with its meaning."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 
-from narm_core.export.effects import RULES_IN_DEPTH
-from narm_core.outcomes.count import RATE_RATIO
-from narm_core.outcomes.mean import DIFFERENCE
-from narm_core.outcomes.time_to_event import HAZARD_RATIO
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Rule
-from narm_core.summary import wording
 from narm_core.summary.answer import Answer
+from narm_core.summary.marker import AREA
 
-_RISK_RATIO = MEASURES["risk_ratio"].label
-_OF_RATES = ("odds_ratio", "risk_difference", "sensitivity", "specificity", "support", "lift")
 _CONFOUNDED = "Mostly, partly, or reversed by, a column"
 _MEANINGS = {
-    **{MEASURES[n].label: MEASURES[n].help for n in ("risk_ratio", *_OF_RATES, "confidence")},
-    **{m.label: m.meaning for m in (DIFFERENCE, RATE_RATIO, HAZARD_RATIO)},
-    "Gradual rule": "The outcome changes steadily along a column. Its figures for a cut of that "
-    "column are only to show it.",
-    "Planned": "It was named before the rows were searched, so only the planned rules are allowed "
-    "for.",
-    "Gap in effect": "The difference that the treatment makes under If, minus the difference that "
-    "it makes in the other rows. 0 means that it works alike in both.",
-    "Adjusted": "The same figure, among rows alike in the columns that were adjusted for.",
-    "95% CI": "The range of figures that fit the rows, "
-    "allowing for the search where a rule was found by one.",
-    "Supported": "Too strong to be luck, even allowing for all the rules that were open to the "
-    "search, as its p-value does.",
+    **{MEASURES[name].label: MEASURES[name].help for name in ("support", "confidence", "lift")},
+    "Points": "Percentage points: from 10% to 15% is +5 points.",
+    "Number needed to treat": "How many must have the treatment, in place of the other arm’s, for "
+    "one of them to fare otherwise.",
+    "Gap in effect": "The difference that the treatment makes in the group, minus the difference "
+    "that it makes in the other rows. 0 means that it works alike in both.",
+    "Ratio of effects": "The treatment’s ratio in the group, divided by its ratio in the other "
+    "rows. 1 means that it works alike in both.",
+    AREA: "The chance that the marker ranks a row with the outcome ahead of one without. 0.5 is a "
+    "coin toss, and 1 is perfect.",
+    "Sensitivity": "Of the rows with the outcome, the share that the bound flags.",
+    "Specificity": "Of the rows without the outcome, the share that it does not flag.",
+    "Predictive value": "Positive: of the rows flagged, the share with the outcome. Negative: of "
+    "the others, the share without it.",
+    "At risk": "The rows that were still followed, and free of the event, at that time.",
+    "Weighted": "Each row counts by its sampling weight. Numbers of rows are not weighted.",
+    "Adjusted": "Among rows alike in the columns named. Unadjusted figures are as counted.",
+    "95% CI": "The 95% confidence interval: the range of figures that fit the rows.",
+    "Planned": "It was named in advance and not searched for, so its p-value allows only for the "
+    "other planned rules.",
+    "Own rule": "The user wrote or changed it. It is judged as strictly as if the search had found "
+    "it.",
+    "Supported": "Too strong to be luck, at a corrected p-value of 0.05 or less.",
     "Uncertain": "Strong at face value, but it rests on too few units or stretches of time.",
-    "Chance": "It could be luck.",
+    "Chance": "It could be luck. That does not show that there is no link: see its interval.",
     "Trivial": "It says next to nothing.",
     "Redundant": "A simpler rule does as well.",
+    "Held": "The link is in the other data too, and not clearly weaker.",
+    "Weaker": "The link is in the other data too, but clearly weaker.",
+    "Failed": "The other data show no link, and rule out one as strong as before.",
     _CONFOUNDED: "Among rows alike in that column, the link is less than half as large, or points "
     "the other way. The column may be a common cause, or a step between the two.",
-    "Counts": "A rule is counted where all of its columns are known. Bounds are included.",
 }
+_VERDICTS = ("Supported", "Uncertain", "Chance", "Trivial", "Redundant", "Held", "Weaker", "Failed")
+_PATTERNS = {
+    **{verdict: rf"●\s{verdict}" for verdict in _VERDICTS},
+    **{name: rf"{name} [\d∞]" for name in ("Support", "Confidence", "Lift")},
+    "Points": r"\d points|in points",
+    "Adjusted": "(un)?adjusted",
+    _CONFOUNDED: "mostly|partly|reversed by",
+}
+"""For the terms that are everyday words too."""
 
 
-def glossary(answer: Answer, tabled: Sequence[Rule], detailed: Sequence[Rule]) -> dict[str, str]:
-    """For a report with `tabled` in its tables of rules, and a section on each of `detailed`."""
-    used = set(_terms(answer, tabled, detailed))
-    return {term: meaning for term, meaning in _MEANINGS.items() if term in used}
+def glossary(answer: Answer, detailed: Sequence[Rule], text: str) -> dict[str, str]:
+    """The terms that stand in a report's `text`. The outcomes tell what their own measures mean."""
+    outcomes = (*answer.outcomes[:1], *(answer.effect(rule).outcome for rule in detailed))
+    meanings = {m.label: m.meaning for outcome in outcomes for m in outcome.measures}
+    if answer.summary.overall:
+        meanings = {term: _for_arms(meaning) for term, meaning in meanings.items()}
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
+    return {
+        term: meaning
+        for term, meaning in (meanings | _MEANINGS).items()
+        if re.search(rf"(?<![^\W\d])({_PATTERNS.get(term, term)})", text, re.IGNORECASE)
+    }
 
 
-def _terms(answer: Answer, tabled: Sequence[Rule], detailed: Sequence[Rule]) -> Iterator[str]:
-    for effect in map(answer.effect, (*tabled[:RULES_IN_DEPTH], *detailed)):
-        yield from (wording.size_name(effect), "95% CI", "Counts")
-        yield from ["Adjusted"] * bool(effect.adjusted) + [_CONFOUNDED] * bool(effect.confounder)
-    if len(tabled) > RULES_IN_DEPTH:
-        yield _RISK_RATIO
-    if _RISK_RATIO in (wording.size_name(answer.effect(rule)) for rule in detailed):
-        yield from (MEASURES[name].label for name in _OF_RATES)
-    if tabled and not answer.outcomes:
-        yield from (MEASURES[name].label for name in ("support", "lift", "confidence"))
-    yield from (rule.evidence.verdict.capitalize() for rule in tabled if rule.evidence)
-    for rule in tabled:
-        yield from ["Gradual rule"] * bool(rule.trend) + ["Planned"] * rule.is_planned
-    for found in answer.summary.findings:
-        yield from ["Uncertain"] * found.is_doubtful + [_CONFOUNDED] * bool(found.confounder)
+def _for_arms(meaning: str) -> str:
+    """In a comparison, a measure sets one arm against the other."""
+    meaning = meaning.replace("in these rows", "with the treatment")
+    return meaning.replace("in the other rows", "in the other arm").replace("no link", "no effect")

@@ -1,184 +1,257 @@
-"""What a paper says of its data and its methods."""
+"""What a paper says of its rows and its methods. Each sentence is there only if the run did it."""
 
-import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from narm_core import mining
+from narm_core.algorithms.auto import plan
 from narm_core.algorithms.registry import algorithm_named
-from narm_core.export.blocks import Field, Grid, cell
+from narm_core.design.units import MANY_UNITS
 from narm_core.export.disclosure import Disclosure
+from narm_core.export.findings import origin
+from narm_core.inference.targets import targets_of
+from narm_core.outcomes.outcome import Outcome, Usage
 from narm_core.results import Run
-from narm_core.rules.text import percent
-from narm_core.stats.binning import bands_of
-from narm_core.summary.answer import Answer
+from narm_core.rules.rule import Rule
+from narm_core.search.encoded import WORTH_SAMPLING
+from narm_core.summary.answer import Answer, answer_to
 from narm_core.summary.figures import amount
-from narm_core.table.design.guess import design_of
-from narm_core.table.table import Column, Table
+from narm_core.summary.marker import marker_of
 from narm_core.table.words import counted, joined
-from narm_core.templates.question import arms_of, weight_column
+from narm_core.templates.question import arms_of, follow_up_of, weight_column
 from narm_core.version import __version__
 
-_LABELS_SHOWN = 6
+_Said = tuple[str, object]
+"""A sentence, and whether it applies."""
 
 
 def rows_used(run: Run, answer: Answer) -> str:
-    """Which rows the rules speak of, and what was assumed of them."""
-    dataset, table = run.dataset, run.dataset.table
-    design = design_of(table)
-    source = "was worked out from the values" if design.is_guess else "was stated"
-    sentences = [
-        f"The table “{dataset.name}” has {design.line}.",
-        f"The tests assume this design, which {source}.",
-    ]
-    if steps := Disclosure(dataset, run.scheme, run.result.rules).recipe_lines():
-        sentences.append(f"It was prepared in these steps: {'; '.join(steps)}.")
-    needed = [outcome.columns[0] for outcome in answer.outcomes[:1]]
-    for name in (*needed, *run.scheme.question.columns):
+    """Which rows the findings speak of."""
+    table, question, design = answer.table, run.scheme.question, answer.analysis.dependence.design
+    source = "as far as its values tell" if design.is_guess else "as was stated"
+    sentences = [f"The table “{run.dataset.name}” has {design.line}, {source}."]
+    for name in (*(outcome.columns[0] for outcome in answer.outcomes[:1]), *question.columns):
         if missing := table.column(name).missing:
+            sentences.append(f"{name} is not known for {counted(missing, 'row')}.")
+    for outcome in answer.outcomes[:1]:
+        if left := table.rows - outcome.rows:
+            others = ", such as those of other arms," * _has_further_arms(answer)
             sentences.append(
-                f"{name} is not known for {counted(missing, 'row')}; they count in no test."
+                f"The analysis leaves out {counted(left, 'row')}{others} and uses {outcome.rows:,}."
             )
+        sentences += _of_outcome(answer, outcome) if outcome.rows else ()
     return " ".join(sentences)
 
 
-def methods_text(run: Run, answer: Answer) -> str:
-    analysis, question = answer.analysis, run.scheme.question
-    design, weight = analysis.dependence.design, weight_column(answer.table, question)
-    then = answer.readings[0] if answer.readings else None
-    sentences = [
-        rows_used(run, answer),
-        _sought(run, answer),
-        "Each rule was counted on the rows in which all of its columns were known.",
-        _PLANNED if question.planned else _SEARCHED,
-        analysis.tested(*then[:2]).outcome.methods if then else _ANY_OUTCOME,
-    ]
-    rules = run.result.rules
-    for text, applies in (
-        (_GRADUAL, any(rule.trend for rule in rules)),
-        (_FORWARD, run.result.settings.algorithm == "auto" and not question.planned),
-        (_WEIGHTS.format(weight and weight.name), weight),
-        (_ADJUSTING.format(joined(question.adjust)), question.adjust),
-        (_OVERALL, question.compare),
-        (_UNITS, not design.is_stated_independent),
-        (_CLUSTERED.format(design.unit and design.unit.name), design.unit),
-        (_SERIES, design.is_series),
-        (_CONFOUNDING, then and question.compare is None),
-        (_EXPLAINED, answer.explained),
-        (_SELECTION, not question.planned),
-    ):
-        sentences += [text] if applies else []
-    return " ".join(sentences)
+def _has_further_arms(answer: Answer) -> bool:
+    table, question = answer.table, answer.scheme.question
+    if question.compare is None:
+        return False
+    return bool((table.column(question.compare).known & ~arms_of(table, question).known).any())
 
 
-def _sought(run: Run, answer: Answer) -> str:
-    settings, question = run.result.settings, run.scheme.question
-    columns = counted(sum(role.can_left for role in answer.analysis.space.roles), "column")
-    program = f"NARM Desktop {__version__}"
-    about = f"associated with {answer.outcomes[0].columns[0]}" if answer.outcomes else ""
-    if question.compare is not None and answer.outcomes:
-        arms = arms_of(answer.table, question)
-        about = (
-            f"in which the association of {arms.column} ({arms.treated} against {arms.control}) "
-            f"with {answer.outcomes[0].columns[0]} differs from that in the other rows"
+def _of_outcome(answer: Answer, outcome: Outcome) -> Iterator[str]:
+    if (weight := weight_column(answer.table, answer.scheme.question)) and outcome.is_weighted:
+        worth = float(outcome.weights.sum() ** 2 / np.square(outcome.weights).sum())
+        yield f"With the weights in “{weight.name}”, their effective number is {worth:,.0f} (Kish)."
+    if (curve := outcome.curve(outcome.known)) is not None:
+        # The middle row's, whether it ended with the event or without.
+        middle = curve.times[np.flatnonzero(2 * curve.at_risk > outcome.rows)[-1]]
+        phrase = follow_up_of(answer.table, answer.scheme.question)[1]
+        events = int(outcome.values @ outcome.known)
+        yield (
+            f"Of them, {events:,} had {outcome.name} while followed. The median follow-up, until "
+            f"that or the last contact, ended at {phrase.format(amount(float(middle)))}."
         )
+
+
+def methods_paragraphs(
+    run: Run, rules: Sequence[Rule], detailed: Sequence[Rule], *, has_trials: bool
+) -> list[str]:
+    """On the data, the search, the tests, and the figures. `detailed` rules have sections."""
+    answer = answer_to(run)
+    steps = "; ".join(Disclosure(run.dataset, run.scheme, rules).recipe_lines())
+    data: list[_Said] = [
+        (rows_used(run, answer), True),
+        (f"It was prepared in these steps: {steps}.", steps),
+        (_BLANKS, any(rule.counts.rows < rule.counts.total for rule in rules)),
+    ]
+    parts = (
+        data,
+        _search(run, answer, rules),
+        [*_models(run, answer, rules, detailed), *_design(answer)],
+        [*_further(run, answer, rules, detailed), (_RETESTED, has_trials)],
+    )
+    paragraphs = (" ".join(text for text, applies in part if applies) for part in parts)
+    return list(filter(None, paragraphs))
+
+
+def _search(run: Run, answer: Answer, rules: Sequence[Rule]) -> Iterator[_Said]:
+    settings, question = run.result.settings, run.scheme.question
+    program, about = f"NARM Desktop {__version__}", ""
+    for outcome in answer.outcomes[:1]:
+        about = f"an association with {outcome.columns[0]}"
+        if question.compare is not None:
+            arms = arms_of(answer.table, question)
+            about = f"an effect of {arms.column} that differs from that in the other rows"
+            yield _OVERALL.format(arms.column, arms.treated, arms.control, outcome.columns[0]), True
     if question.planned:
-        groups = counted(len(run.result.rules), "subgroup")
-        return f"{groups}, specified in advance, were tested for being {about} with {program}."
-    how = f"{program} ({algorithm_named(settings.algorithm).title} algorithm, seed {settings.seed})"
-    sought = f"Subgroups {about}" if about else "Association rules"
-    return f"{sought} were sought among {columns} with {how}."
+        count = len(run.result.rules)
+        groups = "One planned subgroup was" if count == 1 else f"{count} planned subgroups were"
+        yield f"{groups} tested for {about}, two-sided and with no search, in {program}.", True
+        holm = " after Holm’s correction for that list" * (count > 1)
+        yield f"A subgroup was called supported at p ≤ 0.05{holm}.", True
+    else:
+        columns = counted(sum(role.can_left for role in answer.analysis.space.roles), "column")
+        title = algorithm_named(settings.algorithm).title
+        sought = f"Subgroups with {about}" if about else "Association rules"
+        yield (
+            f"{sought} were sought among {columns} in {program} ({title}, seed {settings.seed}).",
+            True,
+        )
+        yield _FORWARD, settings.algorithm == "auto"
+        yield _GRADUAL, any(rule.trend for rule in rules)
+        yield _SEARCHED, True
+        yield from _sampling(run, answer)
+    yield _OWN, any(origin(rule) and not rule.is_planned for rule in rules)
 
 
-_SEARCHED = (
-    "A rule was called supported at p ≤ 0.05 after a weighted Bonferroni correction, which gave "
-    "three fifths of the level to one test of each column as a whole, and the rest to all the "
-    "ranges and combinations that were open to the search (Webb, 2008). On a long table these "
-    "tests used a random sample of the rows."
+def _sampling(run: Run, answer: Answer) -> Iterator[_Said]:
+    settings, analysis = run.result.settings, answer.analysis
+    what, most = "The tests", mining._MOST_ROWS_TESTED
+    if settings.algorithm == "auto":
+        effort = plan.EFFORTS[str(settings.parameters.get("effort", "normal"))]
+        most = plan.searched_rows(effort, len(targets_of(analysis)), len(analysis.space.roles))
+        what = "The search and the tests"
+    is_long = analysis.table.rows > most * (WORTH_SAMPLING if settings.algorithm == "auto" else 1)
+    sample = f"a random sample of about {most:,} rows"
+    yield f"{what} used {sample}; counts and estimates are of all the rows.", is_long
+
+
+def _models(
+    run: Run, answer: Answer, rules: Sequence[Rule], detailed: Sequence[Rule]
+) -> Iterator[_Said]:
+    analysis, question = answer.analysis, run.scheme.question
+    effects = list(map(answer.effect, detailed))
+    usage = Usage(
+        is_searched=not question.planned and question.compare is None,
+        is_adjusted=bool(question.adjust),
+        has_adjusted_figures=any((question.adjust, *(e.beside or e.confounder for e in effects))),
+        has_slopes=any(rule.trend for rule in rules),
+    )
+    outcomes = answer.outcomes[:1] or [effect.outcome for effect in effects]
+    yield from ((text, True) for text in dict.fromkeys(o.methods(usage) for o in outcomes))
+    thens = [reading.then for reading in answer.readings] or [rule.consequent for rule in detailed]
+    yield _RANKS, usage.is_searched and not question.exposure and any(map(analysis.scale_of, thens))
+    has_groups = question.compare is not None and bool(rules or not question.planned)
+    yield _INTERACTION, has_groups
+    scored = "the columns adjusted for" if question.planned else "the other columns"
+    yield _SCORES.format(scored), has_groups and (question.adjust or not question.planned)
+    yield _TAMED, has_groups and any(outcome.tamed is not outcome for outcome in outcomes)
+    weight = weight_column(answer.table, question)
+    yield _WEIGHTS.format(weight and weight.name), any(o.is_weighted for o in outcomes)
+    yield _ADJUSTING.format(joined(question.adjust)), question.adjust
+    yield (
+        _SPLINES,
+        any(len(c.distinct) > 2 for c in map(answer.table.column, question.adjust) if c.is_ordered),
+    )
+
+
+def _design(answer: Answer) -> Iterator[_Said]:
+    dependence = answer.analysis.dependence
+    design = dependence.design
+    unit = design.unit and design.unit.name
+    yield "The rows were taken to be independent.", dependence.is_absent
+    how = "a cluster-robust variance" if design.units >= MANY_UNITS else "a design effect"
+    yield f"Tests and intervals allow for clustering by {unit}, through {how}.", unit
+    yield _UNITS, not dependence.is_absent and not design.is_stated_independent
+    yield _SERIES, design.is_series and design.units < MANY_UNITS
+    yield "Rows that are copies of others counted once in the tests.", design.originals is not None
+
+
+def _further(
+    run: Run, answer: Answer, rules: Sequence[Rule], detailed: Sequence[Rule]
+) -> Iterator[_Said]:
+    question, analysis = run.scheme.question, answer.analysis
+    markers = [m for rule in detailed if origin(rule) and (m := marker_of(analysis, rule))]
+    is_plain = not any(m.is_weighted for m in markers) and analysis.dependence.design.unit is None
+    yield _ROC + ("." if is_plain else _ROC_BY_DESIGN), markers
+    yield _CONFOUNDING, any(answer.effect(rule).confounder for rule in detailed)
+    yield _SHIFTS, answer.summary.overall
+    yield _EVERY_COLUMN, answer.every_column
+    yield _EXPLAINED, answer.explained
+    if any(rule.evidence and rule.evidence.margin is not None for rule in rules):
+        yield _SELECTION.format("gaps between groups" if question.compare else "rules"), True
+    yield "The search for subgroups is exploratory.", not question.planned
+
+
+_BLANKS = "Each rule was counted on the rows in which its columns were known; nothing was imputed."
+_OVERALL = (
+    "The overall effect of {} ({} against {}) on {} was tested two-sided, with no correction."
 )
-_PLANNED = (
-    "Each was tested two-sided against the other rows, and called supported at p ≤ 0.05 after "
-    "Holm’s correction for that list alone."
-)
-_ANY_OUTCOME = (
-    "Links were tested by Fisher’s exact test, or by score tests on the normal scores of an "
-    "ordered conclusion. Risk ratios, odds ratios and risk differences have the intervals of Katz, "
-    "Woolf and Newcombe."
-)
+_FORWARD = "Rules were selected forwards, each tested beside the columns and groups before it."
 _GRADUAL = (
     "A gradual rule is a linear term in a column that is clipped to the stated range; a threshold "
     "was reported instead only where it fitted clearly better."
 )
-_FORWARD = "Rules were selected forwards, each tested beside the columns and groups before it."
+_SEARCHED = (
+    "A rule was called supported if it differed more than slightly, each of its conditions added "
+    "something, and p ≤ 0.05 after a weighted Bonferroni correction. That gave three fifths of the "
+    "level to the tests of each column as a whole, and the rest to all the ranges and combinations "
+    "that were open to the search (Webb, 2008)."
+)
+_OWN = "Rules that the user wrote were corrected as if the search had found them."
+_RANKS = (
+    "For an ordered outcome, two thirds of a rule’s share of the level went to a test of the "
+    "outcome’s normal scores, and one third to a test of the rule’s range of it."
+)
+_INTERACTION = (
+    "A subgroup’s interaction with the treatment had a two-sided score test on each scale that "
+    "suits the outcome, and the largest p-value counts; it needed ten rows of each arm, in the "
+    "subgroup and outside it."
+)
+_SCORES = "That test was adjusted for prognostic and propensity scores, cross-fitted on {}."
+_TAMED = "For it, the outcome was winsorised at the 0.5th and 99.5th percentiles."
 _WEIGHTS = (
-    "Estimates and tests were weighted by the sampling weight {}, with sandwich variances; strata "
-    "and a finite population were not allowed for."
+    "Estimates, tests and pictures were weighted by the sampling weight “{}”, with sandwich "
+    "variances. Sampling strata and a finite population were not allowed for."
 )
-_ADJUSTING = (
-    "Tests and adjusted figures compare rows alike in {}: the regressions have an intercept for "
-    "each narrow stratum, and linear splines for what the strata leave of numeric columns."
-)
-_OVERALL = (
-    "The overall effect was tested two-sided, with no correction. Differences between the arms’ "
-    "rows were sought as rules for the arm."
-)
+_ADJUSTING = "Tests and adjusted figures are from regressions that hold {} constant."
+_SPLINES = "A number with many values entered by narrow bands and a linear spline."
 _UNITS = (
-    "Where the residuals were alike within the values of any column (F test at 1%), the variance "
-    "was multiplied by the largest design effect, or the link had to hold within those values."
+    "In case of clusters that nobody named, the residuals were checked for being alike within the "
+    "values of other columns (F test at 1%). Where they were, the variance was multiplied by the "
+    "largest design effect, or the link had to hold within those values."
 )
-_CLUSTERED = "Intervals are robust to clustering by {}."
 _SERIES = (
-    "A link between series had to pass with Bartlett’s correction for autocorrelation, or in a "
-    "regression that held the recent past of both constant."
+    "As the rows are a series, a link had to pass with Bartlett’s correction for autocorrelation, "
+    "or in a regression that held the recent past of both sides constant."
 )
+_ROC = (
+    "The area under the ROC curve has DeLong’s interval; sensitivity, specificity and predictive "
+    "values have Wilson’s"
+)
+_ROC_BY_DESIGN = ", both with sandwich variances for the weights or the units."
 _CONFOUNDING = (
     "A rule was marked where adjusting for one other column took away more than half of its "
     "difference, or reversed it."
+)
+_SHIFTS = "Groups that differ in size between the arms were sought as rules for the arm."
+_EVERY_COLUMN = (
+    "The table of every column has score tests of each column as a whole, with Bonferroni’s "
+    "correction at three fifths of the level."
 )
 _EXPLAINED = (
     "Explained variation is the R² of a ridge regression on the rules and any weaker terms, "
     "charged for their choice as in Akaike’s final prediction error."
 )
 _SELECTION = (
-    "The intervals of supported rules allow for their selection (Zhong and Prentice, 2008); the "
-    "estimates do not, and may be overstated. The analysis is exploratory."
+    "The intervals of supported {} were widened on the side of no effect, to allow for their "
+    "selection (Zhong and Prentice, 2008), and so may include it. The estimates were not shrunk, "
+    "and may be overstated."
 )
-
-
-def data_grid(table: Table) -> Grid:
-    fields = [Field("Column", 3), Field("Known", 1.2, True), Field("Missing", 1.2, True)]
-    rows = [
-        [
-            cell(column.name, column.title),
-            cell(f"{table.rows - column.missing:,}"),
-            cell(f"{column.missing:,}"),
-            cell(_described(column)),
-        ]
-        for column in table.columns
-    ]
-    return Grid([*fields, Field("Values", 7)], rows)
-
-
-def _described(column: Column) -> str:
-    known = column.values[column.known]
-    if not len(known):
-        return "None"
-    if column.type == "text":
-        return f"Text, {np.count_nonzero(column.label_counts):,} different"
-    if column.type == "date":
-        return " to ".join(map(column.format, column.extent))
-    if column.type == "numeric" and len(np.unique(known)) > 2:
-        mean, deviation = map(amount, (float(known.mean()), float(known.std(ddof=1))))
-        marks = np.quantile(known, [0.5, 0.25, 0.75, 0, 1])
-        median, lower, upper, least, greatest = (
-            re.sub(r"\.0+$|(\.\d*[1-9])0+$", r"\1", amount(mark, 4)) for mark in marks
-        )
-        return (
-            f"Mean {mean} (SD {deviation}); median {median} (quartiles {lower} to {upper}); "
-            f"range {least} to {greatest}"
-        )
-    bands = bands_of(column, _LABELS_SHOWN)
-    counts = np.bincount(bands.of_row[column.known]).tolist()
-    return "; ".join(
-        f"{label}: {count:,} ({percent(count / len(known))})"
-        for label, count in zip(bands.labels, counts, strict=True)
-    )
+_RETESTED = (
+    "On other data, each rule was tested unchanged and in its first direction, with Bonferroni’s "
+    "correction for the number of rules tried."
+)

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from narm_core.export.blocks import Grid, Section, on_single_lines, spans
+from narm_core.pictures.svg import svg_of
 from narm_core.table.words import left_to_right
 
 
@@ -25,8 +26,8 @@ def _pages() -> Environment:
         spans=spans,
         shown=left_to_right,
         kind=lambda block: type(block).__name__,
-        address=lambda figure: (
-            "data:image/svg+xml;base64," + b64encode(figure.svg.encode()).decode()
+        address=lambda drawing: (
+            "data:image/svg+xml;base64," + b64encode(svg_of(drawing).encode()).decode()
         ),
     )
     return pages

@@ -1,12 +1,13 @@
 """A count for each unit of exposure, such as claims per policy."""
 
 from dataclasses import dataclass
-from math import log, nan
+from functools import cached_property
+from math import log
 
 import numpy as np
 
-from narm_core.arrays import Floats, Mask
-from narm_core.outcomes.outcome import Measure, Outcome, expected_from
+from narm_core.arrays import Floats
+from narm_core.outcomes.outcome import Measure, Outcome, Usage, expected_from
 
 RATE_RATIO = Measure(
     "rate_ratio",
@@ -38,18 +39,17 @@ class Count(Outcome):
     def measures(self) -> dict[Measure, Outcome]:
         return {RATE_RATIO: self}
 
-    @property
-    def methods(self) -> str:
+    def methods(self, usage: Usage) -> str:
+        variance = "the largest of the Poisson, the quasi-Poisson and the sandwich variance"
         return (
-            "Links were tested by score tests, and rate ratios estimated, in Poisson regressions "
-            "with the log of the exposure as offset. To allow for overdispersion, each variance "
-            "is the largest of the Poisson, the quasi-Poisson and the sandwich one."
+            "Groups were compared by score tests, and rate ratios estimated, in Poisson "
+            "regressions with the log of the exposure as offset. To allow for overdispersion, each "
+            f"interval has {'the sandwich variance' if self.is_weighted else variance}."
         )
 
-    def level(self, rows: Mask) -> float:
-        weights = self.weights * rows
-        total = float(weights @ self.exposure)
-        return float(weights @ self.values) / total if total else nan
+    @cached_property
+    def stakes(self) -> Floats:
+        return self.weights * self.exposure
 
     def variance(self, model: float, sandwich: float, dispersion: float) -> float:
         return sandwich if self.is_weighted else max(sandwich, model * max(1.0, dispersion))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from narm_core.arrays import Floats
-from narm_core.outcomes.outcome import Measure, Outcome
+from narm_core.outcomes.outcome import Measure, Outcome, Usage
 from narm_core.stats.ranks import midranks, normal_scores
 
 _TAIL = 0.005
@@ -35,11 +35,12 @@ class Mean(Outcome):
     def measures(self) -> dict[Measure, Outcome]:
         return {DIFFERENCE: self}
 
-    @property
-    def methods(self) -> str:
+    def methods(self, usage: Usage) -> str:
+        scale = "the normal scores of the outcome’s ranks" if usage.is_searched else "the outcome"
         return (
-            "Links were tested by score tests on the normal scores of the outcome. Differences of "
-            "means and slopes are from least squares, with HC2 sandwich intervals."
+            f"Groups were compared by score tests in linear regressions of {scale}. Differences of "
+            f"means{' and slopes' * usage.has_slopes} are from least squares, with sandwich (HC2) "
+            "intervals."
         )
 
     @property

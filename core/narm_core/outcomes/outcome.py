@@ -30,6 +30,17 @@ class Measure(NamedTuple):
     meaning: str
 
 
+class Usage(NamedTuple):
+    """What one run did with an outcome."""
+
+    is_searched: bool
+    """Whether it was tested in its `tested` form, and beside other rules."""
+    is_adjusted: bool
+    """Whether every test was."""
+    has_adjusted_figures: bool
+    has_slopes: bool
+
+
 class Curve(NamedTuple):
     """Kaplan and Meier's estimate, just after each time at which a row's follow-up ends."""
 
@@ -96,9 +107,8 @@ class Outcome:
         """Each with the outcome whose regression coefficient it is. The first leads."""
         raise NotImplementedError
 
-    @property
-    def methods(self) -> str:
-        """For the methods of a paper: how its links are tested and measured."""
+    def methods(self, usage: Usage) -> str:
+        """For the methods of a paper: how its links were tested and measured."""
         raise NotImplementedError
 
     @property
@@ -156,15 +166,19 @@ class Outcome:
     def is_weighted(self) -> bool:
         return bool((self.weights != self.known).any())
 
+    @property
+    def stakes(self) -> Floats:
+        """Each row's part in a level."""
+        return self.weights
+
     def on(self, rows: Mask) -> Self:
         """The same outcome, of which only those rows take part."""
         return self if rows.all() else replace(self, weights=self.weights * rows)
 
     def level(self, rows: Mask) -> float:
         """Its rate or mean in some rows; NaN if there are none."""
-        weights = self.weights * rows
-        total = float(weights.sum())
-        return float(weights @ self.values) / total if total else nan
+        total = float(self.stakes @ rows)
+        return float((self.weights * rows) @ self.values) / total if total else nan
 
     def curve(self, rows: Mask) -> Curve | None:
         """How it unfolds in some rows, if it is followed over time."""

@@ -9,19 +9,30 @@ import numpy as np
 from narm_core.arrays import Floats
 from narm_core.outcomes.count import LogMean
 from narm_core.outcomes.mean import Mean
-from narm_core.outcomes.outcome import Form, Measure, Outcome, expected_from
-from narm_core.rules.measures import MEASURES
+from narm_core.outcomes.outcome import Measure, Outcome, Usage, expected_from
 
 LEAST_RISE = 0.05
 """As a share of the rate or of its absence's, whichever is the smaller."""
 
 
-def _measure(key: str, form: Form) -> Measure:
-    return Measure(key, MEASURES[key].label, form, MEASURES[key].help)
-
-
-RISK_RATIO, ODDS_RATIO = _measure("risk_ratio", "ratio"), _measure("odds_ratio", "ratio")
-RISK_DIFFERENCE = _measure("risk_difference", "share")
+RISK_RATIO = Measure(
+    "risk_ratio",
+    "Risk ratio",
+    "ratio",
+    "The rate in these rows, divided by that in the other rows. 1 means no link.",
+)
+ODDS_RATIO = Measure(
+    "odds_ratio",
+    "Odds ratio",
+    "ratio",
+    "The odds in these rows, divided by those in the other rows. 1 means no link.",
+)
+RISK_DIFFERENCE = Measure(
+    "risk_difference",
+    "Risk difference",
+    "share",
+    "The rate in these rows, minus that in the other rows. 0 means no link.",
+)
 RISK_MEASURES = RISK_RATIO, ODDS_RATIO, RISK_DIFFERENCE
 
 
@@ -49,14 +60,22 @@ class Rate(Outcome):
         linear = Mean(self.then, self.name, self.values, self.weights)
         return {RISK_RATIO: LogMean.of(self), ODDS_RATIO: self, RISK_DIFFERENCE: linear}
 
-    @property
-    def methods(self) -> str:
-        return (
-            "Links were tested by Fisher’s exact test where four counts suffice, and otherwise by "
-            "score tests in a logistic regression. Unadjusted risk ratios, odds ratios and risk "
-            "differences have the intervals of Katz, Woolf and Newcombe; adjusted or weighted "
-            "ones are from Poisson, logistic and linear regressions with sandwich intervals."
-        )
+    def methods(self, usage: Usage) -> str:
+        tests = "Groups were compared by Fisher’s exact test."
+        if self.is_weighted or usage.is_adjusted:
+            tests = "Groups were compared by score tests in logistic regressions."
+        elif usage.is_searched:
+            tests += (
+                " Trends, whole columns and further terms had score tests in logistic regressions."
+            )
+        fitted = "are from Poisson, logistic and linear regressions, with sandwich (HC2) intervals."
+        sizes = "Risk ratios, odds ratios and risk differences "
+        if self.is_weighted:
+            sizes += fitted
+        else:
+            sizes += "have the intervals of Katz, Woolf and Newcombe"
+            sizes += f"; adjusted ones {fitted}" if usage.has_adjusted_figures else "."
+        return f"{tests} {sizes}" + " Slopes are from logistic regressions." * usage.has_slopes
 
     @property
     def least_effect(self) -> float:

@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
-from narm_core.outcomes.outcome import Curve, Measure, Outcome, expected_from
+from narm_core.outcomes.outcome import Curve, Measure, Outcome, Usage, expected_from
 from narm_core.stats.fit import Fit
 
 HAZARD_RATIO = Measure(
@@ -60,13 +60,16 @@ class TimeToEvent(Outcome):
     def measures(self) -> dict[Measure, Outcome]:
         return {HAZARD_RATIO: self}
 
-    @property
-    def methods(self) -> str:
+    def methods(self, usage: Usage) -> str:
+        intervals = "robust (Lin–Wei)" if self.is_weighted else "Wald"
         return (
-            "Rows without the event were censored at the end of their follow-up. Links were tested "
-            "by score tests on martingale residuals. Hazard ratios are from Cox regressions with "
-            "Breslow’s method for ties, and assume proportional hazards; the risk "
-            f"{self.horizon_text} is one minus the Kaplan–Meier estimate."
+            "Rows without the event were censored at the end of their follow-up. Groups were "
+            "compared by score tests on martingale residuals. Hazard ratios are from Cox "
+            f"regressions, with Breslow’s method for ties and {intervals} intervals; proportional "
+            f"hazards were assumed and not tested. A group’s risk {self.horizon_text} is one minus "
+            "the Kaplan–Meier estimate, which takes any competing event as censoring."
+        ) + " Adjusted risks, and those along a trend, are the Cox model’s." * (
+            usage.has_slopes or usage.has_adjusted_figures
         )
 
     @property

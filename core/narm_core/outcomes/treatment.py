@@ -9,7 +9,7 @@ import numpy as np
 from narm_core.arrays import Floats, Mask
 from narm_core.outcomes.count import LogMean
 from narm_core.outcomes.mean import Mean
-from narm_core.outcomes.outcome import Measure, Outcome
+from narm_core.outcomes.outcome import Measure, Outcome, Usage
 from narm_core.stats.fit import Fit
 
 _FOLDS = 5
@@ -87,13 +87,8 @@ class TreatmentEffect(Outcome):
     def measures(self) -> dict[Measure, Outcome]:
         return self.base.measures
 
-    @property
-    def methods(self) -> str:
-        return (
-            f"{self.base.methods} Each group’s interaction with the treatment was tested by a "
-            "two-sided score test, adjusted for cross-fitted prognostic and propensity scores. It "
-            "had to pass on every scale that suits the outcome (difference, ratio, odds)."
-        )
+    def methods(self, usage: Usage) -> str:
+        return self.base.methods(usage)
 
     def other_scales(
         self, term: Floats, rows: Mask | None

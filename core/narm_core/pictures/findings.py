@@ -59,9 +59,7 @@ def picture_of(effect: Effect) -> Picture | None:
         return None
     if rule.trend is not None:
         return _slope(effect, rule.trend)
-    known, group, _ = effect.rows
-    outcome, name = effect.outcome, side_phrase(rule.antecedent, analysis.table)
-    parts: list[_Part] = [(name, group, "main"), (OTHER_ROWS, known & ~group, "other")]
+    outcome, parts = effect.outcome, _sides(effect)
     if effect.contrast:
         parts = [
             (f"{label}, {arm}", rows & in_arm, ink)
@@ -72,7 +70,20 @@ def picture_of(effect: Effect) -> Picture | None:
     if rule.evidence and rule.evidence.beside:
         title = _title(outcome, wording.alike_in(effect.beside))
         return _bars(outcome, title, parts, effect.adjusted_levels)
-    return _survival(analysis, outcome, parts) or _groups(analysis, outcome, parts)
+    return curves_of(effect) or _groups(analysis, outcome, parts)
+
+
+def curves_of(effect: Effect) -> Survival | None:
+    """Kaplan–Meier curves of a rule's rows and the others; of a gradual rule, at its cut."""
+    if effect.contrast:
+        return None
+    return _survival(effect.analysis, effect.outcome, _sides(effect), effect.beside)
+
+
+def _sides(effect: Effect) -> list[_Part]:
+    known, group, _ = effect.rows
+    name = side_phrase(effect.rule.antecedent, effect.analysis.table)
+    return [(name, group, "main"), (OTHER_ROWS, known & ~group, "other")]
 
 
 def arms_picture(answer: Answer) -> Picture | None:
@@ -86,8 +97,8 @@ def arms_picture(answer: Answer) -> Picture | None:
 def _arms(analysis: Analysis) -> list[_Part]:
     arms = arms_of(analysis.table, analysis.question)
     return [
-        (f"{arms.column} = {arms.treated}", arms.rows, "main"),
-        (f"{arms.column} = {arms.control}", arms.known & ~arms.rows, "other"),
+        (wording.arm_text(arms), arms.rows, "main"),
+        (wording.arm_text(arms, is_treated=False), arms.known & ~arms.rows, "other"),
     ]
 
 
@@ -96,8 +107,8 @@ def _title(outcome: Outcome, *remarks: str, subject: str = "") -> str:
     return wording.sentence_case(", ".join(filter(None, (*words, *remarks))))
 
 
-def _crude(analysis: Analysis) -> str:
-    return "unadjusted" if analysis.question.adjust else ""
+def _crude(analysis: Analysis, beside: Sequence[str] = ()) -> str:
+    return "unadjusted" if analysis.question.adjust or beside else ""
 
 
 def _level_axis(outcome: Outcome, values: Sequence[float]) -> Axis:
@@ -150,7 +161,9 @@ def _bars(
     return Groups(title, f"{title}. {described}.", bars, _level_axis(outcome, reach))
 
 
-def _survival(analysis: Analysis, outcome: Outcome, parts: Sequence[_Part]) -> Survival | None:
+def _survival(
+    analysis: Analysis, outcome: Outcome, parts: Sequence[_Part], beside: Sequence[str] = ()
+) -> Survival | None:
     """None for an outcome that is not followed over time."""
     found = ((label, outcome.curve(rows), ink) for label, rows, ink in parts)
     curves = [(label, curve, ink) for label, curve, ink in found if curve and len(curve.times)]
@@ -166,7 +179,7 @@ def _survival(analysis: Analysis, outcome: Outcome, parts: Sequence[_Part]) -> S
         Steps(label, _steps(curve, x.high), [curve.at(time)[1] for time, _ in x.ticks], ink)
         for label, curve, ink in curves
     ]
-    title = _title(outcome, _crude(analysis), subject=f"share without {outcome.name}")
+    title = _title(outcome, _crude(analysis, beside), subject=f"share without {outcome.name}")
     risks = levels_text(outcome, *(outcome.level(rows) for _, rows, _ in parts))
     described = "; ".join(f"{part[0]}: {risk}" for part, risk in zip(parts, risks, strict=True))
     time = name_in(analysis.table, column.name)
@@ -278,9 +291,7 @@ def forest_of(answer: Answer, rules: Sequence[Rule]) -> Forest | None:
 
 
 def _named(effect: Effect) -> tuple[str, int]:
-    known, group, _ = effect.rows
-    size = int(np.count_nonzero(group & known & effect.outcome.known))
-    return side_phrase(effect.rule.antecedent, effect.analysis.table), size
+    return side_phrase(effect.rule.antecedent, effect.analysis.table), effect.size_of_group
 
 
 def _pair(effect: Effect) -> Iterator[Entry]:

@@ -108,15 +108,20 @@ def percent(share: float) -> str:
     return f"{share:.{decimals}%}"
 
 
+def rate_text(share: float) -> str:
+    """A small rate keeps two digits."""
+    return f"{100 * share:.2g}%" if 1e-5 < share < 0.05 else percent(share)
+
+
 def rule_sentence(rule: Rule, table: Table | None = None) -> str:
     """The rule and its counts in one sentence that needs no knowledge of any measure."""
     counts, (left, right) = rule.counts, (side_phrase(side, table) for side in rule.key)
     if not counts.antecedent:
         return f"No row has {left}."
     others = counts.rows - counts.antecedent
-    rest = percent((counts.consequent - counts.both) / others) if others else ""
+    rest = rate_text((counts.consequent - counts.both) / others) if others else ""
     return (
-        f"{percent(counts.both / counts.antecedent)} of the rows with {left} have {right} "
+        f"{rate_text(counts.both / counts.antecedent)} of the rows with {left} have {right} "
         f"({counts.both:,} of {counts.antecedent:,})"
         + (f", against {rest} of the other rows." if others else ". There are no other rows.")
     )

@@ -17,6 +17,9 @@ Bins: TypeAlias = NDArray[np.uint16]
 
 _MOST_BITMAP_BITS = 2**31
 
+WORTH_SAMPLING = 1.25
+"""A table is taken whole unless it is so much longer than its sample."""
+
 
 class Grid(NamedTuple):
     """What the kernels read. A cell is one bin of one feature; a feature's last is for unknowns."""
@@ -100,7 +103,7 @@ def fill_below(by_feature: Bins, first: Codes, below: Words) -> None:
 def sample_rows(table: Table, roles: Sequence[Role], size: int, seed: int, rare_rows: int) -> Ints:
     """Random rows, and enough further rows of each rare class for its rules to be found."""
     total = table.rows
-    if total <= 1.25 * size:
+    if total <= WORTH_SAMPLING * size:
         return np.arange(total)
     generator = np.random.default_rng(seed)
     chosen, room = [generator.choice(total, size, replace=False, shuffle=False)], size // 4

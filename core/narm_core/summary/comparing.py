@@ -68,10 +68,18 @@ class ArmsEffect(NamedTuple):
     """Among rows alike, where columns are adjusted for. The levels are not adjusted."""
 
     @property
+    def risk_difference(self) -> Estimate | None:
+        return next((e for measure, e in self.estimates.items() if measure.form == "share"), None)
+
+    @property
+    def gain(self) -> float:
+        """The risk difference, or else the difference of the levels."""
+        return self.risk_difference.value if self.risk_difference else self.treated - self.control
+
+    @property
     def needed_to_treat(self) -> Estimate:
         """For one row more, or fewer, with the outcome. No interval where that spans no effect."""
-        gaps = (e for measure, e in self.estimates.items() if measure.form == "share")
-        gap = next(gaps, Estimate(self.treated - self.control))
+        gap = self.risk_difference or Estimate(self.gain)
         if not isfinite(gap.value) or not gap.value:
             return Estimate()
         ends = sorted(1 / abs(end) for end in gap[1:]) if gap.low * gap.high > 0 else [nan, nan]

@@ -63,6 +63,13 @@ class Effect:
         """Not kept, since there may be many effects on a long table."""
         return rule_rows(self.analysis.table, *self.rule.key)
 
+    @cached_property
+    def size_of_group(self) -> int:
+        """The rows that meet If and take part: not those of a third arm, or with no weight."""
+        if self.analysis.is_plain:
+            return self.rule.counts.antecedent
+        return int(np.count_nonzero(self.rows.antecedent & self.outcome.known))
+
     @property
     def is_counted(self) -> bool:
         """Whether its four counts give its levels."""

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from narm_core.outcomes.outcome import Measure, Outcome
-from narm_core.rules.text import percent
+from narm_core.rules.text import rate_text
 from narm_core.stats.estimates import Estimate
 
 UNKNOWN = "–"
@@ -47,15 +47,10 @@ def signed(value: float, digits: int = _DIGITS) -> str:
 def levels_text(outcome: Outcome, *values: float) -> list[str]:
     """Means, rates or risks."""
     if outcome.level_form == "share":
-        return [UNKNOWN if math.isnan(value) else _percent(value) for value in values]
+        return [UNKNOWN if math.isnan(value) else rate_text(value) for value in values]
     if (column := outcome.timed) is not None:
         return [UNKNOWN if math.isnan(value) else column.brief(value) for value in values]
     return amounts(*values)
-
-
-def _percent(share: float) -> str:
-    """A small rate keeps two digits."""
-    return f"{100 * share:.2g}%" if 1e-5 < share < 0.05 else percent(share)
 
 
 class Figure(NamedTuple):
@@ -66,6 +61,11 @@ class Figure(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.value} ({self.interval})" if self.interval else self.value
+
+    @property
+    def in_full(self) -> str:
+        """For the first figure of a sentence, which says what the brackets hold."""
+        return f"{self.value} (95% CI {self.interval})" if self.interval else self.value
 
 
 def figure(outcome: Outcome, measure: Measure, estimate: Estimate) -> Figure:
@@ -78,7 +78,7 @@ def figure(outcome: Outcome, measure: Measure, estimate: Estimate) -> Figure:
         is_fine = abs(estimate.value - 1) < 0.02 and estimate.high - estimate.low < 0.04
         texts = [f"{e:.{2 + is_fine}f}" if 0.1 <= e < 10 else amount(e) for e in estimate]
     elif measure.form == "share":
-        texts, unit = _differences(estimate.times(100), 1), " points"
+        texts, unit = _differences(estimate.times(100), 1, 1), " points"
     elif outcome.timed is not None:
         seconds = estimate.times(outcome.timed.seconds_per_unit)
         size, unit = next((s for s in _TIME_UNITS if abs(seconds.value) >= 2 * s[0]), (1, " s"))
@@ -88,9 +88,10 @@ def figure(outcome: Outcome, measure: Measure, estimate: Estimate) -> Figure:
     return Figure(texts[0] + unit, f"{texts[1]} to {texts[2]}" if estimate.has_interval else "")
 
 
-def _differences(ends: Estimate, further_digits: int) -> list[str]:
+def _differences(ends: Estimate, further_digits: int, fewest_decimals: int = 0) -> list[str]:
     largest = max((abs(end) for end in ends if math.isfinite(end)), default=0)
     if not 1e-6 < largest < 1e15:
         return list(map(signed, ends))
-    decimals = max(0, further_digits - math.floor(math.log10(largest)))
-    return [f"{end:+,.{decimals}f}".replace("-", "−") for end in ends]
+    decimals = max(fewest_decimals, further_digits - math.floor(math.log10(largest)))
+    texts = (f"{end:+,.{decimals}f}" if math.isfinite(end) else signed(end) for end in ends)
+    return [text.replace("-", "−") for text in texts]

@@ -68,7 +68,7 @@ def standardised(
     fit = analysis.fit(outcome, tuple(beside)).with_terms(terms)
     own = fit.coefficients[-len(terms) :]
     rest = fit.predictor - own @ terms + outcome.offset(fit.predictor)
-    shares = outcome.weights / outcome.weights.sum()
+    shares = outcome.stakes / outcome.stakes.sum()
     return [float(shares @ expected_from(rest + shift, outcome.link)) for shift in settings @ own]
 
 

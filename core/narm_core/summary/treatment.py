@@ -14,7 +14,7 @@ from narm_core.outcomes.outcome import Outcome
 from narm_core.redundancy.known import known_relations, relatives
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Rule, Side, columns_of
-from narm_core.rules.text import p_value_text, percent, side_phrase
+from narm_core.rules.text import percent, side_phrase
 from narm_core.settings import Settings
 from narm_core.stats.estimates import Estimate
 from narm_core.summary import wording
@@ -40,20 +40,24 @@ class Overall(NamedTuple):
     def sentences(self) -> list[str]:
         outcome, arms, effect = self[:3]
         treated, control = levels_text(outcome, effect.treated, effect.control)
-        p_value = p_value_text(self.p_value)
         figures = wording.estimates_text(outcome, effect.estimates)
         figures = f"{wording.alike_in(self.adjust)}: {figures}" if self.adjust else figures
         sentences = [
             f"{wording.sentence_case(outcome.subject)} is {treated} in the "
-            f"{counted(effect.treated_rows, 'row')} with {arms.column} = {arms.treated}, and "
+            f"{counted(effect.treated_rows, 'row')} with {wording.arm_text(arms)}, and "
             f"{control} in the {effect.control_rows:,} with {arms.control}"
-            f"{' (unadjusted)' * bool(self.adjust)}.",
-            f"{wording.sentence_case(figures)}; p {'' if '<' in p_value else '= '}{p_value}.",
+            f"{wording.crude_label(outcome, self.adjust)}.",
+            f"{wording.sentence_case(figures)}; {wording.p_text(self.p_value)}.",
         ]
         if math.isfinite((needed := self.needed_to_treat).value) and self.p_value <= 0.05:
             value, low, high = (amount(math.ceil(n), 1) if n > 0 else "" for n in needed)
             interval = f" ({low} to {high})" if low else ""
-            sentences.append(f"Number needed to treat, for one other outcome: {value}{interval}.")
+            way = "fewer" if effect.gain < 0 else "more"
+            what = outcome.subject.removeprefix(f"the {outcome.level_name} of ")
+            crude = " (unadjusted)" * bool(self.adjust and not effect.risk_difference)
+            sentences.append(
+                f"Number needed to treat, for one {way} with {what}: {value}{interval}{crude}."
+            )
         return sentences
 
     @property
@@ -81,7 +85,7 @@ class Shift(NamedTuple):
     def text(self, table: Table, arms: Arms) -> str:
         return (
             f"{side_phrase(self.side, table)}: {percent(self.treated_share)} "
-            f"({self.treated_rows:,}) with {arms.column} = {arms.treated}, against "
+            f"({self.treated_rows:,}) with {wording.arm_text(arms)}, against "
             f"{percent(self.control_share)} ({self.control_rows:,}) with {arms.control}"
         )
 

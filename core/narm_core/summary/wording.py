@@ -3,11 +3,19 @@
 import math
 from collections.abc import Iterable
 
+from narm_core.conditions.values import after_a_sign
 from narm_core.inference.wording import GUESS_LABELS
-from narm_core.outcomes.outcome import Outcome
+from narm_core.outcomes.outcome import Measure, Outcome
 from narm_core.rules.rule import Trend
-from narm_core.rules.text import name_in, rule_sentence, side_phrase, side_text, trend_text
-from narm_core.summary.comparing import ArmsEffect, Estimates
+from narm_core.rules.text import (
+    name_in,
+    p_value_text,
+    rule_sentence,
+    side_phrase,
+    side_text,
+    trend_text,
+)
+from narm_core.summary.comparing import Estimates
 from narm_core.summary.confounders import Confounder
 from narm_core.summary.effects import Adjusted, Effect
 from narm_core.summary.figures import Figure, figure, levels_text
@@ -16,7 +24,6 @@ from narm_core.table.words import counted, joined
 from narm_core.templates.question import Arms, arms_of
 from narm_core.terms.trends import DATE_STEPS
 
-GAP = "Gap in effect"
 _COLUMNS_NAMED = 3
 
 
@@ -32,7 +39,11 @@ def sentence_case(text: str) -> str:
 
 
 def size_name(effect: Effect) -> str:
-    return GAP if effect.contrast else effect.measure.label
+    return gap_name(effect.measure) if effect.contrast else effect.measure.label
+
+
+def gap_name(measure: Measure) -> str:
+    return "Ratio of effects" if measure.form == "ratio" else "Gap in effect"
 
 
 def size_figure(effect: Effect, adjusted: Adjusted | None = None) -> Figure:
@@ -60,24 +71,40 @@ def compared(effect: Effect) -> tuple[str, str]:
 def then_text(effect: Effect) -> str:
     """Then as the rule means it: a bound that only stands for high or low values is left out."""
     analysis, rule = effect.analysis, effect.rule
+    is_open = rule.is_planned and rule.verdict == "chance"
     if contrast := effect.contrast:
+        if is_open:
+            return f"the effect of {analysis.question.compare} is not clearly different"
         inside, rest = contrast.centred
         degree = "more" if abs(inside.value) > abs(rest.value) else "less"
         is_clear = inside.low * inside.high > 0 and rest.low * rest.high > 0
         degree = "the opposite" if inside.value * rest.value < 0 and is_clear else degree
         return f"{analysis.question.compare} makes {degree} difference"
-    if effect.is_amount and (rule.is_planned or not analysis.question.exposure):
+    if rule.is_planned:
+        return _planned_text(effect, is_open)
+    if effect.is_amount and not analysis.question.exposure:
         name = name_in(analysis.table, effect.outcome.name)
-        if rule.is_planned:
-            return f"{name} differs"
         return f"{name} is {'higher' if analysis.scale_of(rule.consequent) > 0 else 'lower'}"
     if analysis.question.exposure is not None:
         is_lower = effect.is_amount and analysis.scale_of(rule.consequent) < 0
         return f"{effect.outcome.name} is {'lower' if is_lower else 'higher'}"
     then = side_text(rule.consequent, analysis.table, brief=True)
-    if analysis.question.follow_up is not None and not rule.is_planned:
+    if analysis.question.follow_up is not None:
         return f"{then} comes sooner"
     return f"{then} is likelier" if rule.trend else then
+
+
+def _planned_text(effect: Effect, is_open: bool) -> str:
+    """A planned group may differ either way, or not at all."""
+    name = name_in(effect.analysis.table, effect.outcome.name)
+    if is_open:
+        return f"no clear link with {name}"
+    is_higher = effect.size(effect.adjusted).value > (effect.measure.form == "ratio")
+    if effect.analysis.question.follow_up is not None:
+        return f"{name} comes {'sooner' if is_higher else 'later'}"
+    if effect.outcome.level_form == "share":
+        return f"{name} is {'likelier' if is_higher else 'less likely'}"
+    return f"{name} is {'higher' if is_higher else 'lower'}"
 
 
 def step_text(column: Column, trend: Trend) -> str:
@@ -98,7 +125,7 @@ def slope_text(effect: Effect, *, with_interval: bool = False) -> str:
     outcome, column = effect.outcome, effect.analysis.table.column(trend.column)
     size = figure(outcome, outcome.slope, effect.slope)
     name = "" if outcome.is_linear else f"{outcome.slope.label.lower()} "
-    return f"{name}{size if with_interval else size.value} {step_text(column, trend)}"
+    return f"{name}{size.in_full if with_interval else size.value} {step_text(column, trend)}"
 
 
 def sentence(effect: Effect) -> str:
@@ -115,14 +142,16 @@ def sentence(effect: Effect) -> str:
     if not 0 < rule.counts.antecedent < rule.counts.rows or effect.is_counted:
         return rule_sentence(rule, table)
     outcome = effect.outcome
-    rows = f"In the {counted(rule.counts.antecedent, 'row')} with "
+    rows = f"In the {counted(effect.size_of_group, 'row')} with "
     rows += side_phrase(rule.antecedent, table)
+    weighted = crude_label(outcome, effect.beside)
     if effect.contrast:
         arms = arms_of(table, effect.analysis.question)
-        inside, rest = (_arms_text(effect, part, arms) for part in effect.contrast[:2])
-        return f"{rows}, {outcome.subject} is {inside}. In the other rows it is {rest}."
-    labels = ["weighted"] * outcome.is_weighted + ["unadjusted"] * bool(effect.beside)
-    weighted = f" ({', '.join(labels)})" if labels else ""
+        own, others = (levels_text(outcome, p.treated, p.control) for p in effect.contrast[:2])
+        return (
+            f"{rows}, {outcome.subject} is {own[0]} with {arm_text(arms)} and {own[1]} with "
+            f"{arms.control}; in the other rows, {others[0]} and {others[1]}{weighted}."
+        )
     if effect.is_amount and effect.medians:
         inside, rest, median, other_median = levels_text(outcome, *effect.levels, *effect.medians)
         return (
@@ -143,36 +172,53 @@ def _trend_sentence(effect: Effect, trend: Trend) -> str:
     change = "from about {} to {}".format(*levels_text(outcome, first, last))
     change = slope_text(effect) if outcome.is_linear else change
     way = "higher" if last > first else "lower"
-    words = f"{trend_text(trend, is_date, True, table)}, the {way} {what}: {change}."
+    words = f"{trend_text(trend, is_date, True, table)}, the {way} {what}: {change}"
+    words += " (weighted)." if outcome.is_weighted else "."
     return sentence_case(f"{alike_in(effect.beside)}, {words}" if effect.beside else words)
 
 
-def _arms_text(effect: Effect, part: ArmsEffect, arms: Arms) -> str:
-    outcome, measure = effect.outcome, effect.measure
-    treated, control = levels_text(outcome, part.treated, part.control)
-    name = measure.label.lower() if measure.form == "ratio" else "difference"
-    size = figure(outcome, measure, part.estimates[measure])
-    return (
-        f"{treated} with {arms.column} = {arms.treated} and {control} with {arms.control}, "
-        f"{'an adjusted' if effect.beside else 'a'} {name} of {size}"
-    )
+def arm_text(arms: Arms, *, is_treated: bool = True) -> str:
+    return f"{arms.column} = {after_a_sign(arms.treated if is_treated else arms.control)}"
+
+
+def crude_label(outcome: Outcome, beside: tuple[str, ...]) -> str:
+    """To follow plain levels: " (weighted, unadjusted)", as far as either needs saying."""
+    labels = ["weighted"] * outcome.is_weighted + ["unadjusted"] * bool(beside)
+    return f" ({', '.join(labels)})" if labels else ""
+
+
+def p_text(p_value: float) -> str:
+    text = p_value_text(p_value)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
 def estimates_text(outcome: Outcome, estimates: Estimates) -> str:
-    """Such as "risk ratio 2.1 (1.4 to 3.2), odds ratio…"."""
-    return ", ".join(f"{m.label.lower()} {figure(outcome, m, e)}" for m, e in estimates.items())
+    """Such as "risk ratio 2.1 (95% CI 1.4 to 3.2), odds ratio…"."""
+    figures = ((m.label.lower(), figure(outcome, m, e)) for m, e in estimates.items())
+    return ", ".join(f"{name} {f if at else f.in_full}" for at, (name, f) in enumerate(figures))
+
+
+def size_text(effect: Effect) -> str:
+    """The one figure that is published, adjusted where the verdict is, with its interval."""
+    adjusted = "adjusted " * bool(effect.beside)
+    if effect.rule.trend is not None:
+        return (
+            adjusted + "slope " * effect.outcome.is_linear + slope_text(effect, with_interval=True)
+        )
+    return f"{adjusted}{size_name(effect).lower()} {size_figure(effect, effect.adjusted).in_full}"
 
 
 def figures_sentence(effect: Effect) -> str:
     """The figures that are published, with their 95% intervals."""
     rule, outcome, table = effect.rule, effect.outcome, effect.analysis.table
     if effect.contrast:
-        gap = (
-            "Ratio of the two"
-            if effect.measure.form == "ratio"
-            else "Gap between the two differences"
+        own, others = (figure(outcome, effect.measure, e) for e in effect.contrast.effects)
+        name = sentence_case("adjusted " * bool(effect.beside) + effect.measure.label.lower())
+        gap = "ratio of" if effect.measure.form == "ratio" else "gap between"
+        return (
+            f"{name} {own.in_full} in these rows, and {others} in the others. "
+            f"The {gap} the two is {size_figure(effect)}."
         )
-        return f"{gap}: {size_figure(effect)}."
     crude = estimates_text(outcome, effect.estimates)
     if rule.trend is not None:
         inside, rest = compared(effect)
@@ -180,13 +226,11 @@ def figures_sentence(effect: Effect) -> str:
         label = ("Adjusted " if effect.beside else "") + ("slope: " if outcome.is_linear else "")
         return (
             f"{sentence_case(label + slope)}. {'Unadjusted, the' if effect.beside else 'The'} "
-            f"{counted(rule.counts.antecedent, 'row')} with {side_phrase(rule.antecedent, table)} "
+            f"{counted(effect.size_of_group, 'row')} with {side_phrase(rule.antecedent, table)} "
             f"have {inside}, against {rest}: {crude}."
         )
     text = sentence_case(f"unadjusted {crude}." if effect.beside else f"{crude}.")
-    if effect.is_amount:
-        return f"{text} The rule's counts take Then as {side_text(rule.consequent, table)}."
-    if effect.means is not None:
+    if effect.means is not None and not effect.is_amount:
         number = effect.analysis.outcome(rule.consequent, True)
         inside, rest = levels_text(number, *effect.means)
         return f"{text} {number.name} averages {inside} there, against {rest}."
@@ -201,7 +245,7 @@ def adjusted_sentence(effect: Effect, adjusted: Adjusted) -> str:
     )
     return (
         f"{sentence_case(alike_in(adjusted.columns))}, the {size_name(effect).lower()}{cut} is "
-        f"{size_figure(effect, adjusted)}, against {size_figure(effect).value} unadjusted."
+        f"{size_figure(effect, adjusted).in_full}, against {size_figure(effect).value} unadjusted."
     )
 
 
