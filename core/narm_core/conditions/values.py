@@ -93,7 +93,7 @@ class Item(_Values, frozen=True, gc=False, tag="item"):
         return (self.value,)
 
     def wording(self, name: str, most: int | None) -> str:
-        return f"{name} = {self.value}"
+        return f"{name} = {after_a_sign(self.value)}"
 
     def typed(self, name: str) -> str:
         return f"{name}={self.value}"
@@ -229,7 +229,7 @@ class OrdinalRange(_Values, frozen=True, gc=False, tag="ordinal range"):
         return self if codes == list(range(low, high + 1)) else ValueSet.of(column, self.values)
 
     def wording(self, name: str, most: int | None) -> str:
-        low, high = self.values[0], self.values[-1]
+        low, high = (after_a_sign(self.values[end], is_bound=True) for end in (0, -1))
         if self.has_low != self.has_high:
             return f"{name} ≥ {low}" if self.has_low else f"{name} ≤ {high}"
         return f"{name} from {low} to {high}"
@@ -322,6 +322,12 @@ def _ends(column: Column, text: str) -> tuple[int, int] | None:
     if problem is not None and not _alike(column, text):
         raise problem
     return None
+
+
+def after_a_sign(label: str, *, is_bound: bool = False) -> str:
+    """In quotes, where it would run into the sign before it: `size = "<=20"`, `age ≥ "20-29"`."""
+    is_range = is_bound and re.search(r"\d\s*[-–]\s*\d|\d\+$| to ", label)
+    return enclosed(label, '"') if is_range or re.match(r"[<>=≤≥≠](?![^\W\d])", label) else label
 
 
 def _spelt(label: str) -> str:

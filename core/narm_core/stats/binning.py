@@ -110,17 +110,21 @@ def _ranges(column: Column, most: int, bounds: Bounds) -> Bands:
         wanted = {round_quantile(values, step / most, reach, column) for step in range(1, most)}
         # A lowest value that fills a range, such as 0 calls, is often the finding.
         after_lowest = [float(distinct[1])] if sizes[0] * most >= len(values) else []
-        for cut in (*after_lowest, *_cuts_at(distinct, _by_day(column, bounds))):
+        own = _cuts_at(column, distinct, _by_day(column, bounds))
+        for cut in (*after_lowest, *own):
             gaps = {
                 other: abs(values.searchsorted(other) - values.searchsorted(cut))
-                for other in wanted
+                for other in wanted - own.keys()
             }
-            wanted = {cut, *(other for other in wanted if gaps[other] > len(values) / most / 2)}
+            wanted -= {other for other, gap in gaps.items() if gap <= len(values) / most / 2}
+            wanted.add(cut)
         # Two cuts with no row between them are one cut.
-        by_rows = {int(values.searchsorted(cut)): cut for cut in sorted(wanted)}
-        cuts = [cut for below, cut in by_rows.items() if below] or [float(distinct[1])]
-        cuts = [_shortened(cut, distinct, column) for cut in cuts]
-        labels = _range_labels(column, cuts, _are_counts(distinct))
+        by_rows = {int(values.searchsorted(cut)): cut for cut in (*sorted(wanted), *own)}
+        cuts = sorted(cut for below, cut in by_rows.items() if below) or [float(distinct[1])]
+        cuts = [cut if cut in own else _shortened(cut, distinct, column) for cut in cuts]
+        labels = _range_labels(column, cuts, own, _are_counts(distinct))
+        if cuts[-1] > distinct[-2] and column.type != "date":
+            labels[-1] = _value_label(distinct[-1], distinct, column)
         if cuts[0] <= distinct[1] and column.type != "date":
             labels[0] = _value_label(distinct[0], distinct, column)
     band = np.searchsorted(cuts, column.values, "right")
@@ -151,11 +155,18 @@ def _by_day(column: Column, bounds: Bounds) -> Bounds:
     return low, high
 
 
-def _cuts_at(distinct: Floats, bounds: Bounds) -> list[float]:
-    """A range begins at a lower bound, and at the whole number after an upper one."""
-    (low, high), is_count = bounds, _are_counts(distinct)
-    ends = low, None if high is None else math.floor(high) + 1 if is_count else high
-    return [end for end in ends if end is not None and distinct[0] < end <= distinct[-1]]
+def _cuts_at(column: Column, distinct: Floats, bounds: Bounds) -> dict[float, float]:
+    """Each with its bound. A range begins at a lower bound, and just after an upper one."""
+    (low, high), cuts = bounds, {}
+    if low is not None:
+        cuts[low] = low
+    if high is not None and column.type == "date":
+        step = 1 if (distinct % _DAY).any() else _DAY
+        is_rounded = step == 1 and not high % _DAY
+        cuts[high if is_rounded else high + step] = high
+    elif high is not None:
+        cuts[math.nextafter(high, math.inf)] = high
+    return {cut: bound for cut, bound in cuts.items() if distinct[0] < cut <= distinct[-1]}
 
 
 def _are_counts(distinct: Floats) -> bool:
@@ -163,16 +174,25 @@ def _are_counts(distinct: Floats) -> bool:
     return is_small and np.array_equal(distinct, distinct.round())
 
 
-def _range_labels(column: Column, cuts: list[float], is_count: bool) -> list[str]:
+def _range_labels(
+    column: Column, cuts: list[float], bounds: dict[float, float], is_count: bool
+) -> list[str]:
+    """Each value belongs to just one label, and a rule's bound stands as the rule has it."""
     show = column.format
     if column.type == "date":
         return [f"before {show(cuts[0])}", *(f"from {show(cut)}" for cut in cuts)]
     if is_count:
-        ends = [(math.ceil(a), math.ceil(b) - 1) for a, b in pairwise(cuts)]
-        between = [" to ".join(dict.fromkeys(map(show, pair))) for pair in ends]
-    else:
-        between = [f"{show(a)} to {show(b)}" for a, b in pairwise(cuts)]
-    return [f"< {show(cuts[0])}", *between, f"≥ {show(cuts[-1])}"]
+        firsts = [math.ceil(cut) for cut in cuts]
+        between = (dict.fromkeys((show(a), show(b - 1))) for a, b in pairwise(firsts))
+        return [f"≤ {show(firsts[0] - 1)}", *map(" to ".join, between), f"≥ {show(firsts[-1])}"]
+    # Each cut's number, and whether that number belongs to the range below it.
+    ends = [(show(bounds.get(cut, cut)), bounds.get(cut, cut) < cut) for cut in cuts]
+    ranges = [
+        low if low == high else f"{'>' * is_past}{low} to {'' if is_held else '<'}{high}"
+        for (low, is_past), (high, is_held) in pairwise(ends)
+    ]
+    (first, is_held), (last, is_past) = ends[0], ends[-1]
+    return [f"{'≤' if is_held else '<'} {first}", *ranges, f"{'>' if is_past else '≥'} {last}"]
 
 
 def round_quantile(ascending: Floats, share: float, reach: float, column: Column) -> float:

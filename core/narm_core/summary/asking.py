@@ -5,17 +5,17 @@ from typing import NamedTuple
 from msgspec import structs
 
 from narm_core.conditions import Condition
+from narm_core.conditions.values import after_a_sign
 from narm_core.errors import InputError
 from narm_core.rules.text import side_text
 from narm_core.table.table import Table
-from narm_core.table.words import joined, listed
+from narm_core.table.words import counted, joined
 from narm_core.templates.editing import with_explained, with_fixed, with_position
 from narm_core.templates.question import arms_of
 from narm_core.templates.scheme import Question, Scheme
 from narm_core.templates.space import Role, build_space, unusable
 
 _NAMES_SHOWN = 3
-_LEFT_OUT_SHOWN = 2
 
 
 def left_out_by_name(scheme: Scheme) -> list[str]:
@@ -36,23 +36,27 @@ def question_text(table: Table, scheme: Scheme) -> str:
     except InputError:
         return "What goes together?"
     if left_out := left_out_by_name(scheme):
-        alike += f", leaving out {listed(left_out[:_LEFT_OUT_SHOWN], len(left_out))}"
+        alike += f", leaving out {_named(left_out)}"
     concluded = [role.name for role in space.roles if role.can_right]
     if (role := space.explained) is None:
         if not concluded or len(concluded) == len(space.roles):
             return f"What goes together{alike}?"
-        return f"What goes with {listed(concluded[:_NAMES_SHOWN], len(concluded))}{alike}?"
+        return f"What goes with {_named(concluded)}{alike}?"
     subject = _subject(role, question)
     subject += f" per {question.exposure}" if question.exposure else ""
     subject = f"how soon {subject} comes" if question.follow_up else subject
     if question.compare is not None:
         arms = arms_of(table, question)
-        treatment = f"{arms.column} = {arms.treated}, against {arms.control},"
+        treatment = f"{arms.column} = {after_a_sign(arms.treated)}, against {arms.control},"
         return f"What difference does {treatment} make to {subject}{alike}?"
     if question.planned:
         asked = "Do the planned groups" if question.planned[1:] else "Does the planned group"
         return f"{asked} go with {subject}{alike}?"
     return f"What goes with {subject}{alike}?"
+
+
+def _named(names: list[str]) -> str:
+    return joined(names) if len(names) <= _NAMES_SHOWN else counted(len(names), "column")
 
 
 def _subject(role: Role, question: Question) -> str:
@@ -65,7 +69,7 @@ def _subject(role: Role, question: Question) -> str:
     values = [label for label, asked in zip(column.labels, role.right, strict=True) if asked]
     if len(values) == (column.label_counts > 0).sum() or len(values) > _NAMES_SHOWN:
         return column.name
-    return f"{column.name} = {' or '.join(values)}"
+    return f"{column.name} = {' or '.join(map(after_a_sign, values))}"
 
 
 class Asking(NamedTuple):

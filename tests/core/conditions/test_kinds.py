@@ -103,7 +103,7 @@ def test_the_shares_of_the_parts_of_a_date_add_up_to_at_most_one():
         ("health>Fair", "health ≥ Good"),
         ("health<good", "health ≤ Fair"),
         ("health!=Poor", "health ≥ Fair"),
-        ("health=Fair..1 to 2", "health from Fair to 1 to 2"),
+        ("health=Fair..1 to 2", 'health from Fair to "1 to 2"'),
         ("health>=Excellent", "health = Excellent"),
         ("weekday of at=6..7", "weekday of at in {Saturday, Sunday}"),
         ("weekday(at)!=sat,sun", "weekday of at from Monday to Friday"),
@@ -232,5 +232,5 @@ def test_a_rule_says_when_blanks_leave_many_rows_uncounted():
 def test_a_range_is_shown_as_a_set_once_the_order_has_changed():
     good = parse_condition(TABLE, "health>=1 to 2")
     column = TABLE.column("health")
-    assert good.shown(column) == "health ≥ 1 to 2"
+    assert good.shown(column) == 'health ≥ "1 to 2"'
     assert good.shown(reordered(column, column.labels[::-1])) == "health in {1 to 2, Excellent}"

@@ -31,7 +31,7 @@ def test_a_rule_s_time_of_day_is_shown_only_in_a_short_series(hours, cut):
 
 def test_small_whole_numbers_are_counts_and_large_ones_are_amounts():
     assert labels(np.arange(300), 3)[1] == "100 to 199"
-    assert labels(np.arange(300) * 107, 3)[1] == "10000 to 20000"
+    assert labels(np.arange(300) * 107, 3)[1] == "10000 to <20000"
 
 
 @pytest.mark.parametrize(("ends", "cut"), [((-42, 58), "0"), ((26, 46), "35")])
@@ -53,3 +53,32 @@ def test_of_many_labels_both_ends_are_named_however_lopsided():
 def test_a_cut_at_a_long_value_is_written_short():
     values = np.log([1] * 400 + [*range(2, 12)] * 60)
     assert labels(values, 3)[1].startswith("0.693 to ")
+
+
+def test_an_upper_bound_belongs_to_the_range_below_it():
+    values = np.arange(10, 70) / 10
+    bands = bands_of(table_of(x=values).columns[0], 3, (None, 1.9))
+    assert bands.labels == ("≤ 1.9", ">1.9 to <5", "≥ 5")
+    assert np.array_equal(bands.of_row == 0, values <= 1.9)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_each_value_meets_the_label_of_its_own_range_and_no_other(seed):
+    random = np.random.default_rng(seed)
+    values = (random.lognormal(size=300) * 10).round(seed % 3)
+    low, high = np.sort(random.choice(values, 2)).tolist()
+    bands = bands_of(table_of(x=values).columns[0], 6, (low, high))
+    signs = {"<": np.less, "≤": np.less_equal, ">": np.greater, "≥": np.greater_equal}
+    for number, label in enumerate(bands.labels):
+        ends = (
+            [label] if label[0] in signs and " to " not in label else (label.split(" to ") * 2)[:2]
+        )
+        tests = [
+            signs[end[0]](values, float(end[1:]))
+            if end[0] in signs
+            else signs[s](values, float(end))
+            for end, s in zip(ends, "≥≤", strict=False)
+        ]
+        assert np.array_equal(np.all(tests, axis=0), bands.of_row == number), label
+    inside = (values >= low) & (values <= high)
+    assert set(bands.of_row[inside]).isdisjoint(bands.of_row[~inside])
