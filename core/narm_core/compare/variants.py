@@ -82,7 +82,9 @@ class Variant:
             for name, value in self.changes.items()
             if (each := _SETTINGS.get(name))
         }
-        parameters = {n: v for n, v in self.changes.items() if n not in _SETTINGS}
+        parameters = shared.parameters | {
+            n: v for n, v in self.changes.items() if n not in _SETTINGS
+        }
         base = structs.replace(
             shared, algorithm=algorithm.name, objective=objective, parameters=parameters
         )

@@ -1,5 +1,6 @@
 """Apriori against a brute-force twin."""
 
+import json
 import re
 from fractions import Fraction
 from itertools import combinations, product
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+from narm_core import mine
 from narm_core.algorithms.apriori import eclat, search
 from narm_core.algorithms.apriori.itemsets import find_itemsets
 from narm_core.conditions import Interval, Item
@@ -22,7 +24,8 @@ from narm_core.table.items import item_column, item_columns
 from narm_core.table.table import Column, Table
 from narm_core.templates.items import scheme_from_items
 from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
-from tests.support import awkward_table, naive_counts
+from narm_desktop.cli import main
+from tests.support import awkward_table, naive_counts, shared
 
 TEXTBOOK = [
     "bread milk",
@@ -319,3 +322,31 @@ def test_rows_that_are_alike_are_left_to_the_judge_and_a_stop_keeps_the_first_ru
         last = step
     assert 10 < len(last.listing) < 25
     assert all(rule.evidence.units for rule in last.listing)
+
+
+def test_the_shared_baskets_give_their_known_rules():
+    def pairs(name, **options):
+        rules = mine(shared(f"data/{name}.csv"), algorithm="apriori", **options)
+        found = (sorted(c.column for c in r.conditions) for r in rules if len(r.conditions) == 2)
+        return list(dict.fromkeys(map("+".join, found)))
+
+    five = shared("data/jobs/five-baskets.csv")
+    assert len(mine(five, algorithm="apriori", min_support=0.4, min_confidence=0.6)) == 27
+    assert pairs("cases/padded-baskets")[0] == "bread+jam"
+    assert pairs("cases/one-item-per-row", group_by="invoice", items="product")[0] == "bread+jam"
+    assert set(pairs("jobs/till", group_by="order_id", items="product", fold=True)[:6]) == {
+        *("bread+butter", "beer+crisps", "pasta+pasta sauce", "parmesan+pasta sauce"),
+        *("nappies+wipes", "coffee+filters"),
+    }
+
+
+def test_the_command_lists_the_itemsets(tmp_path, capsys):
+    (path := tmp_path / "five.csv").write_text("\n".join(TEXTBOOK).replace(" ", ","))
+    words = ["itemsets", str(path), "--min-support", "0.6"]
+    assert main(words) == 0
+    assert "Size 2: 4 itemsets" in capsys.readouterr().out
+    assert main([*words, "--kind", "maximal", "--output", str(tmp_path / "sets.json")]) == 0
+    first, *others = json.loads((tmp_path / "sets.json").read_text())["itemsets"]
+    assert [item["column"] for item in first["items"]] == ["beer", "diapers"]
+    assert (first["rows"], first["support"], len(others)) == (3, 0.6, 3)
+    assert main([*words, "--output", str(path)]) == 2

@@ -61,3 +61,9 @@ def test_the_command_sets_an_algorithm_against_itself(capsys):
     ]
     assert max(results, key=lambda e: e["mean"]["hypervolume"])["variant"].endswith("pareto")
     assert main([*words.split(), "--sweep", "strains=0,1"]) == 2
+
+
+def test_shared_parameters_hold_unless_the_variant_has_its_own():
+    shared = Settings(parameters={"strains": 1, "selection": "chance"})
+    parameters = Variant.parse("cvnar: strains=3").applied(shared).parameters
+    assert (parameters["strains"], parameters["selection"]) == (3, "chance")

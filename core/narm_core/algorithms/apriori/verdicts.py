@@ -377,7 +377,9 @@ class CountingJudge:
         dependence, columns = analysis.dependence, {c.column for c in lattice.items.conditions}
         is_independent = dependence.is_absent and dependence.design.unit is None
         self._prices = None
-        if analysis.is_plain and is_independent and columns.isdisjoint(space.numbering):
+        has_limits = any(role.required and role.fixed is not None for role in space.roles)
+        is_usual = columns.isdisjoint(space.numbering) and not has_limits
+        if analysis.is_plain and is_independent and is_usual:
             self._prices = _prices(analysis, lattice, int(lattice.sizes.max()))
 
     def verdicts(self, splits: Codes) -> Verdicts:
