@@ -19,6 +19,7 @@ from narm_core.inference.judge import Judge
 from narm_core.mining import finish, mine_steps, mine_table, prepare
 from narm_core.rules.rule import conditions_of
 from narm_core.settings import Settings
+from narm_core.table import limits
 from narm_core.table.design.model import Design
 from narm_core.table.items import item_column, item_columns
 from narm_core.table.table import Column, Table
@@ -350,3 +351,10 @@ def test_the_command_lists_the_itemsets(tmp_path, capsys):
     assert [item["column"] for item in first["items"]] == ["beer", "diapers"]
     assert (first["rows"], first["support"], len(others)) == (3, 0.6, 3)
     assert main([*words, "--output", str(path)]) == 2
+
+
+def test_absences_past_the_limit_of_cells_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 20)
+    assert searched(baskets(TEXTBOOK), apriori(0.2))
+    with pytest.raises(InputError, match="absences"):
+        searched(baskets(TEXTBOOK), apriori(0.2, absences=True))

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Codes, Ints, Mask, Words
 from narm_core.conditions import Condition, Item
+from narm_core.errors import InputError
 from narm_core.memory import check_bytes
 from narm_core.rules.matching import condition_rows
+from narm_core.table import limits
 from narm_core.table.items import ItemColumn
 from narm_core.table.table import Column
 from narm_core.templates.space import Role, Space
@@ -100,7 +102,12 @@ def frequent_items(space: Space, min_rows: int, with_absences: bool) -> Items:
         if not role.is_searched
         for item in _items_of(space, place, min_rows, role.name in ticks)
     ]
-    check_bytes(_BYTES_AN_ENTRY * sum(item.rows for item in found), "Counting these items")
+    if (entries := sum(item.rows for item in found)) > limits.MAX_CELLS and with_absences:
+        raise InputError(
+            f"With their absences, the baskets hold more than {limits.MAX_CELLS:,} items in all. "
+            "Count only what is present, or allow fewer columns."
+        )
+    check_bytes(_BYTES_AN_ENTRY * entries, "Counting these items")
     scans = np.bincount([item.role for item in found], minlength=len(space.roles)).tolist()
     held = list(_holders(space, found, scans))
     order = sorted(range(len(found)), key=lambda place: found[place].rows)
