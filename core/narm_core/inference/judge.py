@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
+from narm_core.conditions import Condition
 from narm_core.counting.rowsets import contingency
 from narm_core.inference.analysis import Analysis
 from narm_core.inference.links import LOG_LEVEL, Link, Links, Reading, Route
@@ -167,6 +168,8 @@ class Judge:
         """The weakest piece that fails its test, and the rule without it."""
         links, dependence = self.links, self.analysis.dependence
         for part in sorted(parts_of(rule.key, links.sets), key=lambda part: part.table.excess):
+            if part.place.side and all(map(self._is_demanded, piece(rule.key, part.place))):
+                continue
             rows, group, _ = part.comparison
             reading = Reading(rule.antecedent) if part.place.side else readings[0]
             reason: Reason = "no better"
@@ -181,6 +184,12 @@ class Judge:
                 reason = "too close"
             return Standing("redundant", reason, part.place), without(rule.key, part.place)
         return None
+
+    def _is_demanded(self, condition: Condition) -> bool:
+        """A limit that the user set for every Then is part of the question, idle or not."""
+        role = self._space.by_name.get(condition.column)
+        is_set = role is not None and not role.is_searched and np.count_nonzero(role.right) == 1
+        return role is not None and is_set and role.required and not role.can_left
 
     def _guess(self, rule: Rule, verdict: Verdict) -> Guess:
         dependence = self.analysis.dependence

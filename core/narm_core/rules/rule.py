@@ -57,6 +57,14 @@ class Place(NamedTuple):
     """None for the whole alternative."""
 
 
+class Expected(Struct, frozen=True, gc=False):
+    """The confidence to expect in new rows, with its 95% interval."""
+
+    confidence: float
+    low: float
+    high: float
+
+
 class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     """How far a rule can be believed. `inference.wording` puts it into words."""
 
@@ -82,6 +90,8 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     strength: float | None = None
     """Its z over the root of its rows, for other data to match. It is negative where a group that
     might have differed either way is lower."""
+    expected: Expected | None = None
+    """Only of a window: a group that was made as wide as some confidence allows."""
 
     @property
     def columns(self) -> tuple[str, ...]:

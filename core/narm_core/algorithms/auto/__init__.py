@@ -5,6 +5,7 @@
 3. For each, take the column or the group (`subgroups`) that explains most of what is left, make
    rules of it (`proposing`), test them, and go on (`explaining`).
 4. Fold the rules that repeat one another, and rank the rest (`shortlist`).
+5. With a minimum confidence, also find the widest groups that reach it (`reaching`).
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from typing import NamedTuple
 from narm_core.algorithms.auto import plan
 from narm_core.algorithms.auto.explaining import Explainer, Findings
 from narm_core.algorithms.auto.joining import joined
+from narm_core.algorithms.auto.reaching import WindowSearch, can_reach
 from narm_core.algorithms.auto.shortlist import Shortlist
 from narm_core.algorithms.auto.subgroups import search_space
 from narm_core.algorithms.declaration import Algorithm, Parameter
@@ -63,8 +65,13 @@ def search(job: Job) -> Iterator[Step]:
     tasks = list(_tasks(job, roles, targets, space.allowance.rounds))
     shortlist = Shortlist(space.view, space.analysis.sets, known_relations(job.table), asked)
 
+    reaches = can_reach(job.space, job.settings)
+
     def explain(task: _Task) -> Findings:
-        return Explainer(space, task.target, task.closed, asked).findings(task.rounds)
+        findings = Explainer(space, task.target, task.closed, asked).findings(task.rounds)
+        if reaches and not asked and not task.restates:
+            return WindowSearch(space, task.target, task.closed).added_to(findings)
+        return findings
 
     finished = searched = 0
     every = max(1, len(tasks) // _GLIMPSES)
@@ -81,6 +88,12 @@ def search(job: Job) -> Iterator[Step]:
     listing, set_aside, closing = shortlist.final(effort.listed, _how_to_list_more(job, asked))
     if job.settings.or_left or job.settings.or_right:
         listing = joined(listing, job.settings, space)
+    for task in tasks if reaches and asked else ():
+        if not (task.restates or job.stop.requested):
+            yield Step(0.99, searched)
+            windows = WindowSearch(space, task.target, task.closed).windows()
+            listing, set_aside = windows.added_to(listing, set_aside, space.analysis.sets)
+            searched += windows.evaluations
     done = finished / len(tasks) if tasks else 1.0
     last = Step(done, searched, set_aside=set_aside, notes=tuple(closing))
     yield _with_listing(last, listing)
