@@ -81,7 +81,9 @@ def measure(data: Path) -> Iterator[Row]:
             target, holds = ("within 2", abs(gap) <= 2) if name == "expected" else ("", None)
             yield Row(f"{work}: {name} rate", target, f"{gap:+.1f} points", holds)
     # The held-out rate has an error of its own.
-    own_error = 1.96 * np.sqrt(windows["expected"] * (1 - windows["expected"]) / windows["new_rows"])
+    own_error = 1.96 * np.sqrt(
+        windows["expected"] * (1 - windows["expected"]) / windows["new_rows"]
+    )
     below = np.hypot(windows["expected"] - windows["low"], own_error)
     above = np.hypot(windows["high"] - windows["expected"], own_error)
     share = (windows["new"] - windows["expected"]).between(-below, above).mean()

@@ -191,7 +191,9 @@ class Boxes:
         for number, member in box if len(box) > rules.required else ():
             rows, hits = self._binned(box - {(number, member)}, number)
             table = Contingency(int(rows.sum()), inside.rows, int(hits.sum()), inside.hits)
-            choice = log_choices(self._view.features[number].shape, np.frombuffer(member, np.uint8).copy())
+            choice = log_choices(
+                self._view.features[number].shape, np.frombuffer(member, np.uint8).copy()
+            )
             if likelihood_ratio(table) < rules.bars[len(box)] + choice * (len(box) > 1):
                 return False
         return True
@@ -261,7 +263,9 @@ class Placing:
         best, most = state, 0
         for step in range(_BISECTIONS if state.ends else 0):
             price = (low + high) / 2 if step else _FIRST_PRICE * share
-            trial = self._swept(self._swept(state, partial(_priced, price)), partial(_priced, price))
+            trial = self._swept(
+                self._swept(state, partial(_priced, price)), partial(_priced, price)
+            )
             is_pure = self._tally(trial).reaches(share)
             low, high = (low, price) if is_pure else (price, high)
             trial = self._swept(trial, partial(_widest, share))

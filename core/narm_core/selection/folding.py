@@ -1,6 +1,7 @@
 """Whether a rule belongs under a better one that says the same."""
 
 from collections.abc import Sequence
+from math import asin, pi, sqrt
 from typing import NamedTuple
 
 from narm_core.counting.rowsets import contingency
@@ -12,6 +13,7 @@ from narm_core.selection.overlap import (
     is_near_copy,
     is_turned_round,
 )
+from narm_core.stats.contingency import Contingency
 
 _SAME_THING = 0.8
 
@@ -33,6 +35,29 @@ class Candidate(NamedTuple):
     """The share of its target's variance that the rule in this place adds."""
     new: float = 1.0
     """The part of what it explains that the earlier rules of its target do not."""
+    alone: float = 0.0
+    """The share of its target's variance that it explains by itself; 0 if that is not known."""
+    is_suspect: bool = False
+    """Whether it looks like a definition."""
+
+    @property
+    def table(self) -> Contingency:
+        """The counts that it is ranked by.
+
+        A gradual rule's cut is only for show. It gets the counts that its correlation would give
+        to a cut in the middle (Sheppard's formula), so that it ranks beside groups on one scale.
+        """
+        table = self.coverage.table
+        if not (self.rule.trend and self.alone):
+            return table
+        rows, correlation = table.rows, sqrt(min(self.alone, 1.0))
+        outcome = table.outcome if self.is_class else rows / 2
+        phi = correlation * sqrt(2 / pi) if self.is_class else asin(correlation) * 2 / pi
+        group = table.group if self.is_class else rows / 2
+        spread = sqrt(group * (rows - group) * outcome * (rows - outcome))
+        return Contingency(
+            rows, group, outcome, min(group, outcome, (group * outcome + phi * spread) / rows)
+        )
 
     @property
     def is_best_of_class(self) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from narm_core.counting.ranks import RankCache
 from narm_core.selection.folding import Candidate, belongs_under
 from narm_core.selection.overlap import Coverage
-from narm_core.stats.contingency import Contingency, information
+from narm_core.stats.contingency import Contingency, information, likelihood_ratio
 
 _CONDITION_COST = 0.93
 """A condition must add about 7% to a rule's evidence to be worth the reading."""
@@ -26,6 +26,7 @@ _TIMID = 0.5
 _OUTSHONE = 0.1
 _MUCH_EXPLAINED = 0.5
 _RULES_WITHIN_A_GROUP = 3
+_FIRST_FINDINGS, _FOR_A_SUSPECT = 10, 3
 _CODES = 20
 """A numeric column with no more values than this may well hold codes."""
 
@@ -53,10 +54,10 @@ class Entry(NamedTuple):
 def interest(candidate: Candidate) -> float:
     """The new evidence a row, raised for a rare conclusion and lowered for a timid rule."""
     coverage = candidate.coverage
-    table, length = coverage.table, len(coverage.key[0][0])
+    table, length = candidate.table, len(coverage.key[0][0])
     rarer = min(table.outcome, table.rows - table.outcome)
     room = information(table.rows, rarer) / table.rows or 1.0
-    merit = coverage.strength * candidate.new * _CONDITION_COST**length
+    merit = likelihood_ratio(table) * candidate.new * _CONDITION_COST**length
     merit *= _CLASS_FIRST if candidate.is_class else 1.0
     return (
         merit
@@ -71,6 +72,23 @@ def _boldness(table: Contingency) -> float:
     usual, rise = table.rate, table.confidence - table.rate
     clear = min(_CLEAR_RISE, usual * (_CLEAR_RATIO - 1), (1 - usual) * (1 - 1 / _CLEAR_RATIO))
     return min(1.0, rise / clear) if rise > 0 else 0.0
+
+
+def _is_one_link(rule: Candidate, leader: Candidate) -> bool:
+    """Of two rules between the same two things: a trend says all that a cut of it could."""
+    is_pair = all(len(c.coverage.if_columns + c.coverage.then_columns) == 2 for c in (rule, leader))
+    is_other_class = (
+        rule.is_best_of_class and rule.coverage.then_columns == leader.coverage.then_columns
+    )
+    has_trend = bool(rule.rule.trend or leader.rule.trend)
+    return is_pair and has_trend and rule.target != leader.target and not is_other_class
+
+
+def _room_for_suspects(listed: int) -> int:
+    """A rule that looks like a definition may be the finding, so they are spaced and not hidden."""
+    if listed < _FIRST_FINDINGS:
+        return int(listed >= _FIRST_FINDINGS // 2)
+    return 2 + (listed - _FIRST_FINDINGS) // _FOR_A_SUSPECT
 
 
 class Ranking:
@@ -96,8 +114,14 @@ class Ranking:
         entries: list[Entry] = []
         left_out: list[Candidate] = []
         seen: Counter[object] = Counter()
-        while queue:
-            tier, _, index = heapq.heappop(queue)
+        waiting: list[tuple[int, float, int]] = []
+        suspects = 0
+        while queue or waiting:
+            has_news = bool(queue) and queue[0][0] == Tier.NEWS
+            has_room = not has_news or suspects < _room_for_suspects(len(entries))
+            while waiting and has_room:
+                heapq.heappush(queue, waiting.pop())
+            tier, _, index = place = heapq.heappop(queue)
             candidate, fitness = candidates[index], scores[index]
             must_stay = self._is_asked and candidate.place == 0
             if len(entries) >= most and not must_stay:
@@ -112,7 +136,10 @@ class Ranking:
                 home.members.append(candidate)
             elif index in slight:
                 left_out.append(candidate)
+            elif candidate.is_suspect and not has_room and queue and queue[0][0] == Tier.NEWS:
+                waiting.append(place)
             else:
+                suspects += candidate.is_suspect
                 seen.update(list(traits))
                 fitness = min(fitness, entries[-1].fitness) if entries else fitness
                 entries.append(Entry(candidate, fitness, []))
@@ -131,7 +158,7 @@ class Ranking:
         return {
             index
             for index, candidate in enumerate(candidates)
-            if _boldness(candidate.coverage.table) < _TIMID
+            if _boldness(candidate.table) < _TIMID
             and interests[index] < _OUTSHONE * best[candidate.coverage.then_columns]
         }
 
@@ -141,6 +168,7 @@ class Ranking:
         explained = coverage.strength / (
             information(coverage.table.rows, coverage.table.outcome) or 1
         )
+        explained = candidate.alone if candidate.rule.trend and candidate.alone else explained
         if explained < _MUCH_EXPLAINED:
             return 1.0
         kinds = set(map(self._is_coded, coverage.if_columns + coverage.then_columns))
@@ -160,8 +188,12 @@ class Ranking:
         ]
         if home := next((e for e, _ in related if belongs_under(candidate, e.leader)), None):
             return home
-        if self._is_asked or len(groups) > 1:
+        if self._is_asked:
             return None
+        if len(groups) > 1:
+            return next(
+                (e for e, g in related if g == groups and _is_one_link(candidate, e.leader)), None
+            )
         # Rules that only say that a group's columns go together: a few, each about another column.
         alike = [entry for entry, theirs in related if theirs == groups]
         same = (e for e in alike if e.leader.coverage.then_columns == rule.then_columns)

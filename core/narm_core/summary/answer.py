@@ -30,6 +30,7 @@ from narm_core.summary.every_column import ColumnLine, every_column
 from narm_core.summary.explained import Explained, explained_by
 from narm_core.summary.figures import levels_text
 from narm_core.summary.prediction import Model, fit_model, terms_of
+from narm_core.summary.target import TargetAnswer, targets_in
 from narm_core.summary.treatment import Overall, Shift, overall_of, shifts_of
 from narm_core.summary.wording import sentence_case
 from narm_core.table.words import counted, joined
@@ -115,7 +116,13 @@ class Answer:
 
     @cached_property
     def question(self) -> str:
-        return question_text(self.table, self.scheme)
+        is_target = len(self.targets) == 1 and not self.scheme.question.adjust
+        return self.targets[0].question if is_target else question_text(self.table, self.scheme)
+
+    @cached_property
+    def targets(self) -> list[TargetAnswer]:
+        """Where Auto was asked to reach a confidence: one for each Then."""
+        return targets_in(self.analysis, self._result)
 
     def _with_verdict(self, verdict: str) -> list[Rule]:
         further = self._result.set_aside if verdict == "uncertain" else ()
@@ -139,7 +146,7 @@ class Answer:
 
     @property
     def is_to_a_question(self) -> bool:
-        return bool(self.readings or not self.analysis.is_plain)
+        return bool(self.readings or self.targets or not self.analysis.is_plain)
 
     @cached_property
     def summary(self) -> Summary:
@@ -299,6 +306,8 @@ class Answer:
     @property
     def lead(self) -> list[str]:
         """The sentences that follow the question."""
+        if len(self.targets) == 1:
+            return self.targets[0].lead
         return list(filter(None, (self.summary.baseline, self.why_no_rule, self.explained_text)))
 
     @property
@@ -331,6 +340,8 @@ class Answer:
             for found in summary.findings
         ]
         lines = [summary.question, *self.lead]
+        for target in self.targets if self.targets[1:] else ():
+            lines += [target.question, *target.lead]
         lines += (
             [f"{summary.measure}, along the columns that matter:", *findings] if findings else []
         )

@@ -207,3 +207,14 @@ def scheme_reaching(limits: Sequence[Condition], controls: Collection[str]) -> S
             else ColumnScheme(demanded, fixed=limit)
         )
     return Scheme(columns, others="nowhere")
+
+
+def limits_in(scheme: Scheme) -> list[Condition]:
+    """The conditions that a scheme sets for Then."""
+    limits: list[Condition] = []
+    for name, entry in scheme.columns.items():
+        if entry.fixed is not None and entry.placement.position == "right":
+            limits.append(entry.fixed)
+        values = [value for value, placed in entry.values.items() if placed.position == "right"]
+        limits += [Item(name, value) for value in values if len(values) == 1]
+    return limits

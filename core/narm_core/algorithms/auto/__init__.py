@@ -63,7 +63,7 @@ def search(job: Job) -> Iterator[Step]:
     if job.stop.requested:
         return
     tasks = list(_tasks(job, roles, targets, space.allowance.rounds))
-    shortlist = Shortlist(space.view, space.analysis.sets, known_relations(job.table), asked)
+    shortlist = Shortlist(space.view, space.analysis.sets, job.table, asked)
 
     reaches = can_reach(job.space, job.settings)
 

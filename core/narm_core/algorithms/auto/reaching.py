@@ -25,9 +25,9 @@ from narm_core.rules.thresholds import meets
 from narm_core.search.windows import Boxes, BoxRules, Placing
 from narm_core.selection.overlap import Coverage, is_near_copy
 from narm_core.settings import Settings
-from narm_core.templates.space import Space
 from narm_core.stats.fit import Fit
 from narm_core.table.design.model import Design
+from narm_core.templates.space import Space
 
 _MOST_COLUMNS = 12
 _MOST_TARGETS = 100
@@ -133,7 +133,9 @@ class WindowSearch:
         found = {share: self._supported(boxes, share, *rows) for share in shares}
         misses = []
         if not found[wanted]:
-            tried = list(self._judged(boxes.reaching(self._on_sample(wanted), earned=False), wanted, *rows))
+            tried = list(
+                self._judged(boxes.reaching(self._on_sample(wanted), earned=False), wanted, *rows)
+            )
             found[wanted] = next((rule for rule in tried if rule.verdict == "supported"), None)
             misses = [] if found[wanted] else tried[:1]
         luck = self._luck([share for share, rule in found.items() if rule], self._known)
@@ -244,7 +246,9 @@ class WindowSearch:
                     placed = (placing.balanced(box, share) for box in found[:_TRIED])
                     if (box := next(filter(None, placed), None)) is None:
                         continue
-                    inside = reduce(np.logical_and, (c.rows(view.table.column(c.column)) for c in box))
+                    inside = reduce(
+                        np.logical_and, (c.rows(view.table.column(c.column)) for c in box)
+                    )
                     rate, count = _rate(hits, inside & seen), int(np.count_nonzero(inside & unseen))
                     error = _error(box, rate, usual, int(np.count_nonzero(inside & seen)))
                     shortfall += count * error * (rate - _rate(hits, inside & unseen))
@@ -265,7 +269,9 @@ class WindowSearch:
 
 def _error(box: Alternative, rate: float, usual: float, rows: int) -> float:
     """The standard error of a confidence, raised for the bounds and values that were chosen."""
-    chosen = sum(2 - c.bounds.count(None) if c.bounds else max(1, len(c.labels)) ** 0.5 for c in box)
+    chosen = sum(
+        2 - c.bounds.count(None) if c.bounds else max(1, len(c.labels)) ** 0.5 for c in box
+    )
     share = rate - _PULL * (rate - usual)
     return sqrt(share * (1 - share) * chosen / rows)
 
@@ -293,7 +299,9 @@ def _frontier(rules: list[Rule], wanted: float) -> list[Rule]:
     to reach the confidence that is wanted."""
     kept: list[Rule] = []
     for rule in sorted(rules, key=lambda rule: (-rule.counts.antecedent, -rule.counts.both)):
-        is_first = meets(rule.counts, 0, wanted) and not (kept and meets(kept[-1].counts, 0, wanted))
+        is_first = meets(rule.counts, 0, wanted) and not (
+            kept and meets(kept[-1].counts, 0, wanted)
+        )
         if is_first or not kept or all(map(gt, _confidences(rule), _confidences(kept[-1]))):
             kept.append(rule)
     return kept

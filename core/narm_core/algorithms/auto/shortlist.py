@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import structs
@@ -10,15 +10,16 @@ from msgspec import structs
 from narm_core.algorithms.auto.explaining import Findings
 from narm_core.counting.rowsets import RowSets
 from narm_core.inference.targets import Target
-from narm_core.redundancy.known import Relation, restates
+from narm_core.redundancy.definitions import definitions_of
+from narm_core.redundancy.known import known_relations, restates
 from narm_core.rules.rule import Rule, RuleKey, columns_of
 from narm_core.rules.text import rule_text
 from narm_core.search.encoded import View
-from narm_core.selection.correlated import correlated_groups
 from narm_core.selection.folding import Candidate, nearest
 from narm_core.selection.overlap import Coverage
 from narm_core.selection.ranking import Entry, Ranking, Tier, interest
 from narm_core.table.design.guess import design_of
+from narm_core.table.table import Table
 from narm_core.table.words import counted
 
 _MOST_REJECTED = 200
@@ -39,10 +40,11 @@ class Listing(NamedTuple):
 
 
 class Shortlist:
-    def __init__(
-        self, view: View, sets: RowSets, relations: Sequence[Relation], is_asked: bool
-    ) -> None:
-        self._view, self._sets, self._relations = view, sets, relations
+    def __init__(self, view: View, sets: RowSets, table: Table, is_asked: bool) -> None:
+        """`view` and `sets` may be of a sample of `table`."""
+        self._view, self._sets, self._relations = view, sets, known_relations(table)
+        names = [role.name for role in view.roles]
+        self._definitions = None if is_asked else definitions_of(table, names)
         self._is_asked = is_asked
         self._unit = unit.name if (unit := design_of(view.table).unit) else None
         self._candidates: dict[RuleKey, Candidate] = {}
@@ -56,14 +58,19 @@ class Shortlist:
             new = min(1.0, finding.added / finding.alone) if place and finding.alone else 1.0
             candidate = self._candidate(finding.rule, is_class, restates)
             candidate = candidate._replace(target=target, place=place, added=share, new=new)
+            candidate = candidate._replace(alone=finding.alone)
             self._candidates.setdefault(finding.rule.key, candidate)
         self._others |= {rule.key: rule for rule in findings.others}
 
     def _candidate(self, rule: Rule, is_class: bool = False, is_known: bool = False) -> Candidate:
-        table, tier = self._view.table, Tier.NEWS
+        table, tier, definitions = self._view.table, Tier.NEWS, self._definitions
         if rule.evidence and rule.evidence.guess == "numbering":
             tier = Tier.NUMBERING
-        elif is_known or restates(self._relations, *map(columns_of, rule.key)):
+        elif (
+            is_known
+            or restates(self._relations, *map(columns_of, rule.key))
+            or (definitions and definitions.defines(rule, self._sets))
+        ):
             tier = Tier.KNOWN
         elif not self._is_asked and self._unit in columns_of(rule.consequent):
             tier = Tier.WHO_IS_WHO
@@ -72,7 +79,10 @@ class Shortlist:
             for c in rule.conditions
         ):
             tier = Tier.ABSENCE
-        return Candidate(rule, Coverage(rule.key, self._sets), is_class, tier)
+        is_suspect = bool(definitions and definitions.may_define(rule, self._sets))
+        return Candidate(
+            rule, Coverage(rule.key, self._sets), is_class, tier, is_suspect=is_suspect
+        )
 
     def glimpse(self, most: int) -> tuple[Rule, ...]:
         """Quick, since nothing is folded yet."""
@@ -86,7 +96,7 @@ class Shortlist:
         for key, rule in self._others.items():
             if key not in self._candidates:
                 others[rule.verdict].append(rule)
-        groups = {} if self._is_asked else correlated_groups(self._view, self._relations)
+        groups = self._definitions.stand_ins if self._definitions else {}
         ranking = Ranking(self._view.ranks, groups, self._is_asked, self._unit)
         entries, weaker = ranking.entries(list(self._candidates.values()), most)
         for candidate in map(self._candidate, others.pop("supported")):
