@@ -157,7 +157,7 @@ class Definitions:
         It does if its columns measure one thing; if it only tells where cells are blank; or if one
         of its conditions and Then are codes of which one all but never comes without the other.
         """
-        left, right = ({self.stand_ins.get(n, n) for n in columns_of(side)} for side in rule.key)
+        left, right = (set(map(self._thing, columns_of(side))) for side in rule.key)
         if not left.isdisjoint(right) or not all(c.needs_known for c in rule.conditions):
             return True
         for pair in () if rule.trend else product(*map(conditions_of, rule.key)):
@@ -169,6 +169,12 @@ class Definitions:
                 if _has_no_exceptions(contingency(known, *map(sets.of_condition, pair))):
                     return True
         return False
+
+    def _thing(self, name: str) -> tuple[str, bool]:
+        """What a column measures, and whether as a class: a measure that tells a class is news."""
+        column, is_recode = self._columns[name], any(r.column == name for r in self.relations)
+        is_class = column.is_ordered and len(column.distinct) <= _FEW_VALUES and not is_recode
+        return self.stand_ins.get(name, name), is_class
 
     def _is_code(self, condition: Condition) -> bool:
         column = self._columns[condition.column]

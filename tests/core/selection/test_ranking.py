@@ -182,10 +182,11 @@ def test_a_number_that_nearly_tells_a_class_leads_a_looser_link(rng):
     assert links(rules)[0] == {"x", "kind"}
 
 
-def test_a_further_step_of_one_slope_follows_another_link(rng):
+def test_a_slope_is_ranked_by_its_correlation_and_told_once(rng):
     x = rng.normal(size=3000)
     c, z = pair(rng, 3000, 0.3, 0.7)
-    assert place(mine({"x": x, "y": x + rng.normal(0, 0.6, 3000), "c": c, "z": z}), "c", "z") == 1
+    rules = mine({"x": x, "y": x + rng.normal(0, 0.9, 3000), "c": c, "z": z})
+    assert links(rules) == [{"x", "y"}, {"c", "z"}]
 
 
 def test_every_value_that_was_asked_about_gets_its_rule(rng):
