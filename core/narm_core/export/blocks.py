@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from narm_core.pictures.shapes import BREAK, Drawing, Text
 
-_LETTERS_IN_A_LINE, _LONGEST_UNBROKEN, _PADDING = 100, 18, 2
+_LETTERS_IN_A_LINE, _LONGEST_UNBROKEN, _PADDING = 100, 18, 3
 
 
 class Span(NamedTuple):

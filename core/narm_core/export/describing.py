@@ -15,7 +15,7 @@ from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
 from narm_core.templates.question import Arms
 
-_LABELS_SHOWN = 6
+_LABELS_SHOWN, _FEW_VALUES = 6, 5
 _NOUGHTS = re.compile(r"\.0+$|(\.\d*[1-9])0+$")
 
 
@@ -42,7 +42,7 @@ def data_grid(table: Table, arms: Arms | None = None) -> Grid:
 
 
 def _described(column: Column, parts: Sequence[Mask]) -> Iterator[str]:
-    is_amount = column.type == "numeric" and len(column.distinct) > 2
+    is_amount = column.type == "numeric" and len(column.distinct) > _FEW_VALUES
     is_counted = not is_amount and column.type not in ("text", "date") and column.known.any()
     bands = bands_of(column, _LABELS_SHOWN) if is_counted else None
     for rows in parts:

@@ -1,6 +1,7 @@
 """The report's parts on one finding: its figures, its picture and what speaks against it."""
 
 from collections.abc import Iterator
+from math import isfinite
 
 from narm_core.export.blocks import (
     Block,
@@ -46,16 +47,21 @@ def overall_blocks(answer: Answer, overall: Overall) -> Iterator[Block]:
     yield from [Illustrated(lines, picture.drawn())] if picture else lines
 
 
-def finding_paragraph(number: int, effect: Effect, mark: Mark) -> Paragraph:
-    """In words, with whatever a reader must know before quoting it."""
+def finding_paragraph(number: int, effect: Effect, mark: Mark, *, is_auto: bool) -> Paragraph:
+    """In words, with its one figure. That of a published algorithm has its usual measures."""
     rule = effect.rule
-    words = [wording.sentence(effect)]
-    if 0 < rule.counts.antecedent < rule.counts.rows:
+    words = [wording.sentence(effect, with_interval=True)]
+    is_said = rule.trend is not None and effect.outcome.is_linear
+    if not is_auto and effect.is_counted:
+        words.append(f"{measures_text(rule, 'support', 'confidence', 'lift')}.")
+    elif not is_said and isfinite(effect.size(effect.adjusted).value):
         words.append(f"{wording.sentence_case(wording.size_text(effect))}.")
     if effect.without_confounder:
         words.append(wording.adjusted_sentence(effect, effect.without_confounder))
     verdict = verdict_spans(rule.evidence) if rule.evidence else []
-    tags = "".join(f", {tag}" for tag in (origin(rule), wording.caution_label(effect)) if tag)
+    p_value = f"corrected {wording.p_text(rule.evidence.p_value)}" if rule.evidence else ""
+    remarks = p_value * rule.is_planned, origin(rule), wording.caution_label(effect)
+    tags = "".join(f", {tag}" for tag in remarks if tag)
     start = Span(f"{number}. {'★ ' * mark.starred}", bold=True)
     return paragraph(start, " ".join(words) + " ", *verdict, Span(tags, muted=True))
 

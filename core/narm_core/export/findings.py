@@ -212,7 +212,7 @@ def _ends(title: str, form: Form, estimate: Estimate) -> dict[str, _Shown]:
 def every_column_grid(answer: Answer) -> Grid:
     """Each column's rows above a plain cut, or with one label, against its other rows."""
     lines, question = answer.every_column, answer.scheme.question
-    level = "Effect" if question.compare else lines[0].outcome.level_name.capitalize()
+    level = lines[0].measure.label if question.compare else lines[0].outcome.level_name.capitalize()
     size = wording.gap_name(lines[0].measure) if question.compare else lines[0].measure.label
     size = f"Adjusted {size.lower()}" if question.adjust else size
     fields = [

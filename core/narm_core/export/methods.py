@@ -22,6 +22,7 @@ from narm_core.table.words import counted, joined
 from narm_core.templates.question import arms_of, follow_up_of, weight_column
 from narm_core.version import __version__
 
+_MANY_VALUES = 6
 _Said = tuple[str, object]
 """A sentence, and whether it applies."""
 
@@ -102,6 +103,7 @@ def _search(run: Run, answer: Answer, rules: Sequence[Rule]) -> Iterator[_Said]:
         yield f"{groups} tested for {about}, two-sided and with no search, in {program}.", True
         holm = " after Holm’s correction for that list" * (count > 1)
         yield f"A subgroup was called supported at p ≤ 0.05{holm}.", True
+        yield "The intervals are not corrected.", count > 1
     else:
         columns = counted(sum(role.can_left for role in answer.analysis.space.roles), "column")
         title = algorithm_named(settings.algorithm).title
@@ -112,7 +114,7 @@ def _search(run: Run, answer: Answer, rules: Sequence[Rule]) -> Iterator[_Said]:
         )
         yield _FORWARD, settings.algorithm == "auto"
         yield _GRADUAL, any(rule.trend for rule in rules)
-        yield _SEARCHED, True
+        yield _SEARCHED.format("it differed more than slightly, " * (not question.compare)), True
         yield from _sampling(run, answer)
     yield _OWN, any(origin(rule) and not rule.is_planned for rule in rules)
 
@@ -141,7 +143,9 @@ def _models(
         has_slopes=any(rule.trend for rule in rules),
     )
     outcomes = answer.outcomes[:1] or [effect.outcome for effect in effects]
-    yield from ((text, True) for text in dict.fromkeys(o.methods(usage) for o in outcomes))
+    kinds = {outcome.level_name: outcome.methods(usage) for outcome in outcomes}
+    for level, text in kinds.items():
+        yield f"For a {level}, {text[0].lower()}{text[1:]}" if len(kinds) > 1 else text, True
     thens = [reading.then for reading in answer.readings] or [rule.consequent for rule in detailed]
     yield _RANKS, usage.is_searched and not question.exposure and any(map(analysis.scale_of, thens))
     has_groups = question.compare is not None and bool(rules or not question.planned)
@@ -154,7 +158,11 @@ def _models(
     yield _ADJUSTING.format(joined(question.adjust)), question.adjust
     yield (
         _SPLINES,
-        any(len(c.distinct) > 2 for c in map(answer.table.column, question.adjust) if c.is_ordered),
+        any(
+            len(c.distinct) > _MANY_VALUES
+            for c in map(answer.table.column, question.adjust)
+            if c.is_ordered
+        ),
     )
 
 
@@ -178,6 +186,8 @@ def _further(
     is_plain = not any(m.is_weighted for m in markers) and analysis.dependence.design.unit is None
     yield _ROC + ("." if is_plain else _ROC_BY_DESIGN), markers
     yield _CONFOUNDING, any(answer.effect(rule).confounder for rule in detailed)
+    overall = answer.summary.overall
+    yield _NEEDED, overall and overall.gap_in_risk and overall.p_value <= 0.05
     yield _SHIFTS, answer.summary.overall
     yield _EVERY_COLUMN, answer.every_column
     yield _EXPLAINED, answer.explained
@@ -196,7 +206,7 @@ _GRADUAL = (
     "was reported instead only where it fitted clearly better."
 )
 _SEARCHED = (
-    "A rule was called supported if it differed more than slightly, each of its conditions added "
+    "A rule was called supported if {}each of its conditions added "
     "something, and p ≤ 0.05 after a weighted Bonferroni correction. That gave three fifths of the "
     "level to the tests of each column as a whole, and the rest to all the ranges and combinations "
     "that were open to the search (Webb, 2008)."
@@ -236,6 +246,9 @@ _ROC_BY_DESIGN = ", both with sandwich variances for the weights or the units."
 _CONFOUNDING = (
     "A rule was marked where adjusting for one other column took away more than half of its "
     "difference, or reversed it."
+)
+_NEEDED = (
+    "The number needed to treat is from the arms’ Kaplan–Meier risks, with Greenwood’s variance."
 )
 _SHIFTS = "Groups that differ in size between the arms were sought as rules for the arm."
 _EVERY_COLUMN = (

@@ -74,7 +74,7 @@ def _results(
 ) -> Iterator[Section]:
     answer = answer_to(run)
     yield list(_opening(run, answer))
-    yield list(_in_words(answer, rules, marks, trials))
+    yield list(_in_words(run, rules, marks, trials))
     yield _forest(answer, rules)
     if shifts := answer.shifts_lines:
         yield [Heading(2, "How the arms differ"), *(paragraph(line.strip()) for line in shifts)]
@@ -114,13 +114,17 @@ def _opening(run: Run, answer: Answer) -> Iterator[Block]:
 
 
 def _in_words(
-    answer: Answer, rules: Sequence[Rule], marks: Marks, trials: Sequence[Trial]
+    run: Run, rules: Sequence[Rule], marks: Marks, trials: Sequence[Trial]
 ) -> Iterator[Block]:
     if not rules:
         return
+    answer = answer_to(run)
     yield Heading(2, "Does it differ between groups?" if answer.summary.overall else "The findings")
     for number, rule in enumerate(rules[:_RULES_IN_WORDS], 1):
-        yield finding_paragraph(number, answer.effect(rule), marks.get(rule.key, Mark()))
+        effect, mark = answer.effect(rule), marks.get(rule.key, Mark())
+        yield finding_paragraph(
+            number, effect, mark, is_auto=run.result.settings.algorithm == "auto"
+        )
     yield from (paragraph(trial_sentence(trial, rules)) for trial in trials)
     more = len(rules) - _RULES_IN_WORDS
     further = f"The table of rules has {more:,} more. " * (more > 0)

@@ -81,11 +81,18 @@ class Frame:
     """Two axes, drawn below what is on a sheet."""
 
     def __init__(
-        self, sheet: Sheet, x: Axis, y: Axis, height: float, title: str, margin: float = 0.0
+        self,
+        sheet: Sheet,
+        x: Axis,
+        y: Axis,
+        height: float,
+        title: str,
+        margin: float = 0.0,
+        widest: float = math.inf,
     ) -> None:
         self._x, self._y, self._top, self._height = x, y, sheet.top + LINE / 2, height
         self.left = max(sheet.widest([text for _, text in y.ticks]) + 6, margin)
-        self.width = sheet.width - self.left - 12
+        self.width = min(sheet.width - self.left - 12, widest)
         for value, text in y.ticks:
             start, end = self.at(x.low, value), self.at(x.high, value)
             sheet.add(

@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 
 from narm_core.pictures.axes import Axis, Frame, linear_axis, share_text, write_ticks
 from narm_core.pictures.shapes import (
+    FONT_SIZE,
     LINE,
     Box,
     Dots,
@@ -72,7 +73,7 @@ def _draw_bar(sheet: Sheet, bar: Bar, axis: Axis, left: float, width: float, y: 
         sheet.add(Box(min(x, zero), y - _BAR / 2, max(abs(x - zero), 1), _BAR, bar.ink))
         return max(x, zero)
     sheet.add(Stroke([(left, y), (left + width, y)], "grid"), Dots([(x, y)], bar.ink, 3.5))
-    return left + width
+    return left + width + 3
 
 
 @dataclass(frozen=True)
@@ -113,15 +114,14 @@ class Levels(Picture):
         sheet.write(self.title, is_bold=True)
         sheet.write(self.about, "muted")
         # Fixed shares of the width keep one scale for pictures that stand side by side.
-        left, width = 0.42 * sheet.width, 0.33 * sheet.width
+        left, width = 0.42 * sheet.width, 0.3 * sheet.width
         for bar in self.bars:
             y = sheet.top + LINE / 2 + 1
             end = _draw_bar(sheet, bar, self.axis, left, width, y)
-            sheet.add(
-                Text(left - _GAP, y, sheet.fitted(bar.label, left - _GAP), "end"),
-                Text(end + 4, y, sheet.fitted(bar.text, sheet.width - end - 4)),
-            )
-            sheet.top += LINE
+            sheet.add(Text(end + 4, y, sheet.fitted(bar.text, sheet.width - end - 4)))
+            lines = sheet.wrapped(bar.label, left - _GAP, 2)
+            sheet.add(*(Text(left - _GAP, y + n * FONT_SIZE, t, "end") for n, t in enumerate(lines)))
+            sheet.top += LINE + FONT_SIZE * (len(lines) > 1)
         sheet.top += 2
         sheet.write(self.caution, "second")
 
@@ -282,7 +282,8 @@ class RocCurve(Picture):
         sheet.write(self.title)
         sheet.write("Sensitivity", "muted")
         axis = linear_axis([0, 1], share_text)
-        frame = Frame(sheet, axis, axis, min(sheet.width - 50, 170), "1 − specificity")
+        side = min(sheet.width, self.width) - 50
+        frame = Frame(sheet, axis, axis, side, "1 − specificity", widest=side)
         sheet.add(
             Stroke(frame.spots([(0, 0), (1, 1)]), "other", 1, True),
             Stroke(frame.spots(self.curve), "main", 1.8),

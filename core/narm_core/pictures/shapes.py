@@ -72,16 +72,18 @@ class Drawing(NamedTuple):
 
 
 def usual_width(text: str) -> float:
-    """A generous guess for Arial and its like, since the reader's font is not known."""
+    """As in the widest of the usual fonts, since the reader's font is not known."""
     return FONT_SIZE * sum(map(_ems, text))
 
 
 def _ems(sign: str) -> float:
     if combining(sign):
         return 0.0
-    if east_asian_width(sign) in "WF" or sign in "mwMW%…@":
+    if east_asian_width(sign) in "WF" or sign in "mwMW%…@∞":
         return 1.0
-    return 0.3 if sign in " .,:;'()[]fijlt" else 0.74 if sign.isupper() else 0.58
+    if sign in "=<>≤≥≠+−":
+        return 0.84
+    return 0.35 if sign in " .,:;'()[]fijlrt" else 0.74 if sign.isupper() else 0.63
 
 
 class Sheet:

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from narm_core.conditions import Condition, Interval, Item
 from narm_core.errors import InputError
 from narm_core.inference.analysis import Analysis
 from narm_core.inference.links import Reading
 from narm_core.mining import mine_table
-from narm_core.outcomes.outcome import Outcome
+from narm_core.outcomes.outcome import Curve, Outcome
+from narm_core.outcomes.rate import RISK_DIFFERENCE
 from narm_core.redundancy.known import known_relations, relatives
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Rule, Side, columns_of
@@ -35,6 +38,8 @@ class Overall(NamedTuple):
     effect: ArmsEffect
     p_value: float
     adjust: tuple[str, ...]
+    gap_in_risk: Estimate | None = None
+    """Of an outcome that is followed over time, in rows that are independent and not weighted."""
 
     @property
     def sentences(self) -> list[str]:
@@ -62,13 +67,29 @@ class Overall(NamedTuple):
 
     @property
     def needed_to_treat(self) -> Estimate:
-        return self.effect.needed_to_treat if self.outcome.level_form == "share" else Estimate()
+        effect = self.effect
+        if self.gap_in_risk is not None:
+            effect = effect._replace(estimates={RISK_DIFFERENCE: self.gap_in_risk})
+        return effect.needed_to_treat if self.outcome.level_form == "share" else Estimate()
 
 
 def overall_of(analysis: Analysis, reading: Reading) -> Overall:
     outcome, question = analysis.outcome(*reading[:2]), analysis.question
     effect, p_value = arms_in(analysis, outcome, outcome.known), overall_p_value(analysis, reading)
-    return Overall(outcome, arms_of(analysis.table, question), effect, p_value, question.adjust)
+    arms, gap = arms_of(analysis.table, question), None
+    if not outcome.is_weighted and analysis.dependence.design.unit is None:
+        sides = (arms.rows, effect.treated), (~arms.rows, effect.control)
+        curves = [(outcome.curve(rows), risk) for rows, risk in sides]
+        errors = [_greenwood(curve, risk) for curve, risk in curves if curve is not None]
+        gap = Estimate.around(effect.gain, math.hypot(*errors)) if errors else None
+    return Overall(outcome, arms, effect, p_value, question.adjust, gap)
+
+
+def _greenwood(curve: Curve, risk: float) -> float:
+    """The standard error of a Kaplan–Meier curve, where it has fallen by `risk`."""
+    passed = curve.event_free >= max(1 - risk - 1e-12, 1e-12)
+    shares = np.append(1.0, curve.event_free[passed])
+    return (1 - risk) * math.sqrt((shares[:-1] / shares[1:] - 1) @ (1 / curve.at_risk[passed]))
 
 
 class Shift(NamedTuple):

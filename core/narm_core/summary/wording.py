@@ -128,11 +128,14 @@ def slope_text(effect: Effect, *, with_interval: bool = False) -> str:
     return f"{name}{size.in_full if with_interval else size.value} {step_text(column, trend)}"
 
 
-def sentence(effect: Effect) -> str:
-    """What the rule found, in figures that are all crude or all adjusted, and then labelled."""
+def sentence(effect: Effect, *, with_interval: bool = False) -> str:
+    """What the rule found, in figures that are all crude or all adjusted, and then labelled.
+
+    `with_interval` is for the slope, where that is the sentence's figure.
+    """
     rule, table = effect.rule, effect.analysis.table
     if rule.trend is not None:
-        return _trend_sentence(effect, rule.trend)
+        return _trend_sentence(effect, rule.trend, with_interval)
     if rule.evidence and rule.evidence.beside and not effect.contrast:
         inside, rest = levels_text(effect.outcome, *effect.adjusted_levels)
         return (
@@ -162,7 +165,7 @@ def sentence(effect: Effect) -> str:
     return f"{rows}, {outcome.subject} is {inside}, against {rest} in the other rows{weighted}."
 
 
-def _trend_sentence(effect: Effect, trend: Trend) -> str:
+def _trend_sentence(effect: Effect, trend: Trend, with_interval: bool) -> str:
     table, outcome = effect.analysis.table, effect.outcome
     is_date = table.column(trend.column).type == "date"
     first, last = effect.line[0][1], effect.line[-1][1]
@@ -170,7 +173,7 @@ def _trend_sentence(effect: Effect, trend: Trend) -> str:
     if outcome.level_form == "share" and abs(last - first) > 0.2:
         first, last = round(first, 2), round(last, 2)
     change = "from about {} to {}".format(*levels_text(outcome, first, last))
-    change = slope_text(effect) if outcome.is_linear else change
+    change = slope_text(effect, with_interval=with_interval) if outcome.is_linear else change
     way = "higher" if last > first else "lower"
     words = f"{trend_text(trend, is_date, True, table)}, the {way} {what}: {change}"
     words += " (weighted)." if outcome.is_weighted else "."
@@ -224,10 +227,10 @@ def figures_sentence(effect: Effect) -> str:
         inside, rest = compared(effect)
         slope = slope_text(effect, with_interval=True)
         label = ("Adjusted " if effect.beside else "") + ("slope: " if outcome.is_linear else "")
+        rows = f"{counted(effect.size_of_group, 'row')} with {side_phrase(rule.antecedent, table)}"
         return (
-            f"{sentence_case(label + slope)}. {'Unadjusted, the' if effect.beside else 'The'} "
-            f"{counted(effect.size_of_group, 'row')} with {side_phrase(rule.antecedent, table)} "
-            f"have {inside}, against {rest}: {crude}."
+            f"{sentence_case(label + slope)}. {'Unadjusted, in' if effect.beside else 'In'} the "
+            f"{rows}, the {outcome.level_name} is {inside}, against {rest}: {crude}."
         )
     text = sentence_case(f"unadjusted {crude}." if effect.beside else f"{crude}.")
     if effect.means is not None and not effect.is_amount:

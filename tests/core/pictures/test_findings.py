@@ -124,3 +124,16 @@ def test_axes_have_round_ticks_whatever_the_values():
     axis = ratio_axis([0, 0.5, 2, np.inf])
     assert axis.share(1) == pytest.approx(0.5)
     assert (axis.share(0), axis.share(np.inf)) == (0, 1)
+
+
+def test_the_number_needed_to_treat_over_time_has_greenwood_s_interval(frame):
+    asked = {"then": "dead=yes", "follow_up": "months", "compare": f"{LONG}=q", "planned": "x>=50"}
+    overall = answer_to(mined(frame, ["dead", "months"], **asked).run).summary.overall
+    shares, errors = [], []
+    for _, arm in frame.groupby(LONG):
+        known = SurvfuncRight(arm.months, arm.dead == "yes")
+        at = np.flatnonzero(known.surv_times <= overall.outcome.horizon)[-1]
+        shares.append(known.surv_prob[at])
+        errors.append(known.surv_prob_se[at])
+    ends = shares[0] - shares[1] + np.array([0, 1.96, -1.96]) * np.hypot(*errors)
+    assert overall.needed_to_treat == pytest.approx(1 / ends, rel=1e-3)
