@@ -35,7 +35,7 @@ News = TypeVar("News")
 Outcome = TypeVar("Outcome")
 
 _REPORT_SECONDS = 0.1
-_MOST_ROWS_TESTED = 100_000
+MOST_ROWS_TESTED = 100_000
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class _Findings:
 
     @cached_property
     def judge(self) -> Judge:
-        return Judge.on_a_sample(Analysis(self.job.space, self.job.ranks), _MOST_ROWS_TESTED)
+        return Judge.on_a_sample(Analysis(self.job.space, self.job.ranks), MOST_ROWS_TESTED)
 
     def take(self, step: Step) -> None:
         self.last = step

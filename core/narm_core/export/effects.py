@@ -13,6 +13,7 @@ from narm_core.summary.comparing import ArmsEffect, Estimates
 from narm_core.summary.confounders import Confounder
 from narm_core.summary.effects import Effect
 from narm_core.summary.every_column import ColumnLine
+from narm_core.summary.marker import marker_of
 from narm_core.summary.treatment import Overall
 from narm_core.table.formatting import format_date
 
@@ -55,6 +56,8 @@ def effect_entry(effect: Effect, *, in_depth: bool) -> Entry:
     if (contrast := effect.contrast) is not None:
         inside, rest = (_arms(arms, contrast.measure.key) for arms in contrast[:2])
         entry["treatment"] = {"if": inside, "rest": rest, **_with_intervals({"gap": effect.size()})}
+    if effect.rule.is_planned and (marker := marker_of(effect.analysis, effect.rule)):
+        entry["roc"] = _with_intervals({"area": marker.roc.area, **marker.accuracy._asdict()})
     cautions = [f"{lead} {words}" for lead, words in wording.cautions(effect)]
     return entry | {"sentence": " ".join([wording.sentence(effect), *cautions])}
 

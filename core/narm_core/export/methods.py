@@ -121,7 +121,7 @@ def _search(run: Run, answer: Answer, rules: Sequence[Rule]) -> Iterator[_Said]:
 
 def _sampling(run: Run, answer: Answer) -> Iterator[_Said]:
     settings, analysis = run.result.settings, answer.analysis
-    what, most = "The tests", mining._MOST_ROWS_TESTED
+    what, most = "The tests", mining.MOST_ROWS_TESTED
     if settings.algorithm == "auto":
         effort = plan.EFFORTS[str(settings.parameters.get("effort", "normal"))]
         most = plan.searched_rows(effort, len(targets_of(analysis)), len(analysis.space.roles))

@@ -120,7 +120,9 @@ class Levels(Picture):
             end = _draw_bar(sheet, bar, self.axis, left, width, y)
             sheet.add(Text(end + 4, y, sheet.fitted(bar.text, sheet.width - end - 4)))
             lines = sheet.wrapped(bar.label, left - _GAP, 2)
-            sheet.add(*(Text(left - _GAP, y + n * FONT_SIZE, t, "end") for n, t in enumerate(lines)))
+            sheet.add(
+                *(Text(left - _GAP, y + n * FONT_SIZE, t, "end") for n, t in enumerate(lines))
+            )
             sheet.top += LINE + FONT_SIZE * (len(lines) > 1)
         sheet.top += 2
         sheet.write(self.caution, "second")

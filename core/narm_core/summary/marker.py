@@ -1,6 +1,6 @@
 """A rule with one bound on a number, taken as a diagnostic test for its Then."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -67,12 +67,6 @@ class Marker(NamedTuple):
             counts = "" if self.is_weighted else f"{right:,} of {right + wrong:,}"
             lines.append(MarkerLine(label, _share(estimate), meaning, counts))
         return lines
-
-    def entry(self) -> dict[str, Any]:
-        """For the rules' JSON."""
-        estimates = {"area": self.roc.area, **self.accuracy._asdict()}
-        intervals = {name: {"low": e.low, "high": e.high} for name, e in estimates.items()}
-        return {name: e.value for name, e in estimates.items()} | {"intervals": intervals}
 
 
 def _share(estimate: Estimate) -> Figure:

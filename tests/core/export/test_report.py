@@ -1,3 +1,4 @@
+import json
 import re
 from base64 import b64decode
 from xml.etree import ElementTree
@@ -7,6 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from docx import Document
+from sklearn.metrics import recall_score, roc_auc_score
 
 import narm_core
 from narm_core.export.blocks import Field, Grid, cell
@@ -227,3 +229,15 @@ def test_adjusted_rates_count_each_row_by_its_exposure():
     found = narm_core.mine(frame, then="claims", exposure="years", adjust="old", jobs=1)
     low, high = sorted(point.value for point in answer_to(found.run).summary.findings[0].points)
     assert (low + high) / 2 == pytest.approx(claims.sum() / years.sum(), rel=0.05)
+
+
+@pytest.mark.parametrize(("bound", "sign"), [("x>=0.5", 1), ("x<=0.5", -1)])
+def test_the_json_of_a_planned_bound_has_its_weighted_roc_figures(bound, sign, tmp_path):
+    frame = study().assign(w=np.random.default_rng(1).lognormal(size=600))
+    frame.loc[:20, "x"] = np.nan
+    narm_core.mine(frame, then="y>=2", planned=bound, weight="w", output=tmp_path / "r.json")
+    roc, known = json.loads((tmp_path / "r.json").read_bytes())["rules"][0]["roc"], frame.dropna()
+    cases, flagged = known.y >= 2, sign * known.x >= sign * 0.5
+    assert roc["area"] == pytest.approx(roc_auc_score(cases, sign * known.x, sample_weight=known.w))
+    assert roc["sensitivity"] == pytest.approx(recall_score(cases, flagged, sample_weight=known.w))
+    assert roc["intervals"]["area"]["low"] < roc["area"] < roc["intervals"]["area"]["high"]
