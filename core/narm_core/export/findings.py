@@ -216,12 +216,12 @@ def every_column_grid(answer: Answer) -> Grid:
     size = wording.gap_name(lines[0].measure) if question.compare else lines[0].measure.label
     size = f"Adjusted {size.lower()}" if question.adjust else size
     fields = [
-        Field("Column, split at", 4.5),
+        Field("Column, split at", 3.4),
         Field("Rows", 1, True),
         Field("Other rows", 1, True),
         Field(f"{level} there", 1.2, True),
         Field("In other rows", 1.2, True),
-        Field(f"{size} (95%\N{NO-BREAK SPACE}CI)", 2.6, True),
+        Field(f"{size} (95%\N{NO-BREAK SPACE}CI)", 3.4, True),
         Field("Corrected p of the column", 1.5, True),
     ]
     rows = []

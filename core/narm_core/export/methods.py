@@ -113,6 +113,7 @@ def _search(run: Run, answer: Answer, rules: Sequence[Rule]) -> Iterator[_Said]:
             True,
         )
         yield _FORWARD, settings.algorithm == "auto"
+        yield _WINDOWS.format(f"{100 * (settings.min_confidence or 0):g}%"), answer.targets
         yield _GRADUAL, any(rule.trend for rule in rules)
         yield _SEARCHED.format("it differed more than slightly, " * (not question.compare)), True
         yield from _sampling(run, answer)
@@ -190,7 +191,7 @@ def _further(
     yield _NEEDED, overall and overall.gap_in_risk and overall.p_value <= 0.05
     yield _SHIFTS, answer.summary.overall
     yield _EVERY_COLUMN, answer.every_column
-    yield _EXPLAINED, answer.explained
+    yield _EXPLAINED, answer.explained and len(answer.targets) != 1
     if any(rule.evidence and rule.evidence.margin is not None for rule in rules):
         yield _SELECTION.format("gaps between groups" if question.compare else "rules"), True
     yield "The search for subgroups is exploratory.", not question.planned
@@ -201,6 +202,11 @@ _OVERALL = (
     "The overall effect of {} ({} against {}) on {} was tested two-sided, with no correction."
 )
 _FORWARD = "Rules were selected forwards, each tested beside the columns and groups before it."
+_WINDOWS = (
+    "Windows were sought as the widest combinations of ranges that reach {}, and other rates near "
+    "it. A window’s rate in new rows is its own, less the shortfall that five-fold "
+    "cross-validation of that search showed, with Wilson’s interval."
+)
 _GRADUAL = (
     "A gradual rule is a linear term in a column that is clipped to the stated range; a threshold "
     "was reported instead only where it fitted clearly better."

@@ -1,6 +1,7 @@
 """What the report says, in its order: the findings in words first, and the methods last."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from narm_core.export.blocks import (
     Block,
@@ -28,6 +29,8 @@ from narm_core.pictures.findings import forest_of, level_pictures
 from narm_core.results import Mark, Run
 from narm_core.rules.rule import Rule
 from narm_core.summary.answer import Answer, answer_to
+from narm_core.summary.column_map import ColumnMap, map_of
+from narm_core.summary.target import TargetAnswer
 from narm_core.table.words import counted
 
 RULES_IN_DETAIL = 10
@@ -74,11 +77,17 @@ def _results(
 ) -> Iterator[Section]:
     answer = answer_to(run)
     yield list(_opening(run, answer))
+    yield from (_windows(target, is_alone=len(answer.targets) == 1) for target in answer.targets)
     yield list(_in_words(run, rules, marks, trials))
     yield _forest(answer, rules)
     if shifts := answer.shifts_lines:
         yield [Heading(2, "How the arms differ"), *(paragraph(line.strip()) for line in shifts)]
     yield from _columns_that_matter(answer)
+    column_map = map_of(run)
+    weaker = "" if answer.targets else answer.weaker_text
+    notes = weaker, "" if column_map else answer.summary.known_text()
+    yield [remark(text) for text in notes if text]
+    yield list(_map(column_map)) if column_map else []
     which = "The first and the starred" if len(detailed) > RULES_IN_DETAIL else "The first"
     title = Heading(2, f"{which if len(rules) > len(detailed) else 'The'} findings in detail")
     for number, rule in detailed.items():
@@ -136,6 +145,24 @@ _CAUSE = "A rule shows that things go together, not that one causes the other."
 _CAUSE_OF_ARMS = "A difference between the arms shows a cause only if they were assigned at random."
 
 
+def _windows(target: TargetAnswer, *, is_alone: bool) -> Section:
+    """The only target's question and lead open the report."""
+    first, *figures = target.header
+    fields = [Field(first, 5), *(Field(title, 0.6 + len(title) / 9, True) for title in figures)]
+    grid = [Grid(fields, [list(map(cell, row)) for row in target.rows])] * bool(target.rows)
+    return (
+        grid if is_alone else [Heading(2, target.question), paragraph(" ".join(target.lead)), *grid]
+    )
+
+
+def _map(column_map: ColumnMap) -> Iterator[Block]:
+    """Without the notices on doubtful data, which may quote cells that were not mined."""
+    yield from (Heading(2, "How the columns hang together"), paragraph(column_map.lead))
+    for title, lines in replace(column_map, notices=()).sections:
+        yield Heading(3, title)
+        yield from map(paragraph, lines)
+
+
 def _forest(answer: Answer, rules: Sequence[Rule]) -> Section:
     if (forest := forest_of(answer, rules)) is None:
         return []
@@ -156,7 +183,6 @@ def _columns_that_matter(answer: Answer) -> Iterator[Section]:
     for start in range(0, len(drawings), _IN_A_ROW):
         row = Pictures(drawings[start : start + _IN_A_ROW])
         yield [row] if start else [Heading(2, "The columns that matter"), legend, row]
-    yield [remark(text) for text in (answer.weaker_text, summary.known_text()) if text]
 
 
 def _listing_note(run: Run, rules: Sequence[Rule]) -> Block:

@@ -241,3 +241,15 @@ def test_the_json_of_a_planned_bound_has_its_weighted_roc_figures(bound, sign, t
     assert roc["area"] == pytest.approx(roc_auc_score(cases, sign * known.x, sample_weight=known.w))
     assert roc["sensitivity"] == pytest.approx(recall_score(cases, flagged, sample_weight=known.w))
     assert roc["intervals"]["area"]["low"] < roc["area"] < roc["intervals"]["area"]["high"]
+
+
+def test_a_target_s_windows_open_its_report_and_no_question_gets_the_map(tmp_path):
+    found = narm_core.mine(study(), then="y>=2", min_confidence=0.7, jobs=1)
+    found.export(tmp_path / "r.docx")
+    rows = [
+        tuple(c.text for c in row.cells) for row in Document(tmp_path / "r.docx").tables[0].rows
+    ]
+    assert rows[1:] == answer_to(found.run).targets[0].rows != []
+    frame = study().assign(z=lambda table: table.y + table.x**2 + np.sin(table.index))
+    lead, *_ = part_of(tmp_path, "How the columns hang together", "The findings in detail", frame)
+    assert "form one family" in lead
