@@ -29,7 +29,8 @@ def numbers_the_rows(column: Column) -> bool:
 def counts_the_rows(column: Column, design: Design) -> bool:
     """Of a column that may number the rows: whether it does so from 0 or 1, as no measure would."""
     is_unit = design.unit is not None and design.unit.name == column.name
-    return not is_unit and (column.extent[0] in (0, 1) or column.name in design.row_numbers)
+    starts_low = column.is_ordered and column.extent[0] in (0, 1)
+    return not is_unit and (starts_low or column.name in design.row_numbers)
 
 
 def may_be_serial(column: Column) -> bool:
