@@ -59,9 +59,14 @@ def power(questions: Path) -> Iterator[Row]:
         frame = frame[[name for name in frame if name in kept]]
         used = _used(narm_core.mine(frame, then=question.outcome, if_=columns, jobs=1))
         beside = set(filter(None, question.clear_beside_others.split(";")))
-        clear, silent = clear + bool(question.clear_alone), silent + (bool(question.clear_alone) and not used)
+        clear, silent = (
+            clear + bool(question.clear_alone),
+            silent + (bool(question.clear_alone) and not used),
+        )
         found, wanted = found + len(beside & used), wanted + len(beside)
-    yield Row("Tables with a clear link and no supported rule", "3", f"{silent} of {clear}", silent <= 3)
+    yield Row(
+        "Tables with a clear link and no supported rule", "3", f"{silent} of {clear}", silent <= 3
+    )
     work = "Columns that are clear beside the others, in a supported rule"
     yield Row(work, "80%", f"{found} of {wanted}", found >= 0.8 * wanted)
 
@@ -92,7 +97,9 @@ def honesty() -> Iterator[Row]:
         truth = 1 - np.mean(np.square(values - model.expected(table))) / values.var()
         errors.append(answer.explained.share - max(truth, 0))
     covered, error = np.mean(holds), 100 * np.abs(errors).mean()
-    yield Row("Intervals that hold the effect", "93%", f"{covered:.1%} of {len(holds)}", covered >= 0.93)
+    yield Row(
+        "Intervals that hold the effect", "93%", f"{covered:.1%} of {len(holds)}", covered >= 0.93
+    )
     measured = f"{error:.1f} points in {len(errors)} samples; bias {100 * np.mean(errors):+.1f}"
     yield Row("The mean error of the share explained", "6 points", measured, error <= 6)
 
@@ -105,7 +112,9 @@ def _beside_a_link(rng: Generator, whole: pd.DataFrame) -> pd.DataFrame:
     ranks = (real.rank(pct=True) - 0.5) * 12**0.5
     signal = [ranks, 2.0 * (ranks > 0.4), (real - real.mean()) / real.std()][rng.integers(3)]
     outcome = rng.choice([0.5, 1.0]) * signal + rng.normal(size=len(real))
-    noise = {f"noise{n}": rng.permutation(sample[name]) for n, name in enumerate(sample.columns[:6])}
+    noise = {
+        f"noise{n}": rng.permutation(sample[name]) for n, name in enumerate(sample.columns[:6])
+    }
     copy = ranks + rng.normal(0, rng.choice([0.5, 1.0]), len(real))
     outcome = outcome if rng.random() < 0.5 else np.where(outcome > 0.7, "yes", "no")
     return pd.DataFrame({"real": real, "copy": copy, **noise, "y": outcome})
