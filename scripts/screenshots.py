@@ -22,7 +22,6 @@ from PySide6.QtWidgets import (
 from narm_ui.application import create_application
 from narm_ui.main_window import MainWindow
 from narm_ui.preferences import USER_FOLDER_VARIABLE
-from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.rules.page import RulesPage
 from narm_ui.selftest import pause
 from narm_ui.theme import set_theme
@@ -56,13 +55,13 @@ def select(view: QAbstractItemView, words: str) -> None:
 
 
 def choose(parent: QWidget, label: str, entry: str) -> None:
-    pause(100)
+    pause(1000)
     (box,) = (
         box
         for box in parent.findChildren(QComboBox)
         if box.isVisible() and box.accessibleName() == label
     )
-    box.setCurrentText(entry)
+    box.setCurrentIndex(box.findText(entry, Qt.MatchFlag.MatchStartsWith))
     box.activated.emit(box.currentIndex())
 
 
@@ -88,12 +87,6 @@ def add_condition(rules: RulesPage, side: int, column: str) -> None:
     type_into_picker(column)
 
 
-def ask(window: MainWindow, label: str) -> QuestionDialog:
-    press(window, label)
-    wait_for(lambda: isinstance(QApplication.activeModalWidget(), QuestionDialog))
-    return QApplication.activeModalWidget()
-
-
 def search(window: MainWindow, parent: QWidget, label: str) -> None:
     runs = len(window.workspace.study.runs)
     press(parent, label)
@@ -107,21 +100,20 @@ def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
 
     window.start_page.cards["clinic"].click()
     wait_for(lambda: window.workspace.current)
-    data = window.show_page("data")
-    select(data.list, "blood pressure")
-    data.grid.horizontalScrollBar().setValue(0)
-    yield "data", window
+    choose(window, "Outcome", "blood pressure")
+    yield "ask", window
+    search(window, window, "Find the answer")
+    yield "findings", window
 
-    question = ask(window, "Explain this column")
-    yield "question", question
-    search(window, question, "Find rules")
     rules = window.show_page("rules")
+    press(rules, "Table")
+    press(rules, "Details")
     select(rules.pane.list, "bmi")
     yield "rules", window
     open_tab(rules, "Scatter plot")
     yield "scatter", window
 
-    press(rules, "New rule")
+    rules.new_rule.trigger()
     open_tab(rules, "Conditions")
     add_condition(rules, 0, "reading glasses")
     add_condition(rules, -1, "blood pressure")
@@ -129,10 +121,10 @@ def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
     open_tab(rules, "Like for like")
     yield "confounder", window
 
-    question = ask(window, "Ask")
-    press(question.adjust, "Add")
-    type_into_picker("age")
-    search(window, question, "Find rules")
+    data = window.show_page("data")
+    select(data.list, "blood pressure")
+    data.grid.horizontalScrollBar().setValue(0)
+    yield "data", window
 
     open_tab(window.header, "Template")
     yield "template", window

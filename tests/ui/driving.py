@@ -10,6 +10,7 @@ from narm_core.conditions import Interval, Item
 from narm_core.results import CurvePoint
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Evidence, Rule
+from tests.ui.controls import settle
 
 PATIENCE = 180_000
 """Milliseconds; enough for kernels that are not cached yet."""
@@ -76,12 +77,29 @@ def open_table(qtbot, window, path):
 
 def find_rules(qtbot, window):
     with qtbot.waitSignal(window.runner.ended, timeout=PATIENCE):
-        window.header.run_button.click()
+        window.workspace.run_requested.emit()
     return window.workspace.study.shown_run
+
+
+def choose(box, text):
+    box.setCurrentIndex(box.findText(text))
+    assert box.currentText() == text
+    box.activated.emit(box.currentIndex())
+    settle(box.window(), 30)
+
+
+def find_answer(qtbot, window):
+    """Press the Ask page's button, and give the Findings page once all of it is there."""
+    settle(window, 30)
+    with qtbot.waitSignal(window.runner.ended, timeout=PATIENCE):
+        window.pages.page("ask").go.click()
+    settle(window, 30)
+    assert window.pages.is_showing("rules")
+    return window.pages.currentWidget()
 
 
 def start_searching(qtbot, window):
     """Returns once a run is under way and has found a rule."""
-    window.header.run_button.click()
+    window.workspace.run_requested.emit()
     runner = window.runner
     qtbot.waitUntil(lambda: bool(runner.progress and runner.progress.rules), timeout=PATIENCE)

@@ -41,7 +41,17 @@ from tests.ui.controls import entries, fits, front, least_size, reachable, settl
 
 _TEXTS = (
     *("", " ", "0", "1", "3", "-1", "0.5", "50", "1e308", "2024-02-30", "2024-01-15", "age", "a"),
-    *("<b>&x</b>", "שלום", "体重", '"', "[age] * 2", "log([age]) +", "next([pay])", "x" * 200),
+    *(
+        "<b>&x</b>",
+        "שלום",
+        "体重",
+        '"',
+        "[age] * 2",
+        "log([age]) +",
+        "next([pay])",
+        "age>50",
+        "x" * 200,
+    ),
 )
 _KEYS = [
     Qt.Key.Key_Down,
@@ -55,6 +65,7 @@ _KEYS = [
 _KEYS += [Qt.Key.Key_Return, Qt.Key.Key_Delete, Qt.Key.Key_I, Qt.Key.Key_T, Qt.Key.Key_E]
 _LEFT = Qt.MouseButton.LeftButton
 _MOST_TABLES = _MOST_KEPT = 4
+_CLICKS = {"mousePressEvent", "mouseReleaseEvent"}
 _MOST_RULES = 5000
 _BUDGET = 1000
 _ACTIONS_IN_A_SEARCH = 12
@@ -316,7 +327,7 @@ class RandomUser:
             if isinstance(widget, kind):
                 return use
         ours = (kind for kind in type(widget).__mro__ if kind.__module__.startswith("narm_ui"))
-        return self._drag if any("mousePressEvent" in vars(kind) for kind in ours) else None
+        return self._drag if any(_CLICKS & vars(kind).keys() for kind in ours) else None
 
     def _press(self, button):
         # Clicking a button that has a menu would wait for the menu to close.

@@ -11,17 +11,27 @@ from narm_core.project.writing import write_project
 from narm_core.settings import Settings
 from narm_core.templates.scheme import explaining
 from tests.support import naive_counts, shared
-from tests.ui.driving import PATIENCE, choose_file, find_rules, open_table, start_searching
+from tests.ui.controls import settle
+from tests.ui.driving import (
+    PATIENCE,
+    choose,
+    choose_file,
+    find_answer,
+    find_rules,
+    open_table,
+    start_searching,
+)
 
 LEFT = Qt.MouseButton.LeftButton
 
 
-def test_two_clicks_give_the_rules_of_a_sample(qtbot, main_window):
+def test_a_sample_is_asked_about_in_four_clicks(qtbot, main_window):
     with qtbot.waitSignal(main_window.workspace.studies_changed, timeout=PATIENCE):
         qtbot.mouseClick(main_window.start_page.cards["iris"], LEFT)
-    run = find_rules(qtbot, main_window)
-    assert main_window.pages.is_showing("rules")
-    assert run.result.rules[0] in main_window.pages.currentWidget().browser.listed
+    settle(main_window, 30)
+    choose(main_window.pages.currentWidget().form.column, "species")
+    first, *_ = find_answer(qtbot, main_window).sheet.cards
+    assert "species" in first.finding.sentence
 
 
 def test_open_template_run_stop_sort_export(qtbot, main_window, tmp_path):

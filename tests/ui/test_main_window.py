@@ -88,7 +88,7 @@ def test_a_recent_file_opens_with_one_click(qtbot, make_window, small_csv):
     assert [b.text() for b in window.start_page.recent if b.isVisible()] == ["small.csv"]
     with qtbot.waitSignal(window.workspace.studies_changed, timeout=PATIENCE):
         window.start_page.recent[0].click()
-    assert window.pages.is_showing("data")
+    assert window.pages.is_showing("ask")
 
 
 @pytest.mark.parametrize("content", [None, b"", b"\x00\x01\xff" * 99])

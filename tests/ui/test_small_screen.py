@@ -65,7 +65,7 @@ def ways_to_a_dialog(window):
     for button in reachable(window, QAbstractButton):
         if isinstance(button, QPushButton | QToolButton) and button.menu():
             yield from (a.trigger for a in entries(button.menu()) if a.text().endswith("…"))
-        elif any(word in button.text() for word in ("…", "Smallest", "other data", "Explain")):
+        elif any(word in button.text() for word in ("…", "Explain")):
             yield button.click
 
 
@@ -95,8 +95,8 @@ def test_every_page_and_dialog_fits(window):
 
 def test_the_list_of_rules_has_the_whole_width_and_shows_whole_verdicts(window):
     page = window.show_page("rules")
-    assert page.answer.isVisible()
-    page.tabs.setCurrentWidget(page.pane)
+    assert page.sheet.isVisible()
+    page.table_button.click()
     settle(window, 5)
     rules = page.pane.list
     verdict = rules.visualRect(rules.model().index(0, rules.model().column_of["verdict"]))

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -34,6 +35,9 @@ from narm_ui.widgets.text import show_problem
 from narm_ui.worker import shut_down_workers
 from narm_ui.workspace import Workspace
 
+if TYPE_CHECKING:
+    from narm_ui.ask.page import AskPage
+
 _MESSAGE_MILLISECONDS = 12_000
 _GLANCE_SECONDS = 3
 
@@ -54,8 +58,8 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(self.commands)
         self.activity = Activity(workspace, runner)
         self._may_close = False
-        self._awaits_rules = False
-        """The Run page is only on screen because rules were asked for on another."""
+        self._waiting_on = ""
+        """The page on which the user waits for the findings, until they turn to another."""
         UndoKeys(self)
         self._lay_out()
         self._connect_commands()
@@ -65,7 +69,7 @@ class MainWindow(QMainWindow):
         restore_window(self)
 
     def show_page(self, name: str) -> QWidget:
-        self._awaits_rules = False
+        self._waiting_on = ""
         page = self.pages.page(name)
         self.pages.setCurrentWidget(page)
         self.header.mark_page(name)
@@ -138,7 +142,7 @@ class MainWindow(QMainWindow):
             (commands.quit, self.close),
             (commands.undo, self.workspace.undo),
             (commands.redo, self.workspace.redo),
-            (commands.find_rules, self.workspace.run_requested.emit),
+            (commands.find_rules, self._find_rules),
             (commands.stop, self.runner.stop),
             (commands.copy_command, self._copy_command),
             (commands.watch, self._watch),
@@ -155,6 +159,7 @@ class MainWindow(QMainWindow):
         self.menus.recent_cleared.connect(self.start_page.list_recent_files)
         self.tables.opener.project_chosen.connect(self.open_path)
         self.workspace.page_requested.connect(self.show_page)
+        self.workspace.column_requested.connect(self._explain)
         self.workspace.run_requested.connect(self._show_progress)
         self.workspace.announced.connect(self._announce)
         self.workspace.editor.refused.connect(partial(show_problem, self))
@@ -170,7 +175,7 @@ class MainWindow(QMainWindow):
         if not has_table:
             self.pages.setCurrentWidget(self.start_page)
         elif self.pages.currentWidget() is self.start_page:
-            self.show_page("data")
+            self.show_page("ask")
         self._update_title()
 
     def _update_title(self) -> None:
@@ -182,27 +187,38 @@ class MainWindow(QMainWindow):
     def _announce(self, message: str) -> None:
         self.statusBar().showMessage(left_to_right(message), _MESSAGE_MILLISECONDS)
 
-    def _is_watching_run(self) -> bool:
-        """Someone who has moved on to another page or table is not pulled away from it."""
-        return self.pages.is_showing("run") and self.runner.is_on_current
+    def _ask_page(self) -> "AskPage":
+        return cast("AskPage", self.show_page("ask"))
+
+    def _explain(self, name: str, at_once: bool) -> None:
+        self._ask_page().explain(name, at_once)
+
+    def _find_rules(self) -> None:
+        """On the Ask page, for the question that is being put there."""
+        if self.pages.is_showing("ask"):
+            self._ask_page().answer()
+        else:
+            self.workspace.run_requested.emit()
 
     def _show_progress(self) -> None:
-        if not self.pages.is_showing("run"):
-            self.show_page("run")
-            self._awaits_rules = True
+        """A question is waited for where it was asked. Any other search is worth watching."""
+        is_asked = self.workspace.study.settings.algorithm in ("auto", "apriori")
+        asked_on = next(filter(self.pages.is_showing, ("ask", "rules") * is_asked), "")
+        if not asked_on and not self.pages.is_showing("run"):
+            self.show_page(asked_on := "run")
+        self._waiting_on = asked_on
 
     def _present_run(self, run: Run) -> None:
-        """Someone who chose the Run page, or has been following its charts, stays there."""
+        """Someone who chose the Run page, followed its charts, or has moved on, is left there."""
         self._announce(f"{run.dataset.name}: {RunWording().outcome(run.result)}")
         result = run.result
-        was_followed = (
-            result.settings.algorithm != "auto" and result.search_seconds > _GLANCE_SECONDS
-        )
-        if self._awaits_rules and self._is_watching_run() and not was_followed:
+        is_long = result.settings.algorithm != "auto" and result.search_seconds > _GLANCE_SECONDS
+        was_followed = is_long and self._waiting_on == "run"
+        if self._waiting_on and self.runner.is_on_current and not was_followed:
             self.show_page("rules")
 
     def _present_failure(self, error: InputError) -> None:
-        if not self._is_watching_run():
+        if not (self.pages.is_showing("run") and self.runner.is_on_current):
             show_problem(self, str(error))
 
     def _export(self) -> None:

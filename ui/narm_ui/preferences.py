@@ -25,6 +25,8 @@ class Preferences(msgspec.Struct, frozen=True, omit_defaults=True):
     """The columns chosen for the list of rules."""
     answer_columns: tuple[str, ...] | None = None
     """The same, where one column is explained."""
+    opened: dict[str, bool] = {}
+    """The parts of the Findings page that the user has opened or closed."""
     layouts: dict[str, bytes] = {}
     """Qt's own record of the window's geometry and of each splitter."""
 
@@ -60,6 +62,14 @@ def remember_file(path: Path) -> None:
     path = path.absolute()
     recent = dict.fromkeys([str(path), *read_preferences().recent_files])
     update_preferences(recent_files=tuple(recent)[:RECENT_FILES], folder=str(path.parent))
+
+
+def is_opened(part: str, *, at_first: bool = False) -> bool:
+    return read_preferences().opened.get(part, at_first)
+
+
+def remember_opened(part: str, is_open: bool) -> None:
+    update_preferences(opened=read_preferences().opened | {part: is_open})
 
 
 def last_folder() -> Path:

@@ -102,7 +102,7 @@ class _SelfTest:
 
     def _mine(self, name: str) -> None:
         self._workspace.set_settings(Settings(name, budget=None if name == "auto" else _BUDGET))
-        self._window.commands.find_rules.trigger()
+        self._workspace.run_requested.emit()
         self._wait_for(lambda: not self._window.runner.busy)
         run = self._shown_run()
         _expect(run.result.settings.algorithm == name, self._window.runner.problem or "no run")

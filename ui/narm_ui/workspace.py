@@ -46,7 +46,9 @@ class Workspace(QObject):
     """A step was done, undone or redone."""
 
     page_requested = Signal(str)
-    """One of: data, template, run, rules, compare."""
+    """One of: data, ask, rules, template, run, compare."""
+    column_requested = Signal(str, bool)
+    """Ask what goes with that column; and whether to find the answer at once."""
     run_requested = Signal()
     """Start mining the current table with its scheme and settings."""
     announced = Signal(str)
@@ -59,7 +61,7 @@ class Workspace(QObject):
         self.searches: list[Worker] = []
         """The workers whose results join the project; see `track`."""
         self.is_working_on_rules: Callable[[], bool] = lambda: False
-        """Set by the Rules page. While it holds, a run that ends is added but not shown."""
+        """Set by the Findings page. While it holds, a run that ends is added but not shown."""
 
     @property
     def project(self) -> Project:
@@ -142,6 +144,15 @@ class Workspace(QObject):
 
     def set_settings(self, settings: Settings) -> None:
         self.do(commands.set_settings(self.study, settings))
+
+    def ask(self, scheme: Scheme, settings: Settings) -> None:
+        """Put a question, in one step, and start the search."""
+        changes = (
+            commands.set_scheme(self.study, scheme),
+            commands.set_settings(self.study, settings),
+        )
+        self.do(commands.together(self.tr("the question"), *changes))
+        self.run_requested.emit()
 
     def add_run(self, study: Study, run: Run) -> None:
         """A run belongs to the study it was started on, which may no longer be current."""

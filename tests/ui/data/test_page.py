@@ -7,10 +7,9 @@ from narm_core.project.study import Project, Study
 from narm_core.reading.opening import open_dataset
 from narm_core.reading.samples import SAMPLES, open_sample
 from narm_core.table.options import Edits
-from narm_core.templates.items import scheme_arguments, scheme_from_items
+from narm_core.templates.items import scheme_from_items
 from narm_ui.data.banner import NoticeBanner
 from narm_ui.data.values_dialog import ValuesDialog
-from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.widgets.range_dialog import RangeDialog
 from tests.ui.data.browsing import Browser
 from tests.ui.driving import PATIENCE, answer, shown
@@ -173,12 +172,11 @@ def test_undoing_all_changes_asks_first(browser, qtbot):
         assert len(browser.table.columns) == columns
 
 
-def test_explain_waits_for_edits_and_then_starts_a_run(browser, qtbot):
-    with qtbot.waitSignal(browser.workspace.run_requested, timeout=PATIENCE):
+def test_explain_waits_for_edits_and_then_turns_to_the_question(browser, qtbot):
+    with qtbot.waitSignal(browser.workspace.column_requested, timeout=PATIENCE) as asked:
         browser.rename("kind", "sort")
         browser.page.inspector.explain.click()
-        shown(qtbot, browser.page, QuestionDialog).find_button.click()
-    assert scheme_arguments(browser.table, browser.workspace.study.scheme) == ["--then", "sort"]
+    assert asked.args == ["sort", False]
 
 
 def test_import_options_replace_the_table_in_its_study(browser, qtbot, tmp_path):

@@ -72,7 +72,7 @@ def compare(qtbot, window):
 
 def test_a_run_waits_for_the_edit_before_it(qtbot, working, slow_rename):
     with qtbot.waitSignal(working.runner.ended, timeout=PATIENCE):
-        working.commands.find_rules.trigger()
+        working.workspace.run_requested.emit()
         assert not working.runner.busy
         slow_rename.set()
     assert "late" in working.runner.study.dataset.table.by_name
@@ -134,7 +134,7 @@ def test_the_filters_and_the_order_are_saved(qtbot, working, rules_page, make_wi
     pane = other.show_page("rules").pane
     assert other.show_page("rules").browser.query == rules_page.browser.query
     assert (pane.search.text(), pane.filters.clauses[0].low.text()) == ("kind", "57")
-    assert pane.filters.isVisible()
+    assert pane.filters.isVisibleTo(pane)
     assert not other.isWindowModified()
 
 
@@ -148,7 +148,7 @@ def test_a_run_that_ends_leaves_work_in_progress_alone(qtbot, working, rules_pag
         inspector.note.setFocus()
         QTest.keyClicks(inspector.note, "ask ")
     else:
-        rules_page.new_button.click()
+        rules_page.new_rule.trigger()
     draft = inspector.draft
     with qtbot.waitSignal(working.runner.ended):
         working.commands.stop.trigger()

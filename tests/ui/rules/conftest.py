@@ -1,6 +1,7 @@
 import pytest
 
 from narm_core.project.study import Study
+from narm_ui.preferences import remember_opened
 from narm_ui.rules.page import RulesPage
 from narm_ui.workspace import Workspace
 from tests.sample_run import make_run
@@ -13,6 +14,9 @@ def workspace():
 
 @pytest.fixture
 def empty_page(qtbot, workspace):
+    """With the table and the details open."""
+    for part in ("table", "details"):
+        remember_opened(part, True)
     page = RulesPage(workspace)
     qtbot.addWidget(page)
     page.resize(1340, 640)

@@ -5,21 +5,31 @@ import numpy as np
 import pandas as pd
 import pytest
 from docx import Document
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QComboBox,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QTabBar,
+)
 
 from benchmarks.questions import patients
-from narm_core.mining import mine_table
 from narm_core.project.study import Study
 from narm_core.reading.frames import from_frame
 from narm_core.results import Result, Run
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
 from narm_core.templates.items import scheme_arguments
-from narm_ui.rules.answer.question import QuestionDialog
-from narm_ui.rules.answer.using import UseDialog
-from narm_ui.rules.inspector.picker import ColumnPicker
+from narm_ui.rules.findings.card import FindingCard
+from narm_ui.rules.page import RulesPage
 from narm_ui.rules.trial.dialog import TrialDialog
-from tests.ui.driving import PATIENCE, shown
+from narm_ui.rules.using import UseDialog
+from tests.ui.controls import reachable, settle
+from tests.ui.driving import PATIENCE, choose, choose_file, find_answer, shown
 from tests.ui.rules.driving import export_to
 
 
@@ -32,37 +42,26 @@ def frame():
 
 
 @pytest.fixture
-def ask(qtbot, empty_page, workspace, frame):
+def ask(qtbot, main_window, frame):
     """Asks as a user does, and gives the page once its figures are there."""
-    workspace.add(Study(Dataset("clinic", from_frame(frame))))
+    main_window.workspace.add(Study(Dataset("clinic", from_frame(frame))))
 
-    def run():
-        study = workspace.study
-        result = mine_table(study.dataset.table, study.scheme, study.settings)
-        workspace.add_run(study, Run(study.dataset, study.scheme, result))
+    def ask(prepare=lambda asking: None, column="bp"):
+        asking = main_window.show_page("ask")
+        settle(main_window, 30)
+        choose(asking.form.column, column)
+        prepare(asking)
+        return find_answer(qtbot, main_window)
 
-    def ask(prepare=lambda dialog: None):
-        empty_page.answer.ask_button.click()
-        dialog = shown(qtbot, empty_page, QuestionDialog)
-        choose(dialog.column, "bp")
-        prepare(dialog)
-        dialog.find_button.click()
-        settle(qtbot, empty_page)
-        return empty_page
-
-    workspace.run_requested.connect(run)
     return ask
 
 
-def choose(box, text):
-    box.setCurrentText(text)
-    assert box.currentText() == text
-    box.activated.emit(box.currentIndex())
-
-
-def settle(qtbot, page):
-    qtbot.wait(20)
-    qtbot.waitUntil(lambda: not page.browser.figures.busy, timeout=PATIENCE)
+def opened(page):
+    page.window().resize(1366, 740)
+    page.table_button.click()
+    page.details_button.click()
+    settle(page, 30)
+    return page
 
 
 def cells(page, name):
@@ -70,40 +69,71 @@ def cells(page, name):
     return [model.index(row, model.column_of[name]).data() for row in range(model.rowCount())]
 
 
-def test_a_give_away_is_left_out_with_one_click(qtbot, ask):
+def test_a_give_away_is_left_out_with_one_click(qtbot, ask, main_window):
+    sheet = ask().sheet
+    assert sheet.question.text() == "What goes with bp?"
+    assert "again all but gives bp away" in sheet.giveaway.message.text()
+    with qtbot.waitSignal(main_window.runner.ended, timeout=PATIENCE):
+        sheet.leave_out.click()
+    settle(main_window, 30)
+    assert not sheet.giveaway.isVisible()
+    assert sheet.answer.text().endswith("It goes most clearly with age and weight.")
+    assert "in new rows" in sheet.explained.text()
+    assert "Gradual" in sheet.cards[0].tags.text()
+    assert "the higher bp" in sheet.cards[0].finding.sentence
+
+
+def test_the_first_screen_of_an_answer_has_at_most_20_controls(ask, main_window):
+    main_window.resize(1366, 740)
     page = ask()
-    assert page.answer.question.text() == "What goes with bp?"
-    assert "again all but gives bp away" in page.answer.giveaway.message.text()
-    page.answer.leave_out.click()
-    settle(qtbot, page)
-    assert not page.answer.giveaway.isVisible()
-    assert [chart.title for chart in page.answer.charts.charts[:2]] == ["1. age", "2. weight"]
-    assert "in new rows" in page.answer.lead.text()
-    assert set(cells(page, "then")) <= {"higher", "lower"}
-    assert "the higher bp" in page.inspector.summary.toPlainText()
+    kinds = QAbstractButton, QComboBox, QLineEdit, QAbstractSlider, FindingCard
+    seen = [w for w in reachable(main_window) if not w.visibleRegion().isEmpty()]
+    controls = sum(w.count() if isinstance(w, QTabBar) else isinstance(w, kinds) for w in seen)
+    assert 10 < controls <= 20
+    words = " ".join(w.text() for w in seen if isinstance(w, QLabel))
+    assert not re.search(r"\b(If|Then|p-value|[Cc]onfidence|ratio|[Ss]upport)\b", words)
+    assert all(card.picture.picture is not None for card in page.sheet.cards)
 
 
-def test_a_limit_must_be_a_number(ask, workspace):
-    def prepare(dialog):
-        choose(dialog.which, "At or above a limit")
+def test_the_keyboard_opens_a_finding_and_the_page_remembers_what_is_open(qtbot, ask, main_window):
+    main_window.resize(1366, 740)
+    page = ask()
+    first, second = page.sheet.cards[:2]
+    qtbot.keyClick(first, Qt.Key.Key_Down)
+    qtbot.keyClick(second, Qt.Key.Key_Space)
+    qtbot.keyClick(second, Qt.Key.Key_Return)
+    assert page.inspector.isVisible()
+    assert page.inspector.draft.key == second.finding.rule.key
+    assert main_window.workspace.study.marks[second.finding.rule.key].starred
+    assert not ask().inspector.isVisible()
+    page.table_button.click()
+    page.details_button.click()
+    qtbot.addWidget(later := RulesPage(main_window.workspace))
+    later.resize(1340, 640)
+    later.show()
+    assert (later.pane.isVisible(), later.inspector.isVisible()) == (True, True)
+
+
+def test_a_limit_must_be_a_number(ask, main_window):
+    def prepare(asking):
+        choose(asking.form.which, "At or above a limit")
         for text, is_sound in (("", False), ("high", False), ("140", True)):
-            dialog.limit.setText(text)
-            assert dialog.find_button.isEnabled() == is_sound
+            asking.form.limit.setText(text)
+            settle(main_window, 30)
+            assert asking.go.isEnabled() == is_sound
 
-    page = ask(prepare)
-    study = workspace.study
+    page = opened(ask(prepare))
+    study = main_window.workspace.study
     assert scheme_arguments(study.dataset.table, study.scheme) == ["--then", "bp>=140"]
     assert all(text.startswith("× ") for text in cells(page, "size"))
 
 
 def test_adjusting_adds_a_column_and_shows_the_strata(qtbot, ask):
-    def add(columns, name):
-        columns.add.click()
-        picker = columns.findChild(ColumnPicker)
-        picker.search.setText(name)
-        picker.search.returnPressed.emit()
+    def prepare(asking):
+        asking.form.adjust.tick(["age"])
+        asking.columns.model.tick(["again"], False)
 
-    page = ask(lambda dialog: (add(dialog.adjust, "age"), add(dialog.left_out, "again")))
+    page = opened(ask(prepare))
     rules = page.pane.list
     assert not rules.isColumnHidden(rules.model().column_of["adjusted"])
     assert all("weight" in text for text in cells(page, "if"))
@@ -125,7 +155,7 @@ def test_the_list_sorts_by_the_difference_of_means(qtbot, ask):
 
 def test_the_rules_rank_rows_whose_outcome_is_not_known(qtbot, ask, frame, tmp_path):
     page = ask()
-    page.answer.use_button.click()
+    page.use.trigger()
     dialog = shown(qtbot, page, UseDialog)
     qtbot.waitUntil(dialog.export.isEnabled)
     assert dialog.surprises.model().rowCount() == 100
@@ -138,12 +168,12 @@ def test_the_rules_rank_rows_whose_outcome_is_not_known(qtbot, ask, frame, tmp_p
 
 
 def test_an_expected_rate_is_a_percentage_and_each_tab_names_its_own_rows_rules(qtbot, ask):
-    def past_a_limit(dialog):
-        choose(dialog.which, "At or above a limit")
-        dialog.limit.setText("140")
+    def past_a_limit(asking):
+        choose(asking.form.which, "At or above a limit")
+        asking.form.limit.setText("140")
 
     page = ask(past_a_limit)
-    page.answer.use_button.click()
+    page.use.trigger()
     dialog = shown(qtbot, page, UseDialog)
     qtbot.waitUntil(dialog.export.isEnabled)
     assert dialog.expected.model().index(0, 3).data().endswith("%")
@@ -153,10 +183,10 @@ def test_an_expected_rate_is_a_percentage_and_each_tab_names_its_own_rows_rules(
         assert ", ".join(named) == grid.cells.table.column("Rules met").cell(0)
 
 
-def test_rows_without_the_outcome_are_not_held_against_each_rule(ask, workspace, frame):
+def test_rows_without_the_outcome_are_not_held_against_each_rule(ask, main_window, frame):
     gappy = frame.assign(bp=frame.bp.where(frame.index % 3 > 0))
-    workspace.add(Study(Dataset("gappy", from_frame(gappy))))
-    page = ask()
+    main_window.workspace.add(Study(Dataset("gappy", from_frame(gappy))))
+    page = opened(ask())
     model = page.pane.list.model()
     assert model.index(0, model.column_of["verdict"]).data().startswith("Supported")
     assert "not counted" not in model.index(0, model.column_of["verdict"]).data()
@@ -166,9 +196,10 @@ def test_rows_without_the_outcome_are_not_held_against_each_rule(ask, workspace,
 def test_a_trial_on_rows_without_the_outcome_points_to_using_the_rules(qtbot, ask, frame):
     page = ask()
     page.trial_button.click()
+    shown(qtbot, page, QFileDialog).reject()
     dialog = shown(qtbot, page, TrialDialog)
     dialog.opener.opened.emit(Dataset("new", from_frame(frame.drop(columns="bp"))))
-    qtbot.waitUntil(lambda: "press Use the rules" in dialog.summary.toPlainText())
+    qtbot.waitUntil(lambda: "What to expect of each row" in dialog.summary.toPlainText())
 
 
 def test_unfolding_changes_neither_the_report_nor_the_copied_table(qtbot, page, tmp_path):
@@ -189,22 +220,42 @@ def test_unfolding_changes_neither_the_report_nor_the_copied_table(qtbot, page, 
     assert len(found[0][0]) == len(found[0][1].splitlines()) == len(page.browser.ranked) + 1
 
 
-def test_a_survey_is_asked_about_by_its_labels_and_its_order(qtbot, empty_page, workspace, frame):
+def test_a_survey_is_asked_about_by_its_labels_and_its_order(ask, main_window, frame):
     levels = ["never", "seldom", "often", "always"]
     table = from_frame(frame[["age"]].assign(q1=pd.qcut(frame.bp, 4, levels)))
     titled = Table(tuple(replace(c, title=f"About {c.name}") for c in table.columns))
-    workspace.add(Study(Dataset("survey", titled)))
-    empty_page.answer.ask_button.click()
-    dialog = shown(qtbot, empty_page, QuestionDialog)
-    choose(dialog.column, "q1 (About q1)")
-    choose(dialog.which, "q1 ≥ often")
-    dialog.find_button.click()
-    study = workspace.study
-    result = mine_table(study.dataset.table, study.scheme, study.settings)
-    workspace.add_run(study, Run(study.dataset, study.scheme, result))
-    settle(qtbot, empty_page)
-    assert {rule.consequent[0][0].labels for rule in result.rules} == {("often", "always")}
-    assert empty_page.answer.charts.charts[0].title == "1. age (About age)"
+    main_window.workspace.add(Study(Dataset("survey", titled)))
+    page = ask(lambda asking: choose(asking.form.which, "q1 ≥ often"), "q1 (About q1)")
+    assert {rule.consequent[0][0].labels for rule in page.browser.listed} == {("often", "always")}
+    assert "age (About age)" in page.sheet.answer.text()
+
+
+def test_with_no_rule_every_column_is_listed_against_the_outcome(ask, main_window, frame):
+    noise = frame[["age", "weight"]].assign(bp=np.random.default_rng(1).normal(size=900).round(2))
+    main_window.workspace.add(Study(Dataset("noise", from_frame(noise))))
+    sheet = ask().sheet
+    assert (sheet.cards, sheet.every_column.content.model().rowCount()) == ([], 2)
+    assert "No rule" in sheet.answer.text()
+
+
+def test_next_months_file_says_what_held_and_what_is_new(qtbot, ask, main_window, frame, tmp_path):
+    frame = frame[["age", "bp"]].assign(ward=np.random.default_rng(3).choice(["a", "b"], 900))
+    main_window.workspace.remove(main_window.workspace.study)
+    main_window.workspace.add(Study(Dataset("first", from_frame(frame))))
+    page = ask()
+    later = frame.assign(bp=frame.bp + 20 * (frame.ward == "a"))
+    later.to_csv(tmp_path / "later.csv", index=False)
+    page.trial_button.click()
+    choose_file(qtbot, page, tmp_path / "later.csv")
+    dialog = shown(qtbot, page, TrialDialog)
+    qtbot.waitUntil(dialog.keep.isEnabled, timeout=PATIENCE)
+    assert "held" in dialog.summary.toPlainText()
+    _, *new = dialog.news.toPlainText().splitlines()
+    assert new
+    assert all("ward" in sentence for sentence in new)
+    assert list(page.browser.trials[page.browser.run]) == ["later"]
+    dialog.keep.click()
+    assert (page.browser.run.dataset.name, len(page.browser.workspace.studies)) == ("later", 2)
 
 
 def test_finding_nothing_has_a_report_too(qtbot, empty_page, workspace, frame, tmp_path):

@@ -30,7 +30,7 @@ def scatter_of(page, workspace, x):
 
 def test_values_at_the_limits_of_a_float_are_drawn(empty_page, workspace):
     tab = scatter_of(empty_page, workspace, RANDOM.choice([-1e150, 0.5, 1e150], 200))
-    assert sum(len(points.data) for points in tab.plot.points.values()) == 200
+    assert len(tab.plot.dots.data) == 200
     assert np.isfinite(tab.plot.viewRange()).all()
 
 

@@ -122,7 +122,6 @@ def test_rules_are_tried_on_a_file(qtbot, page, tmp_path):
     page.trial_button.click()
     dialog = shown(qtbot, page, TrialDialog)
     assert not dialog.export_table.isEnabled()
-    dialog.open_button.click()
     choose_file(qtbot, page, tmp_path / "new.csv")
     qtbot.waitUntil(dialog.export_table.isEnabled, timeout=60_000)
     assert dialog.model.index(0, 3).data() == "50.0%\n10 of 20"

@@ -149,7 +149,7 @@ def test_a_changed_rule_is_kept_judged_changed_again_and_deleted(qtbot, page, wo
 def test_a_rule_is_written_before_any_run(qtbot, empty_page, workspace, run):
     page = empty_page
     workspace.add(Study(run.dataset))
-    page.new_button.click()
+    page.new_rule.trigger()
     add_condition(qtbot, page, FIRST, "day")
     assert not page.inspector.keep.isEnabled()
     add_condition(qtbot, page, CONCLUSION, "size")
@@ -183,7 +183,9 @@ def test_the_scatter_plot_has_the_box_and_the_exceptions(page, rules):
     click_cell(page, 1)
     page.inspector.tabs.setCurrentWidget(page.inspector.scatter)
     plot, counts = page.inspector.scatter.plot, rules[1].counts
-    x, y = plot.points["exceptions"].getData()
+    parts = plot.dots.data["data"]
+    x, y = (values[parts == "exceptions"] for values in plot.dots.getData())
+    assert set(parts[-20:]) == {"holds", "exceptions"}
     assert len(x) == counts.antecedent - counts.both
     assert (plot.boxes[0].rect().right(), plot.boxes[0].rect().top()) == (59, 2.01)
     assert x.max() <= 59 and y.min() >= 2.01

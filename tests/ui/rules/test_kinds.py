@@ -7,8 +7,6 @@ from PySide6.QtTest import QTest
 from narm_core.conditions import DatePart, Item, Missing, among
 from narm_core.inspecting.editing import IF, THEN, Place
 from narm_core.project.study import Study
-from narm_core.templates.items import scheme_from_items
-from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.template.fix_dialog import FixDialog
 from narm_ui.template.model import CONDITION
 from narm_ui.template.page import TemplatePage
@@ -129,13 +127,3 @@ def test_the_scatter_plot_draws_a_wrapping_range_along_its_own_axis(qtbot, page)
     assert scatter.across.currentText() == "month of at"
     *winter, _ = (box.rect() for box in scatter.plot.boxes)
     assert [(round(box.left()), round(box.right())) for box in winter] == [(0, 1), (11, 11)]
-
-
-def test_a_question_asks_who_leaves_a_column_blank_and_keeps_a_fixed_then(qtbot, page, workspace):
-    scheme = scheme_from_items(TABLE, [], ["town!=Ulm"])
-    dialog = QuestionDialog(workspace, scheme, None, page)
-    dialog.open()
-    assert dialog.which.currentText() == "town is not Ulm"
-    pick(dialog.which, dialog.which.itemData(dialog.which.findText("Who leaves it blank")))
-    dialog.find_button.click()
-    assert workspace.study.scheme.columns["town"].fixed == Missing("town")

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from html import escape
 
 import pytest
 from msgspec import structs
@@ -14,6 +15,7 @@ from narm_ui.rules.cover_dialog import CoverDialog
 from narm_ui.rules.listing.model import RuleModel
 from narm_ui.rules.page import RulesPage
 from tests.sample_run import MARKUP
+from tests.ui.controls import settle
 from tests.ui.driving import shown
 from tests.ui.rules.driving import cell, click_cell, click_heading, column_of, pick
 
@@ -33,7 +35,11 @@ def test_a_row_shows_the_rule_its_counts_and_its_verdict(page, rules):
     assert cell(page, 0, "confidence").endswith(f"{counts.both} of {counts.antecedent}")
     assert cell(page, 0, "verdict") == "Supported\nproved best"
     assert "It could be luck" in cell(page, 4, "verdict", Qt.ItemDataRole.ToolTipRole)
-    assert page.notes.toPlainText() == f"Left out: {MARKUP}."
+    page.table_button.click()
+    settle(page, 30)
+    page.sheet.notes.button.click()
+    assert page.sheet.notes.content.text().endswith(f"Left out: {MARKUP}.")
+    assert any(escape(MARKUP) in card.sentence.text() for card in page.sheet.cards)
 
 
 def test_the_model_keeps_the_contract_of_qt(qtmodeltester, page):
@@ -137,7 +143,7 @@ def test_empty_states_say_what_to_do(qtbot, empty_page, workspace, run):
     empty = empty_page.pane.empty
     assert empty.title.text() == "No table is open"
     workspace.add(Study(run.dataset))
-    with qtbot.waitSignal(workspace.run_requested):
+    with qtbot.waitSignal(workspace.page_requested):
         empty.buttons[0].click()
     workspace.add_run(workspace.study, with_result(run, rules=()))
     assert empty.title.text() == "This run found no rule to report"
@@ -160,7 +166,7 @@ def test_a_past_run_is_shown_with_its_own_table(page, workspace, run, rules):
 
 
 def test_smallest_set_shows_its_coverage_and_narrows_the_list(qtbot, page, run, rules):
-    page.cover_button.click()
+    page.cover.trigger()
     dialog = shown(qtbot, page, CoverDialog)
     qtbot.waitUntil(dialog.use.isEnabled)
     age, size, _, kind, _ = (column.values for column in run.dataset.table.columns)

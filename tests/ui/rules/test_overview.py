@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 
 from narm_core.inspecting.overview import link_matrix, pareto_front
@@ -55,20 +54,8 @@ def test_the_scatter_and_the_list_follow_each_other(page, rules):
     assert plot.ring.getData()[1][0] == MEASURES["lift"].of(rules[4].counts)
 
 
-def test_a_click_on_a_link_lists_its_rules(page, rules):
-    plot = show(page, 1)
-    x, y = plot.links.then_columns.index("kind"), plot.links.if_columns.index("age")
-    assert [(int(box.rect().x()), int(box.rect().y())) for box in plot.outlines] == [(x, y)]
-    assert plot.describe(QPointF(x, y)).startswith("age → kind\n3 rules")
-    click_plot(plot, x + 0.5, y + 0.5)
-    assert page.browser.listed == [rules[0], rules[1], rules[3]]
-    assert [clause.isVisible() for clause in page.pane.filters.clauses] == [True, True]
-    click_plot(plot, x + 0.5, y + 0.5)
-    assert page.browser.listed == list(rules)
-
-
 def test_intervals_turn_to_the_current_rule_and_select_on_a_click(page, rules):
-    plot = show(page, 2)
+    plot = show(page, 1)
     assert plot.column.currentText() == "age"
     click_cell(page, 4)
     assert plot.column.currentText() == MARKUP
@@ -79,7 +66,7 @@ def test_intervals_turn_to_the_current_rule_and_select_on_a_click(page, rules):
     assert plot.column.currentText() == "day"
 
 
-@pytest.mark.parametrize("kind", range(3))
+@pytest.mark.parametrize("kind", range(2))
 def test_plots_save_as_pictures_and_follow_the_theme(qtbot, page, tmp_path, kind):
     click_cell(page, 2)
     show(page, kind)

@@ -5,7 +5,7 @@ import narm_core
 from narm_core.project.study import Study
 from narm_core.reading.frames import from_frame
 from narm_core.table.dataset import Dataset
-from narm_ui.rules.answer.using import UseDialog
+from narm_ui.rules.using import UseDialog
 from tests.cli.test_scoring import deals
 from tests.ui.driving import PATIENCE, shown
 from tests.ui.rules.driving import export_to
@@ -16,8 +16,7 @@ def dialog(qtbot, empty_page, workspace):
     run = narm_core.mine(deals(), then="state=won", filter="age=18..", leave_out="id", jobs=1).run
     workspace.add(Study(run.dataset, run.scheme))
     workspace.add_run(workspace.study, run)
-    qtbot.waitUntil(empty_page.answer.use_button.isVisible, timeout=PATIENCE)
-    empty_page.answer.use_button.click()
+    empty_page.use.trigger()
     dialog = shown(qtbot, empty_page, UseDialog)
     dialog.add(Dataset("new", from_frame(deals(300, 1))))
     qtbot.waitUntil(dialog.export.isEnabled, timeout=PATIENCE)

@@ -70,7 +70,7 @@ def test_a_run_ends_in_its_own_table_while_another_is_shown(qtbot, searching, sm
     open_table(qtbot, searching, small_csv)
     stop(qtbot, searching)
     assert [len(study.runs) for study in searching.workspace.studies] == [1, 0]
-    assert searching.pages.is_showing("data")
+    assert searching.pages.is_showing("ask")
 
 
 def test_a_run_keeps_the_table_it_started_on(qtbot, searching):

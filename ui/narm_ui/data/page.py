@@ -33,7 +33,6 @@ from narm_ui.data.steps.menu import StepMenu
 from narm_ui.data.survey import Survey
 from narm_ui.data.title import TableTitle
 from narm_ui.opening.opener import Opener
-from narm_ui.rules.answer.question import QuestionDialog
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.question import DESTROY, REJECT, Answer, ask
 from narm_ui.widgets.text import without_mnemonics
@@ -268,7 +267,7 @@ class DataPage(QWidget):
     def _explain(self) -> None:
         table, workspace = self._dataset.table, self._workspace
         if column := table.by_name.get(self._dataset.shown_name(self._source)):
-            QuestionDialog(workspace, workspace.study.scheme, column.name, self).open()
+            workspace.column_requested.emit(column.name, False)
 
     def _ask_to_revert(self) -> None:
         revert = partial(

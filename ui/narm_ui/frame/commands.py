@@ -1,6 +1,6 @@
 """Every command of the main window, and when it is available. The window connects them."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 
 from narm_ui.run.runner import Runner
@@ -34,6 +34,7 @@ class Commands(QObject):
         self.redo = add(self.tr("&Redo"), "redo", _Key.Redo)
         self.find_rules = add(self.tr("&Find rules"), "play", "Ctrl+R")
         self.stop = add(self.tr("&Stop"), "stop", "Ctrl+.")
+        self.stop.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
         self.copy_command = add(self.tr("&Copy as command"), "console")
         self.watch = add(self.tr("&Watch a search…"), "motion-play-outline")
         self.manual = add(self.tr("&Manual"), "help-circle-outline", "F1")
@@ -41,10 +42,11 @@ class Commands(QObject):
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
         self.pages = {
             "data": add(self.tr("&Data"), "table", "Ctrl+1"),
-            "template": add(self.tr("&Template"), "file-tree", "Ctrl+2"),
-            "run": add(self.tr("R&un"), "tune", "Ctrl+3"),
-            "rules": add(self.tr("&Rules"), "format-list-checks", "Ctrl+4"),
-            "compare": add(self.tr("E&xperiments"), "scale-balance", "Ctrl+5"),
+            "ask": add(self.tr("&Ask"), "chat-question-outline", "Ctrl+2"),
+            "rules": add(self.tr("&Findings"), "lightbulb-outline", "Ctrl+3"),
+            "template": add(self.tr("&Template"), "file-tree", "Ctrl+4"),
+            "run": add(self.tr("R&un"), "tune", "Ctrl+5"),
+            "compare": add(self.tr("E&xperiments"), "flask-outline", "Ctrl+6"),
         }
         workspace.runs_changed.connect(self._enable)
         runner.stage_changed.connect(self._enable)

@@ -1,16 +1,16 @@
-"""The row above the pages: their tabs, the current table, and the button that finds rules."""
+"""The row above the pages: their tabs, the current table, and the button that leads on."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabBar, QToolButton, QWidget
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QHBoxLayout, QTabBar, QToolButton, QWidget
 
 from narm_ui.frame.commands import Commands
 from narm_ui.rules.controls import Choice
-from narm_ui.widgets.text import as_rich_text, named, plain_label
+from narm_ui.widgets.buttons import main_button
+from narm_ui.widgets.text import as_rich_text, named
 from narm_ui.workspace import Workspace
 
 _LINE_ALPHA = 60
-_ACCENT = QColor("#0b5a9c")
 
 
 def _icon_button(action: QAction) -> QToolButton:
@@ -23,12 +23,14 @@ class Header(QWidget):
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__()
         self._workspace, self._commands = workspace, commands
+        self.setMinimumHeight(round(1.8 * self.fontMetrics().height()) + 8)
         self.tabs = self._build_tabs(list(commands.pages.values()))
         self.tables = Choice(self.tr("Current table"), 8)
         self.tables.setMaximumWidth(16 * self.fontMetrics().height())
         self.tables.activated.connect(self._select)
-        label = plain_label(self.tr("Table:"), muted=True)
-        self.run_button = self._build_run_button()
+        self._page = ""
+        self.run_button = main_button()
+        self.run_button.clicked.connect(lambda: self._run_action().trigger())
         row = QHBoxLayout(self)
         row.setContentsMargins(8, 0, 9, 0)
         row.addWidget(self.tabs, 0, Qt.AlignmentFlag.AlignBottom)
@@ -39,10 +41,7 @@ class Header(QWidget):
         for action in (commands.undo, commands.redo):
             layout.addWidget(_icon_button(action))
         layout.addSpacing(6)
-        layout.addWidget(label)
         layout.addWidget(self.tables, 100)
-        for action in (commands.open, commands.close_table):
-            layout.addWidget(_icon_button(action))
         layout.addSpacing(4)
         layout.addWidget(self.run_button)
         workspace.studies_changed.connect(self._list_tables)
@@ -54,6 +53,8 @@ class Header(QWidget):
         self.tabs.blockSignals(True)
         self.tabs.setCurrentIndex(list(self._commands.pages).index(name))
         self.tabs.blockSignals(False)
+        self._page = name
+        self._label_run_button()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """The line on which the tabs stand."""
@@ -71,32 +72,27 @@ class Header(QWidget):
         tabs.currentChanged.connect(lambda index: actions[index].trigger())
         return tabs
 
-    def _build_run_button(self) -> QPushButton:
-        button = QPushButton()
-        font = button.font()
-        font.setBold(True)
-        button.setFont(font)
-        palette = QPalette()
-        palette.setColor(QPalette.ColorRole.Button, _ACCENT)
-        palette.setColor(QPalette.ColorRole.ButtonText, Qt.GlobalColor.white)
-        button.setPalette(palette)
-        button.setMinimumWidth(7 * button.fontMetrics().height())
-        button.clicked.connect(lambda: self._run_action().trigger())
-        return button
-
     def _run_action(self) -> QAction:
         commands = self._commands
-        return commands.stop if commands.stop.isEnabled() else commands.find_rules
+        if commands.stop.isEnabled():
+            return commands.stop
+        return commands.pages["ask"] if self._page == "data" else commands.find_rules
 
     def _label_run_button(self) -> None:
+        """The other pages have their own way on."""
         action = self._run_action()
-        self.run_button.setText(action.iconText())
+        is_asking = action is self._commands.pages["ask"]
+        self.run_button.setVisible(
+            action is not self._commands.find_rules or self._page == "template"
+        )
+        self.run_button.setText(self.tr("Ask a question") if is_asking else action.iconText())
         self.run_button.setIcon(QIcon(action.icon().pixmap(64, QIcon.Mode.Selected)))
         self.run_button.setToolTip(action.toolTip())
 
     def _list_tables(self) -> None:
         self.tables.clear()
         self.tables.addItems(self._workspace.table_names)
+        self.tables.setVisible(self.tables.count() > 1)
         for index, study in enumerate(self._workspace.studies):
             dataset = study.dataset
             whereabouts = as_rich_text(dataset.credit or dataset.path or dataset.name)

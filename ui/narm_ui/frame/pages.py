@@ -29,6 +29,10 @@ class Pages(QStackedWidget):
                 from narm_ui.data.page import DataPage
 
                 return DataPage(self._workspace)
+            case "ask":
+                from narm_ui.ask.page import AskPage
+
+                return AskPage(self._workspace, self._runner)
             case "template":
                 from narm_ui.template.page import TemplatePage
 

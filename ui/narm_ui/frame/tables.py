@@ -50,7 +50,5 @@ class Tables(QObject):
 
     def _add(self, dataset: Dataset) -> None:
         self._workspace.add(Study(dataset))
-        self._workspace.page_requested.emit("data")
-        self._workspace.announced.emit(
-            self.tr("Opened {0}. Check its columns, then press Find rules.").format(dataset.name)
-        )
+        self._workspace.page_requested.emit("ask")
+        self._workspace.announced.emit(self.tr("Opened {0}.").format(dataset.name))

@@ -1,1 +1,1 @@
-"""The Rules page: the list, the inspector and the overview plots."""
+"""The Findings page: the sentences, the table, the inspector and the overview plots."""

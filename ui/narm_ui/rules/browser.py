@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
+from narm_core.export.trials import Trial
 from narm_core.inference.replication import judged_as_typed
 from narm_core.inspecting.carrying import fitting, recounted
 from narm_core.project import commands
@@ -18,7 +20,7 @@ from narm_core.summary.answer import answer_to
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
 from narm_core.templates.scheme import Scheme
-from narm_ui.rules.answer.figures import Figures
+from narm_ui.rules.figures import Figures
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
 
@@ -46,8 +48,12 @@ class Browser(QObject):
         self.current: int | None = None
         self.drafting = False
         """While the inspector has changes that were not kept, no rule is selected unasked."""
+        self.is_inspecting = False
+        """Whether the current rule's details are on screen."""
         self.own_problems: list[str] = []
         """Why some of the user's rules cannot be counted on this table."""
+        self.trials: WeakKeyDictionary[Run, dict[str, Trial]] = WeakKeyDictionary()
+        """What became of each run's rules in other files, by the file's name, for its reports."""
         self._study: Study | None = None
         self._own: tuple[Rule, ...] = ()
         self._judging = Worker(self)
@@ -85,6 +91,28 @@ class Browser(QObject):
     @property
     def shown_scheme(self) -> Scheme:
         return self.run.scheme if self.run else Scheme()
+
+    @property
+    def is_by_auto(self) -> bool:
+        return self.run is None or self.run.result.settings.algorithm == "auto"
+
+    @property
+    def is_published(self) -> bool:
+        """Whether the rules are listed as a published algorithm gives them."""
+        return self.run is not None and not (self.is_by_auto or self.run.result.settings.fold)
+
+    @property
+    def is_asked(self) -> bool:
+        """Whether the rules answer a question about an outcome, so that their effects lead."""
+        answer = self.figures.answer
+        return self.is_by_auto and answer is not None and answer.is_to_a_question
+
+    @property
+    def outcome_name(self) -> str:
+        """Of the one column that Auto explains; else empty."""
+        answer = self.figures.answer
+        role = answer.analysis.space.explained if answer and self.run and self.is_by_auto else None
+        return role.name if role else ""
 
     @property
     def reported_run(self) -> Run | None:
@@ -142,7 +170,7 @@ class Browser(QObject):
             selected = self.current if is_renamed else None
             self.run, self.dataset = run, dataset
             reported = self.reported_run
-            self.figures.follow(answer_to(reported) if reported else None, summarise=bool(run))
+            self.figures.follow(answer_to(reported) if reported else None)
             self.query = study.query if study else Query()
             self.current, self.drafting = None, False
             listed = (run.result.rules, run.result.set_aside) if run else ((), ())

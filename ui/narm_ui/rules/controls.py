@@ -1,4 +1,4 @@
-"""Small controls of the Rules page."""
+"""Small controls of the Findings page."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -89,13 +89,15 @@ class Choice(QComboBox):
         self.setMinimumContentsLength(letters)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def offer(self, entries: Iterable[tuple[str, object]], chosen: object = None) -> None:
-        """Entries are (text, data). No signal is sent."""
+    def offer(
+        self, entries: Iterable[tuple[str, object]], chosen: object = None, *, must: bool = True
+    ) -> None:
+        """Entries are (text, data). Without `chosen`, the first if it must. No signal is sent."""
         with QSignalBlocker(self):
             self.clear()
             for text, data in entries:
                 self.addItem(text, data)
-            self.setCurrentIndex(max(0, self.findData(chosen)))
+            self.setCurrentIndex(max(0 if must else -1, self.findData(chosen)))
 
     def offer_names(self, names: Iterable[str], chosen: str | None = None) -> None:
         self.offer(((name, name) for name in names), chosen)

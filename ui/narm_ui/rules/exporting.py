@@ -1,4 +1,4 @@
-"""Exports from the Rules page. They run off the window's thread and report what they wrote."""
+"""Exports from the Findings page. They run off the window's thread and report what they wrote."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from narm_core.export.blocks import Grid
-from narm_core.export.files import export_notes, export_rules, export_table, refuse_source
+from narm_core.export.files import export_notes, export_rows, export_rules, refuse_source
 from narm_core.export.findings import findings_grid, pasted_text
 from narm_core.stopping import Stop
 from narm_core.table.table import Table
@@ -43,6 +43,7 @@ class Exporter(QObject):
             show_problem(self._page, self.tr("No rule is listed, so there is nothing to export."))
             return
         marks = browser.workspace.study.marks
+        trials = list(browser.trials.get(run, {}).values())
         what = count_of_rules(len(listed)) if len(listed) == len(ranked) else self.tr("the rules")
 
         def write(path: Path) -> list[str]:
@@ -50,9 +51,9 @@ class Exporter(QObject):
             if path.suffix.lower() == ".pdf":
                 from narm_ui.pdf import export_pdf
 
-                export_pdf(path, run, rules, marks)
+                export_pdf(path, run, rules, marks, trials=trials)
             else:
-                export_rules(path, run, rules, marks)
+                export_rules(path, run, rules, marks, trials=trials)
             return export_notes(path.suffix, run, rules)
 
         name = self.tr("{} rules").format(run.dataset.name) + suffix
@@ -81,7 +82,7 @@ class Exporter(QObject):
         """`make` is called on the worker's thread."""
 
         def write(path: Path) -> None:
-            export_table(path, make(), [source])
+            export_rows(path, make(), [source])
 
         self.ask(parent, f"{name}.csv", [".csv", ".xlsx"], count_of_rows(rows), write)
 

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QPushButton
 
 from narm_core.results import Run
+from narm_core.templates.adapting import adapt_scheme
 from narm_ui.rules.browser import Browser
 from narm_ui.widgets.banner import Banner
 
@@ -36,7 +37,7 @@ class RunBanner(Banner):
             step = self.tr("Show them")
             messages.append(self.tr("The search has ended, and its rules are ready."))
         elif study is not None and run is not None and study.is_outdated(run):
-            step = self.tr("Find rules again")
+            step = self.tr("Ask again")
             messages.append(self.tr("These rules are from an earlier state of the table."))
         if problems := self._browser.own_problems:
             messages.append(self.tr("A rule of yours is not listed. {}").format(problems[0]))
@@ -47,5 +48,6 @@ class RunBanner(Banner):
     def _act(self) -> None:
         if self._unseen is not None:
             self._workspace.show_run(self._unseen)
-        else:
-            self._workspace.run_requested.emit()
+        elif (run := self._workspace.study.shown_run) is not None:
+            scheme = adapt_scheme(run.scheme, self._workspace.study.dataset.table)[0]
+            self._workspace.ask(scheme, run.result.settings)

@@ -1,5 +1,7 @@
 """The chooser of past runs."""
 
+from PySide6.QtWidgets import QWidget
+
 from narm_core.algorithms.registry import ALGORITHMS
 from narm_core.results import Run
 from narm_ui.rules.controls import Choice
@@ -10,11 +12,11 @@ from narm_ui.workspace import Workspace
 
 
 class RunChoice(Choice):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__("", 22)
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__("", 16)
+        self.setParent(parent)
         self._workspace = workspace
         self.setAccessibleName(self.tr("Run shown"))
-        self.setPlaceholderText(self.tr("No run yet"))
         self.activated.connect(self._show)
         workspace.runs_changed.connect(self._follow)
         workspace.dataset_changed.connect(self._follow)
@@ -30,7 +32,7 @@ class RunChoice(Choice):
         self.offer(reversed([(self._title(n, run), n) for n, run in enumerate(runs)]), shown)
         if shown is None:
             self.setCurrentIndex(-1)
-        self.setEnabled(bool(runs))
+        self.setVisible(len(runs) > 1)
         self.setToolTip(as_rich_text(self.currentText()))
 
     def _title(self, number: int, run: Run) -> str:

@@ -86,7 +86,7 @@ class StartPage(QScrollArea):
         words.setSpacing(4)
         words.addWidget(heading(self.tr("Find the rules in your table"), 2))
         example = self.tr(
-            "Open a table and press Find rules. You get rules such as “if the oven is above 210° "
+            "Open a table and ask a question. You get rules such as “if the oven is above 210° "
             "at night, then more loaves burn”, and a verdict on how far each can be believed."
         )
         words.addWidget(plain_label(example, wrap=True))

@@ -65,9 +65,13 @@ class SchemeTree(QTreeView):
                 self.expand(self.rows.index(row, NAME))
 
     def selectAll(self) -> None:
-        """Columns stand for their listed values, and one block of rows is far quicker to paint."""
+        """With the values that a search has found, where their column's name does not match."""
         rows, selection = self.rows, self.selectionModel()
         block = QItemSelection(rows.index(0, NAME), rows.index(len(rows.branches) - 1, CONDITION))
+        for row, branch in enumerate(rows.branches):
+            if branch.is_narrowed:
+                parent, last = rows.index(row, NAME), len(branch.values) - 1
+                block.select(rows.index(0, NAME, parent), rows.index(last, CONDITION, parent))
         selection.select(block, selection.SelectionFlag.ClearAndSelect)
 
     def targets(self) -> Targets:

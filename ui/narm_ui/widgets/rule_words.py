@@ -7,9 +7,12 @@ from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
 
 from narm_core.results import Result
 from narm_core.rules.rule import Counts, Replication, Side, Verdict
-from narm_core.rules.text import condition_text
+from narm_core.rules.text import condition_text, side_text
 from narm_core.table.table import Table
+from narm_core.table.words import left_to_right
 from narm_ui.widgets.colours import VERDICT_COLOURS
+
+_BRIEF = 26
 
 
 def verdict_name(verdict: Verdict | Replication) -> str:
@@ -51,6 +54,12 @@ def side_lines(side: Side, table: Table) -> str:
         else "".join(map(text, alternative))
         for alternative in side
     )
+
+
+def in_brief(side: Side, table: Table) -> str:
+    """Short enough for a heading or a legend."""
+    text = side_text(side, table, brief=True)
+    return left_to_right(text if len(text) <= _BRIEF else text[: _BRIEF - 1] + "…")
 
 
 def true_for(counts: Counts) -> str:

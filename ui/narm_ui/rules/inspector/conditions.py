@@ -1,6 +1,7 @@
 """The conditions of a rule, to drag, add and drop."""
 
 from functools import partial
+from html import escape
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
@@ -21,11 +22,12 @@ from narm_core.inspecting.spread import Contribution, contributions
 from narm_core.rules.rule import Counts, RuleKey
 from narm_core.rules.text import percent
 from narm_core.stopping import Stop
+from narm_ui.pictures.marker import MarkerPanel
 from narm_ui.rules.controls import row, tool_button
 from narm_ui.rules.inspector.cards import Card, card_for
 from narm_ui.rules.inspector.picker import ColumnPicker
 from narm_ui.widgets.colours import BLUE, GREY, VERMILION
-from narm_ui.widgets.rule_words import count_of_rows
+from narm_ui.widgets.rule_words import count_of_rows, in_brief
 from narm_ui.widgets.text import heading
 from narm_ui.worker import Worker
 
@@ -44,15 +46,20 @@ class ConditionsTab(QScrollArea):
         self.viewport().setAutoFillBackground(False)
         self.cards: dict[Place, Card] = {}
         self.add_buttons: dict[Place, QToolButton] = {}
+        self.marker = MarkerPanel(self)
         self.is_about_rates = True
         """Not so for a treatment's rule, to which Then's own rate is beside the point."""
         self._draft: Draft | None = None
+        self._legends: dict[int, QLabel] = {}
         self._counting = Worker(self)
         self._counting.succeeded.connect(self._show_effects)
 
     def present(self, draft: Draft) -> None:
         if draft is not self._draft:
             self._rebuild(draft)
+        for side, legend in self._legends.items():
+            if editing.is_complete(draft.key):
+                self._write_legend(legend, in_brief(draft.key[1 - side], draft.table))
         binnings = {place: card.bars.binning for place, card in self.cards.items()}
         work = partial(contributions, draft.table, draft.key, binnings)
         if draft.table.rows * len(binnings) > _CELLS_AT_ONCE:
@@ -80,7 +87,7 @@ class ConditionsTab(QScrollArea):
 
     def _rebuild(self, draft: Draft) -> None:
         self._counting.cancel()
-        self._draft, self.cards, self.add_buttons = draft, {}, {}
+        self._draft, self.cards, self.add_buttons, self._legends = draft, {}, {}, {}
         sheet = QWidget()
         layout = QVBoxLayout(sheet)
         layout.setContentsMargins(6, 4, 6, 4)
@@ -88,6 +95,8 @@ class ConditionsTab(QScrollArea):
         for side in (IF, THEN):
             for number in range(len(draft.key[side])):
                 self._add_alternative(layout, draft, side, number)
+            if side == IF:
+                layout.addWidget(self.marker)
         layout.addStretch(1)
         # The button that asked for this is on the old sheet, and is still being clicked.
         if (old := self.takeWidget()) is not None:
@@ -133,21 +142,24 @@ class ConditionsTab(QScrollArea):
             layout.addWidget(card)
 
     def _legend(self, side: int) -> QLabel:
-        meets = self.tr("meets Then") if side == IF else self.tr("meets If")
-        keys = (
-            (BLUE, "■", meets),
-            (GREY.lighter(115), "■", self.tr("does not")),
-            (VERMILION, "━", self.tr("share")),
-        )
-        legend = QLabel(
-            "".join(f"&nbsp; <font color={c.name()}>{sign}</font> {text}" for c, sign, text in keys)
-        )
-        legend.setToolTip(
-            self.tr("The line is the share of each bar's rows that {}.").format(meets)
-        )
+        self._legends[side] = legend = QLabel(textFormat=Qt.TextFormat.RichText)
         # In a narrow inspector it gives way to the buttons beside it.
         legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         return legend
+
+    def _write_legend(self, legend: QLabel, other_side: str) -> None:
+        meets = escape(other_side)
+        keys = (
+            (BLUE, "■", meets),
+            (GREY.lighter(115), "■", self.tr("others")),
+            (VERMILION, "━", self.tr("share")),
+        )
+        legend.setText(
+            "".join(f"&nbsp; <font color={c.name()}>{sign}</font> {text}" for c, sign, text in keys)
+        )
+        legend.setToolTip(
+            self.tr("<p>The line is the share of each bar's rows with {}.</p>").format(meets)
+        )
 
     def _add_button(self, draft: Draft, place: Place, text: str, tip: str) -> QToolButton:
         self.add_buttons[place] = button = tool_button("plus", text, tip)

@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from narm_core.inspecting.editing import Draft
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts
 from narm_ui.rules.wrapping import WrappingTable
-from narm_ui.widgets.rule_words import count_of_rows
+from narm_ui.widgets.rule_words import count_of_rows, in_brief
 from narm_ui.widgets.text import as_rich_text, heading, plain_label
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -27,7 +27,8 @@ def two_by_two(counts: Counts) -> list[list[int]]:
 class MeasuresTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.cells = [[self._cell(tip) for tip in tips] for tips in self._cell_tips()]
+        self.cells = [[plain_label() for _ in range(3)] for _ in range(3)]
+        self.across, self.down = ([heading(scale=1, wrap=True) for _ in range(3)] for _ in range(2))
         self.skipped = plain_label(wrap=True)
         self.model = QStandardItemModel(self)
         self.model.setHorizontalHeaderLabels(
@@ -47,47 +48,26 @@ class MeasuresTab(QWidget):
         layout.addWidget(self.skipped)
         layout.addWidget(table, 1)
 
-    def _cell_tips(self) -> list[list[str]]:
-        return [
-            [
-                self.tr("The rule holds"),
-                self.tr("Exceptions to the rule"),
-                self.tr("All rows that meet If"),
-            ],
-            [
-                self.tr("The rule misses these"),
-                self.tr("Neither side is met"),
-                self.tr("If is not met"),
-            ],
-            [
-                self.tr("All rows that meet Then"),
-                self.tr("Then is not met"),
-                self.tr("All rows counted"),
-            ],
-        ]
-
-    def _cell(self, tip: str) -> QLabel:
-        cell = plain_label()
-        cell.setToolTip(tip)
-        cell.setAccessibleDescription(tip)
-        return cell
-
     def _grid(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setHorizontalSpacing(24)
         grid.setVerticalSpacing(2)
         grid.addWidget(plain_label(self.tr("Rows"), muted=True), 0, 0)
-        for column, title in enumerate((self.tr("Then"), self.tr("Not Then"), self.tr("All")), 1):
-            grid.addWidget(heading(title, 1.0), 0, column, _RIGHT)
-        for line, title in enumerate((self.tr("If"), self.tr("Not If"), self.tr("All")), 1):
-            grid.addWidget(heading(title, 1.0), line, 0)
+        for line, (across, down) in enumerate(zip(self.across, self.down, strict=True), 1):
+            across.setAlignment(_RIGHT)
+            grid.addWidget(across, 0, line)
+            grid.addWidget(down, line, 0)
             for column, cell in enumerate(self.cells[line - 1], 1):
                 grid.addWidget(cell, line, column, _RIGHT)
-        grid.setColumnStretch(4, 1)
+        grid.setColumnStretch(0, 1)
         return grid
 
     def present(self, draft: Draft) -> None:
         counts = draft.counts
+        for side, labels in zip(draft.key, (self.down, self.across), strict=True):
+            titles = in_brief(side, draft.table), self.tr("Others"), self.tr("All")
+            for label, title in zip(labels, titles, strict=True):
+                label.setText(title)
         for cells, numbers in zip(self.cells, two_by_two(counts), strict=True):
             for cell, number in zip(cells, numbers, strict=True):
                 cell.setText(f"{number:,}")

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from narm_core.inspecting.editing import BLANK, Draft, is_complete
 from narm_core.results import Mark
 from narm_core.rules.rule import Rule
+from narm_core.summary.marker import Marker, marker_of
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import row, tool_button
 from narm_ui.rules.exporting import Exporter
@@ -27,6 +28,7 @@ from narm_ui.rules.inspector.summary import Summary
 from narm_ui.rules.listing.menus import RuleMenu
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label
+from narm_ui.worker import Worker
 
 _DRAG_PAUSE_MS = 120
 
@@ -57,6 +59,7 @@ class Inspector(QStackedWidget):
         self.keep, self.undo = QPushButton(), QPushButton(self.tr("&Discard changes"))
         self._footer = QStackedWidget()
         self._pause = QTimer(self, singleShot=True, interval=_DRAG_PAUSE_MS)
+        self.marking, self._is_marker_stale = Worker(self), False
         self._lay_out()
         self._wire()
 
@@ -75,7 +78,9 @@ class Inspector(QStackedWidget):
             footer = QWidget()
             footer.setLayout(controls)
             self._footer.addWidget(footer)
-        hint = plain_label(self.tr("Select a rule to see it here."), wrap=True, muted=True)
+        hint = plain_label(
+            self.tr("Click a finding to see its details here."), wrap=True, muted=True
+        )
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         body = QWidget()
         self._footer.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -115,6 +120,7 @@ class Inspector(QStackedWidget):
         self.conditions.edited.connect(self._follow_edit)
         self.tabs.currentChanged.connect(self._present)
         self._pause.timeout.connect(self._present)
+        self.marking.succeeded.connect(self._show_marker)
         self.star.clicked.connect(self._set_mark)
         self.note.textEdited.connect(self._set_mark)
         self.keep.clicked.connect(self._keep)
@@ -160,6 +166,7 @@ class Inspector(QStackedWidget):
         if (draft := self.draft) is None:
             return
         self._describe_in_words()
+        self._follow_marker()
         is_comparison = self._browser.shown_scheme.question.compare is not None
         self.tabs.setTabVisible(self.tabs.indexOf(self.strata), not is_comparison)
         self.conditions.is_about_rates = not is_comparison
@@ -176,10 +183,26 @@ class Inspector(QStackedWidget):
         self._show_mark()
 
     def _describe_in_words(self) -> None:
-        if self.draft is not None:
+        if self.draft is not None and self.isVisible():
             listed = None if self._is_changed else self._rule
             effect = None if listed is None else self._browser.figures.effect(listed)
             self.summary.describe(self.draft, listed, effect)
+
+    def _follow_marker(self) -> None:
+        """One job at a time, and always a last one for the bound at which a drag ended."""
+        draft, answer = self.draft, self._browser.figures.answer
+        self._is_marker_stale = self.marking.busy
+        if draft is None or answer is None or not is_complete(draft.key):
+            self.marking.cancel()
+            self.conditions.marker.show_marker(None)
+        elif not self.marking.busy and self.isVisible():
+            rule = Rule(*draft.key, draft.counts)
+            self.marking.start(lambda _: marker_of(answer.analysis, rule))
+
+    def _show_marker(self, marker: Marker | None) -> None:
+        self.conditions.marker.show_marker(marker)
+        if self._is_marker_stale:
+            self._follow_marker()
 
     def _present(self) -> None:
         tabs = self.conditions, self.scatter, self.measures, self.rows, self.strata
@@ -188,6 +211,7 @@ class Inspector(QStackedWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        self._describe()
         self._present()
 
     def _show_mark(self) -> None:

@@ -12,6 +12,7 @@ from narm_core.rules.rule import columns_of
 from narm_ui.rules.controls import Choice, row, tool_button
 from narm_ui.rules.exporting import Exporter
 from narm_ui.widgets.grid import TableGrid
+from narm_ui.widgets.rule_words import in_brief
 from narm_ui.widgets.text import show_problem
 from narm_ui.workspace import Workspace
 
@@ -23,10 +24,10 @@ class RowsTab(QWidget):
         self._draft: Draft | None = None
         self._rows: Ints = np.empty(0, np.int64)
         self._titles: dict[Part, str] = {
-            "covered": self.tr("Rows that meet If"),
+            "covered": self.tr("Rows with {0}"),
             "holds": self.tr("Rows where the rule holds"),
             "exceptions": self.tr("Exceptions"),
-            "missed": self.tr("Rows that meet Then but not If"),
+            "missed": self.tr("Other rows with {1}"),
         }
         self.part, self.grid = Choice(self.tr("Which rows")), TableGrid()
         self.export = tool_button("export-variant", self.tr("Export rows"))
@@ -41,7 +42,11 @@ class RowsTab(QWidget):
         self._draft, table = draft, draft.table
         rows = rule_rows(table, *draft.key)
         parts = {part: part_rows(rows, part) for part in self._titles}
-        entries = [(f"{self._titles[p]} ({np.count_nonzero(m):,})", p) for p, m in parts.items()]
+        sides = [in_brief(side, table) for side in draft.key]
+        entries = [
+            (f"{self._titles[p].format(*sides)} ({np.count_nonzero(m):,})", p)
+            for p, m in parts.items()
+        ]
         self.part.offer(entries, self.part.currentData())
         self._rows = np.flatnonzero(parts[self.part.currentData()])
         rule_first = dict.fromkeys([*columns_of(draft.key[IF] + draft.key[THEN]), *table.by_name])
@@ -59,6 +64,4 @@ class RowsTab(QWidget):
             reason = self.tr("Rows are exported from the table as it is now. {0}")
             show_problem(self, reason.format(error))
         else:
-            self._exporter.export_rows(
-                self, self._titles[part], len(rows), lambda: table.take(rows)
-            )
+            self._exporter.export_rows(self, self.tr("rows"), len(rows), lambda: table.take(rows))

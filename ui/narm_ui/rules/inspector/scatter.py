@@ -23,14 +23,15 @@ from narm_ui.widgets.colours import BLUE, GREEN, GREY, VERMILION
 from narm_ui.widgets.legend import add_legend
 from narm_ui.widgets.pictures import ask_to_save_picture
 from narm_ui.widgets.plot import Plot
-from narm_ui.widgets.text import plain_label
+from narm_ui.widgets.rule_words import in_brief
+from narm_ui.widgets.text import as_rich_text, plain_label
 
 _MOST_BOXES = 40
 _LOOKS: dict[Part, tuple[str, QColor, int, int]] = {
     "neither": ("o", GREY, 90, 4),
     "missed": ("t1", GREEN, 170, 6),
     "holds": ("o", BLUE, 190, 6),
-    "exceptions": ("x", VERMILION, 255, 8),
+    "exceptions": ("x", VERMILION, 220, 7),
 }
 
 
@@ -40,30 +41,36 @@ class RowsPlot(Plot):
         super().__init__("")
         self.setAccessibleName(self.tr("Scatter plot of the rule"))
         self.setMouseEnabled(True, True)
+        self.dots, self._keys = pg.ScatterPlotItem(pen=None), {}
+        self.addItem(self.dots)
+        self._legend = add_legend(self, 4)
+        for part, (symbol, colour, opacity, size) in reversed(_LOOKS.items()):
+            brush = pg.mkBrush(colour.red(), colour.green(), colour.blue(), opacity)
+            self._keys[part] = pg.ScatterPlotItem(symbol=symbol, brush=brush, pen=None, size=size)
+            self._legend.addItem(self._keys[part], "")
+
+    def draw(self, draft: Draft, x: Ruler, y: Ruler) -> bool:
+        """Whether every row was drawn. The rule's rows are shuffled, so no kind hides the other."""
+        rows, is_whole, drawn = rule_rows(draft.table, *draft.key), True, []
         names = {
-            "neither": self.tr("Neither"),
-            "missed": self.tr("Only Then"),
+            "neither": self.tr("Others"),
+            "missed": self.tr("Others with {}").format(in_brief(draft.key[THEN], draft.table)),
             "holds": self.tr("Holds"),
             "exceptions": self.tr("Exception"),
         }
-        self.points = {}
-        for part, (symbol, colour, opacity, size) in _LOOKS.items():
-            brush = QColor(colour)
-            brush.setAlpha(opacity)
-            self.points[part] = pg.ScatterPlotItem(symbol=symbol, brush=brush, pen=None, size=size)
-            self.addItem(self.points[part])
-        legend = add_legend(self, 4)
-        for part in reversed(_LOOKS):
-            legend.addItem(self.points[part], names[part])
-
-    def draw(self, draft: Draft, x: Ruler, y: Ruler) -> bool:
-        """Whether every row was drawn."""
-        rows, is_whole = rule_rows(draft.table, *draft.key), True
-        for part, points in self.points.items():
+        for part in _LOOKS:
             members = spread.part_rows(rows, part) & x.column.known & y.column.known
-            drawn = spread.sample_rows(members, spread.drawn_share(draft.counts, part))
-            is_whole &= len(drawn) == members.sum()
-            points.setData(x.of_rows(drawn, 1), y.of_rows(drawn, 2))
+            drawn.append(spread.sample_rows(members, spread.drawn_share(draft.counts, part)))
+            is_whole &= len(drawn[-1]) == members.sum()
+            self._legend.getLabel(self._keys[part]).setText(as_rich_text(names[part]))
+        parts = np.repeat(list(_LOOKS), list(map(len, drawn)))
+        layers = np.isin(parts, ("holds", "exceptions")) + np.random.default_rng(0).random(
+            len(parts)
+        )
+        order = np.argsort(layers)
+        shown, looks = np.concatenate(drawn)[order], [self._keys[p].opts for p in parts[order]]
+        style = {name: [look[name] for look in looks] for name in ("symbol", "brush", "size")}
+        self.dots.setData(x.of_rows(shown, 1), y.of_rows(shown, 2), data=parts[order], **style)
         logged = self.tr("{} (log)")
         self.set_axis_titles(
             *((logged if r.is_log else "{}").format(caption(r.column)) for r in (x, y))
@@ -175,7 +182,9 @@ class ScatterTab(QWidget):
     def _label(self) -> None:
         if self._draft is None or not self._rulers:
             return
-        remarks = [self.tr("Solid box: If. Dashed: Then. Scroll to zoom.")]
+        remarks = [
+            self.tr("Solid box: the rule's rows. Dashed: what it says of them. Scroll to zoom.")
+        ]
         if not self._is_whole:
             remarks.append(self.tr("A sample is drawn."))
         conditions = conditions_of(self._draft.key[IF] + self._draft.key[THEN])

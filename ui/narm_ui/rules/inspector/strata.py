@@ -11,11 +11,12 @@ from narm_core.inspecting.editing import Draft
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.stopping import Stop
 from narm_core.summary import wording
+from narm_core.summary.answer import Answer
 from narm_core.summary.effects import Effect
 from narm_core.table.words import left_to_right
 from narm_core.templates.space import unusable
-from narm_ui.rules.answer.figures import Figures
 from narm_ui.rules.controls import Choice, Prose, row
+from narm_ui.rules.figures import Figures
 from narm_ui.rules.wrapping import WrappingTable
 from narm_ui.widgets.text import plain_label
 from narm_ui.worker import Worker
@@ -30,9 +31,15 @@ class _Strata(NamedTuple):
     sentence: str
 
 
-def _strata(effect: Effect, chosen: str | None, names: list[str], _: Stop) -> _Strata:
+def _strata(
+    answer: Answer, effect: Effect, chosen: str | None, names: list[str], _: Stop
+) -> _Strata:
     """Unless the user chose one, along the column that the rule has to answer to."""
-    name = chosen or next(n for n in (*effect.columns_to_stratify[::-1], *names) if n in names)
+    first = (
+        *effect.columns_to_stratify[::-1],
+        *(found.column for found in answer.summary.findings),
+    )
+    name = chosen or next(n for n in (*first, *names) if n in names)
     sentence = wording.adjusted_sentence(effect, effect.adjusted_for((name,)))
     return _Strata(name, effect.outcome.level_name, wording.strata_texts(effect, name), sentence)
 
@@ -74,16 +81,13 @@ class StrataTab(QWidget):
         self.worker.cancel()
         if names and answer is not None:
             effect = answer.passing_effect(Rule(*draft.key, draft.counts))
-            summary = self._figures.summary
-            first = [found.column for found in summary.findings] if summary else []
-            names.sort(key=lambda name: [*first, name].index(name))
-            self.worker.start(partial(_strata, effect, self._chosen, names))
+            self.worker.start(partial(_strata, answer, effect, self._chosen, names))
 
     def _show(self, strata: _Strata) -> None:
         level = strata.level.capitalize()
         self.column.setCurrentIndex(self.column.findData(strata.column))
         self.model.setHorizontalHeaderLabels(
-            ["", self.tr("Meet If"), level, self.tr("Other rows"), level]
+            ["", self.tr("Its rows"), level, self.tr("Other rows"), level]
         )
         for column in range(1, self.model.columnCount()):
             self.model.horizontalHeaderItem(column).setTextAlignment(_RIGHT)

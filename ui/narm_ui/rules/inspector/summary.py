@@ -29,6 +29,9 @@ class Summary(Prose):
             sentence = wording.sentence(effect)
             cautions = (led_by(*caution) for caution in wording.cautions(effect))
             figures = [wording.figures_sentence(effect), *cautions]
+        if listed is not None and listed.trend is not None:
+            cut = self.tr("It changes step by step. The bound below only shows it as two groups.")
+            figures.insert(0, led_by(self.tr("Gradual."), cut))
         uncounted = filter(None, [uncounted_note(rule, draft.table)])
         standing = self._standing(draft, listed, effect)
         self.set_paragraphs(

@@ -65,9 +65,9 @@ class EmptyList(QWidget):
             )
         if browser.run is None:
             return _Advice(
-                self.tr("No rules yet"),
-                self.tr("Let the program search this table, or test an idea with New rule."),
-                {self.tr("Find rules"): workspace.run_requested.emit},
+                self.tr("No findings yet"),
+                self.tr("Ask a question of this table, and its answer will be here."),
+                {self.tr("Ask a question"): partial(workspace.page_requested.emit, "ask")},
             )
         return self._after_empty_run(browser.run.result)
 

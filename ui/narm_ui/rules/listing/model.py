@@ -66,10 +66,10 @@ class RuleModel(QAbstractTableModel):
             Field("star", self.tr("Star"), self.tr("Rules that you starred.")),
             Field("if", self.tr("If"), self.tr("The rows that the rule speaks of.")),
             Field("then", self.tr("Then"), self.tr("What it says about them.")),
-            Field("covered", self.tr("Meet If"), self.tr("How many rows meet If.")),
+            Field("covered", self.tr("Rows"), self.tr("How many rows the rule speaks of.")),
             Field(
                 "level",
-                self.tr("In these rows"),
+                self.tr("Outcome there"),
                 self.tr("The rate, the mean or the treatment's effect there, and in the rest."),
             ),
             Field(
@@ -86,7 +86,7 @@ class RuleModel(QAbstractTableModel):
                 self.tr("The effect among rows alike in the columns that are adjusted for."),
             ),
             *(Field(measure.name, measure.label, measure.help) for measure in MEASURES.values()),
-            Field("rows", self.tr("Rows"), self.tr("How many rows meet both If and Then.")),
+            Field("rows", self.tr("Holds for"), self.tr("For how many rows the rule is true.")),
             Field(
                 "fitness",
                 self.tr("Fitness"),
@@ -107,6 +107,10 @@ class RuleModel(QAbstractTableModel):
     def _take_state(self) -> None:
         self._catalogue = self._browser.catalogue
         self._lines, self._groups = self._browser.arrangement
+        self._titles = {}
+        if outcome := self._browser.outcome_name:
+            name = left_to_right(shortened(outcome, _LONGEST_CAUTION))
+            self._titles = {"if": self.tr("Rows with"), "then": name}
 
     def _reset(self) -> None:
         self.beginResetModel()
@@ -142,7 +146,7 @@ class RuleModel(QAbstractTableModel):
         field = self.fields[section]
         match role:
             case Role.DisplayRole if field.name != "star":
-                return field.title
+                return self._titles.get(field.name, field.title)
             case Role.AccessibleTextRole:
                 return field.title
             case Role.ToolTipRole:
@@ -204,7 +208,7 @@ class RuleModel(QAbstractTableModel):
                 if rule.trend is None:
                     return lines
                 trend = left_to_right(if_text(rule, self._browser.table))
-                return self.tr("{}\nfigures for {}").format(trend, lines)
+                return self.tr("{} (gradual)\nfigures for {}").format(trend, lines)
             case "then":
                 return self._without_long_subject(self._then_text(rule), rule)
             case "verdict":
@@ -275,6 +279,8 @@ class RuleModel(QAbstractTableModel):
             lines.append(left_to_right(shortened(label, _LONGEST_CAUTION)))
         if uncounted := uncounted_label(self._counts_among_asked(rule)):
             lines.append(uncounted)
+        if rule.is_planned:
+            lines.append(self.tr("planned"))
         if rule.optimal:
             lines.append(self.tr("proved best"))
         if self._catalogue.origins[entry] == Origin.OWN:

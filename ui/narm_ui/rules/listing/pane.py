@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QVBoxLayout, QWidget
 
 from narm_core.selection.catalogue import Origin
@@ -81,15 +80,10 @@ class ListPane(QWidget):
         header.customContextMenuRequested.connect(
             lambda at: self.view_menu.columns_menu.popup(header.mapToGlobal(at))
         )
-        QShortcut(QKeySequence.StandardKey.Find, self, self._begin_search)
         browser.arranged.connect(self._follow)
 
     def focus_rules(self) -> None:
         (self.list if len(self._browser.arrangement.lines) else self.empty).setFocus()
-
-    def _begin_search(self) -> None:
-        self.search.setFocus()
-        self.search.selectAll()
 
     def _search(self) -> None:
         self._pause.stop()

@@ -50,8 +50,7 @@ class RuleList(WrappingTable):
     @property
     def _kind(self) -> str:
         """An answer to a question has other columns than a list of rules about anything."""
-        answer = self._browser.figures.answer
-        return "answer_columns" if answer and answer.is_to_a_question else "rule_columns"
+        return "answer_columns" if self._browser.is_asked else "rule_columns"
 
     @property
     def chosen_fields(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""The overview: one of three plots of the listed rules."""
+"""The overview: one of two plots of the listed rules."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -8,7 +8,6 @@ from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, Prose, row, tool_button
 from narm_ui.rules.overview.base import OverviewPlot
 from narm_ui.rules.overview.intervals import IntervalPlot
-from narm_ui.rules.overview.links import LinkPlot
 from narm_ui.rules.overview.measures import MeasurePlot
 from narm_ui.widgets.pictures import ask_to_save_picture
 
@@ -21,15 +20,14 @@ class Overview(QWidget):
     def __init__(self, browser: Browser) -> None:
         super().__init__()
         self._browser = browser
-        self.measures, self.links = MeasurePlot(browser), LinkPlot(browser)
-        self.intervals = IntervalPlot(browser)
-        self._plots: list[OverviewPlot] = [self.measures, self.links, self.intervals]
+        self.measures, self.intervals = MeasurePlot(browser), IntervalPlot(browser)
+        self._plots: list[OverviewPlot] = [self.measures, self.intervals]
         self.kind, self._stack = QTabBar(documentMode=True, expanding=False), QStackedWidget()
         self.kind.setAccessibleName(self.tr("Plot"))
         self.save = tool_button("image-outline", self.tr("Save picture"))
         self.caption = Prose(self.tr("About the plot"), most_lines=2)
         self.caption.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 8)
-        titles = self.tr("Measures"), self.tr("Links"), self.tr("Intervals")
+        titles = self.tr("By two measures"), self.tr("By their ranges")
         for title, plot in zip(titles, self._plots, strict=True):
             self.kind.setTabToolTip(self.kind.addTab(title), plot.accessibleName())
             self._stack.addWidget(self._with_controls(plot))

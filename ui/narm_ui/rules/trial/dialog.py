@@ -1,14 +1,28 @@
-"""Try on other data: the listed rules, counted on another table."""
+"""Next month's file: the same preparation and question, with what held and what is new."""
 
 import math
+from collections.abc import Generator, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QPushButton,
+    QSizePolicy,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from narm_core.export.files import export_sheets
 from narm_core.export.tabulating import applied_sheet
+from narm_core.export.trials import Trial
 from narm_core.inspecting.carrying import Retest, most_alike, try_rules
+from narm_core.inspecting.sequel import Sequel, sequel_of
+from narm_core.project.study import Study
+from narm_core.results import Run
 from narm_core.rules.applying import misfits
 from narm_core.stopping import Stop
 from narm_core.summary.scoring import Scores
@@ -23,6 +37,7 @@ from narm_ui.rules.controls import Choice, Paragraph, Prose, led_by, row
 from narm_ui.rules.exporting import Exporter
 from narm_ui.rules.trial.model import TrialModel
 from narm_ui.rules.wrapping import WrappingTable
+from narm_ui.warming import prepare_kernels
 from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import count_of_rows, count_of_rules
@@ -31,12 +46,19 @@ from narm_ui.widgets.text import plain_label
 from narm_ui.worker import Worker
 
 
+def _sequel(run: Run, dataset: Dataset, stop: Stop) -> Generator[None, None, Sequel]:
+    for _ in prepare_kernels(run.result.settings.algorithm, stop):
+        yield None
+    return sequel_of(run, dataset, stop)
+
+
 class TrialDialog(QDialog):
     def __init__(self, browser: Browser, exporter: Exporter, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Try on other data"))
+        self.setWindowTitle(self.tr("Next month's file"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._exporter, self._rules = exporter, browser.listed
+        self._browser, self._exporter, self._rules = browser, exporter, browser.ranked
+        self._run, self._sequel, self._paragraphs = browser.run, list[Sequel](), list[Paragraph]()
         answer = browser.figures.answer
         self._scheme = browser.shown_scheme if browser.run else Scheme()
         predicts = answer and answer.outcomes and answer.scheme.question.compare is None
@@ -52,20 +74,31 @@ class TrialDialog(QDialog):
             TrialModel(self, browser.table),
         )
         self.table = WrappingTable(self.tr("Old and new measures"), self.model, [0, 1])
+        self.news, self.tabs = Prose(self.tr("What is new"), most_lines=99), QTabWidget()
         self.buttons = dialog_buttons(QDialogButtonBox.StandardButton.Close)
         role = QDialogButtonBox.ButtonRole.ActionRole
-        self.export_measures = self.buttons.addButton(self.tr("Export these &measures…"), role)
-        self.export_table = self.buttons.addButton(
-            self.tr("Export the &table with its rules…"), role
-        )
-        self.opener, self.worker = Opener(self), Worker(self)
+        self.export_measures = self.buttons.addButton(self.tr("Export the &figures…"), role)
+        self.export_table = self.buttons.addButton(self.tr("Export its &rows…"), role)
+        self.keep = self.buttons.addButton(self.tr("&Go to its findings"), role)
+        self.opener, self.worker, self.miner = Opener(self), Worker(self), Worker(self)
         self.opener.like = self._own_dataset
         self._lay_out()
         self._wire()
         own = browser.workspace.study.dataset
         self._offer(most_alike(self._rules, own, [d for d in self._datasets if d is not own]))
 
+    def begin(self) -> None:
+        """It asks for the file at once, unless a table like this one is open."""
+        self.open()
+        if self.tables.currentIndex() < 0:
+            self.opener.choose_file()
+
     def _lay_out(self) -> None:
+        self.tabs.addTab(self.table, self.tr("What &held"))
+        self.tabs.addTab(self.news, "")
+        self.news.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self.news.document().setDocumentMargin(8)
+        self.keep.setToolTip(self.tr("Add the prepared file and its answer to the project"))
         self.tables.setPlaceholderText(self.tr("Choose a table"))
         self.export_table.setToolTip(
             self.tr("Adds a column for each rule, which says whether each row meets it")
@@ -73,7 +106,7 @@ class TrialDialog(QDialog):
         layout = QVBoxLayout(self)
         label = plain_label(self.tr("Try {} on").format(count_of_rules(len(self._rules))))
         layout.addLayout(row(label, self.tables, self.open_button, stretch=self.tables))
-        for widget in (self.summary, self.table, self.buttons):
+        for widget in (self.summary, self.tabs, self.buttons):
             layout.addWidget(widget)
         resize_within_screen(self, 980, 560)
 
@@ -83,11 +116,14 @@ class TrialDialog(QDialog):
         self.opener.opened.connect(self._add)
         self.worker.succeeded.connect(self._show)
         self.worker.failed.connect(lambda error: self.summary.set_paragraphs([str(error)]))
-        self.finished.connect(self.worker.cancel)
+        self.miner.succeeded.connect(self._show_news)
+        self.miner.failed.connect(lambda error: self._say_news("", [str(error)]))
+        self.keep.clicked.connect(self._keep)
+        for job in (self.worker, self.miner, self.opener):
+            self.finished.connect(job.cancel)
         self.export_measures.clicked.connect(self._export_measures)
         self.export_table.clicked.connect(self._export_table)
         self.buttons.rejected.connect(self.reject)
-        self.finished.connect(self.opener.cancel)
 
     def _add(self, dataset: Dataset) -> None:
         self._datasets.append(dataset)
@@ -106,6 +142,9 @@ class TrialDialog(QDialog):
 
     def _try(self) -> None:
         self._list(Retest([], [], []))
+        self.miner.cancel()
+        self._sequel = []
+        self._say_news("", [])
         if self.tables.currentIndex() < 0:
             hint = self.tr(
                 "Open a file with the same columns, to see whether the rules hold there."
@@ -138,13 +177,41 @@ class TrialDialog(QDialog):
             paragraphs.append(led_by(left_out, self._why_skipped(trial)))
         paragraphs += self._preparation(chosen)
         self.summary.set_paragraphs(paragraphs)
+        self._paragraphs = paragraphs
+        if (run := self._run) is not None and chosen.source is not run.dataset.source:
+            if trial.after:
+                tried = Trial(chosen.name, trial.after, self._dataset.table)
+                self._browser.trials.setdefault(run, {})[chosen.name] = tried
+            self._say_news(" …", [self.tr("Asking the same question of this file…")])
+            self.miner.start(partial(_sequel, run, self._dataset))
+
+    def _say_news(self, count: str, paragraphs: Sequence[Paragraph]) -> None:
+        self.tabs.setTabText(1, self.tr("What is &new") + count)
+        self.tabs.setTabEnabled(1, bool(paragraphs))
+        self.news.set_paragraphs(paragraphs)
+        self.keep.setEnabled(bool(self._sequel))
+
+    def _show_news(self, sequel: Sequel) -> None:
+        self._sequel, count = [sequel], len(sequel.new)
+        said = self.tr("Asked the same, this file gives nothing new.")
+        if count:
+            said = self.tr("Asked the same, this file gives {} that the first did not.")
+        said = said.format(count_of_rules(count))
+        self._say_news(f" ({count:,})", [said, *sequel.sentences])
+        self.summary.set_paragraphs([*self._paragraphs[:1], said, *self._paragraphs[1:]])
+
+    def _keep(self) -> None:
+        workspace, run = self._browser.workspace, self._sequel[0].run
+        self.accept()
+        study = Study(run.dataset, run.scheme, run.result.settings, (run,), run)
+        workspace.add(study)
 
     def _why_skipped(self, trial: Retest) -> str:
         lacking = {condition.column for condition in misfits(self._rules, self._dataset.table)}
         if lacking - set(self._dataset.table.by_name) == lacking == {self._outcome_column}:
             return self.tr(
                 'The table has no column "{}". To see what to expect of its rows, close this and '
-                "press Use the rules."
+                "choose More, What to expect of each row."
             ).format(self._outcome_column)
         return " ".join(trial.problems)
 
@@ -165,7 +232,7 @@ class TrialDialog(QDialog):
         parts = ", ".join(phrases[verdict].format(n) for verdict, n in trial.tally.items())
         tally = self.tr("Of {}, {}.").format(count_of_rules(len(trial.after)), parts)
         if math.isnan(trial.typical_change):
-            return led_by(tally, self.tr("No row of this table meets any If."))
+            return led_by(tally, self.tr("No rule applies to any row of this table."))
         change = self.tr("Confidence typically changes by {:+.1f} points.")
         return led_by(tally, change.format(100 * trial.typical_change))
 

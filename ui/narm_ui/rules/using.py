@@ -69,7 +69,7 @@ class UseDialog(QDialog):
     def __init__(self, browser: Browser, exporter: Exporter, parent: QWidget) -> None:
         super().__init__(parent)
         assert browser.dataset is not None and browser.figures.answer is not None
-        self.setWindowTitle(self.tr("Use the rules"))
+        self.setWindowTitle(self.tr("What to expect of each row"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._exporter, self._rules, self._own = exporter, browser.ranked, browser.dataset
         self._work = partial(_use, self._own, browser.figures.answer, self._rules)

@@ -1,13 +1,9 @@
-"""The shown run's summary and effects, worked out off the window's thread as they are wanted."""
-
-from collections.abc import Generator
-from functools import partial
+"""The shown run's effects, worked out off the window's thread as they are wanted."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from narm_core.rules.rule import Rule, RuleKey
-from narm_core.stopping import Stop
-from narm_core.summary.answer import Answer, Summary
+from narm_core.summary.answer import Answer
 from narm_core.summary.effects import Effect
 from narm_ui.worker import Worker
 
@@ -15,36 +11,25 @@ _AT_ONCE = 25
 
 
 class Figures(QObject):
-    summary_changed = Signal()
     effects_changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.answer: Answer | None = None
-        self.summary: Summary | None = None
-        self.lead: list[str] = []
-        """The sentences that follow the question."""
         self._ready: dict[RuleKey, Effect] = {}
         self._wanted: dict[RuleKey, Rule] = {}
-        self._summarising, self._measuring = Worker(self), Worker(self)
+        self._measuring = Worker(self)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._measure)
-        self._summarising.progressed.connect(self._take_summary)
-        self._summarising.succeeded.connect(self._take_lead)
         self._measuring.succeeded.connect(self._take_effects)
 
     @property
     def busy(self) -> bool:
-        return self._summarising.busy or self._measuring.busy or bool(self._wanted)
+        return self._measuring.busy or bool(self._wanted)
 
-    def follow(self, answer: Answer | None, *, summarise: bool) -> None:
-        self.answer, self.summary, self.lead = answer, None, []
-        self._ready, self._wanted = {}, {}
-        self._summarising.cancel()
+    def follow(self, answer: Answer | None) -> None:
+        self.answer, self._ready, self._wanted = answer, {}, {}
         self._measuring.cancel()
-        if answer is not None and summarise:
-            self._summarising.start(partial(_summarise, answer))
-        self.summary_changed.emit()
 
     def effect(self, rule: Rule) -> Effect | None:
         """None until every figure of it is there, which `effects_changed` then tells."""
@@ -65,16 +50,3 @@ class Figures(QObject):
         self._ready |= {effect.rule.key: effect for effect in effects}
         self._wanted.clear()
         self.effects_changed.emit()
-
-    def _take_summary(self, summary: Summary) -> None:
-        self.summary, self.lead = summary, list(filter(None, [summary.baseline]))
-        self.summary_changed.emit()
-
-    def _take_lead(self, lead: list[str]) -> None:
-        self.lead = lead
-        self.summary_changed.emit()
-
-
-def _summarise(answer: Answer, stop: Stop) -> Generator[Summary, None, list[str]]:
-    yield answer.summary
-    return [] if stop.requested else answer.lead

@@ -1,0 +1,1 @@
+"""The Ask page: the questions that fit a table."""

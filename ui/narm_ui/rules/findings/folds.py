@@ -1,0 +1,86 @@
+"""The parts of the findings that are one click away. Which of them are open is remembered."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from narm_core.export.blocks import Grid, plain_text
+from narm_core.pictures.charts import Picture
+from narm_core.table.words import left_to_right
+from narm_ui.pictures.view import PictureView
+from narm_ui.preferences import is_opened, remember_opened
+from narm_ui.rules.controls import tool_button
+from narm_ui.rules.wrapping import WrappingTable
+from narm_ui.widgets.flow import Flow
+from narm_ui.widgets.icons import icon
+from narm_ui.widgets.text import plain_label, without_mnemonics
+
+_MOST_LINES = 12
+
+
+class Fold(QWidget):
+    """Its content is made when it is first opened."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name = name
+        self._make: Callable[[], QWidget] | None = None
+        self.content: QWidget | None = None
+        self.button = tool_button("chevron-right", name)
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.addWidget(self.button, 0, Qt.AlignmentFlag.AlignLeft)
+        self.button.clicked.connect(self._toggle)
+        self.hide()
+
+    def offer(
+        self, title: str = "", make: Callable[[], QWidget] | None = None, *, opened: bool = False
+    ) -> None:
+        self._make = make
+        self.button.setText(without_mnemonics(title))
+        self.setVisible(make is not None)
+        self._open(opened or is_opened(self._name))
+
+    def _toggle(self) -> None:
+        self._open(self.content is None)
+        remember_opened(self._name, self.content is not None)
+
+    def _open(self, is_open: bool) -> None:
+        if self.content is not None:
+            self.content.hide()
+            self.content.deleteLater()
+        self.content = self._make() if is_open and self._make else None
+        if self.content is not None:
+            self._column.addWidget(self.content)
+        self.button.setIcon(icon("chevron-down" if is_open else "chevron-right"))
+
+
+def paragraphs(texts: Sequence[str]) -> QWidget:
+    label = plain_label("\n\n".join(texts), wrap=True)
+    label.setMinimumWidth(1)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label
+
+
+def gallery(pictures: Sequence[Picture]) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(Flow(*map(PictureView, pictures)))
+    return widget
+
+
+def table_of(name: str, grid: Grid) -> QWidget:
+    model = QStandardItemModel(0, len(grid.fields))
+    model.setHorizontalHeaderLabels([field.title for field in grid.fields])
+    for cells in grid.rows:
+        items = [QStandardItem(left_to_right(plain_text(cell))) for cell in cells]
+        for item in items[1:]:
+            item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        model.appendRow(items)
+    table = WrappingTable(name, model, [0])
+    model.setParent(table)
+    table.fit_columns()
+    lines = min(len(grid.rows), _MOST_LINES) + 1.6
+    table.setFixedHeight(round(lines * 1.7 * table.fontMetrics().height()))
+    return table
