@@ -187,7 +187,10 @@ class OutcomeForm(QWidget):
             bounds = asked.limit.bounds if asked.limit else None
             own = None if bounds and None in bounds else asked.limit
             blank = Missing(column.name) if Missing.suits(column) else None
-            self._fixed = {f"fixed {c}": c for c in (*_ends_of_order(column), blank, own) if c}
+            codes = self._offers.arms.get(column.name, ()) if column.is_ordered else ()
+            each = (parse_interval(column, code, code) for code in codes)
+            fixed = (*each, *_ends_of_order(column), blank, own)
+            self._fixed = {f"fixed {condition}": condition for condition in fixed if condition}
             self.limit.clear()
             if own is not None:
                 chosen = f"fixed {own}"
@@ -210,9 +213,11 @@ class OutcomeForm(QWidget):
         limits = [(self.tr("At or above a limit"), "≥"), (self.tr("At or below a limit"), "≤")]
         if column.type == "date":
             return [(self.tr("Early and late"), None), *limits]
-        if not column.labels:
+        if not column.labels and len(self._offers.arms.get(column.name, ())) != 2:
             ends = [(self.tr("High values"), "high"), (self.tr("Low values"), "low")]
             return [(self.tr("High and low values"), None), *ends, *limits]
+        if not column.labels:
+            return [(self.tr("The rarer value"), None)]
         counts = zip(column.labels, column.label_counts.tolist(), strict=True)
         text = self.tr("{} ({:,} rows)")
         values = [(text.format(label, n), f"={label}") for label, n in counts if n][:_MOST_VALUES]
