@@ -303,7 +303,8 @@ class RandomUser:
             if (within is None or within.isAncestorOf(widget)) and (use := self._use_of(widget))
         ]
         if not choices:
-            self._close(top)
+            # A page has no control while it looks through a new table.
+            self._close(top) if top is not self.window else settle(top, 1)
             return
         weights = [4 if use == self._use_view else 1 for use, _ in choices]
         ((use, widget),) = self.chance.choices(choices, weights)

@@ -28,7 +28,7 @@ def test_extracted_words_can_be_translated_and_loaded(qtbot, qapp, tmp_path):
     translators = install_translations(qapp, QLocale("de"), str(tmp_path))
     try:
         qtbot.addWidget(page := RulesPage(Workspace()))
-        assert page.table_button.text() == "»&Table"
+        assert page.table_button.text() == "»Ta&ble"
     finally:
         for translator in translators:
             QApplication.removeTranslator(translator)

@@ -133,6 +133,10 @@ class Catalogue:
             self._values[field] = self._compute(field)
         return self._values[field]
 
+    def has(self, field: str) -> bool:
+        """Whether its values are worked out already."""
+        return field in self._values
+
     def _compute(self, field: str) -> Floats:
         if field == "if":
             return text_ranks(self.texts)

@@ -106,7 +106,7 @@ class OutcomeForm(QWidget):
         alike = self.tr("Compare only rows that are alike in these columns, such as age")
         for label, field, tip in (
             (self.tr("&Outcome"), self.column, self.tr("The column to explain")),
-            (self.tr("W&hich values"), self._which_row, ""),
+            (self.tr("Wh&ich values"), self._which_row, ""),
             (None, self.event_offer, ""),
             (
                 self.tr("&Treatment"),
@@ -114,7 +114,7 @@ class OutcomeForm(QWidget):
                 self.tr("Or any group or year to set against another"),
             ),
             (self.tr("Set a&gainst"), self.against, ""),
-            (self.tr("Groups to t&est"), self.planned, ""),
+            (self.tr("Gro&ups to test"), self.planned, ""),
             ("", self.groups, ""),
             (self.tr("Each row was fo&llowed for"), self.follow_up, follow_up),
             (self.tr("&Starting on"), self.start, ""),

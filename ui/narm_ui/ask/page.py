@@ -326,7 +326,9 @@ class AskPage(QWidget):
             about += " " + grouped.format(*survey.lines)
         self.about.setText(about)
         self.target.setVisible(question == "target")
-        self._columns_pane.setVisible(question != "target" and not self._groups_rows)
+        self._columns_pane.setVisible(
+            question not in ("target", "planned") and not self._groups_rows
+        )
         self.form.setVisible(question in ("column", "treatment", "planned"))
         self.form.set_kind(question)
         self._check()
@@ -346,6 +348,7 @@ class AskPage(QWidget):
         )
         used = {*self.columns.ticked, *taken}
         left_out = tuple(c.name for c in survey.offers.usable if c.name not in used)
+        left_out = left_out if self._columns_pane.isVisibleTo(self) else ()
         try:
             if not self.columns.ticked and self._columns_pane.isVisibleTo(self):
                 raise InputError(self.tr("Tick the columns to use."))
@@ -359,9 +362,7 @@ class AskPage(QWidget):
         settings = before if before.algorithm == "auto" else Settings(seed=before.seed)
         settings = structs.replace(settings, min_confidence=None)
         if self.question == "baskets":
-            return lambda _: _basket_plan(
-                survey.dataset, () if survey.lines else left_out, before.seed
-            )
+            return lambda _: _basket_plan(survey.dataset, left_out, before.seed)
         if self.question == "target":
             if self.target.problem:
                 raise InputError(self.target.problem)

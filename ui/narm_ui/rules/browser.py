@@ -14,7 +14,7 @@ from narm_core.project import commands
 from narm_core.project.study import Study, is_same_search
 from narm_core.results import Mark, Result, Run
 from narm_core.rules.rule import Rule, RuleKey
-from narm_core.selection.catalogue import Catalogue, Origin, run_index
+from narm_core.selection.catalogue import SORTED_FIGURES, Catalogue, Origin, run_index
 from narm_core.selection.query import Filters, Query, arrange, on_offer
 from narm_core.summary.answer import answer_to
 from narm_core.table.dataset import Dataset
@@ -23,6 +23,9 @@ from narm_core.templates.scheme import Scheme
 from narm_ui.rules.figures import Figures
 from narm_ui.worker import Worker
 from narm_ui.workspace import Workspace
+
+_CELLS_AT_ONCE = 100_000
+"""Of rows times rules. With more, the effects to sort by are worked out on a worker."""
 
 
 class Browser(QObject):
@@ -56,7 +59,8 @@ class Browser(QObject):
         """What became of each run's rules in other files, by the file's name, for its reports."""
         self._study: Study | None = None
         self._own: tuple[Rule, ...] = ()
-        self._judging = Worker(self)
+        self._judging, self._sorting = Worker(self), Worker(self)
+        self._sorting.succeeded.connect(lambda: self._arrange(self.current))
         self._judging.succeeded.connect(self._take_verdicts)
         workspace.runs_changed.connect(self.follow_workspace)
         workspace.dataset_changed.connect(self.follow_workspace)
@@ -230,7 +234,13 @@ class Browser(QObject):
         self._arrange(catalogue.entry_of(rule.key) if rule else None, is_new=True)
 
     def _arrange(self, wanted: int | None, *, is_new: bool = False) -> None:
-        self.arrangement = arrange(self.catalogue, self.query, self.marks)
+        query, catalogue = self.query, self.catalogue
+        self._sorting.cancel()
+        is_slow = self.table.rows * len(catalogue) > _CELLS_AT_ONCE
+        if (field := query.sort or "") in SORTED_FIGURES and is_slow and not catalogue.has(field):
+            self._sorting.start(lambda _: catalogue.values(field))
+            query = replace(query, sort=None)
+        self.arrangement = arrange(catalogue, query, self.marks)
         entries, before = self.arrangement.entries, self.current
         if wanted is None or wanted not in entries:
             wanted = int(entries[0]) if len(entries) and not self.drafting else None

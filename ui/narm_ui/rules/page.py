@@ -83,7 +83,7 @@ class RulesPage(QWidget):
             self.tr("The &smallest set of rules…"), lambda: CoverDialog(browser, self).open()
         )
         self.table_button = tool_button(
-            "table", self.tr("&Table"), self.tr("All the rules in a table, to sort and filter")
+            "table", self.tr("Ta&ble"), self.tr("All the rules in a table, to sort and filter")
         )
         self.details_button = tool_button(
             "dock-right",
@@ -97,7 +97,7 @@ class RulesPage(QWidget):
         )
         self.more_button = tool_button("dots-horizontal", self.tr("M&ore"), menu=more)
         self.export_button = tool_button(
-            "export-variant", self.tr("Re&port"), menu=self.export_menu
+            "export-variant", self.tr("Repor&t"), menu=self.export_menu
         )
         for name, button in self._toggles.items():
             button.setCheckable(True)

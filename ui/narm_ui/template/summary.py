@@ -45,7 +45,7 @@ class SchemeSummary(QWidget):
         limits = QFormLayout()
         limits.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         limits.addRow(self.tr("In &If, at most"), self.max_left)
-        limits.addRow(self.tr("In Th&en, at most"), self.max_right)
+        limits.addRow(self.tr("In &Then, at most"), self.max_right)
         content = QWidget()
         sections = QVBoxLayout(content)
         sections.setContentsMargins(0, 0, 0, 0)
