@@ -27,6 +27,7 @@ _GLANCE = 4096
 _LONG_SERIES = 24
 _EVEN = 0.9
 _TWICE = 1.95
+_STRAY = 2
 _SORTED, _STEADY = 0.95, 0.98
 
 
@@ -109,7 +110,8 @@ class Dependence:
         """
         assert self._units is not None
         tested = {condition.column for condition in subject.conditions}
-        barred = self._restating(subject.outcome_columns)
+        categories = tuple(c.column for c in subject.conditions if c.labels)
+        barred = self._restating(subject.outcome_columns) | (self._restating(categories) - tested)
         names = [grouping.name for grouping in self._units.groupings]
         own = np.array([name in tested for name in names])
         return np.array([name not in barred for name in names]) & (self._may_be_own | ~own), own
@@ -120,7 +122,7 @@ class Dependence:
         return np.array([g.is_ordered and g.codes.max() + 1 >= MANY_UNITS for g in groupings])
 
     def _restating(self, names: tuple[str, ...]) -> set[str]:
-        """The outcome's columns, and those that are only bands or copies of them."""
+        """These columns, and those that are only bands or copies of them."""
         return {*names, *(column for source, column in self._recodes if source in names)}
 
     @cached_property
@@ -211,17 +213,19 @@ class Dependence:
         return self._sorted_by is not None and {c.column for c in conditions} == {self._sorted_by}
 
     def is_sorted_by(self, outcome_columns: tuple[str, ...]) -> bool:
-        """Whether a file that only seems a series lists the outcome's classes one after another."""
+        """Whether a file that only seems a series lists the outcome's classes one after another.
+
+        A stray row or two, as corrected after the sorting, do not count against it.
+        """
         design = self.design
         if not (design.is_guess and design.in_order) or len(outcome_columns) != 1:
             return False
         values = self._table.column(outcome_columns[0]).values
-        changes = np.flatnonzero(values[1:] != values[:-1])
-        return (
-            len(changes) < MANY_UNITS
-            and len(np.unique(values[changes])) == len(changes)
-            and values[-1] not in values[changes]
-        )
+        ends = np.append(np.flatnonzero(values[1:] != values[:-1]), len(values) - 1)
+        if len(ends) > MANY_UNITS:
+            return False
+        blocks = values[ends[np.diff(ends, prepend=-1) > _STRAY]]
+        return np.count_nonzero(np.diff(blocks)) + 1 == len(np.unique(values))
 
     @cached_property
     def _sorted_by(self) -> str | None:

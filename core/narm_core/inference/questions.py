@@ -5,7 +5,7 @@ import numpy as np
 from narm_core.errors import InputError
 from narm_core.rules.rule import columns_of
 from narm_core.table.words import counted
-from narm_core.templates.question import two_values, weight_column
+from narm_core.templates.question import arms_of, two_values, weight_column
 from narm_core.templates.space import Space
 
 
@@ -43,10 +43,23 @@ def check_asked(space: Space, algorithm: str, *, is_auto: bool) -> None:
         )
     if question.exposure is not None and not is_one and column.extent[0] < 0:
         raise InputError(f'Column "{column.name}" has negative values, so it is not a count.')
+    if question.compare is not None:
+        _check_arms(space, column.name)
     if used := {*columns_of(question.planned)} & {column.name, *question.columns}:
         raise InputError(
             f'Column "{min(used)}" is part of the question, so it cannot be in a planned rule.'
         )
+
+
+def _check_arms(space: Space, outcome: str) -> None:
+    arms = arms_of(space.table, space.question)
+    for value, rows in ((arms.treated, arms.rows), (arms.control, arms.known & ~arms.rows)):
+        for name in (outcome, *space.question.adjust):
+            if not (rows & space.table.column(name).known).any():
+                raise InputError(
+                    f'No row with {arms.column} = {value} has a value in "{name}", so the arms '
+                    "cannot be compared on it. Choose another column."
+                )
 
 
 def question_notes(space: Space) -> list[str]:

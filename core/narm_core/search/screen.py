@@ -26,8 +26,8 @@ class Screen:
 
     def gains(self, fit: Fit[Outcome]) -> Floats:
         """For each column: the sum of its terms' chi-squared, less what luck would give."""
-        if not self.names:
-            return np.zeros(0)
+        if not self.names or not fit.precision.any():
+            return np.zeros(len(self.names))
         precision = fit.precision / fit.precision.sum()
         held = (fit.terms - (fit.terms @ precision)[:, None]) * precision
         scores = fit.outcome.weights * fit.gradient / fit.dispersion**0.5

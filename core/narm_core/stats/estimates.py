@@ -47,7 +47,8 @@ class Estimate(NamedTuple):
         """The interval of a figure that is only shown because it passed a test by `margin`.
 
         It inverts a normal distribution truncated at the bar (Zhong and Prentice, Biostatistics 9,
-        2008). The choice of bounds may have added `luck` more. Both are in standard errors.
+        2008). The choice of bounds may have added `luck` more. Both are in standard errors. What
+        the corrected test has ruled out stays out: the interval does not reach past no effect.
         """
         if not 0 < self.error < inf:
             return self
@@ -56,7 +57,7 @@ class Estimate(NamedTuple):
         least, bar = z - Z_95, z - max(margin, 0.0)
         if bar > 0 and margin < _BEYOND_SELECTION:
             least = root(lambda mean: _beyond(z, bar, mean) - 0.025, -Z_95, least)
-        inner = (least - luck) * self.error
+        inner = max(least - luck, 0.0 if margin > 0 and z > Z_95 else -inf) * self.error
         return self._replace(low=inner) if middle > 0 else self._replace(high=-inner)
 
 

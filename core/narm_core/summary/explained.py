@@ -1,6 +1,7 @@
 """How much of an outcome a model can be expected to explain in new rows."""
 
 from collections.abc import Sequence
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,12 @@ from narm_core.inference.analysis import Analysis
 from narm_core.rules.rule import conditions_of
 from narm_core.stats.fit import Fit
 from narm_core.summary.prediction import Model, Term
-from narm_core.templates.question import two_values
 
-_TREND, _CHOICE, _WEAKER = 2.0, 3.5, 1.0
-"""The numbers that a term counts for: a trend or a plain label; a bound or a set; and what being
-picked among weaker ones adds."""
-_LEAST_KEPT = 0.3
+_FOR_COLUMNS, _FOR_VALUES = 3.0, 1.5
+"""A choice counts as so many fitted numbers for each logarithm of its alternatives, as in Foster
+and George's risk inflation criterion (Annals of Statistics 22, 1994)."""
+_MOST_VALUES = 20
+_LEAST_KEPT = 0.4
 """Of what the terms explain in their own rows. They passed a test, so some of it is real."""
 
 
@@ -49,7 +50,7 @@ def explained_by(analysis: Analysis, models: Sequence[Model]) -> Explained | Non
             fit = analysis.fit(outcome, adjust)
             before = fit.gradient
             after = fit.with_terms([term.values(table) for term in model.terms]).gradient
-        numbers = min(1 + sum(_numbers(analysis, term) for term in model.terms), rows / 2)
+        numbers = min(_numbers(analysis, model.terms), rows / 2)
         left = float(outcome.weights @ np.square(after))
         missed, spread = missed + left, spread + float(outcome.weights @ np.square(before))
         charged += left * (rows + numbers) / (rows - numbers) * (rows - 1) / (rows + 1)
@@ -60,7 +61,15 @@ def explained_by(analysis: Analysis, models: Sequence[Model]) -> Explained | Non
     return Explained(max(1 - charged / spread, _LEAST_KEPT * at_most), at_most, weaker)
 
 
-def _numbers(analysis: Analysis, term: Term) -> float:
-    plain = (two_values(analysis.table.column(c.column)) for c in conditions_of(term.side))
-    own = _TREND if term.trend else sum(_TREND if is_plain else _CHOICE for is_plain in plain)
-    return own + _WEAKER * term.is_weaker
+def _numbers(analysis: Analysis, terms: Sequence[Term]) -> float:
+    """What a model counts for: the choice of its columns, and of each term's bounds or values."""
+    choice = log(max(1, sum(role.can_left for role in analysis.space.roles)))
+    numbers = 1 + _FOR_COLUMNS * choice
+    for term in terms:
+        columns = [analysis.table.column(c.column) for c in conditions_of(term.side)]
+        sizes = (len(c.labels) or len(np.unique(c.values[: _MOST_VALUES**2])) for c in columns)
+        values = sum(log(np.clip(size, 2, _MOST_VALUES) - 1) for size in sizes)
+        numbers += _FOR_VALUES * (
+            values / (2 if term.trend else 1) + (len(columns) - 1) * choice / 2
+        )
+    return max(numbers, 1.0 + len(terms))

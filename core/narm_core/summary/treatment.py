@@ -76,6 +76,11 @@ class Overall(NamedTuple):
 def overall_of(analysis: Analysis, reading: Reading) -> Overall:
     outcome, question = analysis.outcome(*reading[:2]), analysis.question
     effect, p_value = arms_in(analysis, outcome, outcome.known), overall_p_value(analysis, reading)
+    measure, size = next(iter(effect.estimates.items()))
+    size = size.log() if measure.form == "ratio" and size.low > 0 else size
+    # With very few rows the interval is the more cautious of the two, and they must not disagree.
+    if p_value <= 0.05 and size.low < 0 < size.high:
+        p_value = math.erfc(abs(size.low + size.high) / 2 / size.error / math.sqrt(2))
     arms, gap = arms_of(analysis.table, question), None
     if not outcome.is_weighted and analysis.dependence.design.unit is None:
         sides = (arms.rows, effect.treated), (~arms.rows, effect.control)
