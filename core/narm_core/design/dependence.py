@@ -225,7 +225,7 @@ class Dependence:
         if len(ends) > MANY_UNITS:
             return False
         blocks = values[ends[np.diff(ends, prepend=-1) > _STRAY]]
-        return np.count_nonzero(np.diff(blocks)) + 1 == len(np.unique(values))
+        return int(np.count_nonzero(np.diff(blocks))) + 1 == len(np.unique(values))
 
     @cached_property
     def _sorted_by(self) -> str | None:
