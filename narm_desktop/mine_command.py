@@ -9,11 +9,13 @@ from narm_core.export.document import run_document
 from narm_core.export.effects import with_effects
 from narm_core.export.files import RULE_SUFFIXES, check_target, export_notes, export_rules
 from narm_core.export.findings import every_column_grid, grid_sheet, terminal_sheet
+from narm_core.export.sheets import Sheet
 from narm_core.export.tabulating import rules_sheet, summary_sheet
 from narm_core.invocation import Listing, Start, Threads, invocation
 from narm_core.mining import Progress, finish, mine_steps
 from narm_core.results import Result, Run
 from narm_core.rules.rule import Rule
+from narm_core.rules.text import side_text
 from narm_core.settings import Settings
 from narm_core.summary.answer import Answer, answer_to
 from narm_desktop import output
@@ -79,10 +81,14 @@ def _deliver(options: argparse.Namespace, run: Run, rules: list[Rule]) -> None:
 
 def _print_answer(answer: Answer, rules: list[Rule]) -> None:
     is_question = answer.is_to_a_question
-    for line in answer.lines() if is_question else filter(None, [answer.summary.known_text()]):
+    known = answer.map.lines if answer.map else filter(None, [answer.summary.known_text()])
+    for line in answer.lines() if is_question else known:
         # The run's notes have given the cause of an empty result.
         if rules or line != answer.why_no_rule:
             output.print_note(line)
+    for target in (target for target in answer.targets if target.windows):
+        output.print_note(f"Windows for {side_text(target.then)}, from wide to sure:")
+        output.print_sheet(Sheet("Windows", target.header, target.rows), as_note=True)
     if answer.summary.giveaways:
         output.print_note("To search without such a column, add --leave-out COLUMN.")
     if not any(rule.verdict == "supported" for rule in rules) and answer.every_column:

@@ -25,12 +25,14 @@ from narm_core.mining import finish, mine_steps, prepare
 from narm_core.reading.frames import from_frame
 from narm_core.results import Run
 from narm_core.rules.rule import Rule
-from narm_core.rules.text import listed_text, times_of
+from narm_core.rules.text import listed_text, side_text, times_of
 from narm_core.selection.cover import USUAL_SHARE, covering_rules, parse_aim
 from narm_core.summary.answer import answer_to
+from narm_core.summary.column_map import ColumnMap
 from narm_core.summary.effects import Effect
 from narm_core.summary.prediction import Model
 from narm_core.summary.scoring import Scores
+from narm_core.summary.target import expected_of, rate_of
 from narm_core.table.dataset import Dataset
 from narm_core.table.recipe.replay import treated_like
 from narm_core.table.words import counted
@@ -102,6 +104,26 @@ class Rules(Sequence[Rule]):
     def summary(self) -> str:
         """The question, how much the rules explain, and the columns that matter."""
         return "\n".join(answer_to(self.run).lines())
+
+    def windows(self) -> pd.DataFrame:
+        """With `min_confidence` and a `then`: the widest group at each of several confidences."""
+        rows = [
+            (
+                *(side_text(side) for side in window.key),
+                window.counts.antecedent,
+                rate_of(window),
+                *structs.astuple(expected_of(window)),
+            )
+            for target in answer_to(self.run).targets
+            for window in target.windows
+        ]
+        names = ["if", "then", "rows", "confidence", "expected", "expected_low", "expected_high"]
+        return pd.DataFrame(rows, columns=names)
+
+    @property
+    def map(self) -> ColumnMap | None:
+        """With no question: the families of columns, their links, and the doubtful data."""
+        return answer_to(self.run).map
 
     def effect(self, rule: Rule) -> Effect:
         """By how much one of these rules' rows differ from the others."""

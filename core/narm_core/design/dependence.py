@@ -13,7 +13,7 @@ from narm_core.conditions.date_part import CYCLE_SECONDS
 from narm_core.design.scores import Cause, Route, Scores
 from narm_core.design.series import Series
 from narm_core.design.units import MANY_UNITS, Grouping, Units
-from narm_core.redundancy.known import known_relations
+from narm_core.redundancy.known import recodes_in
 from narm_core.table.design.guess import design_of
 from narm_core.table.design.identifiers import is_calendar
 from narm_core.table.design.model import Design
@@ -130,11 +130,8 @@ class Dependence:
         table = self._table
         if left_out := [c for c in self._candidates if c.name not in table.by_name]:
             table = Table((*table.columns, *left_out))
-        pairs = [(r.kind, r.sources[0], r.column) for r in known_relations(table)]
         stated = self.design.unit and self.design.unit.name
-        recodes = [(a, b) for kind, a, b in pairs if kind in ("copy", "recode")]
-        recodes += [(b, a) for kind, a, b in pairs if kind == "copy"]
-        return [(source, column) for source, column in recodes if column != stated]
+        return [(source, column) for source, column in recodes_in(table) if column != stated]
 
     @cached_property
     def _candidates(self) -> list[Column]:

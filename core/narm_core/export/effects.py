@@ -129,6 +129,10 @@ def summary_entry(answer: Answer) -> Entry:
         "giveaways": summary.giveaways,
         "known": [relation._asdict() for relation in summary.known],
     }
+    if answer.targets:
+        entry["targets"] = [target.entry() for target in answer.targets]
+    if answer.map is not None:
+        entry["map"] = answer.map.entry()
     if summary.overall is None:
         return entry
     shifts = [{"if": side_entry(shift.side), **shift._asdict()} for shift in summary.shifts]

@@ -25,6 +25,8 @@ from narm_core.rules.rule import Rule, columns_of, conditions_of
 from narm_core.rules.text import condition_text, name_in
 from narm_core.stats.contingency import Contingency, likelihood_ratio
 from narm_core.stats.sampling import spaced_rows
+from narm_core.table.design.guess import design_of
+from narm_core.table.design.identifiers import numbering_columns
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted, joined, listed
 
@@ -36,12 +38,14 @@ _SPIKE = 3
 """A lowest value that stands for "none" is this many times as common as the next."""
 _UNLIKE = 0.06
 """The share of a skip's rows in which two of its columns may disagree."""
-_STRAYS = 0.02
+_STRAYS, _STRAYS_OF_A_RULE = 0.02, 0.03
 """Of the exceptions that chance would give."""
 _MOST_OF_THEM = 0.6
 _LEFT_OF_A_LINK = 1 / 3
 _LINKED, _A_BAND, _SAME_THING = 0.3, 0.5, 0.85
 _EQUAL, _LARGER, _LARGER_BY_CHANCE = 0.02, 0.005, 0.05
+_SAME_LIST = 3
+"""With so many values in the same rows, two columns are one list of values filled in twice."""
 _NAMED = 8
 
 
@@ -78,6 +82,9 @@ class Definitions:
         self.associations = associations_of(table, names)
         rows = spaced_rows(np.ones(table.rows, bool), _SAMPLE)
         self._columns = {name: table.column(name).take(rows) for name in names}
+        self._recoded = {relation.column for relation in self.relations}
+        design = design_of(table)
+        self._naming = {*numbering_columns(table, design), design.unit and design.unit.name}
         self._bound = {r.columns for r in self.relations if len(r.sources) == 1}
         self.ties = sorted(
             {
@@ -136,7 +143,8 @@ class Definitions:
     def defines(self, rule: Rule, sets: RowSets) -> bool:
         """Whether a rule leans on one of the definitions."""
         left, right = map(columns_of, rule.key)
-        if restates(self.relations, left, right):
+        blanks = (c.column for c in rule.conditions if not c.needs_known)
+        if restates(self.relations, left, right) or not self._skipped.isdisjoint(blanks):
             return True
         for pair in product(*map(conditions_of, rule.key)):
             names = frozenset(condition.column for condition in pair)
@@ -144,6 +152,14 @@ class Definitions:
                 return True
             known = sets.known(((pair[0],),), ((pair[1],),))
             sides = [sets.of_condition(condition) for condition in pair]
+            if len(self._skip_pairs.get(names, ())) >= _SAME_LIST:
+                return True
+            # What is named, such as a district or a class of house, has its traits by definition.
+            if any(len(self._columns[n].labels) > _MANY_LABELS for n in names - self._naming) and (
+                self._is_linked(pair[0].column, pair[1].column, _SAME_THING)
+                or (not rule.trend and any(_without_exceptions(contingency(known, *sides))))
+            ):
+                return True
             for skipped in self._skip_pairs.get(names, ()):
                 whole = likelihood_ratio(contingency(known, *sides))
                 rest = likelihood_ratio(contingency(known & ~sets.of_condition(skipped), *sides))
@@ -155,30 +171,40 @@ class Definitions:
         """Whether it looks like a definition, though it may be a law of the field.
 
         It does if its columns measure one thing; if it only tells where cells are blank; or if one
-        of its conditions and Then are codes of which one all but never comes without the other.
+        of its conditions and Then are codes of which one all but never comes without the other, or
+        ranges that hold the same rows.
         """
         left, right = (set(map(self._thing, columns_of(side))) for side in rule.key)
         if not left.isdisjoint(right) or not all(c.needs_known for c in rule.conditions):
             return True
         for pair in () if rule.trend else product(*map(conditions_of, rule.key)):
-            has_names = any(len(self._columns[c.column].labels) > _MANY_LABELS for c in pair)
-            if has_names and self._is_linked(pair[0].column, pair[1].column, _SAME_THING):
+            known = sets.known(((pair[0],),), ((pair[1],),))
+            ways = _without_exceptions(contingency(known, *map(sets.of_condition, pair)))
+            if any(ways) and all(map(self._is_code, pair)):
                 return True
-            if has_names or all(map(self._is_code, pair)):
-                known = sets.known(((pair[0],),), ((pair[1],),))
-                if _has_no_exceptions(contingency(known, *map(sets.of_condition, pair))):
-                    return True
+            if all(ways) and not any(map(self._is_class, pair)):
+                return True
         return False
 
     def _thing(self, name: str) -> tuple[str, bool]:
         """What a column measures, and whether as a class: a measure that tells a class is news."""
-        column, is_recode = self._columns[name], any(r.column == name for r in self.relations)
+        column, is_recode = self._columns[name], name in self._recoded
         is_class = column.is_ordered and len(column.distinct) <= _FEW_VALUES and not is_recode
         return self.stand_ins.get(name, name), is_class
+
+    def _is_class(self, condition: Condition) -> bool:
+        low, high = condition.bounds or (0, 0)
+        return low == high
 
     def _is_code(self, condition: Condition) -> bool:
         column = self._columns[condition.column]
         return condition.bounds is None or len(column.distinct) <= _FEW_VALUES
+
+    @cached_property
+    def _skipped(self) -> set[str]:
+        """The columns whose blanks have a reason, for which they would only stand in."""
+        reasoned = (skip.conditions for skip in self.skips if skip.conditions[0].needs_known)
+        return {c.column for conditions in reasoned for c in conditions if not c.needs_known}
 
     @cached_property
     def _part_pairs(self) -> set[frozenset[str]]:
@@ -193,7 +219,9 @@ class Definitions:
         return found
 
     def _skips(self) -> Iterator[tuple[tuple[Condition, ...], bool]]:
-        markers = [marker for column in self._columns.values() for marker in _markers(column)]
+        # The name of a unit is no reason for a blank, and is not to be told.
+        columns = (c for c in self._columns.values() if c.name not in self._naming)
+        markers = [marker for column in columns for marker in _markers(column)]
         markers = sorted(markers, key=lambda marker: not marker.is_void)[:_MOST_MARKERS]
         if not markers:
             return
@@ -308,13 +336,13 @@ def _as_part_and_whole(one: Column, other: Column) -> tuple[str, str] | None:
     return None
 
 
-def _has_no_exceptions(table: Contingency) -> bool:
-    """Next to none, from If to Then or from Then to If, where chance would give many."""
+def _without_exceptions(table: Contingency) -> list[bool]:
+    """From If to Then, and back: whether there are next to none, where chance gives many."""
     rows, group, outcome, both = table
     expected = (
         size * (1 - other / max(rows, 1)) for size, other in ((group, outcome), (outcome, group))
     )
-    return any(
-        by_chance >= LEAST_EVIDENCE and size - both <= 1.5 * _STRAYS * by_chance
+    return [
+        by_chance >= LEAST_EVIDENCE and size - both <= _STRAYS_OF_A_RULE * by_chance
         for size, by_chance in zip((group, outcome), expected, strict=True)
-    )
+    ]

@@ -84,8 +84,8 @@ def _strengths(columns: Sequence[Column], design: Design) -> Matrix:
     terms = np.concatenate(bases, dtype=np.float32)
     shared, leverage = np.square(terms @ terms.T), np.square(terms)
     if len(terms) > len(columns):
-        shared = np.add.reduceat(np.add.reduceat(shared, starts), starts, axis=1)
-        leverage = np.add.reduceat(leverage, starts) / freedom[:, None]
+        shared = _sums(_sums(shared, starts, sizes).T.copy(), starts, sizes)
+        leverage = _sums(leverage, starts, sizes) / freedom[:, None]
     known = np.array([c.known | _is_nominal(c) for c in columns], np.float32)
     overlap, variance = np.array([[[1]], [[1 / (design.rows - 1)]]], np.float32)
     if not known.all():
@@ -104,6 +104,14 @@ def _strengths(columns: Sequence[Column], design: Design) -> Matrix:
     strengths: Matrix = np.sqrt(squares.clip(0, 1), dtype=np.float32)
     np.fill_diagonal(strengths, 0)
     return np.minimum(strengths, strengths.T)
+
+
+def _sums(lines: Matrix, starts: Ints, sizes: Ints) -> Matrix:
+    """Of each column's lines. `reduceat` takes several times as long."""
+    sums = lines[starts]
+    for step in range(1, int(sizes.max())):
+        sums[sizes > step] += lines[starts[sizes > step] + step]
+    return sums
 
 
 def _is_nominal(column: Column) -> bool:

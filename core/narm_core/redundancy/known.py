@@ -78,6 +78,23 @@ def relatives(relations: Sequence[Relation], names: Collection[str]) -> set[str]
     return found - set(names)
 
 
+def tied_to(table: Table, names: Collection[str]) -> frozenset[str]:
+    """The columns that a formula of the recipe, or the calendar, ties to any of `names`."""
+    return frozenset().union(*(table.column(n).tied for n in names if n in table.by_name))
+
+
+def restating(table: Table, names: Collection[str]) -> set[str]:
+    """The names, and every column that is bound to them, whether that was found or declared."""
+    return {*names, *relatives(known_relations(table), names), *tied_to(table, names)}
+
+
+def recodes_in(table: Table) -> list[tuple[str, str]]:
+    """Each source with a column that is only bands of it, or a copy. A copy is there both ways."""
+    pairs = [(r.kind, r.sources[0], r.column) for r in known_relations(table)]
+    recodes = [(source, column) for kind, source, column in pairs if kind in ("copy", "recode")]
+    return recodes + [(column, source) for kind, source, column in pairs if kind == "copy"]
+
+
 def restates(relations: Sequence[Relation], left: Collection[str], right: Collection[str]) -> bool:
     """Whether a rule between these columns leans on a definition."""
     used = {*left, *right}

@@ -6,6 +6,7 @@ import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.stats.ranks import midranks
+from narm_core.table.calendar_ties import date_parts
 from narm_core.table.table import Column
 
 LEAST_EVIDENCE = 15
@@ -17,7 +18,7 @@ _IN_STEP, _ROUGHLY_IN_STEP = 0.99, 0.8
 _PAIRS = 1024
 _CLOSE = 0.04
 _MOST_SCREENED_BANDS = 12
-_DAY = 86_400
+_CYCLES = ("hour", "weekday", "month", "day")
 
 
 class Recodes:
@@ -91,7 +92,8 @@ class Recodes:
         if coded.any():
             follows |= coded & self._constant_within(codes, targets)
         if source.type == "date":
-            for part in _date_parts(source.values[source.known]):
+            parts = dict(date_parts(source.values[source.known]))
+            for part in map(parts.__getitem__, _CYCLES):
                 codes = np.full(len(codes), -1, np.int16)
                 codes[source.known] = part
                 follows |= self._constant_within(codes, targets)
@@ -139,13 +141,3 @@ def _codes(column: Column) -> np.ndarray:
     codes = np.full(len(column.values), -1, np.int16)
     codes[column.known] = np.unique(column.values[column.known], return_inverse=True)[1]
     return codes
-
-
-def _date_parts(seconds: Floats) -> Iterator[np.ndarray]:
-    """The hour, the weekday, the month and the day of the month."""
-    days = (seconds // _DAY).astype("datetime64[D]")
-    months = days.astype("datetime64[M]")
-    yield seconds % _DAY // 3600
-    yield days.astype(np.int64) % 7
-    yield months.astype(np.int64) % 12
-    yield (days - months).astype(np.int64)

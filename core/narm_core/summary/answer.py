@@ -23,6 +23,7 @@ from narm_core.results import Run
 from narm_core.rules.rule import Counts, Rule, columns_of
 from narm_core.stats.sampling import spaced_rows
 from narm_core.summary.asking import left_out_by_name, question_text
+from narm_core.summary.column_map import ColumnMap, map_in
 from narm_core.summary.columns import Columns, Finding
 from narm_core.summary.confounders import Rivals
 from narm_core.summary.effects import Effect
@@ -84,6 +85,7 @@ class Summary:
 class Answer:
     def __init__(self, run: Run) -> None:
         self.table, self.scheme, self._result = run.dataset.table, run.scheme, run.result
+        self._dataset = run.dataset
         self._effects: dict[tuple[object, ...], Effect] = {}
         self._models: dict[tuple[object, ...], list[Model]] = {}
 
@@ -123,6 +125,11 @@ class Answer:
     def targets(self) -> list[TargetAnswer]:
         """Where Auto was asked to reach a confidence: one for each Then."""
         return targets_in(self.analysis, self._result)
+
+    @cached_property
+    def map(self) -> ColumnMap | None:
+        """Where Auto was asked no question."""
+        return map_in(self._dataset, self.analysis.space, self._result)
 
     def _with_verdict(self, verdict: str) -> list[Rule]:
         further = self._result.set_aside if verdict == "uncertain" else ()
@@ -335,6 +342,8 @@ class Answer:
     def lines(self) -> Sequence[str]:
         """The whole summary as plain text."""
         summary = self.summary
+        if self.map is not None:
+            return [summary.question, *self.map.lines]
         findings = [
             f"  {found.column}: {found.span}" + (f"; {found.caution}" * bool(found.caution))
             for found in summary.findings

@@ -1,8 +1,8 @@
 """The answer to "show me around": families of columns, their links, and the doubtful data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +11,12 @@ from narm_core.inference.targets import is_asked
 from narm_core.mining import space_for
 from narm_core.redundancy.definitions import definitions_of
 from narm_core.redundancy.families import Associations
-from narm_core.results import Run
+from narm_core.results import Result, Run
 from narm_core.rules.rule import columns_of
+from narm_core.table.dataset import Dataset
 from narm_core.table.notices import Notice
 from narm_core.table.words import counted, joined, listed
+from narm_core.templates.space import Space
 
 _IN_A_FAMILY = 0.4
 """The least mean strength between the two halves of a family."""
@@ -22,6 +24,22 @@ _WORTH_A_LINK = 0.15
 _LINKS_OF_A_FAMILY, _MOST_LINKS = 2, 30
 _DEGREES = ((0.7, "strongly"), (0.4, "moderately"), (1e-9, "weakly"), (0.0, "in some rows"))
 _NAMED, _MOST_LINES = 12, 30
+_DOUBTS = {
+    "strays": "words among the numbers, counted as missing",
+    "codes set aside": "codes for “not known”, counted as missing",
+    "missing code": "a number that may stand for “not known”",
+    "maybe missing": "a word that may stand for “not known”",
+    "maybe zero": "a sign that may stand for zero",
+    "maybe decimals": "lists that may be numbers with a decimal comma",
+    "mixed": "both numbers and words",
+    "date numbers": "numbers that may be dates",
+    "lists": "several values in one cell",
+    "spellings": "one value in several spellings",
+    "lone values": "values far from all the others",
+    "counts": "numbers that may count the cases of each row",
+    "till lines": "rows that may be the lines of baskets",
+}
+"""Other kinds of notice go by their own names."""
 
 
 class Link(NamedTuple):
@@ -82,7 +100,10 @@ class ColumnMap:
 
     @property
     def sections(self) -> list[tuple[str, list[str]]]:
-        """Titles with their lines, for a report or a terminal. Long ones are cut short."""
+        """Titles with their lines, for a report or a terminal. Long ones are cut short.
+
+        A notice is told without its message, which quotes cells.
+        """
         pairs = {frozenset(link[:2]): link.text for link in reversed(self.loose)}
         sections = {
             "Families of columns that move together": [*map(_named, self.families)],
@@ -90,9 +111,14 @@ class ColumnMap:
             "In no family": [*reversed(pairs.values())],
             "No clear link to another column": [_named(self.alone)] * bool(self.alone),
             "True by definition": list(self.definitions),
-            "Doubtful data": [notice.message for notice in self.notices],
+            "Doubtful data": [f"{n.column}: {_DOUBTS.get(n.kind, n.kind)}" for n in self.notices],
         }
         return [(title, shortened(lines)) for title, lines in sections.items() if lines]
+
+    @property
+    def lines(self) -> list[str]:
+        parts = ([f"{title}:", *(f"  {line}" for line in lines)] for title, lines in self.sections)
+        return [self.lead, *chain.from_iterable(parts)]
 
     def entry(self) -> dict[str, Any]:
         """For JSON."""
@@ -115,21 +141,26 @@ def shortened(lines: list[str], most: int = _MOST_LINES) -> list[str]:
     return lines[:most] + [f"and {counted(more, 'other')}"] * (more > 0)
 
 
+def _is_unasked(space: Space, result: Result) -> bool:
+    is_auto = result.settings.algorithm == "auto"
+    return is_auto and not is_asked(space) and not space.question.columns
+
+
 def has_map(run: Run) -> bool:
     """Whether it is Auto's answer to no question."""
-    settings = run.result.settings
-    if settings.algorithm != "auto":
-        return False
-    space = space_for(run.dataset.table, run.scheme, settings)
-    return not is_asked(space) and not space.question.columns
+    return _is_unasked(space_for(run.dataset.table, run.scheme, run.result.settings), run.result)
 
 
 def map_of(run: Run) -> ColumnMap | None:
-    """Of the columns that the run used, but for those that may only number the rows."""
-    if not has_map(run):
+    space = space_for(run.dataset.table, run.scheme, run.result.settings)
+    return map_in(run.dataset, space, run.result)
+
+
+def map_in(dataset: Dataset, space: Space, result: Result) -> ColumnMap | None:
+    """Of the columns that a run used, but for those that may only number the rows."""
+    if not _is_unasked(space, result):
         return None
-    table = run.dataset.table
-    space = space_for(table, run.scheme, run.result.settings)
+    table = dataset.table
     definitions = definitions_of(table, list(space.by_name))
     found, names = definitions.associations, [n for n in space.by_name if n not in space.numbering]
     families = found.families(_IN_A_FAMILY, set(names))
@@ -141,7 +172,7 @@ def map_of(run: Run) -> ColumnMap | None:
     # A rule may find in a few rows what does not show in the columns as wholes.
     partners = {
         one: other
-        for rule in reversed(run.result.rules)
+        for rule in reversed(result.rules)
         for pair in product(*map(columns_of, rule.key))
         for one, other in (pair, pair[::-1])
     }
@@ -154,9 +185,9 @@ def map_of(run: Run) -> ColumnMap | None:
         tuple(link.one for link in closest if not link.other),
         tuple(definitions.texts(table)),
         tuple(
-            n
-            for n in run.dataset.notices
-            if not space.by_name.keys().isdisjoint((n.column, *n.others))
+            replace(notice, column=used[0])
+            for notice in dataset.notices
+            if (used := [n for n in (notice.column, *notice.others) if n in space.by_name])
         ),
     )
 

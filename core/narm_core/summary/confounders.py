@@ -12,7 +12,7 @@ from narm_core.inference.analysis import Analysis
 from narm_core.inference.links import Reading
 from narm_core.inference.testing import ScoreTest
 from narm_core.outcomes.outcome import Outcome
-from narm_core.redundancy.known import known_relations, relatives
+from narm_core.redundancy.known import restating
 from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.search.screen import Screen
@@ -50,7 +50,7 @@ class Rivals:
         self.names = [c.name for c in table.columns if c.name not in barred and not unusable(c)]
         size = int(np.clip(_CELLS / max(1, len(self.names)), _FEWEST_ROWS, _MOST_ROWS))
         self.analysis = analysis.sample(spaced_rows(np.ones(table.rows, bool), size))
-        self._relations = known_relations(table)
+        self._table = table
         self.shares = lru_cache(32)(self._shares)
 
     @cached_property
@@ -74,9 +74,7 @@ class Rivals:
 
     def restating(self, names: Collection[str]) -> set[str]:
         """The names, and the columns that are bound to them by a definition or a formula."""
-        held = [name for name in names if name in self.analysis.table.by_name]
-        tied = (self.analysis.table.column(name).tied for name in held)
-        return {*names, *relatives(self._relations, names)}.union(*tied)
+        return restating(self._table, names)
 
     def term_of(self, rule: Rule) -> tuple[Floats, Mask]:
         table = self.analysis.table

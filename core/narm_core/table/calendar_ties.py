@@ -22,14 +22,14 @@ def calendar_ties(table: Table) -> dict[str, set[str]]:
     for date in [column for column in table.columns if column.type == "date"][:_MOST_DATES]:
         rows = np.flatnonzero(date.known)
         rows = np.random.default_rng(0).choice(rows, min(len(rows), _ROWS_COMPARED), replace=False)
-        parts = dict(_parts(date.values[rows]))
+        parts = dict(date_parts(date.values[rows]))
         family = {date.name} | {c.name for c in table.columns if _repeats(c, rows, parts)}
         for name in family if len(family) > 1 else ():
             tied.setdefault(name, set()).update(family - {name})
     return tied
 
 
-def _parts(seconds: Floats) -> Iterator[tuple[str, Ints]]:
+def date_parts(seconds: Floats) -> Iterator[tuple[str, Ints]]:
     """All but the year are counted from 0."""
     moments = np.floor(seconds).astype(np.int64)
     days = (moments // 86_400).astype("datetime64[D]")

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from narm_core.conditions import Condition, Item, among
 from narm_core.conditions.interval import checked_interval
+from narm_core.conditions.parsing import named_column, parse_conditions
 from narm_core.declaring import Given, Option, arguments, as_words, filled
 from narm_core.errors import InputError
 from narm_core.rules.text import condition_text
@@ -32,7 +33,10 @@ _POSITIONS: dict[tuple[bool, bool], Position] = {
 @dataclass(frozen=True)
 class Sides:
     left: Annotated[Sequence[str], Option("ITEM", "May be a condition.", "if")] = ()
-    right: Annotated[Sequence[str], Option("ITEM", "May be a conclusion.", "then")] = ()
+    right: Annotated[
+        Sequence[str],
+        Option("ITEM", 'May be a conclusion. All of "a>=1 and b=no" must be.', "then"),
+    ] = ()
     require: Annotated[Sequence[str], Option("ITEM", "Is in every rule.")] = ()
 
 
@@ -79,6 +83,9 @@ def scheme_from_items(
 ) -> Scheme:
     """The columns that are not named go to each side for which nothing is named."""
     mentions: dict[str, _Mentions] = defaultdict(_Mentions)
+    limits = [_limits(table, text) for text in then_items]
+    then_items = [limit for each in limits for limit in each]
+    required = [*required, *(limit for each in limits if each[1:] for limit in each)]
     for option, texts in (("left", if_items), ("right", then_items), ("required", required)):
         for text in texts:
             named = parse_item(table, text)
@@ -88,6 +95,14 @@ def scheme_from_items(
                 mentioned.fixed = _joined(table.column(named.column), mentioned.fixed, named.fixed)
     others = _POSITIONS[not if_items, not then_items]
     return Scheme({name: mentioned.entry(others) for name, mentioned in mentions.items()}, others)
+
+
+def _limits(table: Table, text: str) -> list[str]:
+    """The items of a target such as `strength>=45 and defect=no`; any other is left whole."""
+    if named_column(table, text) is not None:
+        return [text]
+    conditions = parse_conditions(table, text)
+    return [c.typed(c.column) for c in conditions] if conditions[1:] else [text]
 
 
 def _joined(column: Column, earlier: Condition | None, later: Condition) -> Condition:

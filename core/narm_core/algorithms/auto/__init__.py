@@ -26,7 +26,7 @@ from narm_core.inference.analysis import Analysis
 from narm_core.inference.judge import Judge
 from narm_core.inference.replication import judged_as_planned
 from narm_core.inference.targets import Target, is_asked, targets_of
-from narm_core.redundancy.known import known_relations, relatives
+from narm_core.redundancy.known import known_relations, relatives, tied_to
 from narm_core.results import CurvePoint
 from narm_core.rules.rule import Rule
 from narm_core.templates.planning import rare_value_notes
@@ -112,7 +112,7 @@ def _tasks(job: Job, roles: Sequence[Role], targets: list[Target], rounds: int) 
     relations = known_relations(job.table)
     optional = frozenset(role.name for role in roles if role.can_left and not role.required)
     for target in targets:
-        tied = frozenset().union(*(job.table.column(name).tied for name in target.columns))
+        tied = tied_to(job.table, target.columns)
         defining = (optional & relatives(relations, target.columns)) - tied
         yield _Task(target, defining | tied, rounds, False)
         if defining:
