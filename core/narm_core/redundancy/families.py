@@ -21,7 +21,6 @@ _CELLS = 2_000_000
 _FEWEST_ROWS, _MOST_ROWS = 1000, 5000
 _TERMS = 4000
 _FEWEST_LABELS, _MOST_LABELS = 3, 30
-_ROWS_FOR_A_LABEL = 5
 _LEVEL = 0.05
 _SHARE_OF_SANDWICH = 0.5
 
@@ -133,9 +132,14 @@ def _dummies(column: Column, most: int) -> Floats:
     codes = column.values + 1
     counts = np.bincount(codes)
     common = np.argsort(-counts, kind="stable")[: most - 1]
-    dummies = codes == common[counts[common] >= _ROWS_FOR_A_LABEL, None]
-    if (rest := ~dummies.any(axis=0)).any():
+    # With fewer rows, two labels would be expected to meet in less than one.
+    fewest = column.rows**0.5
+    dummies = codes == common[: max(1, int(np.sum(counts[common] >= fewest))), None]
+    rest = ~dummies.any(axis=0)
+    if rest.sum() >= (fewest if len(dummies) > 1 else 1):
         dummies = np.vstack([dummies, rest])
+    else:
+        dummies[-1] |= rest
     shares = dummies.mean(axis=1, keepdims=True)
     scaled: Floats = (dummies - shares) / np.sqrt(shares * column.rows)
     return scaled

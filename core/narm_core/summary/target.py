@@ -21,6 +21,8 @@ from narm_core.templates.scheme import ColumnScheme, Placement, Scheme
 from narm_core.templates.space import unusable
 
 _MOST_TARGETS = 12
+_LEEWAY = 0.06
+"""A window whose interval reaches farther below the target has too few rows to be advised."""
 
 
 def expected_of(window: Rule) -> Expected:
@@ -55,7 +57,8 @@ class TargetAnswer:
     @property
     def safe(self) -> Rule | None:
         """The widest that can be expected to reach it in new rows too."""
-        return next((w for w in self.frontier if expected_of(w).confidence >= self.wanted), None)
+        sure = (w for w in self.frontier if expected_of(w).low >= (1 - _LEEWAY) * self.wanted)
+        return next((w for w in sure if expected_of(w).confidence >= self.wanted), None)
 
     @property
     def question(self) -> str:
@@ -73,9 +76,11 @@ class TargetAnswer:
             f"of them meet the target, against {percent(self.usual)} of all rows.",
             f"In new rows, expect about {self.expected_text(widest)}.",
         ]
+        if expected_of(widest).confidence >= self.wanted:
+            return sentences
         if (safe := self.safe) is None:
-            sentences.append(f"No window can be expected to keep {self._wanted} there.")
-        elif safe is not widest:
+            sentences.append(f"No window can be relied on to keep {self._wanted} there.")
+        else:
             rows = counted(safe.counts.antecedent, "row")
             sentences.append(f"To expect {self._wanted} there, take the narrower window of {rows}.")
         return sentences

@@ -40,8 +40,8 @@ _TRIED, _TRIED_ON_A_LONG_TABLE = 5, 2
 _FOLDS = 5
 _SHORT_TABLE = 2000
 """It is cross-validated twice."""
-_USUAL_LUCK, _PRIOR_WEIGHT = 0.8, 0.5
-"""What stands where the folds find few windows. Each fold's window weighs about 0.1."""
+_USUAL_LUCK, _PRIOR_WEIGHT = 0.9, 3.0
+"""What real tables give. It steadies the folds, each of whose windows weighs about 0.15."""
 _PULL = 0.2
 """Toward the usual confidence, so that a window with no exception still has an error."""
 _RARE = 5
