@@ -85,6 +85,8 @@ class Definitions:
         self._recoded = {relation.column for relation in self.relations}
         design = design_of(table)
         self._naming = {*numbering_columns(table, design), design.unit and design.unit.name}
+        copies = (r for r in self.relations if r.kind == "copy")
+        self._copies = {r.column for r in copies if r.sources[0] not in self._naming}
         self._bound = {r.columns for r in self.relations if len(r.sources) == 1}
         self.ties = sorted(
             {
@@ -145,6 +147,9 @@ class Definitions:
         left, right = map(columns_of, rule.key)
         blanks = (c.column for c in rule.conditions if not c.needs_known)
         if restates(self.relations, left, right) or not self._skipped.isdisjoint(blanks):
+            return True
+        # The same is found of the column that it is a copy of.
+        if not self._copies.isdisjoint(right):
             return True
         for pair in product(*map(conditions_of, rule.key)):
             names = frozenset(condition.column for condition in pair)

@@ -81,13 +81,7 @@ def _is_one_link(rule: Candidate, leader: Candidate) -> bool:
         rule.is_best_of_class and rule.coverage.then_columns == leader.coverage.then_columns
     )
     has_trend = bool(rule.rule.trend or leader.rule.trend)
-    has_one_if = rule.rule.antecedent == leader.rule.antecedent and not rule.is_class
-    return (
-        is_pair
-        and (has_trend or has_one_if)
-        and rule.target != leader.target
-        and not is_other_class
-    )
+    return is_pair and has_trend and rule.target != leader.target and not is_other_class
 
 
 def _room_for_suspects(listed: int) -> int:

@@ -1,4 +1,4 @@
-"""Windows that reach a target: as wide as can be, true on the whole table, honest about new rows."""
+"""Windows that reach a target: as wide as can be, true on all rows, honest about new ones."""
 
 import json
 from itertools import combinations_with_replacement
