@@ -111,3 +111,52 @@ def till() -> bytes:
             "price": prices[product],
         }
     )
+
+
+def trial() -> bytes:
+    """A randomised trial with unequal follow-up. The drug helps most in diabetes."""
+    random, rows = np.random.RandomState(4), 2400
+    is_treated = random.permutation(rows) < rows // 2
+    age = np.round(random.triangular(40, 65, 90, rows)).astype(int)
+    has_diabetes = random.random_sample(rows) < 0.35
+    smokes = random.random_sample(rows) < 0.25
+    frailty = random.normal(0, 1, rows)
+    log_hazard = (
+        -4.9
+        + 0.05 * (age - 65)
+        + 0.9 * has_diabetes
+        + 0.7 * frailty
+        - is_treated * np.where(has_diabetes, 1.2, 0.1)
+    )
+    stroke, leaving = random.exponential(np.exp(-log_hazard)), random.uniform(12, 60, rows)
+    months = np.ceil(np.minimum(stroke, leaving)).astype(int)
+    return _csv(
+        {
+            "arm": np.where(is_treated, "drug", "placebo"),
+            "age": age,
+            "sex": random.choice(("female", "male"), rows),
+            "diabetes": np.where(has_diabetes, "yes", "no"),
+            "smoker": np.where(smokes, "yes", "no"),
+            "marker": np.round(50 + 10 * frailty).astype(int),
+            "months": months,
+            "stroke": np.where(stroke < leaving, "yes", "no"),
+            "infections": random.poisson(0.03 * months * np.where(smokes, 2, 1)),
+        }
+    )
+
+
+def bakery() -> bytes:
+    """Loaves come out well in a window of heat and time. The weather cannot be set."""
+    random, rows = np.random.RandomState(2), 1500
+    oven, minutes = random.randint(180, 251, rows, np.int32), random.randint(20, 51, rows, np.int32)
+    humidity = np.round(random.triangular(25, 55, 90, rows)).astype(int)
+    log_odds = 4.5 - ((oven - 215) / 11) ** 2 - ((minutes - 34) / 5) ** 2 - (humidity - 55) / 20
+    return _csv(
+        {
+            "oven": oven,
+            "minutes": minutes,
+            "yeast": random.randint(5, 13, rows, np.int32),
+            "humidity": humidity,
+            "loaf": np.where(random.logistic(size=rows) < log_odds, "good", "poor"),
+        }
+    )

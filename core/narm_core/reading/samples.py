@@ -25,6 +25,8 @@ class Sample:
     credit: str
     generate: Callable[[], bytes] | None = None
     """None for a sample that is kept as a file."""
+    is_featured: bool = True
+    """On the first screen, and not only in the File menu."""
 
 
 SAMPLES = {
@@ -61,6 +63,20 @@ SAMPLES = {
         "One line for each item of 2,000 invented orders. What is bought together?",
         "Generated, not real sales.",
         invented.till,
+    ),
+    "trial": Sample(
+        "Stroke trial",
+        "2,400 invented patients, followed for up to five years. Does the drug work?",
+        "Generated, not real people.",
+        invented.trial,
+        is_featured=False,
+    ),
+    "bakery": Sample(
+        "Bakery",
+        "1,500 invented loaves. Which settings give good ones?",
+        "Generated, not real loaves.",
+        invented.bakery,
+        is_featured=False,
     ),
 }
 

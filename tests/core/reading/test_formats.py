@@ -79,6 +79,8 @@ def test_samples():
         "wine": 178,
         "planted": 2000,
         "till": 5898,
+        "trial": 2400,
+        "bakery": 1500,
     }
     age, bmi, diabetes = (tables["planted"].column(name) for name in ("age", "bmi", "diabetes"))
     inside = (age.values >= 50) & (age.values <= 64) & (bmi.values >= 31) & (bmi.values <= 42)
