@@ -132,7 +132,7 @@ def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
     open_tab(window.header, "Run")
     choose(window, "Algorithm", "CVNAR")
     choose(window, "Objective", "Leverage")
-    search(window, window, "Start")
+    search(window, window, "Find rules")
     yield "run", window
 
 

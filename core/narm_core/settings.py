@@ -26,7 +26,7 @@ class Settings(Struct, frozen=True):
 
     algorithm: Annotated[str, Option("NAME", "By default, auto.")] = "auto"
     seed: Annotated[
-        int, _count("S&eed", SEARCH, "The same seed always gives the same rules.", 0, 2**63 - 1)
+        int, _count("&Seed", SEARCH, "The same seed always gives the same rules.", 0, 2**63 - 1)
     ] = 0
     objective: Annotated[
         str | None,

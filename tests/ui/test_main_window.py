@@ -3,13 +3,22 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QFileOpenEvent, QPalette
-from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMenu, QSplitter
+from PySide6.QtGui import (
+    QAction,
+    QDragEnterEvent,
+    QDropEvent,
+    QFileOpenEvent,
+    QKeySequence,
+    QPalette,
+)
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QMenu, QSplitter
 
+import narm_ui
 from narm_ui.application import FileOpenFilter, install_translations
 from narm_ui.preferences import read_preferences, remember_file, update_preferences
 from narm_ui.theme import set_theme
 from narm_ui.widgets.icons import icon
+from tests.ui.controls import reachable, settle
 from tests.ui.driving import PATIENCE, answer, find_rules, open_table, shown
 
 
@@ -172,3 +181,21 @@ def test_qts_own_words_are_translated_only_along_with_ours(main_window, tmp_path
     for translator in installed:
         QApplication.removeTranslator(translator)
     assert (len(installed), cancel) == (2, "Abbrechen")
+
+
+def test_no_key_of_a_page_can_be_taken_for_the_one_that_stops_a_run(working):
+    """On macOS the standard Cancel key is Escape and also Command with a full stop."""
+    for path in Path(narm_ui.__file__).parent.rglob("*.py"):
+        assert "Key.Cancel" not in path.read_text("utf-8"), path
+    assert working.commands.stop.shortcutContext() == Qt.ShortcutContext.ApplicationShortcut
+
+
+def test_no_page_has_two_controls_on_one_alt_key(qtbot, working):
+    find_rules(qtbot, working)
+    for name in working.commands.pages:
+        working.show_page(name)
+        settle(working, 30)
+        labels = [label for label in reachable(working, QLabel) if label.buddy()]
+        parts = (*labels, *reachable(working, QAbstractButton), *working.menuBar().actions())
+        keys = [QKeySequence.mnemonic(part.text()).toString() for part in parts]
+        assert [key for key in keys if key and keys.count(key) > 1] == [], name

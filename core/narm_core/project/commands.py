@@ -266,7 +266,7 @@ def add_comparison(comparison: Comparison) -> Command:
         comparisons = (*project.comparisons, comparison)
         return replace(project, comparisons=comparisons, shown_comparison=comparison)
 
-    return Command("the comparison", apply)
+    return Command("the experiment", apply)
 
 
 def remove_comparison(comparison: Comparison) -> Command:
@@ -279,7 +279,7 @@ def remove_comparison(comparison: Comparison) -> Command:
             shown = others[-1] if others else None
         return replace(project, comparisons=others, shown_comparison=shown)
 
-    return Command("deleting the comparison", apply)
+    return Command("deleting the experiment", apply)
 
 
 def show_comparison(comparison: Comparison) -> Command:
@@ -294,7 +294,7 @@ def show_trial(project: Project, trial: Trial) -> Command:
     """A comparison's run joins the runs of its table, which is opened again if it was closed."""
     subject, run = trial.subject, trial.run
     assert run is not None
-    title = "adding the comparison's run"
+    title = "adding the experiment's run"
     candidates = [
         *(study for study in project.studies if subject.dataset in study.datasets),
         *(study for study in project.studies if study.dataset.source is subject.dataset.source),

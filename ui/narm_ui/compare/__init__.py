@@ -1,1 +1,1 @@
-"""The Compare page: algorithms side by side, over tables and seeds."""
+"""The Experiments page: algorithms side by side, over tables and seeds."""

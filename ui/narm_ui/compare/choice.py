@@ -11,8 +11,8 @@ class ComparisonChoice(Choice):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("")
         self._workspace = workspace
-        self.setAccessibleName(self.tr("Comparison shown"))
-        self.setPlaceholderText(self.tr("No comparison yet"))
+        self.setAccessibleName(self.tr("Experiment shown"))
+        self.setPlaceholderText(self.tr("No experiment yet"))
         self.activated.connect(self._show)
 
     def list_comparisons(self, under_way: Plan | None) -> None:

@@ -61,7 +61,7 @@ class ComparePage(QWidget):
         self.worker = Worker(self)
         self.choice = ComparisonChoice(workspace)
         self.delete_button = tool_button(
-            "delete-outline", self.tr("Delete this comparison"), bare=True
+            "delete-outline", self.tr("Delete this experiment"), bare=True
         )
         self.setup = SetupPanel(workspace)
         self.start_button = QPushButton(icon("play"), self.tr("Run the&m"))
@@ -112,7 +112,7 @@ class ComparePage(QWidget):
         top = row(self.choice, self.delete_button, stretch=self.choice)
         for button in (self.export_button, self.generate_button, self.watch_button):
             top.addWidget(button)
-        self._progress.setAccessibleName(self.tr("Progress of the comparison"))
+        self._progress.setAccessibleName(self.tr("Progress of the experiment"))
         self._progress.setMaximumWidth(160)
         self._stack.addWidget(self._introduction())
         self._stack.addWidget(self.results)
@@ -163,8 +163,8 @@ class ComparePage(QWidget):
         return menu
 
     def _ask_to_export(self, kind: str, suffix: str) -> None:
-        title = self.tr("Export the comparison")
-        ask_save_path(self, title, f"comparison.{suffix}", f"{kind} (*.{suffix})", self.export)
+        title = self.tr("Export the experiment")
+        ask_save_path(self, title, f"experiment.{suffix}", f"{kind} (*.{suffix})", self.export)
 
     def _connect(self) -> None:
         self.export_button.setMenu(self._export_menu())

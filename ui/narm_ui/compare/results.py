@@ -40,7 +40,7 @@ class ResultsView(QWidget):
         self.boxes = BoxPlot()
         self._runs_model = RunsModel(self)
         self.runs = self._runs_table()
-        self.show_rules = QPushButton(self.tr("Show &its rules"))
+        self.show_rules = QPushButton(self.tr("Show &its findings"))
         self._lay_out()
 
         self.table.selectionModel().currentChanged.connect(self._follow_cell)

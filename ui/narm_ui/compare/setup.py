@@ -71,14 +71,14 @@ class SetupPanel(QWidget):
         self.seeds = QSpinBox(minimum=1, maximum=MAX_SEEDS, value=DEFAULT_SEEDS)
         self.equal_budget = QCheckBox(self.tr("Equal &budget"))
         self.budget = QSpinBox(minimum=100, maximum=_MAX_BUDGET, value=_DEFAULT_BUDGET)
-        self.same_thresholds = QCheckBox(self.tr("Same t&hresholds"))
+        self.same_thresholds = QCheckBox(self.tr("Same thresholds"))
         self.min_support = QDoubleSpinBox(maximum=100, decimals=1, value=10, suffix="%")
         self.min_confidence = QDoubleSpinBox(maximum=100, decimals=1, value=60, suffix="%")
         self.objective = QComboBox()
         self.prove = QCheckBox(self.tr("Measure against the proved &optimum"))
         self.prove.setChecked(True)
 
-        self.variants_button = QPushButton(self.tr("Add &variants"))
+        self.variants_button = QPushButton(self.tr("Add varia&nts"))
         self.variants_button.setMenu(menu := QMenu(self))
         self.sweep_action = menu.addAction(self.tr("&Vary one setting…"), self._ask_for_sweep)
         self.run_page_action = menu.addAction(

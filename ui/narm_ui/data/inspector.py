@@ -70,7 +70,7 @@ class ColumnInspector(QWidget):
         self.advice = plain_label(wrap=True, muted=True)
         self.filter = QPushButton(icon("filter-outline"), self.tr("Fi&lter rows…"))
         self.filter.setToolTip(self.tr("Mine only the rows with certain values in this column"))
-        self.recode = QPushButton(icon("find-replace"), self.tr("R&ecode…"))
+        self.recode = QPushButton(icon("find-replace"), self.tr("Recode…"))
         self.recode.setToolTip(self.tr("Merge, rename or label its values"))
         self.explain = QPushButton(icon("bullseye-arrow"), self.tr("E&xplain this column"))
         self._lay_out()

@@ -81,7 +81,7 @@ class LossWording(QObject):
                 and self.tr("{0} that you wrote, starred or noted: {1}").format(
                     counted(len(own), "rule"), _some(own, 2)
                 ),
-                losses.comparisons and counted(losses.comparisons, "comparison"),
+                losses.comparisons and counted(losses.comparisons, "experiment"),
             ]
         )
 

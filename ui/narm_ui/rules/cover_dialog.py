@@ -30,7 +30,7 @@ _MOST_CONCLUSIONS = 200
 class CoverDialog(QDialog):
     def __init__(self, browser: Browser, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Smallest set"))
+        self.setWindowTitle(self.tr("The smallest set of rules"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._browser = browser
         browser.filter(only=None)

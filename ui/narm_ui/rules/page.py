@@ -54,7 +54,8 @@ class RulesPage(QWidget):
         self._lay_out()
         for view in (self.sheet, self.pane.list):
             view.inspect_requested.connect(self._inspect)
-        back = QShortcut(QKeySequence.StandardKey.Cancel, self.tabs, self._close_details)
+        # Not the standard Cancel key, which on macOS is also the key that stops a run.
+        back = QShortcut(QKeySequence(Qt.Key.Key_Escape), self.tabs, self._close_details)
         back.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         QShortcut(QKeySequence.StandardKey.Find, self, self._search)
         browser.arranged.connect(self._enable)

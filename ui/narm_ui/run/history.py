@@ -82,7 +82,7 @@ class RunsModel(QAbstractTableModel):
 
 
 class RunHistory(QWidget):
-    """The selected run is the one that the charts and the Rules page show."""
+    """The selected run is the one that the charts and the Findings page show."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -97,7 +97,9 @@ class RunHistory(QWidget):
         top = QHBoxLayout()
         top.addWidget(title, 1)
         top.addWidget(self._bar)
-        self.show_rules = self._add(self.tr("Show rules"), "format-list-checks", self._show_rules)
+        self.show_rules = self._add(
+            self.tr("Show the findings"), "format-list-checks", self._show_rules
+        )
         self._bar.removeAction(self.show_rules)
         self.reuse = self._add(self.tr("Reuse settings"), "restore", self._reuse)
         self.reuse.setToolTip(self.tr("Go back to the template and the settings of this run"))

@@ -25,7 +25,7 @@ class RunPage(QWidget):
         self._workspace, self._runner = workspace, runner
         self.setup = SetupPanel(workspace)
         self.estimate = EstimateLabel(workspace)
-        self.start_button = QPushButton(icon("play"), self.tr("&Start"), autoDefault=True)
+        self.start_button = QPushButton(icon("play"), self.tr("Fi&nd rules"), autoDefault=True)
         self.stop_button = QPushButton(icon("stop"), self.tr("Stop"), autoDefault=True)
         self.stop_button.setToolTip(self.tr("End the search now, and keep the rules found so far"))
         self.status = Status()

@@ -33,7 +33,7 @@ class Status(QWidget):
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = named(QProgressBar(), self.tr("Progress"))
         self.bar.setMaximumHeight(self.headline.sizeHint().height())
-        self.show_rules = QPushButton(icon("arrow-right"), self.tr("S&how the rules"))
+        self.show_rules = QPushButton(icon("arrow-right"), self.tr("Show the findin&gs"))
         self.show_itemsets = QPushButton(self.tr("Frequent itemsets…"))
         self._notes = notes = named(QScrollArea(widgetResizable=True), self.tr("Notes on the run"))
         notes.setFrameShape(QFrame.Shape.NoFrame)
@@ -60,8 +60,8 @@ class Status(QWidget):
         self._say(
             self.tr("Ready"),
             self.tr(
-                "Press Start. The defaults suit most tables; to explain one column in particular, "
-                "choose it on the Template page."
+                "Press Find rules. The defaults suit most tables; to explain one column, "
+                "choose it on the Ask page."
             ),
         )
 

@@ -1,4 +1,4 @@
-"""The number of templates and the time they will take, worked out before Start."""
+"""The number of templates and the time they will take, worked out before a run."""
 
 from functools import partial
 from typing import NamedTuple
