@@ -8,7 +8,7 @@ from narm_core.rules.rule import Rule
 from narm_core.summary.answer import Answer
 from narm_core.summary.marker import AREA
 
-_CONFOUNDED = "Mostly, partly, or reversed by, a column"
+_CONFOUNDED = "Mostly, or reversed by, a column"
 _MEANINGS = {
     **{MEASURES[name].label: MEASURES[name].help for name in ("support", "confidence", "lift")},
     "Points": "Percentage points: from 10% to 15% is +5 points.",
@@ -49,7 +49,7 @@ _PATTERNS = {
     **{name: rf"{name} [\d∞]" for name in ("Support", "Confidence", "Lift")},
     "Points": r"\d points|in points",
     "Adjusted": "(un)?adjusted",
-    _CONFOUNDED: "mostly|partly|reversed by",
+    _CONFOUNDED: "mostly|reversed by",
 }
 """For the terms that are everyday words too."""
 

@@ -68,9 +68,14 @@ class Link(NamedTuple):
         return z_of(self.log_p - self.correction) - z_of(LOG_LEVEL - self.correction)
 
 
-def is_two_valued(column: Column) -> bool:
-    """Whether a rule's four counts hold all that the column has to say."""
-    return not column.is_ordered and not column.missing and len(two_values(column)) == 2
+def is_counted(analysis: Analysis, column: Column) -> bool:
+    """Whether a rule's four counts hold all that the column has to say, and may stand for its test.
+
+    With a question they may not: the table of every column must agree with the verdicts.
+    """
+    if analysis.space.explained is not None or column.is_ordered or column.missing:
+        return False
+    return len(two_values(column)) == 2
 
 
 class Links:
@@ -194,7 +199,7 @@ class Links:
             return
         analysis, then = self.analysis, rule.consequent[0][0]
         columns = (analysis.table.column(each.column) for each in (condition, then))
-        if isinstance(own, FisherTest) and all(map(is_two_valued, columns)):
+        if isinstance(own, FisherTest) and all(is_counted(analysis, c) for c in columns):
             yield Route(own, self.multiplicity.of_pair)
             return
         is_one = reading.as_amount or two_values(analysis.table.column(then.column))

@@ -324,8 +324,8 @@ class Answer:
         texts = dict.fromkeys(t.text(self.table) for m in models for t in m.terms if t.is_weaker)
         if not texts:
             return ""
-        more = [f"and {len(texts) - _WEAKER_NAMED} more"] * (len(texts) > _WEAKER_NAMED)
-        named = "; ".join([*list(texts)[:_WEAKER_NAMED], *more])
+        more = len(texts) - _WEAKER_NAMED
+        named = "; ".join([*list(texts)[:_WEAKER_NAMED], f"and {more} more"] if more > 1 else texts)
         return f"Weaker terms, used only to predict and not supported: {named}."
 
     @property

@@ -148,9 +148,7 @@ class Columns:
         is_doubtful = rule is not None and rule.verdict == "uncertain"
         cautions = ["uncertain"] * is_doubtful + [wording.alike_in(held)] * bool(held)
         if confounder:
-            is_partly = rule is not None and not confounder.is_reversed
-            label = wording.confounder_label(confounder)
-            cautions.append(f"partly {confounder.column}" if is_partly else label)
+            cautions.append(wording.confounder_label(confounder))
         if lookalikes:
             cautions.append(f"cannot be told apart from {joined(lookalikes[:_LOOKALIKES_NAMED])}")
         if name in analysis.space.numbering:

@@ -57,7 +57,9 @@ def explained_by(analysis: Analysis, models: Sequence[Model]) -> Explained | Non
     if not spread:
         return None
     at_most = max(0.0, 1 - missed / spread)
-    weaker = len({term.side for model in models for term in model.terms if term.is_weaker})
+    weaker = len(
+        {(term.side, term.trend) for model in models for term in model.terms if term.is_weaker}
+    )
     return Explained(max(1 - charged / spread, _LEAST_KEPT * at_most), at_most, weaker)
 
 

@@ -29,6 +29,7 @@ MOST_RULES = 40
 TERMS_WITH_WEAKER = 10
 
 _COLUMNS_TRIED = 6
+_FEWEST_ROWS = 4
 _TERM, _INNER_END, _CUT = 2.0, 3.0, 4.0
 """In deviance. Each use of a column also costs the log of the number of columns."""
 _PRIOR_ROWS, _PRIOR_ROWS_OF_A_WEAKER = 2.0, 0.25
@@ -150,11 +151,18 @@ def _weaker_terms(
             if can_trend(analysis.ranks[name]) and name not in ends:
                 ends[name] = ends_of(analysis.ranks[name])
             offers += _offers(table, analysis.ranks[name], ends.get(name), fit)
-        merit, term = max(offers, key=lambda offer: offer[0], default=(0.0, None))
-        if term is None or merit < _TERM + log(len(names)):
+        worthy = (offer for offer in offers if offer[0] >= _TERM + log(len(names)))
+        ranked = (term for _, term in sorted(worthy, key=lambda offer: -offer[0]))
+        if (term := next((t for t in ranked if _is_broad(fit, t.values(table))), None)) is None:
             return
         yield structs.replace(term, is_weaker=True)
         fit = fit.with_terms([term.values(table)])
+
+
+def _is_broad(fit: Fit[Outcome], values: Floats) -> bool:
+    """Whether what the term adds to the others rests on more than a few rows (Kish's count)."""
+    squares = np.square(fit.contrast(values))[fit.outcome.known]
+    return bool(squares.sum() ** 2 > _FEWEST_ROWS * (squares @ squares))
 
 
 def _offers(

@@ -29,7 +29,7 @@ from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.conditions import Condition
 from narm_core.inference.analysis import Analysis
 from narm_core.inference.judge import LOG_SMALLEST_P, NEARLY_EVERY_ROW, PART_OF_AN_EFFECT
-from narm_core.inference.links import BEYOND_DOUBT, LOG_LEVEL, is_two_valued
+from narm_core.inference.links import BEYOND_DOUBT, LOG_LEVEL, is_counted
 from narm_core.inference.multiplicity import Multiplicity
 from narm_core.outcomes.rate import LEAST_RISE
 from narm_core.rules.rule import Evidence, Place
@@ -332,7 +332,7 @@ def _prices(analysis: Analysis, lattice: Lattice, longest: int) -> Prices:
         # Thousands of a basket's items differ in nothing that matters here.
         key = kind if isinstance(column, ItemColumn) and column.label_counts[0] else condition
         if key not in known:
-            is_pairable = role.fixed is None and is_two_valued(column)
+            is_pairable = role.fixed is None and is_counted(analysis, column)
             is_scale = analysis.scale_of(((condition,),)) != 0
             known[key] = multiplicity.of_condition(condition), is_pairable, is_scale
         return known[key]
