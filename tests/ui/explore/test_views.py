@@ -39,9 +39,7 @@ def test_the_form_asks_what_the_command_line_does_and_shows_it_again(qtbot, fram
     form.limits[1].columns.setCurrentText("defect")
     form.limits[1].value.setCurrentText("no")
     form.share.setValue(85)
-    form.controls.findItems("damp", Qt.MatchFlag.MatchExactly)[0].setCheckState(
-        Qt.CheckState.Unchecked
-    )
+    form.controls.model.tick(["damp"], False)
     assert not form.problem
     scheme, settings = form.asked(Scheme(), Settings("vmo", min_support=0.3))
     assert mine_table(table, scheme, settings).rules == tuple(reach(frame))

@@ -1,6 +1,6 @@
 """Asks for a target: its limits, how often it must be met, and the columns that can be set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -11,8 +11,7 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QHBoxLayout,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
+    QListView,
     QPushButton,
     QToolButton,
     QVBoxLayout,
@@ -30,13 +29,12 @@ from narm_core.table.table import Column, Table
 from narm_core.table.words import left_to_right
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import unusable
+from narm_ui.ask.ticks import TickList
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import heading, named, plain_label
-from narm_ui.widgets.ticks import TickDelegate
 
 _MOST_LIMITS, _MOST_VALUES = 6, 200
 _USUAL_PERCENT = 90
-_NAME = Qt.ItemDataRole.UserRole
 
 
 def _choice(name: str) -> QComboBox:
@@ -55,6 +53,7 @@ class LimitRow(QWidget):
         self._table = table
         self.columns, self.value = _choice(self.tr("Column")), _choice(self.tr("Value"))
         self.columns.addItem(self.tr("Choose a column…"))
+        self.columns.setMinimumContentsLength(20)
         for name in names:
             self.columns.addItem(left_to_right(name), name)
         self.low = named(QLineEdit(), self.tr("At least"))
@@ -68,7 +67,7 @@ class LimitRow(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.columns, *self._of_numbers, *self._of_labels):
-            layout.addWidget(widget, 2 * isinstance(widget, QComboBox | QLineEdit))
+            layout.addWidget(widget, widget in (self.low, self.high, self.value))
         layout.addStretch(0)
         layout.addWidget(self.remove)
         self.columns.currentIndexChanged.connect(self._follow_column)
@@ -135,12 +134,12 @@ class TargetForm(QWidget):
         self.share = named(QDoubleSpinBox(decimals=1, suffix="%"), self.tr("Share to reach"))
         self.share.setRange(0.1, 100)
         self.share.setValue(_USUAL_PERCENT)
-        self.controls = named(QListWidget(), self.tr("Columns that you control"))
-        self.controls.setItemDelegate(TickDelegate(self.controls))
-        self.controls.setWrapping(True)
-        self.controls.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.controls.setFixedHeight(8 * self.fontMetrics().height())
-        self.none = QPushButton(self.tr("Tick none"), autoDefault=False)
+        self.controls = TickList(self.tr("Columns that you control"))
+        self.controls.list.setWrapping(True)
+        self.controls.list.setUniformItemSizes(False)
+        self.controls.list.setResizeMode(QListView.ResizeMode.Adjust)
+        self.controls.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.controls.list.setFixedHeight(8 * self.fontMetrics().height())
         self._rows = QVBoxLayout()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -150,13 +149,11 @@ class TargetForm(QWidget):
         before, after = self.tr("It must be met in at least"), self.tr("of the rows.")
         layout.addLayout(_row(plain_label(before), self.share, plain_label(after)))
         layout.addSpacing(self.fontMetrics().height() // 2)
-        layout.addLayout(title := _row(heading(self.tr("Columns that you control"), 1)))
-        title.addWidget(self.none)
+        layout.addWidget(heading(self.tr("Columns that you control"), 1))
         layout.addWidget(self.controls)
         self.add.clicked.connect(lambda: self.add_limit().columns.setFocus())
-        self.none.clicked.connect(self._tick_all_or_none)
         self.share.valueChanged.connect(self.changed)
-        self.controls.itemChanged.connect(self._refresh)
+        self.controls.changed.connect(self.changed)
 
     def set_table(
         self, table: Table, scheme: Scheme | None = None, settings: Settings | None = None
@@ -171,13 +168,9 @@ class TargetForm(QWidget):
         self._names = [column.name for column in table.columns if unusable(column) is None]
         for row in list(self.limits):
             self._drop(row)
-        self.controls.clear()
-        for name in self._names:
-            entry, item = scheme.column(name), QListWidgetItem(left_to_right(name))
-            is_used = entry.placement.position != "nowhere" or bool(entry.values)
-            item.setData(_NAME, name)
-            item.setCheckState(Qt.CheckState.Checked if is_used else Qt.CheckState.Unchecked)
-            self.controls.addItem(item)
+        entries = {name: scheme.column(name) for name in self._names}
+        used = [n for n, e in entries.items() if e.placement.position != "nowhere" or e.values]
+        self.controls.offer(self._names, used)
         for limit in limits[:_MOST_LIMITS]:
             self.add_limit().show_limit(limit)
         if not limits:
@@ -192,17 +185,13 @@ class TargetForm(QWidget):
         self._rows.addWidget(row)
         first = [self.limits[-2].remove] if self.limits[1:] else []
         chain = [*first, row.columns, row.low, row.high, row.value, row.remove]
-        for pair in pairwise([*chain, self.add, self.share, self.none, self.controls]):
+        ticks = self.controls.search, self.controls.list, self.controls.all, self.controls.none
+        for pair in pairwise([*chain, self.add, self.share, *ticks]):
             self.setTabOrder(*pair)
         row.changed.connect(self._refresh)
         row.remove.clicked.connect(lambda: self._remove(row))
         self._refresh()
         return row
-
-    @property
-    def controlled(self) -> list[str]:
-        items = (item for item in self._items() if not item.isHidden())
-        return [i.data(_NAME) for i in items if i.checkState() == Qt.CheckState.Checked]
 
     @property
     def problem(self) -> str:
@@ -213,13 +202,13 @@ class TargetForm(QWidget):
             return str(error)
         if not share:
             return self.tr("No row meets all these limits. Widen one of them.")
-        return "" if self.controlled else self.tr("Tick the columns that you control.")
+        return "" if self.controls.ticked else self.tr("Tick the columns that you control.")
 
     def asked(self, scheme: Scheme, settings: Settings) -> tuple[Scheme, Settings]:
         """Of what is given, only the seed and Auto's effort are kept. Raises InputError."""
         parameters = settings.parameters if settings.algorithm == "auto" else {}
         wanted = round(self.share.value() / 100, 4)
-        aimed = scheme_reaching(self._limits(), self.controlled)
+        aimed = scheme_reaching(self._limits(), self.controls.ticked)
         return (
             structs.replace(aimed, max_left=scheme.max_left),
             Settings(seed=settings.seed, min_confidence=wanted, parameters=parameters),
@@ -238,17 +227,6 @@ class TargetForm(QWidget):
         met = np.logical_and.reduce([condition_rows(self._table, c) for c in limits])
         return int(met.sum()) / max(1, int(known.sum()))
 
-    def _items(self) -> Iterator[QListWidgetItem]:
-        return map(self.controls.item, range(self.controls.count()))
-
-    def _tick_all_or_none(self) -> None:
-        state = Qt.CheckState.Unchecked if self.controlled else Qt.CheckState.Checked
-        self.controls.blockSignals(True)
-        for item in self._items():
-            item.setCheckState(state)
-        self.controls.blockSignals(False)
-        self._refresh()
-
     def _drop(self, row: LimitRow) -> None:
         self.limits.remove(row)
         self._rows.removeWidget(row)
@@ -262,12 +240,10 @@ class TargetForm(QWidget):
 
     def _refresh(self) -> None:
         aimed = {row.column.name for row in self.limits if row.column is not None}
-        for item in self._items():
-            item.setHidden(item.data(_NAME) in aimed)
+        self.controls.offer([n for n in self._names if n not in aimed], self.controls.model.ticked)
         for row in self.limits:
             row.remove.setVisible(len(self.limits) > 1)
         self.add.setEnabled(len(self.limits) < min(_MOST_LIMITS, len(self._names) - 1))
-        self.none.setText(self.tr("Tick none") if self.controlled else self.tr("Tick all"))
         try:
             share = percent(self._share_now(self._limits()))
             self.usual.setText(self.tr("As it is, {} of the rows meet it.").format(share))

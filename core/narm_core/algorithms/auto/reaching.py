@@ -19,7 +19,7 @@ from narm_core.algorithms.auto.limits import is_allowed
 from narm_core.algorithms.auto.subgroups import SearchSpace, SubgroupSearch
 from narm_core.arrays import Ints, Mask
 from narm_core.counting.rowsets import RowSets, row_mask
-from narm_core.inference.targets import FEWEST_HITS, Target
+from narm_core.inference.targets import FEWEST_HITS, Target, is_asked
 from narm_core.rules.rule import Alternative, Expected, Rule, RuleKey
 from narm_core.rules.thresholds import meets
 from narm_core.search.windows import Boxes, BoxRules, Placing
@@ -29,7 +29,7 @@ from narm_core.stats.fit import Fit
 from narm_core.table.design.model import Design
 from narm_core.templates.space import Space
 
-_MOST_COLUMNS = 12
+_MOST_COLUMNS, _MOST_COLUMNS_UNASKED = 12, 5
 _MOST_TARGETS = 100
 """With more, only those that something else was found for are searched."""
 _STEPS = 8
@@ -37,6 +37,7 @@ _MOST_WINDOWS = 3
 _LEAST_ADDED = 0.15
 """Of the widest window's rows, by a further one."""
 _TRIED, _TRIED_ON_A_LONG_TABLE = 5, 2
+_TRIES_FOR_SAFETY, _OVERSHOOT = 3, 1.3
 _FOLDS = 5
 _SHORT_TABLE = 2000
 """It is cross-validated twice."""
@@ -139,13 +140,29 @@ class WindowSearch:
             found[wanted] = next((rule for rule in tried if rule.verdict == "supported"), None)
             misses = [] if found[wanted] else tried[:1]
         luck = self._luck([share for share, rule in found.items() if rule], self._known)
-        frontier = _frontier([self._expecting(r, luck) for r in found.values() if r], wanted)
+        rules = [self._expecting(rule, luck) for rule in found.values() if rule]
+        rules += self._toward_safety(boxes, found[wanted], luck)
+        frontier = _frontier(rules, wanted)
         reaching = [r for r in frontier if meets(r.counts, 0, wanted) and self._usual < wanted]
         if not reaching:
             return Windows([], [*frontier, *misses], self.evaluations)
         first = structs.replace(reaching[0], folded=tuple(reaching[1:]))
         further = list(self._further(first, luck, {rule.key for rule in frontier}))
         return Windows([first, *further], frontier[: -len(reaching)], self.evaluations)
+
+    def _toward_safety(self, boxes: Boxes, rule: Rule | None, luck: float) -> list[Rule]:
+        """A window that is purer by just so much that it can be expected to reach the target."""
+        wanted = self._job.min_confidence
+        for step in range(_TRIES_FOR_SAFETY + 1):
+            if rule is None:
+                break
+            own, expected = _confidences(rule := self._expecting(rule, luck))
+            if expected >= wanted:
+                return [rule]
+            share = own + _OVERSHOOT * (wanted - expected)
+            is_open = share <= 1 and step < _TRIES_FOR_SAFETY
+            rule = self._supported(boxes, share, self._known, self._all_known) if is_open else None
+        return []
 
     def _further(self, first: Rule, luck: float, taken: set[RuleKey]) -> Iterator[Rule]:
         """Each is the widest among the rows that those before it leave."""
@@ -174,14 +191,15 @@ class WindowSearch:
         )
         features = np.flatnonzero(opening.any(axis=0)).tolist()
         names = dict.fromkeys(view.features[number].column.name for number in features)
-        if len(names) > _MOST_COLUMNS:
+        most = _MOST_COLUMNS if is_asked(self._job.space) else _MOST_COLUMNS_UNASKED
+        if len(names) > most:
             fit = Fit(space.analysis.outcome(self._then))
-            search = SubgroupSearch(space, fit, self._hits, (0.0, 1.0), _MOST_COLUMNS)
+            search = SubgroupSearch(space, fit, self._hits, (0.0, 1.0), most)
             search.close(closed)
             led = [view.features[n].column.name for lead in search.leads() for n in lead.features]
             self.evaluations += search.evaluations
             ranked = (name for name in (*led, *space.screen.best(fit)) if name in names)
-            chosen = list(dict.fromkeys(ranked))[:_MOST_COLUMNS]
+            chosen = list(dict.fromkeys(ranked))[:most]
             chosen += [role.name for role in view.roles if role.required]
             features = [n for n in features if view.features[n].column.name in chosen]
         fewest = max(self._job.min_support * len(view.sample), FEWEST_HITS)

@@ -48,6 +48,7 @@ class Shortlist:
         self._is_asked = is_asked
         self._unit = unit.name if (unit := design_of(view.table).unit) else None
         self._candidates: dict[RuleKey, Candidate] = {}
+        self._news: list[tuple[float, Rule]] = []
         self._others: dict[RuleKey, Rule] = {}
 
     def take(self, target: Target, findings: Findings, restates: bool) -> None:
@@ -59,7 +60,9 @@ class Shortlist:
             candidate = self._candidate(finding.rule, is_class, restates)
             candidate = candidate._replace(target=target, place=place, added=share, new=new)
             candidate = candidate._replace(alone=finding.alone)
-            self._candidates.setdefault(finding.rule.key, candidate)
+            is_new = self._candidates.setdefault(finding.rule.key, candidate) is candidate
+            if is_new and candidate.tier == Tier.NEWS and not place:
+                self._news.append((interest(candidate), finding.rule))
         self._others |= {rule.key: rule for rule in findings.others}
 
     def _candidate(self, rule: Rule, is_class: bool = False, is_known: bool = False) -> Candidate:
@@ -86,9 +89,8 @@ class Shortlist:
 
     def glimpse(self, most: int) -> tuple[Rule, ...]:
         """Quick, since nothing is folded yet."""
-        news = (c for c in self._candidates.values() if c.tier == Tier.NEWS and not c.place)
-        best = heapq.nlargest(most, news, key=interest)
-        return tuple(structs.replace(c.rule, fitness=interest(c)) for c in best)
+        best = heapq.nlargest(most, self._news, key=lambda entry: entry[0])
+        return tuple(structs.replace(rule, fitness=fitness) for fitness, rule in best)
 
     def final(self, most: int, advice: str) -> Listing:
         """`advice` says how to list more rules."""
