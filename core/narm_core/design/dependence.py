@@ -217,12 +217,15 @@ class Dependence:
         design = self.design
         if not (design.is_guess and design.in_order) or len(outcome_columns) != 1:
             return False
-        values = self._table.column(outcome_columns[0]).values
+        column = self._table.column(outcome_columns[0])
+        values = column.values
         ends = np.append(np.flatnonzero(values[1:] != values[:-1]), len(values) - 1)
         if len(ends) > MANY_UNITS:
             return False
         blocks = values[ends[np.diff(ends, prepend=-1) > _STRAY]]
-        return int(np.count_nonzero(np.diff(blocks))) + 1 == len(np.unique(values))
+        steps = np.sign(np.diff(blocks))
+        is_in_order = bool(column.labels) or abs(steps.sum()) == np.count_nonzero(steps)
+        return bool(is_in_order and np.count_nonzero(steps) + 1 == len(np.unique(values)))
 
     @cached_property
     def _sorted_by(self) -> str | None:
