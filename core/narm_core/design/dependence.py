@@ -1,6 +1,7 @@
 """What the rows of one table are worth to a test, read from what the model leaves."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from math import log
 from typing import NamedTuple
@@ -46,11 +47,16 @@ class Allowance(NamedTuple):
 
 
 class Dependence:
-    """`mined` are the columns that a model may hold."""
+    """`mined` are the columns that a model may hold.
 
-    def __init__(self, table: Table, mined: Collection[str]) -> None:
+    Rows with the same `follow_up` are alike since it is part of the outcome, and so are no unit.
+    """
+
+    def __init__(self, table: Table, mined: Collection[str], follow_up: str | None = None) -> None:
         self.design = design_of(table)
-        self._table, self._mined = table, mined
+        self._table, self._mined, self._follow_up = table, mined, follow_up
+        if follow_up is not None and self.design.is_guess:
+            self.design = _apart_from(self.design, table.column(follow_up))
 
     @cached_property
     def is_absent(self) -> bool:
@@ -111,7 +117,8 @@ class Dependence:
         assert self._units is not None
         tested = {condition.column for condition in subject.conditions}
         categories = tuple(c.column for c in subject.conditions if c.labels)
-        barred = self._restating(subject.outcome_columns) | (self._restating(categories) - tested)
+        outcome = (*subject.outcome_columns, *filter(None, [self._follow_up]))
+        barred = self._restating(outcome) | (self._restating(categories) - tested)
         names = [grouping.name for grouping in self._units.groupings]
         own = np.array([name in tested for name in names])
         return np.array([name not in barred for name in names]) & (self._may_be_own | ~own), own
@@ -276,6 +283,17 @@ class Dependence:
             return 1.0
         is_by_unit = any(name in self._table.by_name and self.is_fixed(name) for name in names)
         return design.rows / design.units if is_by_unit else 1.0
+
+
+def _apart_from(design: Design, follow_up: Column) -> Design:
+    """The guess, without the unit or the order that only the follow-up gives the rows."""
+    if design.unit is not None and design.unit.name == follow_up.name:
+        design = replace(design, unit=None, time=None, in_order=False)
+    signs = np.sign(np.diff(follow_up.values[follow_up.known]))
+    is_sorted = design.in_order and abs(signs.sum()) >= _SORTED * np.count_nonzero(signs)
+    if is_sorted or (design.time is not None and design.time.name == follow_up.name):
+        design = replace(design, time=None, in_order=False)
+    return design
 
 
 def _has_units(column: Column, fewest: int) -> bool:

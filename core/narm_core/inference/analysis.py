@@ -42,7 +42,7 @@ class Analysis:
         self.space, self.table, self.question = space, space.table, space.question
         self.ranks = ranks or RankCache(space.table)
         self.sets = RowSets(space.table, self.ranks)
-        self.dependence = Dependence(space.table, space.by_name)
+        self.dependence = Dependence(space.table, space.by_name, space.question.follow_up)
         remember = lru_cache(int(np.clip(_CACHED_ROWS // max(1, space.table.rows), 2, 32)))
         self._outcome, self._effect_on = remember(self._outcome_of), remember(self._treated)
         self.fit, self.column_tests = remember(self._fit), remember(self._column_tests)
@@ -180,7 +180,7 @@ class Analysis:
         variance = outcome.variance(information, sandwich, fit.pearson)
         gradient = fit.gradient * outcome.known
         plain = Scores(outcome.known, outcome.weights * contrast, gradient, gradient)
-        scores = partial(levelled, plain, fit.curvature)
+        scores = partial(levelled, plain, outcome.spreads(fit))
         factor, freedom = self.design_effect(scores, Subject(conditions, outcome.columns))
         if outcome.is_linear or variance > information:
             freedom = min(freedom, fit.freedom)

@@ -93,9 +93,8 @@ class ScoreTest:
                 self.term - self.direction * self._contrast,
                 fit.outcome.values - self._gradient,
             ]
-        return levelled(
-            Scores(self._rows, *self._parts, self.freedom, tuple(held), self.z**2), fit.curvature
-        )
+        scores = Scores(self._rows, *self._parts, self.freedom, tuple(held), self.z**2)
+        return levelled(scores, fit.outcome.spreads(fit))
 
     @cached_property
     def z(self) -> float:
@@ -118,7 +117,7 @@ class ScoreTest:
         spread = float(squares @ curvature)
         variance = max(
             max(dispersion * rows / spare, outcome.least_dispersion) * spread,
-            float(squares @ np.square(residuals)) * rows / (spare - 1),
+            float(min(squares @ np.square(residuals), squares @ errors)) * rows / (spare - 1),
             float(squares @ errors) * _SHARE_OF_NULL_SANDWICH,
         )
         if variance <= 1e-18 * float(squares @ np.square(outcome.values)):

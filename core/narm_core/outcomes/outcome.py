@@ -144,6 +144,10 @@ class Outcome:
         """A group whose predictor is no further from that of all rows differs only slightly."""
         return 0.05
 
+    def spreads(self, fit: "Fit[Outcome]") -> Floats:
+        """In proportion to the variance of each row's gradient, as known before its outcome."""
+        return fit.curvature
+
     @property
     def columns(self) -> tuple[str, ...]:
         return columns_of(self.then)

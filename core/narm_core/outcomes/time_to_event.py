@@ -106,5 +106,9 @@ class TimeToEvent(Outcome):
         spread = (self.weights * expected) @ np.square(contrast)
         return float(spread - (hazards * at_risk) @ np.square(means)), self.weights * parts
 
+    def spreads(self, fit: Fit[Outcome]) -> Floats:
+        """Not the curvature, which an early event itself makes small."""
+        return np.ones(len(self.values))
+
     def variance(self, model: float, sandwich: float, dispersion: float) -> float:
         return sandwich if self.is_weighted else model

@@ -321,7 +321,9 @@ class Answer:
     def weaker_text(self) -> str:
         """The terms that help the predictions, but are not supported."""
         models = self.models(self._result.rules) if self.explained else []
-        texts = dict.fromkeys(t.text(self.table) for m in models for t in m.terms if t.is_weaker)
+        ways = (" (down)", " (up)") if len(models) == 1 else ("", "")
+        terms = (term for model in models for term in model.terms if term.is_weaker)
+        texts = dict.fromkeys(term.text(self.table) + ways[term.weight > 0] for term in terms)
         if not texts:
             return ""
         more = len(texts) - _WEAKER_NAMED

@@ -270,6 +270,11 @@ class Explainer:
             return float(np.square(held.contrast(proposal.term)) @ held.outcome.weights)
 
         beside = tuple(sorted(names, key=overlap))
+        # It may only make up for an earlier group that holds its column, and be false as worded.
+        ranks = self._space.view.ranks
+        worded = self._first.with_terms([t for name in beside for t in column_terms(ranks[name])])
+        if ScoreTest(worded, proposal.term, None, proposal.sign).log_p() > LOG_LEVEL:
+            return None
         return structs.replace(rule, evidence=structs.replace(evidence, beside=beside))
 
     def _finding(self, proposal: Proposal, before: Fit[Outcome]) -> Finding:
