@@ -25,9 +25,9 @@ class Sequel(NamedTuple):
 
 
 def sequel_of(earlier: Run, dataset: Dataset, stop: Stop) -> Sequel:
-    """A supported rule is new if no earlier one had its columns, or if it fails on the first file.
+    """A supported rule is new if it fails on the first file.
 
-    So a bound that has only moved a little is no news, and a link that has turned round is.
+    So is one on columns that no earlier rule had, unless it holds there after all.
     """
     scheme = adapt_scheme(earlier.scheme, dataset.table)[0]
     started = datetime.now().isoformat(timespec="seconds")
@@ -37,9 +37,14 @@ def sequel_of(earlier: Run, dataset: Dataset, stop: Stop) -> Sequel:
     before = (rule for rule in earlier.result.rules if rule.verdict == "supported")
     known = {_columns(each) for rule in before for each in (rule, *rule.folded)}
     table = earlier.dataset.table
-    familiar = fitting([r for r in found if _columns(r) in known][:_MOST_TRIED], table).rules
-    failed = {r.key for r in retested(familiar, table, earlier.scheme) if r.verdict == "failed"}
-    new = [rule for rule in found if _columns(rule) not in known or rule.key in failed]
+    tried = retested(fitting(found[:_MOST_TRIED], table).rules, table, earlier.scheme)
+    back = {rule.key: rule.verdict for rule in tried}
+    new = [
+        rule
+        for rule in found
+        if back.get(rule.key) == "failed"
+        or (_columns(rule) not in known and back.get(rule.key) != "held")
+    ]
     answer = Answer(run)
     return Sequel(run, new, [wording.sentence(answer.effect(r)) for r in new[:_MOST_WORDED]])
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from narm_core.conditions.parsing import typed_conditions
 from narm_core.errors import InputError
-from narm_core.project.study import first_settings
+from narm_core.project.study import Study, first_settings
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
 from narm_core.summary.asking import Asking, asked_in, question_text, scheme_asking
@@ -56,6 +56,8 @@ _WIDEST_LINES = 74
 class _Survey(NamedTuple):
     dataset: Dataset
     scheme: Scheme
+    base: Scheme
+    """What a new question keeps of it: all but the limits and the ticks of a target."""
     offers: Offers
     asked: Asking
     groups: dict[str, str]
@@ -70,7 +72,12 @@ class _Plan(NamedTuple):
     wording: str
 
 
-def _survey(dataset: Dataset, scheme: Scheme, _: Stop) -> Generator[_Survey, None, list[Notice]]:
+def _aims_at_target(settings: Settings) -> bool:
+    return settings.algorithm == "auto" and bool(settings.min_confidence)
+
+
+def _survey(study: Study, _: Stop) -> Generator[_Survey, None, list[Notice]]:
+    dataset, base = study.dataset, Scheme() if _aims_at_target(study.settings) else study.scheme
     table, offers = dataset.table, Offers(dataset.table)
     lines = None if dataset.is_reshaped or offers.has_baskets else till_lines(table)
     is_plain = len(offers.usable) <= MAX_COLUMNS
@@ -86,7 +93,7 @@ def _survey(dataset: Dataset, scheme: Scheme, _: Stop) -> Generator[_Survey, Non
     if lines is not None or any(isinstance(column, ItemColumn) for column in offers.items):
         fits.sort(key=lambda name: name != "baskets")
     groups = {typed_conditions(table, (c,)): c.column for c in offers.simple_groups()}
-    yield _Survey(dataset, scheme, offers, asked_in(table, scheme), groups, lines, fits)
+    yield _Survey(dataset, study.scheme, base, offers, asked_in(table, base), groups, lines, fits)
     return [
         notice for notice in dataset.notices if is_warning(notice) and notice.kind != "till lines"
     ]
@@ -276,7 +283,7 @@ class AskPage(QWidget):
         self.notice.hide()
         self.setEnabled(False)
         if study is not None and self.isVisible():
-            self.surveyor.start(partial(_survey, study.dataset, study.scheme))
+            self.surveyor.start(partial(_survey, study))
 
     def _start_from(self, survey: _Survey) -> None:
         dataset, asked, study = survey.dataset, survey.asked, self._workspace.study
@@ -305,7 +312,7 @@ class AskPage(QWidget):
 
     def _last_question(self, survey: _Survey) -> str:
         study, question = self._workspace.study, survey.asked.question
-        if study.settings.algorithm == "auto" and study.settings.min_confidence and study.runs:
+        if _aims_at_target(study.settings):
             return "target"
         if question.compare is not None:
             return "treatment"
@@ -366,12 +373,12 @@ class AskPage(QWidget):
         if self.question == "target":
             if self.target.problem:
                 raise InputError(self.target.problem)
-            aimed = self.target.asked(survey.scheme, settings)
+            aimed = self.target.asked(survey.base, settings)
             return lambda _: _Plan(aimed[0], aimed[1], "")
         asking = Asking if self.question == "around" else self.form.asking()
 
         def work(_: Stop) -> _Plan:
-            scheme = scheme_asking(table, survey.scheme, asking()._replace(left_out=left_out))
+            scheme = scheme_asking(table, survey.base, asking()._replace(left_out=left_out))
             check_question(table, scheme.question)
             return _Plan(scheme, settings, question_text(table, scheme))
 

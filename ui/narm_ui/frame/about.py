@@ -13,6 +13,7 @@ class AboutBox(QMessageBox):
         self.setIconPixmap(QApplication.windowIcon().pixmap(72))
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.addButton(self.tr("OK"), QMessageBox.ButtonRole.RejectRole)
         self.setText(f"NARM Desktop {__version__}")
         self.setInformativeText(
             self.tr(

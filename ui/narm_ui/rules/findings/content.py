@@ -61,13 +61,12 @@ def summary_of(answer: Answer, run: Run, stop: Stop) -> Iterator[Opening | Backg
         yield Opening(answer.question, summary.baseline)
         yield Background("", (), None, run.result.notes)
         return
-    sure = [
-        found.column for found in summary.findings if not (found.is_doubtful or found.confounder)
-    ]
+    first = () if summary.overall else summary.findings[:_COLUMNS_NAMED]
+    sure = [found.column for found in first if not (found.is_doubtful or found.confounder)]
     yield Opening(
         summary.question,
         summary.baseline,
-        tuple(name_in(answer.table, name) for name in sure[:_COLUMNS_NAMED] if not summary.overall),
+        tuple(name_in(answer.table, name) for name in sure),
         answer.why_no_rule,
         summary.giveaway_text,
         summary.giveaways,

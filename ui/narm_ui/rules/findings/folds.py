@@ -70,17 +70,30 @@ def gallery(pictures: Sequence[Picture]) -> QWidget:
     return widget
 
 
-def table_of(name: str, grid: Grid) -> QWidget:
+def table_of(name: str, grid: Grid) -> WrappingTable:
+    """A report's table, so that the window has the same words and figures."""
     model = QStandardItemModel(0, len(grid.fields))
     model.setHorizontalHeaderLabels([field.title for field in grid.fields])
+    across = [
+        Qt.AlignmentFlag.AlignRight if f.is_figure else Qt.AlignmentFlag.AlignLeft
+        for f in grid.fields
+    ]
     for cells in grid.rows:
-        items = [QStandardItem(left_to_right(plain_text(cell))) for cell in cells]
-        for item in items[1:]:
-            item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        model.appendRow(items)
-    table = WrappingTable(name, model, [0])
+        texts = ("\n".join(plain_text([line]) for line in cell) for cell in cells)
+        model.appendRow(items := [QStandardItem(left_to_right(text)) for text in texts])
+        for item, alignment in zip(items, across, strict=True):
+            item.setTextAlignment(alignment | Qt.AlignmentFlag.AlignVCenter)
+    for column, alignment in enumerate(across):
+        model.horizontalHeaderItem(column).setTextAlignment(
+            alignment | Qt.AlignmentFlag.AlignVCenter
+        )
+    table = WrappingTable(name, model, [n for n, f in enumerate(grid.fields) if not f.is_figure])
     model.setParent(table)
     table.fit_columns()
-    lines = min(len(grid.rows), _MOST_LINES) + 1.6
+    return table
+
+
+def short_table(name: str, grid: Grid) -> QWidget:
+    table, lines = table_of(name, grid), min(len(grid.rows), _MOST_LINES) + 1.6
     table.setFixedHeight(round(lines * 1.7 * table.fontMetrics().height()))
     return table

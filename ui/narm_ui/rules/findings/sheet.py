@@ -183,7 +183,9 @@ class Sheet(QScrollArea):
         self.levels.offer(title, partial(folds.gallery, levels) if levels else None)
         title = self.tr("Every column against the outcome")
         is_all = not len(self._browser.arrangement.entries) and not self._opening.picture
-        self.every_column.offer(title, grid and partial(folds.table_of, title, grid), opened=is_all)
+        self.every_column.offer(
+            title, grid and partial(folds.short_table, title, grid), opened=is_all
+        )
         title = self.tr("Notes on the search ({})").format(len(notes))
         self.notes.offer(title, partial(folds.paragraphs, notes) if notes else None)
 
@@ -268,7 +270,7 @@ class Sheet(QScrollArea):
         card.stepped.connect(lambda step: self._step_to(place + step))
         card.settled.connect(partial(self._settle, finding))
         self._cards.addWidget(card)
-        self.setTabOrder(self.cards[-1].settle if self.cards else self, card)
+        self.setTabOrder(self.cards[-1].settle if self.cards else self.empty.buttons[-1], card)
         self.setTabOrder(card, card.settle)
         self.cards.append(card)
         self.show_marks()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -11,14 +12,16 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QPushButton,
     QSizePolicy,
+    QStackedWidget,
     QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
+from narm_core.export.blocks import Grid
 from narm_core.export.files import export_sheets
 from narm_core.export.tabulating import applied_sheet
-from narm_core.export.trials import Trial
+from narm_core.export.trials import Trial, trial_section
 from narm_core.inspecting.carrying import Retest, most_alike, try_rules
 from narm_core.inspecting.sequel import Sequel, sequel_of
 from narm_core.project.study import Study
@@ -35,6 +38,7 @@ from narm_ui.opening.opener import Opener
 from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, Paragraph, Prose, led_by, row
 from narm_ui.rules.exporting import Exporter
+from narm_ui.rules.findings.folds import table_of
 from narm_ui.rules.trial.model import TrialModel
 from narm_ui.rules.wrapping import WrappingTable
 from narm_ui.warming import prepare_kernels
@@ -44,6 +48,15 @@ from narm_ui.widgets.rule_words import count_of_rows, count_of_rules
 from narm_ui.widgets.sizing import resize_within_screen
 from narm_ui.widgets.text import plain_label
 from narm_ui.worker import Worker
+
+
+class _Tried(NamedTuple):
+    chosen: Dataset
+    treated: Dataset
+    retest: Retest
+    trial: Trial
+    effects: Grid | None
+    """For the answer to a question, in place of support, confidence and lift."""
 
 
 def _sequel(run: Run, dataset: Dataset, stop: Stop) -> Generator[None, None, Sequel]:
@@ -75,6 +88,7 @@ class TrialDialog(QDialog):
         )
         self.table = WrappingTable(self.tr("Old and new measures"), self.model, [0, 1])
         self.news, self.tabs = Prose(self.tr("What is new"), most_lines=99), QTabWidget()
+        self._held, self._answer = QStackedWidget(), answer if browser.is_asked else None
         self.buttons = dialog_buttons(QDialogButtonBox.StandardButton.Close)
         role = QDialogButtonBox.ButtonRole.ActionRole
         self.export_measures = self.buttons.addButton(self.tr("Export the &figures…"), role)
@@ -94,7 +108,8 @@ class TrialDialog(QDialog):
             self.opener.choose_file()
 
     def _lay_out(self) -> None:
-        self.tabs.addTab(self.table, self.tr("What &held"))
+        self._held.addWidget(self.table)
+        self.tabs.addTab(self._held, self.tr("What &held"))
         self.tabs.addTab(self.news, "")
         self.news.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.news.document().setDocumentMargin(8)
@@ -156,21 +171,32 @@ class TrialDialog(QDialog):
         rules, model = self._rules, self._own_dataset
         chosen = self._datasets[self.tables.currentIndex()]
 
-        def work(stop: Stop) -> tuple[Dataset, Dataset, Retest]:
+        def work(stop: Stop) -> _Tried:
             treated = chosen if chosen.source is model.source else treated_like(chosen, model)
-            return chosen, treated, try_rules(rules, treated.table, self._scheme, stop)
+            retest = try_rules(rules, treated.table, self._scheme, stop)
+            trial, grid = Trial(chosen.name, retest.after, treated.table), None
+            if self._answer is not None and retest.after:
+                blocks = trial_section(self._answer, trial, rules)
+                grid = next(block for block in blocks if isinstance(block, Grid))
+            return _Tried(chosen, treated, retest, trial, grid)
 
         self.worker.start(work)
 
     def _list(self, trial: Retest) -> None:
         self.model.set_rules(trial.before, trial.after)
         self.table.fit_columns()
+        if (effects := self._held.widget(1)) is not None:
+            self._held.removeWidget(effects)
+            effects.deleteLater()
         for button in (self.export_measures, self.export_table):
             button.setEnabled(bool(trial.after))
 
-    def _show(self, outcome: tuple[Dataset, Dataset, Retest]) -> None:
-        chosen, self._dataset, trial = outcome
+    def _show(self, tried: _Tried) -> None:
+        chosen, self._dataset, trial = tried.chosen, tried.treated, tried.retest
         self._list(trial)
+        if tried.effects is not None:
+            self._held.addWidget(effects := table_of(self.tr("What held"), tried.effects))
+            self._held.setCurrentWidget(effects)
         paragraphs: list[Paragraph] = [self._outcome(trial)] if trial.after else []
         if skipped := len(self._rules) - len(trial.after):
             left_out = self.tr("{} could not be tried.").format(count_of_rules(skipped))
@@ -180,8 +206,7 @@ class TrialDialog(QDialog):
         self._paragraphs = paragraphs
         if (run := self._run) is not None and chosen.source is not run.dataset.source:
             if trial.after:
-                tried = Trial(chosen.name, trial.after, self._dataset.table)
-                self._browser.trials.setdefault(run, {})[chosen.name] = tried
+                self._browser.trials.setdefault(run, {})[chosen.name] = tried.trial
             self._say_news(" …", [self.tr("Asking the same question of this file…")])
             self.miner.start(partial(_sequel, run, self._dataset))
 
@@ -197,7 +222,7 @@ class TrialDialog(QDialog):
         if count:
             said = self.tr("Asked the same, this file gives {} that the first did not.")
         said = said.format(count_of_rules(count))
-        self._say_news(f" ({count:,})", [said, *sequel.sentences])
+        self._say_news(f" ({count:,})", sequel.sentences)
         self.summary.set_paragraphs([*self._paragraphs[:1], said, *self._paragraphs[1:]])
 
     def _keep(self) -> None:
@@ -233,6 +258,8 @@ class TrialDialog(QDialog):
         tally = self.tr("Of {}, {}.").format(count_of_rules(len(trial.after)), parts)
         if math.isnan(trial.typical_change):
             return led_by(tally, self.tr("No rule applies to any row of this table."))
+        if self._answer is not None:
+            return led_by(tally, "")
         change = self.tr("Confidence typically changes by {:+.1f} points.")
         return led_by(tally, change.format(100 * trial.typical_change))
 
