@@ -11,7 +11,7 @@ from narm_core.inference.replication import retested
 from narm_core.rules.applying import misfits
 from narm_core.rules.matching import count_rule
 from narm_core.rules.measures import MEASURES, cells_of
-from narm_core.rules.rule import Replication, Rule
+from narm_core.rules.rule import Replication, Rule, known_columns
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
@@ -81,5 +81,15 @@ class Retest(NamedTuple):
 def try_rules(rules: Sequence[Rule], table: Table, scheme: Scheme, stop: Stop) -> Retest:
     """The rules that fit are tried, even where others do not."""
     before, problems = fitting(rules, table)
+    names = dict.fromkeys(
+        name for rule in before for side in rule.key for name in known_columns(side)
+    )
+    # Read as in the first table, a column of words where that had numbers holds nothing.
+    empty = [name for name in names if table.column(name).missing == table.rows]
+    problems += [
+        f'Column "{name}" has no value of the kind that it had in the first table.'
+        for name in empty
+    ]
+    before = [rule for rule in before if not any(c.column in empty for c in rule.conditions)]
     after = list(takewhile(lambda _: not stop.requested, retested(before, table, scheme)))
     return Retest(before[: len(after)], after, problems)

@@ -84,7 +84,8 @@ class Offers:
             follow_up = self._ranked(outcome, _as_follow_up)
             dates = self.dates if len(self.dates) > 1 else ()
             follow_up = follow_up._replace(others=(*dates, *follow_up.others))
-        if outcome.type == "numeric" and outcome.extent[0] >= 0:
+        is_pair = len(self.arms.get(outcome.name, ())) == 2
+        if outcome.type == "numeric" and outcome.extent[0] >= 0 and not is_pair:
             values = self._samples[outcome.name]
             exposure = none if np.nansum(values % 1) else self._ranked(outcome, _as_exposure)
         return Parts(follow_up, exposure, weight)
@@ -97,11 +98,14 @@ class Offers:
         outcomes = outcome.values[self._rows].astype(np.float64) if outcome else known * 0.0
         scores = {}
         for column in self._amounts:
-            if column is not outcome and len(self.arms.get(column.name, "many")) > 2:
+            is_pair = len(self.arms.get(column.name, ())) == 2
+            if column is not outcome and not (is_pair and column.extent[0] == 0):
                 values = self._samples[column.name]
                 rows = known & ~np.isnan(values)
                 is_fit = rows.sum() > 0.9 * known.sum() and not _numbers_rows(values[rows])
-                scores[column.name] = score(values[rows], outcomes[rows]) if is_fit else 0.0
+                scores[column.name] = (
+                    score(values[rows], outcomes[rows]) if is_fit and not is_pair else 0.0
+                )
         best = sorted(scores, key=lambda name: -scores[name])[:_MOST_LIKELY]
         likely = tuple(name for name in best if scores[name] > 0)
         return Candidates(likely, tuple(name for name in scores if name not in likely))

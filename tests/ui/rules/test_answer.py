@@ -250,7 +250,7 @@ def test_next_months_file_says_what_held_and_what_is_new(qtbot, ask, main_window
     dialog = shown(qtbot, page, TrialDialog)
     qtbot.waitUntil(dialog.keep.isEnabled, timeout=PATIENCE)
     assert "held" in dialog.summary.toPlainText()
-    _, *new = dialog.news.toPlainText().splitlines()
+    new = dialog.news.toPlainText().splitlines()
     assert new
     assert all("ward" in sentence for sentence in new)
     assert list(page.browser.trials[page.browser.run]) == ["later"]
@@ -266,3 +266,22 @@ def test_finding_nothing_has_a_report_too(qtbot, empty_page, workspace, frame, t
     empty_page.export_rules()
     export_to(qtbot, empty_page, tmp_path / "report.html")
     assert "Nothing stands out." in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_verdict_that_hangs_on_a_guess_is_settled_with_one_click(qtbot, ask, main_window):
+    walks = (
+        np.random.default_rng(2).normal(size=(200, 2)).cumsum(0).round(1)
+        + np.arange(200)[:, None] / 4
+    )
+    main_window.workspace.add(
+        Study(Dataset("walks", from_frame(pd.DataFrame(walks, columns=["x", "bp"]))))
+    )
+    sheet = ask().sheet
+    card = sheet.cards[0]
+    assert "Uncertain" in card.tags.text()
+    assert "Each finding" not in sheet.caption.text()
+    assert card.settle.text() == "The rows are independent"
+    with qtbot.waitSignal(main_window.runner.ended, timeout=PATIENCE):
+        card.settle.click()
+    settle(main_window, 30)
+    assert (sheet.cards[0].finding.rule.verdict, sheet.cards[0].settle.text()) == ("supported", "")

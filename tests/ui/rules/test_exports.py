@@ -100,7 +100,7 @@ def test_missing_and_retyped_columns_are_named_and_the_rest_is_tried(qtbot, page
     dialog = try_on(qtbot, page, workspace, Table((age, retyped, formula, kind)))
     text = dialog.summary.toPlainText()
     assert "5 rules could not be tried" in text
-    assert f'"{MARKUP}" is categorical' in text
+    assert f'"{MARKUP}" has no value of the kind' in text
     assert 'no column "day"' in text
     assert dialog.model.before == [rules[0]]
 

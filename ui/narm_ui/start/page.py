@@ -40,7 +40,7 @@ class StartPage(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.cards = {name: SampleCard(sample) for name, sample in SAMPLES.items()}
+        self.cards = {name: SampleCard(s) for name, s in SAMPLES.items() if s.is_featured}
         self.recent = [QToolButton(autoRaise=True) for _ in range(RECENT_FILES)]
         self._recent_paths: list[Path] = []
         self._recent_heading = heading(self.tr("Recent files"), 1)

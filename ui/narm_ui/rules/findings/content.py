@@ -9,8 +9,8 @@ from narm_core.inference.wording import explanation
 from narm_core.pictures.charts import Picture
 from narm_core.pictures.findings import arms_picture, level_pictures, picture_of
 from narm_core.results import Run
-from narm_core.rules.rule import Rule, columns_of
-from narm_core.rules.text import name_in, side_phrase, uncounted_note
+from narm_core.rules.rule import Counts, Rule, columns_of, known_columns
+from narm_core.rules.text import name_in, side_phrase, uncounted_label, uncounted_note
 from narm_core.stopping import Stop
 from narm_core.summary import wording
 from narm_core.summary.answer import Answer
@@ -84,6 +84,14 @@ def summary_of(answer: Answer, run: Run, stop: Stop) -> Iterator[Opening | Backg
     )
 
 
+def counts_among_asked(answer: Answer | None, rule: Rule) -> Counts:
+    """Rows without the outcome are lost to every rule alike, and the answer tells of them."""
+    role = answer.analysis.space.explained if answer else None
+    if role is None or role.name not in known_columns(rule.consequent):
+        return rule.counts
+    return rule.counts._replace(total=rule.counts.total - role.column.missing)
+
+
 def findings_of(
     answer: Answer, rules: Sequence[Rule], with_measures: bool, stop: Stop
 ) -> Iterator[Finding]:
@@ -92,7 +100,10 @@ def findings_of(
             return
         effect, table, evidence = answer.effect(rule), answer.table, rule.evidence
         is_doubted = evidence and (evidence.verdict != "supported" or evidence.guess)
-        cautions = [explanation(rule) if is_doubted else "", uncounted_note(rule, table)]
+        uncounted = (
+            uncounted_note(rule, table) if uncounted_label(counts_among_asked(answer, rule)) else ""
+        )
+        cautions = [explanation(rule) if is_doubted else "", uncounted]
         if confounder := effect.confounder:
             fate = "the link is reversed" if confounder.is_reversed else "most of the link is gone"
             cautions.append(f"Among rows alike in {name_in(table, confounder.column)}, {fate}.")

@@ -206,7 +206,7 @@ class Sheet(QScrollArea):
         self.more.setVisible(left > 0)
         self.uncertain.setText(self.tr("Show {:,} that may be luck").format(len(folded)))
         self.uncertain.setVisible(len(folded) > 0 and not (self._shows_uncertain or left))
-        self._write_caption(len(listed), verdicts[~is_folded])
+        self._write_caption(len(listed), catalogue.values("verdict")[self._entries])
         is_answered = browser.run is not None and browser.is_asked and not browser.unfiltered_count
         self.empty.setVisible(not len(listed) and not is_answered)
         if not len(listed):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont, QGuiApplication, QIcon
 from narm_core.inference.wording import explanation
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
-from narm_core.rules.rule import Counts, Rule, columns_of, known_columns
+from narm_core.rules.rule import Rule, columns_of
 from narm_core.rules.text import (
     if_text,
     name_in,
@@ -24,6 +24,7 @@ from narm_core.summary import wording
 from narm_core.table.words import left_to_right
 from narm_ui.rules.axes import shortened
 from narm_ui.rules.browser import Browser
+from narm_ui.rules.findings.content import counts_among_asked
 from narm_ui.widgets.grid import ROOT, Index
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.rule_words import (
@@ -277,7 +278,7 @@ class RuleModel(QAbstractTableModel):
             label := wording.caution_label(effect)
         ):
             lines.append(left_to_right(shortened(label, _LONGEST_CAUTION)))
-        if uncounted := uncounted_label(self._counts_among_asked(rule)):
+        if uncounted := uncounted_label(counts_among_asked(self._browser.figures.answer, rule)):
             lines.append(uncounted)
         if rule.is_planned:
             lines.append(self.tr("planned"))
@@ -288,15 +289,6 @@ class RuleModel(QAbstractTableModel):
         elif self._catalogue.origins[entry] == Origin.SET_ASIDE:
             lines.append(self.tr("set aside"))
         return lines
-
-    def _counts_among_asked(self, rule: Rule) -> Counts:
-        """Rows without the outcome are lost to every rule alike, and the summary tells of them."""
-        answer = self._browser.figures.answer
-        asked = answer.outcomes[0].columns[0] if answer and answer.outcomes else None
-        if asked is None or asked not in known_columns(rule.consequent):
-            return rule.counts
-        total = rule.counts.total - self._browser.table.column(asked).missing
-        return rule.counts._replace(total=total)
 
     def _icon(self, entry: int, name: str) -> QIcon | None:
         rule = self._catalogue.rules[entry]
