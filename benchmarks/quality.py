@@ -27,6 +27,8 @@ from narm_core.templates.items import scheme_from_items
 
 TABLES_OF_A_KIND = 10
 PEER_CANDIDATES = 5000
+LOW_THRESHOLDS = (0.005, 0.3)
+"""A support and a confidence that every planted rule passes."""
 SPLIT = ("papers/abalone.csv", "real/adult-train.csv", "real/diamonds.csv")
 
 Miner = Callable[[pd.DataFrame, Item | None], list[RuleKey] | None]
@@ -38,13 +40,15 @@ def auto_rules(table: Table, then: str | None = None) -> list[RuleKey]:
     return [rule.key for rule in mine_table(table, scheme, Settings()).rules]
 
 
-def _peers() -> dict[str, Miner]:
+def _peers(*thresholds: float) -> dict[str, Miner]:
     def subgroups(frame: pd.DataFrame, target: Item | None) -> list[RuleKey] | None:
         return peers.run_pysubgroup(frame, target).rules if target else None
 
     miners: dict[str, Miner] = {
-        "NiaARM": lambda frame, _: peers.run_niaarm(frame, PEER_CANDIDATES).rules,
-        "Desbordante": lambda frame, _: peers.run_desbordante(frame, PEER_CANDIDATES).rules,
+        "NiaARM": lambda frame, _: peers.run_niaarm(frame, PEER_CANDIDATES, 0, *thresholds).rules,
+        "Desbordante": lambda frame, _: (
+            peers.run_desbordante(frame, PEER_CANDIDATES, 0, *thresholds).rules
+        ),
         "pysubgroup": subgroups,
     }
     return {name: miner for name, miner in miners.items() if find_spec(name.lower())}
@@ -89,11 +93,12 @@ def _planted(kind: Callable[..., synthetic.Planted]) -> Row:
     figures = [f"Auto {min(overlaps):.2f} at worst, {noisy} with noise"]
     planted = kind(np.random.default_rng(0))
     table = from_frame(planted.frame)
-    for name, miner in _peers().items():
+    for name, miner in _peers(*LOW_THRESHOLDS).items():
         rules = miner(planted.frame, planted.value and Item("y", planted.value))
         if rules is not None:
             noise = sum(map(synthetic.holds_noise, rules))
-            figures.append(f"{name} {planted.overlap(table, rules):.2f}, {noise} of {len(rules)}")
+            best = planted.overlap(table, rules, len(rules))
+            figures.append(f"{name} {best:.2f}, {noise} of {len(rules)}")
     return Row(
         f"Planted, {kind.__name__.replace('_', ' ')}: overlap, and rules that hold a noise column",
         "0.9, none",

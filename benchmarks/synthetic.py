@@ -101,8 +101,8 @@ class Planted(NamedTuple):
         frame = self.frame.iloc[rows].reset_index(drop=True)
         return Planted(frame, [truth[rows] for truth in self.truths], self.value)
 
-    def overlap(self, table: Table, rules: Sequence[RuleKey]) -> float:
-        """Jaccard's index for the planted rule that fares worst in its conclusion's top three."""
+    def overlap(self, table: Table, rules: Sequence[RuleKey], top: int = 3) -> float:
+        """Jaccard's index for the planted rule that fares worst in its conclusion's top rules."""
         about = [
             rule_rows(table, antecedent, consequent)
             for antecedent, consequent in rules
@@ -114,7 +114,7 @@ class Planted(NamedTuple):
             return float((inside & truth).sum() / (inside | truth & known).sum())
 
         return min(
-            max((jaccard(truth, r.known, r.antecedent) for r in about[:3]), default=0.0)
+            max((jaccard(truth, r.known, r.antecedent) for r in about[:top]), default=0.0)
             for truth in self.truths
         )
 

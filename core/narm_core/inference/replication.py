@@ -11,7 +11,9 @@ from narm_core.inference.judge import Judge, p_value
 from narm_core.inference.links import LOG_LEVEL
 from narm_core.rules.applying import apply_rules, check_columns
 from narm_core.rules.rule import Evidence, Replication, Rule, Side
+from narm_core.stats.contingency import Contingency
 from narm_core.stats.distributions import wilson_interval, z_of
+from narm_core.stats.estimates import risks_of
 from narm_core.table.table import Table
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.question import check_question
@@ -101,7 +103,7 @@ def _replication(judge: Judge, before: Rule, rule: Rule, correction: float) -> E
     test, link = judge.plain_link(rule, reading)
     low, high = judge.confidence_range(rule, 0)
     if analysis.is_plain and not (reading.as_amount or rule.trend or beside or reading.sign < 0):
-        falls_short = high < _promised_confidence(before, rule)
+        falls_short = high < _promised_confidence(before, rule) or _has_shrunk(before, rule)
     else:
         expected = abs(earlier.strength or 0.0) * rule.counts.rows**0.5 if earlier else 0.0
         seen = z_of(link.log_p) if test.rise > 0 else 0.0
@@ -114,6 +116,14 @@ def _replication(judge: Judge, before: Rule, rule: Rule, correction: float) -> E
         verdict = "weaker" if is_linked and link.log_p <= LOG_LEVEL else "failed"
     corrected, plain = p_value(link.log_p + correction), p_value(link.log_p)
     return Evidence(verdict, "", corrected, low, high, None, judge.units(rule), plain, beside)
+
+
+def _has_shrunk(before: Rule, rule: Rule) -> bool:
+    """Whether the other rows have caught up: the log odds ratio has clearly lost a third."""
+    if not all(0 < each.counts.antecedent < each.counts.rows for each in (before, rule)):
+        return False
+    old, new = (risks_of(Contingency(*each.counts[:4]))["odds_ratio"] for each in (before, rule))
+    return bool(1 < old.low > new.high and new.value < old.low ** (2 / 3))
 
 
 def _promised_confidence(before: Rule, rule: Rule) -> float:
