@@ -6,6 +6,7 @@ rises the groups shrink, like the boxes of Friedman and Fisher's PRIM. Those met
 then widened until they just reach the share.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache, partial, reduce
 from typing import NamedTuple, TypeAlias
@@ -86,8 +87,8 @@ class Boxes:
         tallies = (self.tally(box) for box in self._met if self._earns(box))
         return max((tally.hits / tally.rows for tally in tallies), default=0.0)
 
-    def reaching(self, share: float, *, earned: bool = True) -> list[Alternative]:
-        """For each set of features its widest box that reaches the share, or nearly does.
+    def reaching(self, share: float, starts: int = 1, *, earned: bool = True) -> list[Alternative]:
+        """For each set of features its `starts` widest boxes that reach the share, or nearly do.
 
         With `earned`, only those in which every condition seems to be beyond chance. They come in
         order of promise.
@@ -99,16 +100,19 @@ class Boxes:
             excess = hits - share * rows
             return rows + excess / (_EDGE if excess > 0 else _EDGE / 2) / (share - self._usual)
 
-        found: dict[frozenset[int], Box] = {}
+        found: dict[Box, None] = {}
+        taken: Counter[frozenset[int]] = Counter()
         for box in sorted(self._met if share > self._usual else (), key=promise, reverse=True):
-            if _features(box) not in found and len(found) < _KEPT and promise(box) > 0:
+            has_room = taken[_features(box)] < starts and len(found) < _KEPT * starts
+            if has_room and promise(box) > 0:
                 versions = (self._widened(box, share), box)
                 if kept := [b for b in versions if not earned or self._earns(b)]:
-                    found[_features(box)] = kept[0]
+                    found[kept[0]] = None
+                    taken[_features(box)] += 1
         features = self._view.features
         return [
             tuple(features[number].condition(_flags(member)) for number, member in sorted(box))
-            for box in found.values()
+            for box in found
             if self.tally(box).reaches(share) or any(features[n].is_numeric for n, _ in box)
         ]
 

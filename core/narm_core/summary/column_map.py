@@ -46,7 +46,7 @@ class Link(NamedTuple):
     one: str
     other: str
     strength: float
-    """From 0 to 1; see `Associations`. It is 0 where only a rule links the two."""
+    """From 0 to 1; see `Associations`. It is 0 where only a rule or a definition links the two."""
     sign: int
 
     @property
@@ -169,13 +169,11 @@ def map_in(dataset: Dataset, space: Space, result: Result) -> ColumnMap | None:
     closest = [
         _closest(found, [found.place[name]], places) for name in names if name not in grouped
     ]
-    # A rule may find in a few rows what does not show in the columns as wholes.
-    partners = {
-        one: other
-        for rule in reversed(result.rules)
-        for pair in product(*map(columns_of, rule.key))
-        for one, other in (pair, pair[::-1])
-    }
+    # A rule or a definition may hold what does not show in the columns as wholes.
+    relations = (r for r in definitions.relations if r.kind != "growth")
+    pairs: list[tuple[str, ...]] = [(r.column, r.sources[0]) for r in relations]
+    pairs += [p for rule in reversed(result.rules) for p in product(*map(columns_of, rule.key))]
+    partners = {one: other for pair in pairs for one, other in (pair, pair[::-1])}
     closest = [k if k.strength else Link(k.one, partners.get(k.one, ""), 0.0, 0) for k in closest]
     loose = [link for link in closest if link.other]
     return ColumnMap(

@@ -54,6 +54,7 @@ def test_the_slider_starts_at_the_widest_window_and_trades_purity_for_rows(qtbot
     view, rules = shown(qtbot, TargetView()), reach(frame)
     view.show_run(rules.run)
     assert view.window_shown == rules[0] and view.title.text().startswith("85% meet")
+    assert view.lead.text().startswith("The widest window that reaches 85%")
     qtbot.keyClick(view.slider, Qt.Key.Key_Left)
     wider = view.window_shown
     assert wider.counts.antecedent > rules[0].counts.antecedent

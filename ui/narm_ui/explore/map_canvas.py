@@ -170,7 +170,7 @@ class MapCanvas(QWidget):
             arc = QPainterPath(first)
             arc.cubicTo(first + bulge, last + bulge, last)
             colour = BLUE if lit in (one, other) else _tint(GREY, 170)
-            painter.strokePath(arc, QPen(colour, 0.5 + 4 * strength**2, c=Qt.PenCapStyle.FlatCap))
+            painter.strokePath(arc, QPen(colour, 1 + 3.5 * strength**2, c=Qt.PenCapStyle.FlatCap))
 
     @property
     def _chip(self) -> Chip | None:

@@ -45,6 +45,7 @@ class MapView(QWidget):
         super().__init__()
         self.map: ColumnMap | None = None
         self.worker, self.canvas = Worker(self), MapCanvas()
+        self.lead = plain_label(wrap=True)
         self.caption = Line(self.palette().ColorRole.PlaceholderText)
         self.links = _Fold(self.tr("Links between families"))
         self.definitions = _Fold(self.tr("True by definition"))
@@ -52,6 +53,7 @@ class MapView(QWidget):
         self.check = QPushButton(self.tr("Check the data"), autoDefault=False)
         folds, layout = QHBoxLayout(), QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.lead)
         layout.addWidget(self.canvas)
         layout.addWidget(self.caption)
         layout.addLayout(folds)
@@ -75,6 +77,7 @@ class MapView(QWidget):
 
     def _show(self, found: ColumnMap | None) -> None:
         self.map = found
+        self.lead.setText(found.lead if found else "")
         self.canvas.show_map(found)
         self.canvas.setVisible(found is not None)
         self.links.hold([link.text for link in found.links] if found else [])

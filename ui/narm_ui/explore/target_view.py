@@ -103,6 +103,8 @@ class TargetView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.answer: TargetAnswer | None = None
+        self.lead = plain_label(wrap=True)
+        self.lead.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.title, self.ranges = heading(wrap=True), Ranges()
         self.figures, self.further = plain_label(wrap=True), plain_label(wrap=True, muted=True)
         self.slider = named(QSlider(Qt.Orientation.Horizontal), self.tr("From more rows to surer"))
@@ -118,6 +120,8 @@ class TargetView(QWidget):
         sliding.addWidget(self.details)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.lead)
+        layout.addSpacing(self.fontMetrics().height() // 2)
         layout.addLayout(sliding)
         for widget in (self.title, self.ranges, self.figures, self.further):
             layout.addWidget(widget)
@@ -133,6 +137,7 @@ class TargetView(QWidget):
     def show_run(self, run: Run | None) -> None:
         self.answer = answer = target_of(run) if run else None
         frontier = answer.frontier if answer else ()
+        self.lead.setText(for_display(" ".join(answer.lead)) if answer else "")
         self.slider.blockSignals(True)
         self.slider.setRange(0, max(0, len(frontier) - 1))
         widest = answer and answer.widest

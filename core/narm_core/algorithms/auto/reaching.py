@@ -36,7 +36,7 @@ _STEPS = 8
 _MOST_WINDOWS = 3
 _LEAST_ADDED = 0.15
 """Of the widest window's rows, by a further one."""
-_TRIED, _TRIED_ON_A_LONG_TABLE = 5, 2
+_TRIED, _STARTS = 5, 4
 _TRIES_FOR_SAFETY, _OVERSHOOT = 3, 1.3
 _FOLDS = 5
 _SHORT_TABLE = 2000
@@ -220,28 +220,29 @@ class WindowSearch:
         return _with_odds(share, _rate(self._hits, self._known), self._usual)
 
     def _supported(self, boxes: Boxes, share: float, rows: Mask, all_rows: Mask) -> Rule | None:
-        rules = self._judged(boxes.reaching(self._on_sample(share)), share, rows, all_rows)
+        """The confidence that was asked for is worth several starts."""
+        is_wanted = share == self._job.min_confidence and is_asked(self._job.space)
+        starts = _STARTS if is_wanted else 1
+        found = boxes.reaching(self._on_sample(share), starts)[: _TRIED * starts]
+        rules = self._judged(found, share, rows, all_rows)
         return next((rule for rule in rules if rule.verdict == "supported"), None)
 
     def _judged(
         self, boxes: list[Alternative], share: float, rows: Mask, all_rows: Mask
     ) -> Iterator[Rule]:
         """Those that reach the share, among `all_rows` and in the whole table; the widest first."""
-        job, space, placing, rules = self._job, self._space, self._placing(rows), []
-        is_sample = len(rows) < len(all_rows)
-        for box in (box for box in boxes[:_TRIED] if not job.stop.requested):
-            placed = placing.balanced(box, self._on_sample(share))
-            if placed and is_sample:
-                whole = Placing(job.ranks, self._fixed, all_rows, self._all_hits)
-                placed = whole.widened(placed, share)
-            if placed:
-                rule = Rule((placed,), self._then, space.sets.counts((placed,), self._then))
+        job, space, placing = self._job, self._space, self._placing(rows)
+        balanced = (
+            placing.balanced(b, self._on_sample(share)) for b in boxes if not job.stop.requested
+        )
+        placed = list(dict.fromkeys(filter(None, balanced)))
+        placed.sort(key=lambda box: -space.analysis.sets.of_alternative(box).bit_count())
+        whole = Placing(job.ranks, self._fixed, all_rows, self._all_hits)
+        for box in (box for box in placed if not job.stop.requested):
+            if exact := whole.widened(box, share) if len(rows) < len(all_rows) else box:
+                rule = Rule((exact,), self._then, space.sets.counts((exact,), self._then))
                 if meets(rule.counts, job.min_support, share) and is_allowed(job, rule.key):
-                    rules.append(rule)
-            if is_sample and len(rules) == _TRIED_ON_A_LONG_TABLE:
-                break
-        for rule in sorted(rules, key=lambda rule: -rule.counts.antecedent):
-            yield structs.replace(rule, evidence=space.judge.evidence(rule))
+                    yield structs.replace(rule, evidence=space.judge.evidence(rule))
 
     def _placing(self, rows: Mask) -> Placing:
         return Placing(self._space.view.ranks, self._fixed, rows, self._hits)
