@@ -58,9 +58,8 @@ def best_mixture(fit: Fit[Outcome], terms: Floats) -> Floats:
     left = fit.contrast(terms)
     information = (left * fit.precision) @ left.T
     information += np.eye(len(terms)) * (1e-9 * float(fit.precision.sum()) + 1e-300)
-    mixture: Floats = (
-        np.linalg.solve(information, left @ (fit.outcome.weights * fit.gradient)) @ left
-    )
+    scores = left @ (fit.outcome.weights * fit.gradient) / fit.dispersion**0.5
+    mixture: Floats = np.linalg.solve(information, scores) @ left
     return mixture
 
 
@@ -69,4 +68,5 @@ def _of_labels(fit: Fit[Outcome], column: Column) -> ScoreTest:
     codes = column.values + 1
     information = np.bincount(codes, fit.precision)
     means = np.bincount(codes, fit.outcome.weights * fit.gradient) / information.clip(1e-12)
+    means /= fit.dispersion**0.5
     return ScoreTest(fit, means[codes], None, 0, max(1, int(np.count_nonzero(information)) - 1))

@@ -140,8 +140,15 @@ class Links:
         shape = self.multiplicity.of_shape(*rule.key)
         if part.place.side:
             readings = [Reading(rule.antecedent)]
+
+        def test(reading: Reading, side: Side) -> Test:
+            found = self.of_group(reading, rows, self.sets.of_side(side))
+            return (
+                found if reading.sign or isinstance(found, FisherTest) else found.on_its_own_scale()
+            )
+
         routes = (
-            Route(self.of_group(reading, rows, self.sets.of_side(side)), shape + choices)
+            Route(test(reading, side), shape + choices)
             for reading in readings
             for side, _, choices in self._versions((conditions,), (), part.table.rows)
         )

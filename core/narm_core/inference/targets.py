@@ -16,7 +16,7 @@ from narm_core.search.bounds import rounded_range, without_stray_digits
 from narm_core.search.features import between_levels
 from narm_core.table.table import Column
 from narm_core.table.words import natural
-from narm_core.templates.question import two_values
+from narm_core.templates.question import arms_of, two_values
 from narm_core.templates.space import Role, Space
 
 FEWEST_HITS = 3
@@ -100,8 +100,12 @@ def targets_of(analysis: Analysis) -> list[Target]:
         roles = [role for role in roles if role.name not in barred] or roles
     targets = [target for role in roles for target in _targets(analysis, role, asked)]
     if space.question.compare is not None and targets:
-        # Of several classes the rarest. A treatment may do more in a group, or less.
-        return [targets[-1]._replace(lower=None, favour=(1.0, 1.0))]
+        # Of several classes the rarest. A group in which the treatment does more leads the rest.
+        outcome = analysis.outcome(*targets[-1].reading[:2])
+        treated = arms_of(analysis.table, space.question).rows
+        lowers = outcome.level(treated) < outcome.level(~treated)
+        favour = (1.0, _SECOND_CHOICE) if lowers else (_SECOND_CHOICE, 1.0)
+        return [targets[-1]._replace(lower=None, favour=favour)]
     return targets
 
 

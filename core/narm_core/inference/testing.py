@@ -96,6 +96,11 @@ class ScoreTest:
         scores = Scores(self._rows, *self._parts, self.freedom, tuple(held), self.z**2)
         return levelled(scores, fit.outcome.spreads(fit))
 
+    def on_its_own_scale(self) -> "ScoreTest":
+        """For a piece of a rule, which as a whole has had to stand out on every scale."""
+        self.z = self._own_z()
+        return self
+
     @cached_property
     def z(self) -> float:
         """The least of those on each scale that the outcome has; 0 if any points the other way."""
@@ -126,9 +131,10 @@ class ScoreTest:
         # variable of that skewness, through Wilson and Hilferty's cube root.
         total, sum_of_errors, z = curvature.sum(), errors.sum(), self._score / sqrt(variance)
         skewness = float(squares @ (weighted * curvature)) * sqrt(total) / spread**1.5
-        skewness *= float(errors @ gradient) / sum_of_errors**1.5
+        shares = errors / sum_of_errors
+        skewness *= float(shares @ gradient) / sqrt(sum_of_errors)
         kurtosis = max(0.0, float(np.square(squares) @ curvature) * total / spread**2 - 3)
-        kurtosis *= max(0.0, float(errors @ errors) / sum_of_errors**2 - 3 / rows)
+        kurtosis *= max(0.0, float(shares @ shares) - 3 / rows)
         bend = max(skewness, sqrt(kurtosis), 1e-6) * z / 2
         return float(z * 3 * ((1 + bend) ** (1 / 3) - 1) / bend)
 

@@ -10,6 +10,7 @@ from narm_core.arrays import Floats, Mask
 from narm_core.outcomes.count import LogMean
 from narm_core.outcomes.mean import Mean
 from narm_core.outcomes.outcome import Measure, Outcome, Usage
+from narm_core.outcomes.rate import Rate
 from narm_core.stats.fit import Fit
 
 _FOLDS = 5
@@ -47,16 +48,16 @@ class TreatmentEffect(Outcome):
 
     @cached_property
     def _scores(self) -> tuple[Floats, Floats]:
-        """The prognosis, and how much more a row was treated than its columns foretell."""
+        """The prognosis, and the leaning to get the treatment; both standardised."""
         gradient, curvature = (crude := Fit(self._scales[0])).gradient, crude.curvature
         prognosis = self._cross_fitted(gradient / curvature[self.known].mean())
-        share = self.treated[self.known].mean()
-        return prognosis, self.treated - share - self._cross_fitted(self.treated - share)
+        treated = self.treated.astype(np.float64)
+        leaning = self._cross_fitted(treated - treated[self.known].mean())
+        return _standard(prognosis, self.known), _standard(leaning, self.known)
 
     @cached_property
     def _terms(self) -> list[Floats]:
-        prognosis, surplus = self._scores
-        outlook, chance = (_standard(s, self.known) for s in (prognosis, self.treated - surplus))
+        outlook, chance = self._scores
         return [
             outlook,
             chance,
@@ -68,7 +69,9 @@ class TreatmentEffect(Outcome):
 
     @cached_property
     def _linearised(self) -> tuple[Floats, Floats]:
-        fit, surplus = Fit(self._scales[0], self._terms), self._scores[1]
+        # By a logistic curve, so that rows which could only have had one arm count for nothing.
+        arm = Rate(self.then, self.name, self.treated.astype(np.float64), self.weights)
+        fit, surplus = Fit(self._scales[0], self._terms), Fit(arm, self._scores[1:]).gradient
         return surplus * fit.gradient, np.square(surplus) * fit.curvature
 
     def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
