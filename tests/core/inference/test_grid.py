@@ -11,6 +11,7 @@ from narm_core.inference.replication import judged_as_typed
 from narm_core.reading.frames import from_frame
 from narm_core.rules.rule import Counts, Rule
 from narm_core.table.table import Column
+from narm_core.templates.scheme import Scheme
 
 
 def every_range(values):
@@ -40,6 +41,7 @@ def test_a_link_is_supported_that_a_correction_for_every_bound_would_lose():
     x = np.random.default_rng(0).random(20_000) + is_high
     frame = pd.DataFrame({"x": x, "y": np.where(place % 1000 < 100 + 22 * is_high, "yes", "no")})
     rule = Rule(((Interval("x", 1.0, None),),), ((Item("y", "yes"),),), Counts(0, 0, 0, 0, 0))
-    found = judged_as_typed([rule], from_frame(frame.sample(frac=1, random_state=0)))[0].evidence
+    table = from_frame(frame.sample(frac=1, random_state=0))
+    found = judged_as_typed([rule], table, Scheme())[0].evidence
     assert found.verdict == "supported"
     assert found.plain_p_value * 4 * len(frame) * 4 > 0.05

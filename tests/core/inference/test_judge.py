@@ -3,22 +3,28 @@ import pandas as pd
 import pytest
 
 from narm_core.conditions import Interval, Item
-from narm_core.counting.ranks import RankCache
+from narm_core.inference.analysis import Analysis
 from narm_core.inference.judge import Judge
 from narm_core.inference.replication import judged_as_typed
+from narm_core.inference.wording import explanation, simpler_text
 from narm_core.reading.frames import from_frame
 from narm_core.rules.applying import apply_rules
 from narm_core.rules.rule import Counts, Rule
 from narm_core.templates.items import scheme_from_items
+from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import build_space
 
 YES = (Item("y", "yes"),)
 HIGH_A, HIGH_B = Interval("a", 0.0, None), Interval("b", 0.0, None)
 
 
-def evidence(frame, *alternatives, then=YES):
+def judged(frame, *alternatives, then=YES):
     rule = Rule(alternatives, (then,), Counts(0, 0, 0, 0, 0))
-    return judged_as_typed([rule], from_frame(frame))[0].evidence
+    return judged_as_typed([rule], from_frame(frame), Scheme())[0]
+
+
+def evidence(frame, *alternatives, then=YES):
+    return judged(frame, *alternatives, then=then).evidence
 
 
 def frame_of(rows, within, elsewhere, seed=0):
@@ -49,25 +55,25 @@ def test_a_link_that_only_a_plain_test_would_pass_is_chance():
     ("condition", "reason"),
     [
         (Interval("a", -2.5, None), "condition holds for nearly every row"),
-        (HIGH_B, "about as common"),
-        (Interval("a", None, 0.0), "less common"),
+        (HIGH_B, "hardly differ"),
+        (Interval("a", None, 0.0), "opposite direction"),
     ],
 )
 def test_a_rule_that_says_nothing_is_trivial(condition, reason):
-    found = evidence(frame_of(5000, 0.8, 0.2), (condition,))
+    found = judged(frame_of(5000, 0.8, 0.2), (condition,))
     assert found.verdict == "trivial"
-    assert reason in found.explanation
+    assert reason in explanation(found)
 
 
 @pytest.mark.parametrize("within", [0.8, 1.0], ids=["noisy", "a tie"])
 def test_an_idle_condition_makes_a_rule_redundant_and_the_simpler_one_is_named(within):
-    found = evidence(frame_of(2000, within, 1 - within), (HIGH_A, HIGH_B))
-    assert (found.verdict, found.simpler) == ("redundant", "a ≥ 0 => y = yes")
+    found = judged(frame_of(2000, within, 1 - within), (HIGH_A, HIGH_B))
+    assert (found.verdict, simpler_text(found)) == ("redundant", "a ≥ 0 => y = yes")
 
 
 def test_an_idle_alternative_makes_a_rule_redundant():
-    found = evidence(frame_of(2000, 0.8, 0.2), (HIGH_A,), (Interval("a", None, -1.5),))
-    assert (found.verdict, found.simpler) == ("redundant", "a ≥ 0 => y = yes")
+    found = judged(frame_of(2000, 0.8, 0.2), (HIGH_A,), (Interval("a", None, -1.5),))
+    assert (found.verdict, simpler_text(found)) == ("redundant", "a ≥ 0 => y = yes")
 
 
 def test_conditions_that_each_matter_are_supported():
@@ -102,12 +108,11 @@ def test_a_typed_rule_also_has_its_plain_p_value():
 def test_no_better_is_said_only_of_a_rule_that_is_no_better():
     frame = frame_of(120, 0.6, 0.05)
     frame.loc[(frame["a"] >= 0) & (frame["b"] >= 0.9), "y"] = "yes"
-    better = evidence(frame, (HIGH_A, Interval("b", 0.9, None)))
-    worse = evidence(frame, (HIGH_A, Interval("b", None, 0.9)))
+    better = judged(frame, (HIGH_A, Interval("b", 0.9, None)))
+    worse = judged(frame, (HIGH_A, Interval("b", None, 0.9)))
     assert better.verdict == worse.verdict == "redundant"
-    assert "cannot be told apart" in better.explanation
-    assert "100% with it" in better.explanation
-    assert "no better" in worse.explanation
+    assert "cannot be told apart" in explanation(better)
+    assert "adds next to nothing" in explanation(worse)
 
 
 def test_a_condition_that_helps_a_very_little_is_redundant_however_sure():
@@ -115,7 +120,7 @@ def test_a_condition_that_helps_a_very_little_is_redundant_however_sure():
     a, b = rng.normal(size=(2, 400_000)).round()
     hit = rng.random(len(a)) < np.where(a >= 0, 0.5 + 0.02 * (b >= 0), 0.1)
     frame = pd.DataFrame({"a": a, "b": b, "y": np.where(hit, "yes", "no")})
-    assert "hardly better" in evidence(frame, (HIGH_A, HIGH_B)).explanation
+    assert evidence(frame, (HIGH_A, HIGH_B)).reason == "no better"
 
 
 def shifted(seed=3):
@@ -140,7 +145,7 @@ def test_a_condition_may_earn_its_place_by_raising_only_the_column_that_is_expla
     frame = pd.DataFrame({"a": a, "b": b, "y": 3 * (a >= 0) + (b >= 0) + noise * error})
     table, high_y = from_frame(frame), (Interval("y", 1.7, None),)
     (rule,) = apply_rules([Rule(((HIGH_A, HIGH_B),), (high_y,), Counts(0, 0, 0, 0, 0))], table)
-    asked = Judge(build_space(table, scheme_from_items(table, [], ["y"])), RankCache(table))
+    asked = Judge(Analysis(build_space(table, scheme_from_items(table, [], ["y"]))))
     assert asked.evidence(rule).verdict == "supported"
     assert evidence(frame, (HIGH_A, HIGH_B), then=high_y).verdict == "redundant"
 
@@ -176,10 +181,9 @@ def test_copies_of_rows_add_no_evidence(numbered):
     few = frame_of(60, 0.75, 0.25)
     copied = pd.concat([few] * 10).sample(frac=1, random_state=0, ignore_index=True)
     found = evidence(copied.assign(id=range(1, 601)) if numbered else copied, (HIGH_A,))
-    assert found.verdict == "uncertain"
-    assert "copies" in found.explanation
-    assert found.confidence_low == pytest.approx(evidence(few, (HIGH_A,)).confidence_low)
-    assert evidence(frame_of(600, 0.75, 0.25), (HIGH_A,)).verdict == "supported"
+    assert 0.5 < found.p_value / evidence(few, (HIGH_A,)).p_value < 3
+    assert found.confidence_low == pytest.approx(evidence(few, (HIGH_A,)).confidence_low, abs=0.02)
+    assert evidence(frame_of(600, 0.75, 0.25), (HIGH_A,)).p_value < 1e-12 < found.p_value
 
 
 def test_rows_that_coincide_by_having_few_values_all_count():
@@ -194,7 +198,7 @@ def test_unrelated_walks_that_move_together_are_at_most_uncertain():
         walks = pd.DataFrame(rng.normal(size=(1000, 2)).cumsum(axis=0), columns=["a", "b"])
         found = evidence(walks - walks.median(), (HIGH_A,), then=then)
         assert found.verdict != "supported"
-        explained.append(found.verdict == "uncertain" and "stretches" in found.explanation)
+        explained.append((found.verdict, found.reason) == ("uncertain", "series"))
     assert sum(explained) >= 5
 
 

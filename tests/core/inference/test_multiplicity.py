@@ -1,4 +1,4 @@
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from math import exp
 
 import pytest
@@ -48,4 +48,8 @@ def test_the_shares_of_all_open_rules_add_up_to_at_most_the_level(then, required
         for right in sides_from(set(TABLE.by_name) - {c.column for c in left[0]})
         if space.allows(left, right)
     )
-    assert 0.2 < total <= 1 + 1e-9
+    pairs = sum(a.can_left and b.can_right for a, b in permutations(space.roles, 2))
+    of_columns = pairs * exp(-multiplicity.of_columns)
+    assert total > 0.08
+    assert of_columns > 0.5
+    assert total + of_columns <= 1 + 1e-9

@@ -25,7 +25,11 @@ def trial():
     return frame.assign(y=0.5 * frame.x + 0.3 * frame.z * (frame.arm == "b") + 0.2 * frame.y)
 
 
-@pytest.mark.parametrize("asked", [{}, {"adjust": "z"}, {"compare": "arm"}], ids=str)
+@pytest.mark.parametrize(
+    "asked",
+    [{}, {"adjust": "z"}, {"compare": "arm"}, {"planned": "z>=0.5"}, {"weight": "z"}],
+    ids=str,
+)
 @pytest.mark.parametrize("stretch", STRETCHES)
 def test_any_finite_values_are_explained_without_overflow(stretch, asked, tmp_path):
     frame = trial()
@@ -37,13 +41,13 @@ def test_any_finite_values_are_explained_without_overflow(stretch, asked, tmp_pa
 
 
 def test_expected_values_are_the_same_in_any_unit_and_can_be_stored(tmp_path):
-    frame = trial().assign(y=lambda frame: np.where(frame.x > 0.5, 1.0, -1.0))
+    frame = trial().assign(y=lambda frame: np.where(frame.x > 0.5, 1.0, -1.0) + frame.z / 9)
     small, large = frame.assign(y=frame.y * 1.5), frame.assign(y=frame.y * 1.5e149)
     expected = narm_core.mine(small, then="y", jobs=1).predict(small)["Expected y"]
     rules = narm_core.mine(large, then="y", jobs=1)
     assert list(rules.predict(large)["Expected y"] / 1e149) == pytest.approx(list(expected), 1e-3)
     rules.export(tmp_path / "r.json")
-    assert np.isfinite(read_models(tmp_path / "r.json")[0].weights).all()
+    assert np.isfinite([term.weight for term in read_models(tmp_path / "r.json")[0].terms]).all()
 
 
 def test_the_largest_values_have_round_bands():

@@ -675,7 +675,7 @@ def test_an_amount_that_stands_for_a_unit_is_still_mined():
         {
             "miles": rng.integers(100, 3000, 60)[route],
             "people": rng.lognormal(10, 2, 120).round()[town],
-            "school": rng.integers(1000, 9999, 120)[town],
+            "school": 1000 + rng.permutation(130)[town],
         }
     )
     table = from_frame(frame)

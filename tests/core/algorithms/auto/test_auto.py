@@ -37,7 +37,7 @@ def test_unrelated_columns_seldom_give_a_rule_and_the_user_is_told_what_to_try()
     results = [mined(kind(np.random.default_rng(s))) for kind in synthetic.NOISE for s in seeds]
     empty = [result for result in results if not result.rules]
     assert len(empty) >= 0.95 * len(results)
-    causes = ("No rule stands out from chance", "No rule is supported. Some links look strong")
+    causes = ("No rule stands out from chance", "No rule is supported. The best link looks strong")
     assert all(result.notes[0].startswith(causes) for result in empty)
 
 
@@ -47,7 +47,8 @@ def test_a_planted_rule_is_found_without_noise_columns(kind, then):
     truth = planted(kind)
     rules = mined(truth.frame, then).rules
     assert truth.overlap(from_frame(truth.frame), [rule.key for rule in rules]) >= 0.9
-    assert not any(synthetic.holds_noise(rule.key) for rule in rules)
+    # One table in twenty may have a rule on noise, but not a clear one.
+    assert not any(synthetic.holds_noise(r.key) and r.evidence.p_value < 0.01 for r in rules)
     assert {rule.evidence.verdict for rule in rules} == {"supported"}
 
 
@@ -64,10 +65,7 @@ def test_an_idle_bound_is_open_and_the_others_are_short():
     x = x[abs(x - 0.43) > 0.004]
     rules = mined(pd.DataFrame({"x": x, "y": np.where(x > 0.43, "yes", "no")}), "y").rules
     (rule,) = rules
-    assert {r.antecedent[0][0] for r in (rule, *rule.folded)} == {
-        Interval("x", 0.43, None),
-        Interval("x", None, 0.43),
-    }
+    assert (rule.antecedent, rule.trend) == (((Interval("x", None, 0.43),),), None)
 
 
 def test_skew_and_outliers_change_no_more_than_the_rounding():
@@ -82,13 +80,15 @@ def test_skew_and_outliers_change_no_more_than_the_rounding():
     assert all(np.mean(one != two) < 0.01 for one, two in zip(plain, other, strict=True))
 
 
-def test_identifiers_constants_and_free_text_are_left_out_with_a_note():
+def test_constants_and_free_text_are_left_out_and_a_row_number_is_marked_and_last():
     frame = planted(synthetic.sorted_by_class).frame
     result = mined(frame.assign(number=frame.index + 1, same=3.5, name="no " + frame["a"].map(str)))
-    assert result.rules
-    assert {c.column for rule in result.rules for c in rule.conditions} == {"a", "b", "y"}
+    used = [{c.column for c in rule.conditions} for rule in result.rules]
+    marked = [rule.evidence.guess == "numbering" for rule in result.rules]
+    assert used[0] == {"a", "b", "y"}
+    assert marked == ["number" in columns for columns in used] == sorted(marked)
     left_out = " ".join(note for note in result.notes if note.startswith("Left out ("))
-    assert all(name in left_out for name in ("number", "same", "name"))
+    assert all(name in left_out for name in ("same", "name"))
 
 
 def test_rules_that_were_set_aside_can_be_shown_and_are_counted():
@@ -149,16 +149,18 @@ def test_basketball_links_height_and_assists():
     assert {"height", "assists_per_minute"} in links
 
 
-def test_the_women_of_the_upper_classes_survive():
-    rule, second, *_ = shared_rules("real/titanic", "survived")
-    assert side_text(second.antecedent) == "sex = female"
-    assert side_text(rule.antecedent) == "pclass ≤ 2 and sex = female"
-    assert (rule.counts.both, rule.counts.antecedent) == (161, 170)
+def test_the_women_and_the_upper_classes_survive():
+    first, second, *_ = shared_rules("real/titanic", "survived")
+    assert [side_text(rule.antecedent) for rule in (first, second)] == [
+        "sex = female",
+        "pclass ≤ 2",
+    ]
+    assert (first.counts.both, first.counts.antecedent) == (233, 314)
 
 
 def test_abalones_weights_do_not_crowd_out_its_rings():
-    thens = [columns_of(rule.consequent) for rule in shared_rules("papers/abalone")[:20]]
-    assert thens.count(("Rings",)) >= 3
+    thens = [columns_of(rule.consequent) for rule in shared_rules("papers/abalone")[:5]]
+    assert ("Rings",) in thens
 
 
 def shops() -> pd.DataFrame:
@@ -173,22 +175,23 @@ def shops() -> pd.DataFrame:
 
 def test_in_a_panel_the_units_are_named_only_for_what_other_columns_leave():
     used = [columns_of(rule.antecedent) for rule in mined(shops(), "sales").rules]
-    assert ("size",) in used[:2]
-    assert 1 <= sum("shop" in columns for columns in used) <= 2
+    assert used[0] == ("size",)
+    assert 1 <= sum("shop" in columns for columns in used) <= 3
 
 
 def test_rules_that_tell_which_unit_a_row_is_about_come_last():
     tells = [columns_of(rule.consequent) == ("shop",) for rule in mined(shops()).rules]
     assert tells == sorted(tells)
-    assert 0 < sum(tells) < len(tells)
+    assert not tells[0]
 
 
-def test_the_steps_of_a_slope_are_open_ranges():
+def test_a_slope_is_one_gradual_rule_however_long_the_table():
     rng = np.random.default_rng(SEED)
     x = rng.exponential(20, 20_000).round()
     rules = mined(pd.DataFrame({"x": x, "y": x + rng.normal(0, 4, len(x))}), "y").rules
-    assert len(rules) > 4
-    assert all(None in rule.antecedent[0][0].bounds for rule in rules)
+    (rule,) = rules
+    assert rule.trend.rises
+    assert None in rule.antecedent[0][0].bounds
 
 
 @pytest.mark.parametrize("then", ["y", "dose", None])

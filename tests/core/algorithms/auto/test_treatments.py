@@ -5,16 +5,20 @@ import pytest
 
 from benchmarks import questions
 from tests.core.algorithms.auto.helpers import (
+    ifs,
     mine,
     texts,
 )
 
 
-def test_the_group_where_a_treatment_works_leads_its_mirror_image(rng):
+@pytest.mark.parametrize("effect", [1, -1])
+def test_the_group_where_a_treatment_works_leads_its_mirror_image(rng, effect):
     for _ in range(4):
         a, arm = rng.random((2, 1000)) < 0.5
         rules = mine(
-            {"a": a, "arm": arm, "y": (a & arm) + rng.normal(size=1000)}, then="y", compare="arm"
+            {"a": a, "arm": arm, "y": effect * (a & arm) + rng.normal(size=1000)},
+            then="y",
+            compare="arm",
         )
         assert texts(rules) == ["a = yes"]
 
@@ -28,14 +32,14 @@ def test_a_second_group_where_a_treatment_works_is_found(rng):
     )
 
 
-def test_a_group_where_a_treatment_fails_hides_none_where_it_works(rng):
+def test_a_treatment_that_works_in_either_of_two_groups_has_both_named(rng):
     a, b, arm = rng.random((3, 3000)) < 0.5
     rules = mine(
         {"a": a, "b": b, "arm": arm, "y": (arm & (a | b)) + rng.normal(size=3000)},
         then="y",
         compare="arm",
     )
-    assert {"a = yes", "b = yes"} & set(texts(rules))
+    assert set.union(*ifs(rules)) == {"a", "b"}
 
 
 @pytest.mark.parametrize("seed", [113, 128])
