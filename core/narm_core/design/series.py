@@ -10,6 +10,8 @@ from narm_core.compiling.kernel import kernel
 from narm_core.design.scores import Cause, Route, Scores
 
 _STRETCHES = 16
+_SLOW = 0.03
+"""Of a term's variance: the most that may lie between stretches, for them to be cut finer."""
 _FEWEST_POINTS = 12
 _NEWEST = 0.2
 """The weight of the last point in the mean of the past."""
@@ -35,7 +37,7 @@ class Series:
         contrast, gradient = scores.contrast[rows], scores.gradient[rows]
         claimed = max(scores.statistic, scores.chi_squared)
         whole = _bartlett(contrast, scores.residuals[rows] if is_fixed else gradient)
-        whole = max(whole, claimed / _spread_out(contrast * gradient, _STRETCHES))
+        whole = max(whole, claimed / _spread_out(contrast * gradient, _stretches(contrast)))
         yield Route(whole, _SHARE_OF_A_ROUTE, self._cause)
         if is_time:
             statistic = _steadiness(contrast, gradient)
@@ -66,6 +68,17 @@ def _bartlett(one: Floats, other: Floats) -> float:
     smoothed = np.add.reduceat(spectrum, starts) / widths
     expected = np.add.reduceat(power, starts) @ smoothed
     return max(1.0, float(expected / (power.sum() * spectrum.mean() or 1.0)))
+
+
+def _stretches(contrast: Floats) -> int:
+    """As many as still each hold both the term's highs and its lows, as days do of the hours."""
+    stretches, places = _STRETCHES, np.arange(len(contrast))
+    while 2 * stretches < len(contrast):
+        sums = np.bincount(places * 2 * stretches // len(contrast), contrast)
+        if (sums @ sums) * 2 * stretches > _SLOW * len(contrast) * (contrast @ contrast):
+            break
+        stretches *= 2
+    return stretches
 
 
 def _spread_out(products: Floats, stretches: int) -> float:

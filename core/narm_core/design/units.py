@@ -49,15 +49,18 @@ class Units:
         `chosen` marks the groupings to try, and `own` those that are the columns under test.
         """
         plain, held = scores.statistic, np.zeros_like(chosen)
+        shown = plain
         for share in _SHARES:
             factor, worst, cause = self._worst(scores, chosen, own, held)
-            yield Route(max(1.0, factor * plain / (scores.statistic or 1e-300)), share, cause)
+            yield Route(max(1.0, factor * plain / (shown or 1e-300)), share, cause)
             if worst is None or held[worst]:
                 return
             held[worst] = True
             scores = _within(scores, self._codes[worst])
-            if scores.contrast @ scores.gradient <= 0:
+            if (products := scores.contrast * scores.gradient).sum() <= 0:
                 return
+            # Where only a few rows differ from the rest of their unit, they are all the evidence.
+            shown = min(scores.statistic, float(products.sum() ** 2 / (products @ products)))
 
     def design_effect(self, scores: Scores, chosen: Mask) -> tuple[float, float]:
         """For an interval, with its degrees of freedom. The design's units get the sandwich."""
