@@ -104,6 +104,7 @@ class Dependence:
                 yield self._units.routes(scores, chosen, own)
         conditions = subject.conditions
         recurs, is_time = self._recurs(conditions), all(map(self.names_the_time, conditions))
+        is_time &= bool(conditions)
         is_time |= not self.time_columns.isdisjoint(subject.outcome_columns)
         is_fixed = recurs or self.is_the_order(conditions)
         for series in () if self.is_sorted_by(subject.outcome_columns) else self._series:
@@ -257,11 +258,12 @@ class Dependence:
         return sorted_by[0] if _is_whole(values) or not is_steady else None
 
     def _recurs(self, conditions: Iterable[Condition]) -> bool:
-        """Whether they are all parts of the calendar that the series goes through twice."""
+        """Whether one is a part of the calendar that the series goes through twice. The others
+        must each pass as a piece of the rule."""
         if (time := self.design.time) is None or time.type != "date":
             return False
         span = (time.extent[1] - time.extent[0]) / _TWICE
-        return all(
+        return any(
             self.names_the_time(c) and span >= CYCLE_SECONDS[c.part]
             if isinstance(c, DatePart)
             else c.column in self.design.calendar[1:] and span >= CYCLE_SECONDS["month"]

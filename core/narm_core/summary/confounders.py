@@ -11,6 +11,7 @@ from narm_core.arrays import Floats, Mask
 from narm_core.inference.analysis import Analysis
 from narm_core.inference.links import Reading
 from narm_core.inference.testing import ScoreTest
+from narm_core.outcomes.mean import Mean
 from narm_core.outcomes.outcome import Outcome
 from narm_core.redundancy.known import restating
 from narm_core.rules.matching import rule_rows
@@ -102,6 +103,11 @@ class Rivals:
         least = max((shares.get(name, 0.0) for name in self.restating(own)), default=0.0)
         barred = self.restating([*own, *columns_of(reading.then)])
         suspects = [name for name, share in shares.items() if share > least and name not in barred]
+        if len(suspects) > _TRIED:
+            # A confounder goes with the term as well as with the outcome.
+            crude = Fit[Outcome](Mean(reading.then, "", term * rows, rows.astype(np.float64)))
+            ties = dict(zip(self.names, self._screen.gains(crude).tolist(), strict=True))
+            suspects.sort(key=lambda name: -shares[name] * ties[name])
         for name in sorted(suspects, key=lambda name: name not in first)[:_TRIED]:
             found = self._tried(name, self._additive(reading), term, rows)
             if found and (found.is_reversed or shares[name] < _LIKE_THE_OUTCOME):
