@@ -85,8 +85,6 @@ class Definitions:
         self._recoded = {relation.column for relation in self.relations}
         design = design_of(table)
         self._naming = {*numbering_columns(table, design), design.unit and design.unit.name}
-        copies = (r for r in self.relations if r.kind == "copy")
-        self._copies = {r.column for r in copies if r.sources[0] not in self._naming}
         self._bound = {r.columns for r in self.relations if len(r.sources) == 1}
         self.ties = sorted(
             {
@@ -130,12 +128,18 @@ class Definitions:
         """For each column that measures what others do, such as a shell's weights, their name."""
         ordered = {name for name, column in self._columns.items() if column.is_ordered}
         found = {name: f[0] for f in self.associations.families(_SAME_THING, ordered) for name in f}
+        for column, source in self._copies.items():
+            found[column] = found.get(source, source)
+        return found
+
+    @cached_property
+    def _copies(self) -> dict[str, str]:
+        """The source of each column that is a copy of it, or bands of it."""
+        found = {}
         for kind, column, (source, *_) in self.relations:
-            is_band = (
-                kind == "recode" and source in ordered and self._is_linked(source, column, _A_BAND)
-            )
-            if kind == "copy" or is_band:
-                found[column] = found.get(source, source)
+            is_band = kind == "recode" and self._columns[source].is_ordered
+            if kind == "copy" or (is_band and self._is_linked(source, column, _A_BAND)):
+                found[column] = source
         return found
 
     def _is_linked(self, one: str, other: str, least: float) -> bool:
@@ -149,7 +153,7 @@ class Definitions:
         if restates(self.relations, left, right) or not self._skipped.isdisjoint(blanks):
             return True
         # The same is found of the column that it is a copy of.
-        if not self._copies.isdisjoint(right):
+        if any(name in self._copies and self._copies[name] not in self._naming for name in right):
             return True
         for pair in product(*map(conditions_of, rule.key)):
             names = frozenset(condition.column for condition in pair)

@@ -22,7 +22,8 @@ from narm_core.counting.rowsets import RowSets, row_mask
 from narm_core.inference.targets import FEWEST_HITS, Target, is_asked
 from narm_core.rules.rule import Alternative, Expected, Rule, RuleKey
 from narm_core.rules.thresholds import meets
-from narm_core.search.windows import Boxes, BoxRules, Placing
+from narm_core.search.placing import Placing
+from narm_core.search.windows import Boxes, BoxRules
 from narm_core.selection.overlap import Coverage, is_near_copy
 from narm_core.settings import Settings
 from narm_core.stats.fit import Fit
@@ -168,7 +169,7 @@ class WindowSearch:
         """Each is the widest among the rows that those before it leave."""
         wanted, space, last = self._job.min_confidence, self._space, first
         left, all_left = self._known, self._all_known
-        for _ in range(_MOST_WINDOWS - 1):
+        for _ in (n for n in range(1, _MOST_WINDOWS) if self._may_go_on):
             left = left & ~space.analysis.mask(space.analysis.sets.of_side(last.antecedent))
             all_left = all_left & ~row_mask(space.sets.of_side(last.antecedent), len(all_left))
             rule = self._supported(self._boxes(left), wanted, left, all_left)
@@ -178,6 +179,12 @@ class WindowSearch:
             if np.count_nonzero(new) < _LEAST_ADDED * first.counts.antecedent:
                 return
             yield (last := self._expecting(rule, luck))
+
+    @property
+    def _may_go_on(self) -> bool:
+        """A budget never cuts the first search short, only those that follow it."""
+        budget = self._job.settings.budget
+        return not self._job.stop.requested and (budget is None or self.evaluations < budget)
 
     def _rows_of(self, sets: RowSets, size: int) -> tuple[Mask, Mask]:
         known, hits = sets.known(self._then, ()), sets.of_side(self._then)
@@ -257,7 +264,7 @@ class WindowSearch:
         repeats = (1 + (view.table.rows <= _SHORT_TABLE and not design.is_series)) * bool(shares)
         for repeat in range(repeats):
             folds = _folds(design, np.random.default_rng([self._job.settings.seed, repeat]))
-            for fold in (fold for fold in range(_FOLDS) if not self._job.stop.requested):
+            for fold in (fold for fold in range(_FOLDS) if self._may_go_on):
                 seen, unseen = rows & (folds != fold), rows & (folds == fold)
                 boxes, placing = self._boxes(seen), self._placing(seen)
                 for share in map(self._on_sample, shares):
