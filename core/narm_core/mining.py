@@ -86,7 +86,8 @@ def space_for(table: Table, scheme: Scheme, settings: Settings) -> Space:
 def _check_sides(space: Space) -> None:
     left = {role.name for role in space.roles if role.can_left}
     right = {role.name for role in space.roles if role.can_right}
-    if left and right and len(left | right) > 1:
+    # A comparison has its overall effect, even with no column to look for groups in.
+    if right and ((left and len(left | right) > 1) or space.question.compare is not None):
         return
     if len(left | right) < 2:
         cause = "A rule needs two usable columns, one for If and another for Then"

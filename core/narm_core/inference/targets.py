@@ -66,7 +66,8 @@ class Target(NamedTuple):
 def is_asked(space: Space) -> bool:
     """Whether a few columns are to be explained by the others."""
     thens = sum(role.can_right for role in space.roles)
-    return thens <= _MOST_ASKED and thens < len(space.roles)
+    is_narrowed = thens < len(space.roles) or space.question.compare is not None
+    return thens <= _MOST_ASKED and is_narrowed
 
 
 def halves(ranks: Ranks) -> tuple[Condition, Condition]:

@@ -333,7 +333,10 @@ class Answer:
     @property
     def shifts_lines(self) -> list[str]:
         """A title and a line for each group; or that there is none."""
-        if self.summary.overall is None:
+        has_groups = self.scheme.question.adjust or any(
+            r.can_left for r in self.analysis.space.roles
+        )
+        if self.summary.overall is None or not has_groups:
             return []
         if not self.summary.shifts:
             return ["No group's share of the rows differs between the arms by more than chance."]

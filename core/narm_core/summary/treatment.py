@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.conditions import Condition, Interval, Item
+from narm_core.design.units import MANY_UNITS
 from narm_core.errors import InputError
 from narm_core.inference.analysis import Analysis
 from narm_core.inference.links import Reading
@@ -19,11 +20,13 @@ from narm_core.rules.matching import rule_rows
 from narm_core.rules.rule import Rule, Side, columns_of
 from narm_core.rules.text import percent, side_phrase
 from narm_core.settings import Settings
+from narm_core.stats.distributions import log_f_tail, student_95
 from narm_core.stats.estimates import Estimate
 from narm_core.summary import wording
 from narm_core.summary.comparing import ArmsEffect, arms_in, overall_p_value
 from narm_core.summary.figures import amount, levels_text
 from narm_core.table.design.guess import design_of
+from narm_core.table.design.model import Design
 from narm_core.table.table import Table
 from narm_core.table.words import counted
 from narm_core.templates.question import Arms, arm_values, arms_of, two_values
@@ -76,11 +79,7 @@ class Overall(NamedTuple):
 def overall_of(analysis: Analysis, reading: Reading) -> Overall:
     outcome, question = analysis.outcome(*reading[:2]), analysis.question
     effect, p_value = arms_in(analysis, outcome, outcome.known), overall_p_value(analysis, reading)
-    measure, size = next(iter(effect.estimates.items()))
-    size = size.log() if measure.form == "ratio" and size.low > 0 else size
-    # With very few rows the interval is the more cautious of the two, and they must not disagree.
-    if p_value <= 0.05 and size.low < 0 < size.high:
-        p_value = math.erfc(abs(size.low + size.high) / 2 / size.error / math.sqrt(2))
+    p_value = _in_step(p_value, effect, analysis.dependence.design)
     arms, gap = arms_of(analysis.table, question), None
     if not outcome.is_weighted and analysis.dependence.design.unit is None:
         sides = (arms.rows, effect.treated), (~arms.rows, effect.control)
@@ -88,6 +87,26 @@ def overall_of(analysis: Analysis, reading: Reading) -> Overall:
         errors = [_greenwood(curve, risk) for curve, risk in curves if curve is not None]
         gap = Estimate.around(effect.gain, math.hypot(*errors)) if errors else None
     return Overall(outcome, arms, effect, p_value, question.adjust, gap)
+
+
+def _in_step(p_value: float, effect: ArmsEffect, design: Design) -> float:
+    """The score test's p-value, or Wald's where the two would disagree.
+
+    With very few rows the interval is the more cautious. Where each unit had both arms it is the
+    sharper, since the test never counts rows for more than their number.
+    """
+    measure, size = next(iter(effect.estimates.items()))
+    size = size.log() if measure.form == "ratio" and size.low > 0 else size
+    if not 0 < size.error < math.inf:
+        return p_value
+    is_clear, has_units = not size.low < 0 < size.high, design.units >= MANY_UNITS
+    if not (has_units and p_value > 0.05 if is_clear else p_value <= 0.05 or p_value == 1):
+        return p_value
+    freedom = (
+        design.units - 1 if has_units else max(1, effect.treated_rows + effect.control_rows - 2)
+    )
+    t = student_95(freedom) * (size.low + size.high) / (size.high - size.low)
+    return math.exp(log_f_tail(t * t, 1, freedom))
 
 
 def _greenwood(curve: Curve, risk: float) -> float:

@@ -98,3 +98,16 @@ def test_a_rule_is_weaker_where_the_other_rows_have_caught_up():
     later.loc[later.index[(later["x"] == "a")][:400], "y"] = "yes"
     assert rules.apply(later)["verdict"].iloc[0] == "weaker"
     assert rules.apply(month(1, 0.05))["verdict"].iloc[0] == "held"
+
+
+def test_a_trial_with_no_other_column_gets_its_overall_effect():
+    rules = narm_core.mine(cohort()[["arm", "event"]], then="event=yes", compare="arm=drug")
+    overall = answer_to(rules.run).summary.overall
+    assert not rules
+    assert overall.p_value < 0.001
+    assert overall.effect.treated < overall.effect.control
+
+
+def test_a_crossover_trial_gets_the_paired_test():
+    rules = narm_core.mine(public("datasets", "sleep"), then="extra", compare="group", unit="ID")
+    assert answer_to(rules.run).summary.overall.p_value == pytest.approx(0.0028, abs=0.002)
