@@ -107,7 +107,7 @@ class Dataset:
     def replaced(self) -> frozenset[str]:
         """The keys that are not mined since a step has used them up: a count, or a split list."""
         lists = [step.column for step in self.edits.steps if isinstance(step, Split)]
-        return frozenset(filter(None, [self.preparation.count, *lists]))
+        return frozenset([self.preparation.count, *lists]) - {"", self.preparation.weight}
 
     @cached_property
     def table(self) -> Table:
@@ -226,10 +226,11 @@ class Dataset:
     def _shown(self, column: Column, tied: set[str]) -> Column:
         name = self.shown_name(column.name)
         partners = frozenset(map(self.shown_name, column.tied | tied))
-        if (name, partners) == (column.name, column.tied):
+        is_weight = column.name == self.preparation.weight
+        if (name, partners, is_weight) == (column.name, column.tied, column.is_weight):
             return column
-        key = (column, name, partners)
-        return self.memo.get(key, lambda: replace(column, name=name, tied=partners))
+        shown = partial(replace, column, name=name, tied=partners, is_weight=is_weight)
+        return self.memo.get((column, name, partners, is_weight), shown)
 
     def _numbers_the_rows(self, column: Column) -> bool:
         return self.memo.get(("numbers the rows", column), partial(numbers_the_rows, column))

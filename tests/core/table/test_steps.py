@@ -18,7 +18,7 @@ from narm_core.table.recipe.looking_up import guessed_keys
 from narm_core.table.recipe.parts import appended, parts_of
 from narm_core.table.recipe.recoding import number_in
 from narm_core.table.recipe.text import recipe_lines
-from narm_core.table.table import Column, Table
+from narm_core.table.table import Column
 from narm_core.templates.enumeration import count_templates, templates
 from narm_core.templates.items import scheme_from_items
 from narm_core.templates.scheme import Scheme
@@ -140,19 +140,6 @@ def test_counted_rows_are_separate_cases():
 
 def test_counts_that_were_worked_out_from_shares_are_whole():
     assert counted(f"k,n / a,{0.07 * 100!r} / b,{0.29 * 100!r}").table.rows == 36
-
-
-def test_a_declared_weight_counts_unless_it_is_no_count_or_is_switched_off():
-    def weighted(weights):
-        kind, weight = table_of(k=list("aab"), w=weights).columns
-        return Dataset("t", Table((kind, replace(weight, is_weight=True))))
-
-    assert weighted([2, 0, 3]).table.rows == 5
-    assert editing.with_row_meaning(weighted([2, 0, 3]), DesignChoice(), "").table.rows == 3
-    for weights in ([0.5, 1.5, 1], [2, -1, 1], [1e8, 1, 1]):
-        table = weighted(weights).table
-        assert (table.rows, list(table.by_name)) == (3, ["k"])
-        assert "unweighted" in build_space(table, Scheme()).notes[0]
 
 
 @pytest.mark.parametrize(

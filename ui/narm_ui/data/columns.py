@@ -100,8 +100,7 @@ class ColumnsModel(QAbstractListModel):
         if (column := self._mined(index)) is None:
             key = self.names[index.row()]
             if key == self._dataset.preparation.count:
-                is_whole = self._dataset.preparation.counting.cases is not None
-                return self.tr("Counts the rows") if is_whole else self.tr("A weight; not used")
+                return self.tr("Counts the rows")
             return (
                 self.tr("Split into ticks")
                 if key in self._dataset.replaced

@@ -1,5 +1,7 @@
 """A column that says how many cases each row stands for."""
 
+from collections.abc import Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +13,15 @@ from narm_core.table.table import Column
 from narm_core.table.words import counted
 
 _NOISE = 1e-9
+_MOST_LEVELS = 120
+_CELLS_FOR_A_ROW = 10
+"""A table of frequencies may leave out its empty cells."""
+_FEW_ROWS = 20
 
 
 class Counting(NamedTuple):
     cases: Ints | None
-    """For each row; None for a weight that is not whole, which leaves every row one case."""
+    """For each row; None where every row is one case."""
     notes: tuple[str, ...]
 
 
@@ -35,10 +41,7 @@ def counting(column: Column, name: str) -> Counting:
     counts = np.nan_to_num(column.values)
     whole = np.rint(counts)
     if (np.abs(counts - whole) > _NOISE).any():
-        note = (
-            f'The results are unweighted: "{name}" holds fractions, so it is a weight and not a '
-            "count. Each row counts once, and the weight is not mined."
-        )
+        note = f'"{name}" holds fractions, so it is taken as a sampling weight and not as a count.'
         return Counting(None, (note,))
     notes = [f'Each row stands for as many separate cases as "{name}" says.']
     if column.missing:
@@ -46,20 +49,30 @@ def counting(column: Column, name: str) -> Counting:
     return Counting(np.minimum(whole, MAX_ROWS + 1).astype(np.int64), (" ".join(notes),))
 
 
-def declared_counting(column: Column, name: str, columns: int) -> Counting:
-    """The user did not ask for the file's weight, so one that is no count must not be an error."""
-    try:
-        found = counting(column, name)
-        if found.cases is not None:
-            check_cases(int(found.cases.sum()), columns, name)
-    except InputError as error:
-        cause = str(error).partition(". ")[0]
-        return Counting(None, (f"The results are unweighted. {cause}.",))
-    return found
+def is_frequency(weight: Column, others: Sequence[Column]) -> bool:
+    """Whether a declared weight is plainly a count: it is whole, and the rows are the cells of a
+    cross-table of the other columns, each once."""
+    counts, rows = np.nan_to_num(weight.values), len(weight.values)
+    is_whole = counts.min(initial=0) >= 0 and (np.abs(counts - np.rint(counts)) <= _NOISE).all()
+    if not is_whole or not 0 < counts.sum() <= _most_cases(len(others) + 1):
+        return False
+    cells, levels = np.zeros(rows, np.int64), list[int]()
+    for column in others:
+        values, codes = np.unique(column.values, return_inverse=True)
+        levels.append(len(values))
+        is_name = len(values) == rows > _FEW_ROWS and len(others) > 1
+        if is_name or len(values) > _MOST_LEVELS or prod(levels) > _CELLS_FOR_A_ROW * rows:
+            return False
+        cells = cells * len(values) + codes
+    return len(np.unique(cells)) == rows
+
+
+def _most_cases(columns: int) -> int:
+    return min(MAX_ROWS, MAX_CELLS // max(columns, 1))
 
 
 def check_cases(total: int, columns: int, name: str) -> None:
-    most = min(MAX_ROWS, MAX_CELLS // max(columns, 1))
+    most = _most_cases(columns)
     if not total:
         raise InputError(f'Column "{name}" counts no case at all. Choose another column.')
     if total > most:

@@ -127,8 +127,8 @@ def without_filter(dataset: Dataset, name: str) -> Dataset:
 
 
 def with_row_meaning(dataset: Dataset, design: DesignChoice, count: str) -> Dataset:
-    """An empty `count` makes each row one case, even where the file declares a weight."""
-    declared = next((c.name for c in dataset.source.columns if c.is_weight), "")
+    """An empty `count` makes each row one case, even in a declared table of frequencies."""
+    declared = dataset.preparation.declared_count
     return changed(dataset, design=design, count=None if count == declared else count)
 
 

@@ -20,7 +20,7 @@ from narm_core.table.formulas.interpreter import computed, needs_timeline
 from narm_core.table.formulas.syntax import FormulaError
 from narm_core.table.items import check_columns
 from narm_core.table.options import Edits, ReadOptions
-from narm_core.table.recipe.counted_rows import Counting, counting, declared_counting
+from narm_core.table.recipe.counted_rows import Counting, counting, is_frequency
 from narm_core.table.recipe.filtering import check_any_pass, passing_all
 from narm_core.table.recipe.grouping import first_values, groups_of, tick_columns, varying_groups
 from narm_core.table.recipe.looking_up import Match, matching
@@ -81,10 +81,30 @@ class Preparation:
     @cached_property
     def count(self) -> str:
         """The column that counts the rows, if one does."""
-        if self._edits.count is not None:
-            return self._edits.count
+        return self.declared_count if self._edits.count is None else self._edits.count
+
+    @cached_property
+    def _declared(self) -> str:
         weights = (column.name for column in self.stack.table.columns if column.is_weight)
         return next((key for key in weights if key in self.table.by_name), "")
+
+    @cached_property
+    def declared_count(self) -> str:
+        """The weight that the file declares, if the table is plainly one of frequencies."""
+        if not (key := self._declared) or (weight := self.column(key)).type != "numeric":
+            return ""
+        return (
+            key
+            if is_frequency(weight, [c for c in self.stack.table.columns if c.name != key])
+            else ""
+        )
+
+    @cached_property
+    def weight(self) -> str:
+        """The sampling weight, if any: a count with fractions, or what the file declares."""
+        if self.count:
+            return self.count if self.counting.cases is None else ""
+        return self._declared if self._edits.count is None else ""
 
     @cached_property
     def design(self) -> Design:
@@ -106,8 +126,6 @@ class Preparation:
                 f'Column "{name}" counts the rows, and would be used up. Count each row once, '
                 "and add up that column for each group."
             )
-        if self._edits.count is None:
-            return declared_counting(column, name, len(self.table.columns))
         return counting(column, name)
 
     def _shown(self, key: str) -> str:
