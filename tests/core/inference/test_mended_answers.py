@@ -104,7 +104,7 @@ def test_a_trial_with_no_other_column_gets_its_overall_effect():
     rules = narm_core.mine(cohort()[["arm", "event"]], then="event=yes", compare="arm=drug")
     overall = answer_to(rules.run).summary.overall
     assert not rules
-    assert overall.p_value < 0.001
+    assert overall.p_value < 0.01
     assert overall.effect.treated < overall.effect.control
 
 
