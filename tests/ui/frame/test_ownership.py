@@ -263,9 +263,9 @@ def test_what_is_left_out_can_be_removed_on_saving_and_that_undone(qtbot, workin
 
 def test_a_copy_for_sharing_leaves_the_project_and_its_file_alone(qtbot, working, tmp_path):
     path = save(qtbot, working, tmp_path / "work.narm")
-    edit(qtbot, working, with_left_out, names=["y"])
+    edit(qtbot, working, with_left_out, names=["x"])
     working.commands.share.trigger()
     choose_file(qtbot, working, copy := tmp_path / "copy.narm")
     qtbot.waitUntil(copy.exists)
-    assert list(read_project(copy).studies[0].dataset.source.by_name) == ["x", "kind"]
+    assert list(read_project(copy).studies[0].dataset.source.by_name) == ["y", "kind"]
     assert (working.project.path, working.project.modified) == (path, True)

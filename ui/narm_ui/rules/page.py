@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtGui import QColor, QPalette, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
     QMenu,
@@ -36,6 +36,8 @@ _ROOMY_LINES = 70
 """With less width, in heights of a line of text, the details take the place of the findings."""
 _LOWEST_LINE = 15
 """Icons and margins do not shrink with a smaller font."""
+_PRESSED = QColor(42, 140, 204, 110)
+"""The style's own shade for a button that is down can hardly be seen in the dark."""
 _LEAST = QSize(760, 350)
 
 
@@ -102,6 +104,9 @@ class RulesPage(QWidget):
         )
         for name, button in self._toggles.items():
             button.setCheckable(True)
+            tinted = QPalette()
+            tinted.setColor(QPalette.ColorRole.Button, _PRESSED)
+            button.setPalette(tinted)
             button.toggled.connect(self._arrange)
             button.clicked.connect(partial(self._remember, name))
         self.trial_button.clicked.connect(lambda: TrialDialog(browser, exporter, self).begin())

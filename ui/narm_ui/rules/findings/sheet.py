@@ -45,10 +45,6 @@ class _Framed(Panel):
         layout.setContentsMargins(14, 10, 14, 10)
         layout.addWidget(self.view)
 
-    def set_picture(self, picture: Picture | None) -> None:
-        self.view.set_picture(picture)
-        self.setVisible(picture is not None)
-
 
 class Sheet(QScrollArea):
     """It lists what the table of rules lists, in the same order. Hidden, it works nothing out."""
@@ -73,6 +69,11 @@ class Sheet(QScrollArea):
         self.target, self.map = TargetView(), MapView()
         self.caption, self.empty = plain_label(wrap=True, muted=True), EmptyList(browser)
         self.more, self.uncertain = QPushButton(), QPushButton()
+        terms = self.tr(
+            "95% CI is the range in which the true figure is likely to lie. p is how often luck "
+            "alone would give so large a difference; under 0.05 counts as clear."
+        )
+        self.terms = plain_label(terms, wrap=True, muted=True)
         self.explained = plain_label(wrap=True)
         self.shifts_title, self.shifts = heading(wrap=True), reading_label()
         self.levels, self.every_column, self.notes = map(folds.Fold, ("levels", "columns", "notes"))
@@ -91,9 +92,9 @@ class Sheet(QScrollArea):
         layout = QVBoxLayout(column := QWidget())
         layout.setContentsMargins(4, 4, 4, 12)
         layout.setSpacing(8)
-        above = self.question, self.answer, self.giveaway, self.arms, self.forest, self.target
+        above = self.question, self.answer, self.giveaway, self.arms, self.forest, self.terms
         below = self.shifts_title, self.shifts, self.explained, self.levels, self.every_column
-        for widget in (*above, self.map, self.caption, self.empty):
+        for widget in (*above, self.target, self.map, self.caption, self.empty):
             layout.addWidget(widget)
         layout.addLayout(self._cards)
         layout.addLayout(row(self.more, self.uncertain, None))
@@ -113,7 +114,7 @@ class Sheet(QScrollArea):
         browser.current_changed.connect(self.show_marks)
         self.summarising.progressed.connect(self._take_summary)
         self.describing.progressed.connect(self._add_card)
-        self.drawing.succeeded.connect(self.forest.set_picture)
+        self.drawing.succeeded.connect(partial(self._show_picture, self.forest))
         self.more.clicked.connect(self._show_more)
         self.uncertain.clicked.connect(self._show_uncertain)
         self.leave_out.clicked.connect(lambda: self._ask_again(self._opening.giveaways))
@@ -167,7 +168,7 @@ class Sheet(QScrollArea):
             self.answer.setVisible(bool(self.answer.text()))
             self.question.setText(part.question)
             self.giveaway.say(part.giveaway)
-            self.arms.set_picture(part.picture)
+            self._show_picture(self.arms, part.picture)
             self.shifts_title.setText(self.tr("Groups that grew or shrank"))
             self.shifts.setText("\n".join(part.shifts[1:] or part.shifts))
             for label in (self.shifts_title, self.shifts):
@@ -176,6 +177,11 @@ class Sheet(QScrollArea):
             self.explained.setText(part.explained)
             self.explained.setVisible(bool(part.explained))
             self._offer_folds(part)
+
+    def _show_picture(self, frame: _Framed, picture: Picture | None) -> None:
+        frame.view.set_picture(picture)
+        frame.setVisible(picture is not None)
+        self.terms.setVisible(bool(self.arms.view.picture or self.forest.view.picture))
 
     def _offer_folds(self, part: Background) -> None:
         levels, grid, notes = part.levels, part.every_column, part.notes
@@ -252,7 +258,7 @@ class Sheet(QScrollArea):
         self.describing.cancel()
         self.drawing.cancel()
         if not kept:
-            self.forest.set_picture(None)
+            self._show_picture(self.forest, None)
         if answer is not None:
             leads_with_measures = not self._browser.is_by_auto
             self.describing.start(
