@@ -243,10 +243,24 @@ class RandomUser:
         elif roll < 0.105:
             self._log("resize")
             window.resize(self.chance.randrange(700, 1500), self.chance.randrange(400, 900))
-        elif roll < 0.17 or not window.workspace.current:
+        elif roll < 0.125 and window.workspace.current:
+            self._ask(window.show_page("ask"))
+        elif roll < 0.19 or not window.workspace.current:
             self._use_control(window)
         else:
             self._use_control(window, window.pages.currentWidget())
+
+    def _ask(self, page):
+        """Single actions would seldom fill in a whole question."""
+        self._log("ask")
+        settle(page, 1)
+        page.questions.setCurrentRow(self.chance.randrange(max(1, page.questions.count())))
+        page.form.planned.setPlainText(self.chance.choice(["", "age>50", "age<30\ndrug=drug"]))
+        for box in page.findChildren(QComboBox):
+            if box.isVisible() and (box.currentIndex() < 0 or self.chance.random() < 0.3):
+                self._pick(box)
+        settle(page, 1)
+        page.go.click()
 
     def _keep_quick(self):
         """Large tables, long searches and piles of old results would only slow each step."""

@@ -44,6 +44,7 @@ _ROWS_IN_A_BAND, _FEWEST_BANDS, _MOST_BANDS = 30, 4, 10
 _ROWS_DOTTED = 300
 _TOPS = (0.002, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 1.0)
 """Where a scale of shares may end."""
+_USUAL_RATES = 3
 _MOST_STEPS = 250
 _MOST_IN_A_FOREST = 20
 _FAR_FROM_ZERO = 0.75
@@ -154,7 +155,9 @@ def _bars(
     ]
     reach = [*values, *(mark for spread in spreads for mark in spread)]
     if outcome.level_form == "share":
-        reach = [0.0, next((top for top in _TOPS if not any(v > top for v in values)), 1.0)]
+        # Room for a few times the usual rate, so that one outcome's findings share a scale.
+        needed = [*values, _USUAL_RATES * outcome.level(outcome.known)]
+        reach = [0.0, next((top for top in _TOPS if not any(v > top for v in needed)), 1.0)]
     elif not spreads:
         reach = _with_zero(values)
     described = "; ".join(f"{bar.label}: {bar.text}" for bar in bars)

@@ -8,6 +8,7 @@ from narm_core.conditions import Condition
 from narm_core.conditions.values import after_a_sign
 from narm_core.errors import InputError
 from narm_core.rules.text import side_text
+from narm_core.table.items import ItemColumn
 from narm_core.table.table import Table
 from narm_core.table.words import counted, joined
 from narm_core.templates.editing import with_explained, with_fixed, with_position
@@ -40,6 +41,9 @@ def question_text(table: Table, scheme: Scheme) -> str:
     concluded = [role.name for role in space.roles if role.can_right]
     if (role := space.explained) is None:
         if not concluded or len(concluded) == len(space.roles):
+            are_items = concluded and all(isinstance(r.column, ItemColumn) for r in space.roles)
+            if are_items and not question.adjust:
+                return "What is bought together?"
             return f"What goes together{alike}?"
         return f"What goes with {_named(concluded)}{alike}?"
     subject = _subject(role, question)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtWidgets import QComboBox
 
 from narm_core.conditions import Missing
 from narm_core.project.study import Study
@@ -133,6 +134,7 @@ def test_till_lines_are_grouped_and_given_to_apriori(qtbot, main_window):
     sheet = find_answer(qtbot, main_window).sheet
     run = main_window.workspace.study.shown_run
     assert (run.result.settings.algorithm, run.dataset.is_reshaped) == ("apriori", True)
+    assert sheet.question.text() == "What is bought together?"
     assert "Support" in sheet.cards[0].tags.text()
 
 
@@ -166,3 +168,22 @@ def test_a_question_keeps_a_fixed_then_and_asks_who_leaves_a_column_blank(main_w
     choose(page.form.which, "Who leaves it blank")
     page.go.click()
     assert workspace.study.scheme.columns["town"].fixed == Missing("town")
+
+
+def test_a_target_shows_its_window_and_leaves_nothing_to_the_next_question(
+    qtbot, main_window, cohort
+):
+    page = asking_about(main_window, cohort)
+    page.choose("target")
+    choose(page.target.findChildren(QComboBox)[0], "died")
+    sheet = find_answer(qtbot, main_window).sheet
+    assert (sheet.target.isVisible(), sheet.cards) == (True, [])
+    main_window.show_page("ask")
+    page.choose("around")
+    sheet = find_answer(qtbot, main_window).sheet
+    assert main_window.workspace.study.settings == Settings()
+    assert (sheet.map.isVisible(), sheet.target.isVisible()) == (True, False)
+    with qtbot.waitSignal(main_window.runner.ended, timeout=PATIENCE):
+        sheet.map.column_chosen.emit("visits")
+    settle(main_window, 30)
+    assert sheet.question.text() == "What goes with visits?"

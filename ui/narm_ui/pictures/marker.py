@@ -1,7 +1,7 @@
 """A numeric marker's ROC curve, with the figures of the rule's bound."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from narm_core.inference.analysis import Analysis
 from narm_core.pictures.findings import roc_picture
@@ -30,11 +30,14 @@ class MarkerPanel(QWidget):
             figures.addWidget(value, row, 1, Qt.AlignmentFlag.AlignRight)
             figures.addWidget(interval, row, 2)
         figures.setColumnStretch(0, 1)
-        layout = QVBoxLayout(self)
+        words, layout = QVBoxLayout(), QHBoxLayout(self)
+        words.addLayout(figures)
+        words.addWidget(self._note)
+        words.addStretch(1)
+        # Side by side, so that the figures stay in view while the bound above them is dragged.
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.picture)
-        layout.addLayout(figures)
-        layout.addWidget(self._note)
+        layout.addWidget(self.picture, 1, Qt.AlignmentFlag.AlignTop)
+        layout.addLayout(words, 1)
         self.hide()
 
     def show_rule(self, analysis: Analysis, rule: Rule | None) -> bool:

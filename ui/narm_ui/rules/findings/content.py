@@ -58,7 +58,7 @@ def summary_of(answer: Answer, run: Run, stop: Stop) -> Iterator[Opening | Backg
     yield Opening(answer.question)
     summary = answer.summary
     if answer.targets:
-        yield Opening(answer.question, summary.baseline)
+        yield Opening(answer.question, summary.baseline * (len(answer.targets) > 1))
         yield Background("", (), None, run.result.notes)
         return
     first = () if summary.overall else summary.findings[:_COLUMNS_NAMED]
