@@ -12,6 +12,12 @@ from narm_core.design.scores import Cause, Route, Scores
 _STRETCHES = 16
 _SLOW = 0.03
 """Of a term's variance: the most that may lie between stretches, for them to be cut finer."""
+_LONGEST_TRANSFORM = 2**15
+_LOW_PASS = (
+    *(0.230377813309, 0.714846570553, 0.630880767930, -0.027983769417),
+    *(-0.187034811719, 0.030841381836, 0.032883011667, -0.010597401785),
+)
+"""Daubechies' filter of eight taps."""
 _FEWEST_POINTS = 12
 _NEWEST = 0.2
 """The weight of the last point in the mean of the past."""
@@ -61,13 +67,24 @@ def _bartlett(one: Floats, other: Floats) -> float:
     """
     if len(one) < 3:
         return 1.0
-    power, spectrum = _periodogram(one), _periodogram(other)
-    starts = np.unique(np.append([0, 1], 2 ** np.arange(2, len(power).bit_length()) - 1))
-    starts = np.union1d(starts, [2])[: len(power)]
-    widths = np.diff(starts, append=len(power))
-    smoothed = np.add.reduceat(spectrum, starts) / widths
-    expected = np.add.reduceat(power, starts) @ smoothed
-    return max(1.0, float(expected / (power.sum() * spectrum.mean() or 1.0)))
+    (power, widths), (spectrum, _) = _octaves(one), _octaves(other)
+    return max(1.0, float(power @ (spectrum / widths) / (power.sum() * spectrum.sum() or 1.0)))
+
+
+def _octaves(series: Floats) -> tuple[Floats, Floats]:
+    """The sum of squares in each band of frequencies, and each band's share of all frequencies.
+
+    The fastest octaves of a long series are split off by a wavelet, in linear time.
+    """
+    centred = series - series.mean()
+    if len(series) > _LONGEST_TRANSFORM:
+        slower, widths = _octaves(np.convolve(centred, _LOW_PASS)[::2])
+        fastest = max(0.0, centred @ centred - slower.sum())
+        return np.append(slower, fastest), np.append(widths, 1.0) / 2
+    power = _periodogram(centred)
+    starts = np.append([0, 1, 2], 2 ** np.arange(2, len(power).bit_length()) - 1)[: len(power)]
+    squares = np.add.reduceat(power, starts) * (centred @ centred / (power.sum() or 1.0))
+    return squares, np.diff(starts, append=len(power)) / len(power)
 
 
 def _stretches(contrast: Floats) -> int:
@@ -90,12 +107,12 @@ def _spread_out(products: Floats, stretches: int) -> float:
     return max(2 * float(sums.sum()) ** 2 / (float(sums @ sums) or 1.0), 1e-9)
 
 
-def _periodogram(series: Floats) -> Floats:
-    """Of its discrete cosine transform, less the mean. Mirroring spares a trend the jump back."""
-    centred = series - series.mean()
-    size = 1 << (2 * len(series) - 1).bit_length() if len(series) > 4096 else 2 * len(series)
-    waves = np.fft.rfft(np.append(centred, centred[::-1]), size)
-    return np.square(np.abs(waves[1 : size // 2]))
+def _periodogram(centred: Floats) -> Floats:
+    """Of its discrete cosine transform. Mirroring spares a trend the jump back."""
+    size = 1 << (2 * len(centred) - 1).bit_length() if len(centred) > 4096 else 2 * len(centred)
+    waves = np.fft.rfft(np.append(centred, centred[::-1]), size)[1 : size // 2]
+    power: Floats = np.square(waves.real) + np.square(waves.imag)
+    return power
 
 
 def _steadiness(one: Floats, other: Floats) -> float:

@@ -22,6 +22,7 @@ from narm_core.stats.binning import calendar_columns
 from narm_core.stats.distributions import student_95
 from narm_core.stats.estimates import Estimate
 from narm_core.stats.fit import Fit
+from narm_core.stats.pooling import patterns_of
 from narm_core.table.design.guess import design_of
 from narm_core.table.table import Column
 from narm_core.templates.question import arms_of, two_values, weight_column
@@ -29,6 +30,7 @@ from narm_core.templates.space import Space
 from narm_core.terms.columns import adjusting_terms, column_terms, is_graded
 
 _CACHED_ROWS = 500_000
+_ROWS_WORTH_POOLING = 4000
 _MOST_COVARIATES = 480
 _DUMMIES_OF_A_COVARIATE = 12
 _DIVERGED = 8.0
@@ -46,6 +48,7 @@ class Analysis:
         remember = lru_cache(int(np.clip(_CACHED_ROWS // max(1, space.table.rows), 2, 32)))
         self._outcome, self._effect_on = remember(self._outcome_of), remember(self._treated)
         self.fit, self.column_tests = remember(self._fit), remember(self._column_tests)
+        self._kinds = lru_cache(2)(self._kinds_of)
         self._amounts: dict[str, Side] = {}
         self.direction_of = lru_cache(4096)(self._direction_of)
 
@@ -137,6 +140,37 @@ class Analysis:
         worth = np.count_nonzero(rows) / self.dependence.rows_each(names)
         return adjusting_terms([self.column(name) for name in names], rows, worth)
 
+    def regression(
+        self, outcome: Outcome, terms: Sequence[np.ndarray], beside: Sequence[str]
+    ) -> tuple[Fit[Outcome], Ints | None]:
+        """The exact fit on the terms, among rows alike in the columns `beside`.
+
+        On a long table it is of the covariate patterns, and comes with each row's pattern.
+        """
+        if self.table.rows < _ROWS_WORTH_POOLING or not outcome.can_pool:
+            adjusting, strata = self.adjusting(beside, outcome.known)
+            return Fit(outcome, [*adjusting, *terms], strata, exactly=True), None
+        kinds, adjusting, strata = [], [], None
+        if beside:
+            of_row, adjusting, strata = self._kinds(
+                tuple(beside), np.packbits(outcome.known).tobytes()
+            )
+            kinds = [of_row]
+        groups, examples = patterns_of([*kinds, *terms], self.table.rows)
+        kind = kinds[0][examples] if kinds else examples
+        pooled = [*(term[kind] for term in adjusting), *(term[examples] for term in terms)]
+        strata = None if strata is None else strata[kind]
+        return Fit(outcome.pooled(groups), pooled, strata, exactly=True), groups
+
+    def _kinds_of(
+        self, names: tuple[str, ...], packed_rows: bytes
+    ) -> tuple[Ints, list[Floats], Ints | None]:
+        """Each row's pattern in the columns, and the terms and the stratum of each pattern."""
+        rows = np.unpackbits(np.frombuffer(packed_rows, np.uint8), count=self.table.rows).view(bool)
+        terms, strata = self.adjusting(names, rows)
+        kinds, examples = patterns_of([rows, *(self.column(n).values for n in names)], len(rows))
+        return kinds, [t[examples] for t in terms], None if strata is None else strata[examples]
+
     def _column_tests(self, fit: Fit[Outcome], name: str) -> list[ColumnTest]:
         return list(column_tests(fit, self.ranks[name]))
 
@@ -158,7 +192,7 @@ class Analysis:
     def coefficient(
         self,
         outcome: Outcome,
-        term: Floats,
+        term: Floats | Mask,
         conditions: tuple[Condition, ...],
         beside: Sequence[str] = (),
         held: Sequence[Floats] = (),
@@ -168,11 +202,12 @@ class Analysis:
         It is on the scale of the outcome's predictor. The interval has each row's part in the
         score raised for its leverage (HC2), and allows for the design.
         """
-        terms, strata = self.adjusting(beside, outcome.known)
-        fit = Fit(outcome, [*terms, *held, term], strata, exactly=True)
-        contrast = fit.last_contrast()
+        fit, groups = self.regression(outcome, [*held, term], beside)
+        contrast, size = fit.last_contrast(), float(fit.precision @ np.square(fit.terms[-1]))
+        if groups is not None:
+            fit, contrast = fit.unpooled(outcome, groups), contrast[groups]
         information, parts = outcome.information(contrast, fit)
-        if fit.freedom < 1 or information <= 1e-9 * float(fit.precision @ np.square(term)):
+        if fit.freedom < 1 or information <= 1e-9 * size:
             return self._undetermined(fit)
         rows, shares = outcome.rows, fit.precision * contrast**2 / information
         leverage = (shares + (rows - fit.freedom - 1) / rows).clip(0, 0.9)

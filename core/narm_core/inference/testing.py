@@ -1,13 +1,13 @@
 """The one test, of a term beside a fit. Four counts are a shortcut to it, and make it exact."""
 
 from collections.abc import Callable
-from functools import cached_property
 from math import log, sqrt
 from typing import TypeAlias
 
 import numpy as np
 
 from narm_core.arrays import Floats, Mask
+from narm_core.caching import unlocked_property
 from narm_core.design.scores import Scores, levelled
 from narm_core.outcomes.outcome import Outcome
 from narm_core.outcomes.rate import LEAST_RISE
@@ -78,14 +78,14 @@ class ScoreTest:
     def is_slight(self, part: float = 1.0) -> bool:
         return self.rise <= part * self._fit.outcome.least_effect
 
-    @cached_property
+    @unlocked_property
     def _parts(self) -> tuple[Floats, Floats, Floats]:
         """The weighted contrast, the gradient, and what the term leaves of that."""
         explained = self._fit.curvature * self._contrast * (self._score / self._information)
         residuals = self._gradient - explained * self._rows
         return self._fit.outcome.weights * self._contrast, self._gradient, residuals
 
-    @cached_property
+    @unlocked_property
     def scores(self) -> Scores:
         fit, held = self._fit, list[Floats]()
         if len(fit.terms) or fit.strata is not None:
@@ -101,7 +101,7 @@ class ScoreTest:
         self.z = self._own_z()
         return self
 
-    @cached_property
+    @unlocked_property
     def z(self) -> float:
         """The least of those on each scale that the outcome has; 0 if any points the other way."""
         z, rows = self._own_z(), None if self._is_whole else self._rows
@@ -167,7 +167,7 @@ class FisherTest:
     def is_slight(self, part: float = 1.0) -> bool:
         return self.rise <= part * LEAST_RISE
 
-    @cached_property
+    @unlocked_property
     def scores(self) -> Scores:
         rows, group, hits = self._rows()
         table = self._table

@@ -1,12 +1,13 @@
 """A count for each unit of exposure, such as claims per policy."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from math import log
+from typing import Self
 
 import numpy as np
 
-from narm_core.arrays import Floats
+from narm_core.arrays import Floats, Ints
+from narm_core.caching import unlocked_property
 from narm_core.outcomes.outcome import Measure, Outcome, Usage, expected_from
 
 RATE_RATIO = Measure(
@@ -26,6 +27,7 @@ class Count(Outcome):
     level_name = "rate"
     level_form = "amount"
     least_dispersion = 1.0
+    can_pool = True
 
     def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
         expected = self.exposure * expected_from(predictor, "log")
@@ -47,9 +49,14 @@ class Count(Outcome):
             f"interval has {'the sandwich variance' if self.is_weighted else variance}."
         )
 
-    @cached_property
+    @unlocked_property
     def stakes(self) -> Floats:
         return self.weights * self.exposure
+
+    def pooled(self, groups: Ints) -> Self:
+        pooled = super().pooled(groups)
+        exposure = np.bincount(groups, self.stakes) / pooled.weights.clip(1e-300)
+        return replace(pooled, exposure=exposure)
 
     def variance(self, model: float, sandwich: float, dispersion: float) -> float:
         return sandwich if self.is_weighted else max(sandwich, model * max(1.0, dispersion))

@@ -1,11 +1,11 @@
 """The mean of an amount."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from narm_core.arrays import Floats
+from narm_core.caching import unlocked_property
 from narm_core.outcomes.outcome import Measure, Outcome, Usage
 from narm_core.stats.ranks import midranks, normal_scores
 
@@ -23,6 +23,7 @@ class Mean(Outcome):
     link = "identity"
     level_name = "mean"
     level_form = "amount"
+    can_pool = True
 
     def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
         return self.values - predictor, np.ones(len(predictor))
@@ -47,13 +48,13 @@ class Mean(Outcome):
     def least_effect(self) -> float:
         return 0.06
 
-    @cached_property
+    @unlocked_property
     def tested(self) -> Outcome:
         scores = np.zeros(len(self.values))
         scores[self.known] = normal_scores(midranks(self.values[self.known]))
         return replace(self, values=scores)
 
-    @cached_property
+    @unlocked_property
     def tamed(self) -> Outcome:
         if not self.known.any():
             return self

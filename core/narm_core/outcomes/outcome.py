@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from math import nan
 from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
+from narm_core.caching import unlocked_property
 from narm_core.rules.rule import Side, columns_of
 from narm_core.stats.fit import Fit
 from narm_core.table.table import Column
@@ -92,6 +92,8 @@ class Outcome:
     """0 where a group is a finding whichever way it differs."""
     least_dispersion: ClassVar[float] = 0.0
     has_trends: ClassVar[bool] = True
+    can_pool: ClassVar[bool] = False
+    """Whether `pooled` leaves its likelihood as it is."""
 
     def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
         """Each row's gradient and curvature of the log likelihood."""
@@ -157,16 +159,16 @@ class Outcome:
         """What a level is of, such as `the rate of death = yes`."""
         return f"the {self.level_name} of {self.name}"
 
-    @cached_property
+    @unlocked_property
     def known(self) -> Mask:
         return self.weights > 0
 
-    @cached_property
+    @unlocked_property
     def rows(self) -> int:
         """How many take part."""
         return int(np.count_nonzero(self.known))
 
-    @cached_property
+    @unlocked_property
     def is_weighted(self) -> bool:
         return bool((self.weights != self.known).any())
 
@@ -178,6 +180,12 @@ class Outcome:
     def on(self, rows: Mask) -> Self:
         """The same outcome, of which only those rows take part."""
         return self if rows.all() else replace(self, weights=self.weights * rows)
+
+    def pooled(self, groups: Ints) -> Self:
+        """With one row for each group, of the group's whole weight and its mean value."""
+        weights = np.asarray(np.bincount(groups, self.weights), np.float64)
+        values = np.bincount(groups, self.weights * self.values) / weights.clip(1e-300)
+        return replace(self, values=values, weights=weights)
 
     def level(self, rows: Mask) -> float:
         """Its rate or mean in some rows; NaN if there are none."""

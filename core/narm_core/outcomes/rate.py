@@ -1,12 +1,12 @@
 """The rate at which rows meet a conclusion."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import log
 
 import numpy as np
 
 from narm_core.arrays import Floats
+from narm_core.caching import unlocked_property
 from narm_core.outcomes.count import LogMean
 from narm_core.outcomes.mean import Mean
 from narm_core.outcomes.outcome import Measure, Outcome, Usage, expected_from
@@ -42,12 +42,13 @@ class Rate(Outcome):
     level_name = "rate"
     level_form = "share"
     is_literal = True
+    can_pool = True
 
     def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
         chances = expected_from(predictor, "logit")
         return self.values - chances, chances * (1 - chances)
 
-    @cached_property
+    @unlocked_property
     def _rate(self) -> float:
         return float(np.clip(np.nan_to_num(self.level(self.known)), 1e-9, 1 - 1e-9))
 

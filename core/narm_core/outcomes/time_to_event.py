@@ -1,12 +1,12 @@
 """The time until an event, which some rows had not met when they were last seen."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import log
 
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
+from narm_core.caching import unlocked_property
 from narm_core.outcomes.outcome import Curve, Measure, Outcome, Usage, expected_from
 from narm_core.stats.fit import Fit
 
@@ -89,7 +89,7 @@ class TimeToEvent(Outcome):
     def level(self, rows: Mask) -> float:
         return 1 - self.curve(rows).at(self.horizon)[0]
 
-    @cached_property
+    @unlocked_property
     def _until_horizon(self) -> Mask:
         return self.times <= self.horizon
 

@@ -5,12 +5,12 @@ Arrays have an entry for every row of the table. Rows that take no part have a w
 
 from collections.abc import Sequence
 from copy import copy
-from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from narm_core.arrays import Floats, Ints
+from narm_core.caching import unlocked_property
 
 _MOST_STEPS = 40
 _LONGEST_STEP = 4.0
@@ -79,6 +79,15 @@ class Fit(Generic[Fitted]):
         if outcome.weights is not self.outcome.weights or not self.outcome.is_linear:
             fit._gram = np.zeros((0, 0))
         fit._solve()
+        return fit
+
+    def unpooled(self, outcome: Fitted, groups: Ints) -> "Fit[Fitted]":
+        """For the rows that were pooled by `groups`. Its terms and strata stay those of the groups,
+        so it gives each row's figures but takes no further term."""
+        fit = self._successor()
+        fit.outcome, fit.predictor = outcome, self.predictor[groups]
+        fit.gradient, fit.curvature = outcome.derivatives(fit.predictor)
+        fit.precision = outcome.weights * fit.curvature
         return fit
 
     def _successor(self) -> "Fit[Fitted]":
@@ -176,7 +185,7 @@ class Fit(Generic[Fitted]):
         information = np.linalg.pinv(self._inverse[terms, terms], 1e-10, hermitian=True)
         return float(coefficients @ information @ coefficients) / self.dispersion
 
-    @cached_property
+    @unlocked_property
     def freedom(self) -> int:
         """The rows, less the numbers that were fitted to them."""
         strata = np.count_nonzero(self._totals > 1e-300)

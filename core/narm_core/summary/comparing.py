@@ -45,8 +45,7 @@ def estimates_of(
         )
         risks = risks_of(table, factor)
         return {measure: risks[measure.key] for measure in wanted}
-    term = group.astype(np.float64)
-    found = ((m, analysis.coefficient(scales[m], term, conditions, beside)) for m in wanted)
+    found = ((m, analysis.coefficient(scales[m], group, conditions, beside)) for m in wanted)
     return {m: estimate.exp() if m.form == "ratio" else estimate for m, estimate in found}
 
 

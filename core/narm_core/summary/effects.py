@@ -1,12 +1,12 @@
 """By how much a rule's rows differ from the others. Each figure is worked out when first asked."""
 
 from collections.abc import Callable
-from functools import cached_property
 from math import nan
 from typing import NamedTuple
 
 import numpy as np
 
+from narm_core.caching import unlocked_property
 from narm_core.inference.analysis import Analysis
 from narm_core.inference.links import Reading
 from narm_core.outcomes.outcome import Measure, Outcome
@@ -63,7 +63,7 @@ class Effect:
         """Not kept, since there may be many effects on a long table."""
         return rule_rows(self.analysis.table, *self.rule.key)
 
-    @cached_property
+    @unlocked_property
     def size_of_group(self) -> int:
         """The rows that meet If and take part: not those of a third arm, or with no weight."""
         if self.analysis.is_plain:
@@ -75,7 +75,7 @@ class Effect:
         """Whether its four counts give its levels."""
         return self.analysis.is_plain and not self.is_amount
 
-    @cached_property
+    @unlocked_property
     def levels(self) -> tuple[float, float]:
         """The outcome's rate or mean in the rule's rows, and in the others. Never adjusted."""
         if self.is_counted:
@@ -84,11 +84,11 @@ class Effect:
             return both / inside if inside else nan, (hits - both) / rest if rest else nan
         return self._levels_of(self.outcome)
 
-    @cached_property
+    @unlocked_property
     def adjusted_levels(self) -> tuple[float, float]:
         """What all the rows would have if they met If, and if they did not, among rows alike."""
         known, group, _ = self.rows
-        term, settings = group[None].astype(np.float64), np.array([[1.0], [0.0]])
+        term, settings = group[None], np.array([[1.0], [0.0]])
         inside, rest = standardised(
             self.analysis, self.outcome.on(known), term, settings, self.beside
         )
@@ -98,7 +98,7 @@ class Effect:
         known, group, _ = self.rows
         return outcome.level(group), outcome.level(known & ~group)
 
-    @cached_property
+    @unlocked_property
     def estimates(self) -> Estimates:
         """Crude: If against the other rows. The first leads."""
         return self._estimates_of(self.is_amount)
@@ -144,7 +144,7 @@ class Effect:
             return estimate.selected(margin, luck)
         return estimate.log().selected(margin, luck).exp()._replace(value=estimate.value)
 
-    @cached_property
+    @unlocked_property
     def is_of_a_number(self) -> bool:
         """Whether Then is about one numeric column, which has means as well as rates."""
         question, (first, *others) = self.analysis.question, conditions_of(self.rule.consequent)
@@ -152,13 +152,13 @@ class Effect:
         is_one = all(other.column == first.column for other in others)
         return is_number and is_one and question.follow_up is None and question.exposure is None
 
-    @cached_property
+    @unlocked_property
     def means(self) -> tuple[float, float] | None:
         if not self.is_of_a_number:
             return None
         return self._levels_of(self.analysis.outcome(self.rule.consequent, True))
 
-    @cached_property
+    @unlocked_property
     def medians(self) -> tuple[float, float] | None:
         if not self.is_of_a_number:
             return None
@@ -180,7 +180,7 @@ class Effect:
         names = self.analysis.table.by_name
         return (*self.analysis.question.adjust, *(name for name in held if name in names))
 
-    @cached_property
+    @unlocked_property
     def adjusted(self) -> Adjusted | None:
         return self.adjusted_for(self.beside) if self.beside and not self.contrast else None
 
@@ -189,7 +189,7 @@ class Effect:
             return Adjusted(*known)
         return Adjusted(columns, self._estimates_of(self.is_amount, columns))
 
-    @cached_property
+    @unlocked_property
     def slope(self) -> Estimate | None:
         """Of a gradual rule: the change for each step of its column, among rows alike in `beside`.
 
@@ -206,7 +206,7 @@ class Effect:
         step = whole.times(trend.per / (trend.high - trend.low))
         return self._selected(outcome.slope, step if outcome.is_linear else step.exp(), 0.0)
 
-    @cached_property
+    @unlocked_property
     def line(self) -> list[tuple[float, float]]:
         """Of a gradual rule: values from its low end to its high end, with the level expected."""
         if (trend := self.rule.trend) is None:
@@ -224,7 +224,7 @@ class Effect:
             zip(np.linspace(trend.low, trend.high, len(levels)).tolist(), levels, strict=True)
         )
 
-    @cached_property
+    @unlocked_property
     def confounder(self) -> Confounder | None:
         counts = self.rule.counts
         if (
@@ -239,11 +239,11 @@ class Effect:
         own = columns_of(self.rule.antecedent)
         return rivals.confounder(reading, *rivals.term_of(self.rule), own)
 
-    @cached_property
+    @unlocked_property
     def without_confounder(self) -> Adjusted | None:
         return self.confounder and self.adjusted_for((*self.beside, self.confounder.column))
 
-    @cached_property
+    @unlocked_property
     def contrast(self) -> Contrast | None:
         """Where the question compares a treatment."""
         if self.analysis.question.compare is None:

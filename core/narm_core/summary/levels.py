@@ -47,7 +47,7 @@ def points(
     sizes = [int(np.count_nonzero(rows)) for _, rows in parts]
     levels = [outcome.level(rows) for _, rows in parts]
     if beside and len(parts) > 1:
-        terms = np.array([rows for _, rows in parts[1:]], np.float64)
+        terms = np.array([rows for _, rows in parts[1:]])
         settings = np.vstack([np.zeros(len(terms)), np.eye(len(terms))])
         levels = standardised(analysis, outcome, terms, settings, beside)
     return list(map(Point, (label for label, _ in parts), sizes, levels))
@@ -56,7 +56,7 @@ def points(
 def standardised(
     analysis: Analysis,
     outcome: Outcome,
-    terms: Floats,
+    terms: Floats | Mask,
     settings: Floats,
     beside: Sequence[str],
 ) -> list[float]:
@@ -65,9 +65,9 @@ def standardised(
         outcome = outcome.on(analysis.column(name).known)
     if not outcome.known.any():
         return [np.nan] * len(settings)
-    fit = analysis.fit(outcome, tuple(beside)).with_terms(terms)
-    own = fit.coefficients[-len(terms) :]
-    rest = fit.predictor - own @ terms + outcome.offset(fit.predictor)
+    fit, _ = analysis.regression(outcome, list(terms), beside)
+    outcome, own = fit.outcome, fit.coefficients[-len(terms) :]
+    rest = fit.predictor - own @ fit.terms[-len(terms) :] + outcome.offset(fit.predictor)
     shares = outcome.stakes / outcome.stakes.sum()
     return [float(shares @ expected_from(rest + shift, outcome.link)) for shift in settings @ own]
 
