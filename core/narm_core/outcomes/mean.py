@@ -59,4 +59,5 @@ class Mean(Outcome):
         if not self.known.any():
             return self
         low, high = np.quantile(self.values[self.known], [_TAIL, 1 - _TAIL], method="nearest")
-        return replace(self, values=self.values.clip(low, high)) if low < high else self
+        values = self.values.clip(low, high) if low < high else self.values
+        return replace(self, values=values / (np.abs(values).max() or 1.0))

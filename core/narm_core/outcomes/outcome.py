@@ -138,7 +138,7 @@ class Outcome:
 
     @property
     def tamed(self) -> "Outcome":
-        """The outcome in its own units, for choosing the shape of a link."""
+        """In proportion to the outcome, but for far values: for choosing the shape of a link."""
         return self
 
     @property
