@@ -17,6 +17,8 @@ from narm_core.templates.scheme import Question
 
 _DAY = 86_400
 _VALUES_OF_ARMS = 50
+_COMPANIONS = {"compare": "against", "follow_up": "follow_up_from"}
+"""Options that stand or fall together: neither may fit a table without the other."""
 
 
 class Arms(NamedTuple):
@@ -171,10 +173,11 @@ def adapted_question(question: Question, table: Table, notes: list[str]) -> Ques
     # What is no option, such as the treated value, only has a meaning beside one.
     kept = structs.replace(question, **{name: getattr(Question(), name) for name in options})
     for name, each in options.items():
-        for value in each.values(question):
-            more = structs.replace(
-                kept, **{name: (*each.values(kept), value) if each.repeats else value}
-            )
+        for value in each.values(question) if name not in _COMPANIONS.values() else ():
+            changes = {name: (*each.values(kept), value) if each.repeats else value}
+            if companion := _COMPANIONS.get(name):
+                changes[companion] = getattr(question, companion)
+            more = structs.replace(kept, **changes)
             try:
                 check_question(table, more)
                 kept = more

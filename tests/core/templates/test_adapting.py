@@ -1,6 +1,10 @@
+import pandas as pd
+
 from narm_core.conditions import Interval
+from narm_core.reading.frames import from_frame
 from narm_core.templates.adapting import adapt_scheme, rename_columns
 from narm_core.templates.items import scheme_from_items
+from narm_core.templates.scheme import Question, Scheme
 from narm_core.templates.space import build_space
 from tests.support import table_of
 
@@ -31,3 +35,17 @@ def test_a_renamed_column_keeps_its_place_and_its_bound():
     assert "age" not in renamed.columns
     assert renamed.columns["years"].placement.position == "left"
     assert renamed.columns["years"].fixed == Interval("years", 65, None)
+
+
+def test_two_of_three_arms_and_a_follow_up_between_dates_are_kept():
+    days = pd.date_range("2024-01-01", periods=9)
+    frame = pd.DataFrame(
+        {"arm": list("abc") * 3, "began": days, "ended": days + pd.Timedelta(days=5)}
+    )
+    question = Question(
+        compare="arm", treated="a", against="c", follow_up="ended", follow_up_from="began"
+    )
+    scheme, notes = adapt_scheme(Scheme(question=question), from_frame(frame))
+    assert (scheme.question, list(notes)) == (question, [])
+    scheme, notes = adapt_scheme(Scheme(question=question), from_frame(frame.drop(columns="began")))
+    assert (scheme.question, len(notes)) == (Question(compare="arm", treated="a", against="c"), 1)

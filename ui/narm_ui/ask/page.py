@@ -262,6 +262,8 @@ class AskPage(QWidget):
         if self._survey is None:
             self._next.append(partial(self.explain, name, at_once))
             return
+        if "column" not in self._survey.fits:
+            return
         self.choose("column")
         self.form.explain(name)
         self.go.setFocus()
@@ -287,7 +289,8 @@ class AskPage(QWidget):
 
     def _start_from(self, survey: _Survey) -> None:
         dataset, asked, study = survey.dataset, survey.asked, self._workspace.study
-        self.form.start_from(dataset, survey.offers, survey.groups, asked)
+        if "column" in survey.fits:
+            self.form.start_from(dataset, survey.offers, survey.groups, asked)
         if "target" in survey.fits:
             self.target.set_table(dataset.table, study.scheme, study.settings)
         self.columns.model.ticked = {c.name for c in survey.offers.usable} - {*asked.left_out}
@@ -337,7 +340,8 @@ class AskPage(QWidget):
             question not in ("target", "planned") and not self._groups_rows
         )
         self.form.setVisible(question in ("column", "treatment", "planned"))
-        self.form.set_kind(question)
+        if self.form.isVisibleTo(self):
+            self.form.set_kind(question)
         self._check()
 
     @property
