@@ -10,6 +10,8 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
+from benchmarks.release import CHECKOUT, RELEASE
+
 _FOLDER = Path(__file__).parent
 _HOLDS = {True: "yes", False: "**no**", None: ""}
 
@@ -40,7 +42,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("topics", nargs="*", metavar="TOPIC", help=", ".join(_topics()))
     parser.add_argument("--data", type=Path, required=True, help="holds papers/ and real/")
+    parser.add_argument("--release", help=f"a checkout of {RELEASE}; by default, from git")
     options = parser.parse_args()
+    if options.release:
+        os.environ[CHECKOUT] = str(Path(options.release).resolve())
     if unknown := set(options.topics) - set(_topics()):
         parser.error(f"no such topic: {', '.join(unknown)}")
     if len(options.topics) == 1:

@@ -19,7 +19,6 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.auto_gain import UNTEMPLATED
 from benchmarks.quality import read, usable_frame
 from benchmarks.support import Row, peak_gigabytes
 from narm_core.conditions import Item
@@ -31,6 +30,7 @@ from narm_core.table.table import Column, Table
 from narm_core.templates.items import scheme_from_items
 from narm_core.warmup import warm_up
 
+UNTEMPLATED = ("papers/abalone.csv", "real/diamonds.csv", "real/AmesHousing.csv")
 TARGETS = {
     "real/adult-train.csv": Item("Column 15", ">50K"),
     "real/diamonds.csv": Item("cut", "Ideal"),

@@ -3,12 +3,8 @@
 As a script it times one search, and uses only the public interface, so either release can serve it.
 """
 
-import io
-import os
 import subprocess
 import sys
-import tarfile
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,31 +12,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-RELEASE = "9e20f77"
 TARGET = 1.5
 ROUNDS = 3
 CASES = ((4_000, 6), (100_000, 6), (1_000_000, 5))
 """Rows and numeric columns. Each template has one to three of those, and a class."""
-_ROOT = Path(__file__).parents[1]
-_PACKAGES = ("core", "resources")
 
 
 def _seconds(source: Path, *arguments: object) -> float:
-    path = os.pathsep.join(str(source / package) for package in _PACKAGES)
+    from benchmarks.release import environment
+
     command = [sys.executable, "-P", __file__, *map(str, arguments)]
-    return float(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": path}))
+    return float(subprocess.check_output(command, env=environment(source)))
 
 
 def measure(_data: Path) -> Iterator[tuple]:
+    from benchmarks.release import ROOT, release
     from benchmarks.support import Row
 
-    command = ["git", "-C", str(_ROOT), "archive", RELEASE, *_PACKAGES]
-    archive = subprocess.run(command, check=True, capture_output=True).stdout
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(folder, filter="data")
+    with release() as released:
         for rows, columns in CASES:
             for algorithm in ("genetic", "vmo"):
-                old, new = (_seconds(s, algorithm, rows, columns) for s in (Path(folder), _ROOT))
+                old, new = (_seconds(s, algorithm, rows, columns) for s in (released, ROOT))
                 yield Row(
                     f"{algorithm}, {rows:,} rows, {columns} numeric columns and a class",
                     f"{TARGET}× as fast",

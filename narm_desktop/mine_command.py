@@ -40,10 +40,11 @@ def _mine(options: argparse.Namespace) -> None:
         check_target(options.output, RULE_SUFFIXES, [*options.data, options.profile])
     asked = invocation(options.data, vars(options), output.print_note)
     print_notices(asked.dataset)
-    result = _search(asked.job())
+    result = _search(job := asked.job())
     for note in result.notes:
         output.print_note(note)
     run = Run(asked.dataset, asked.scheme, result)
+    answer_to(run).threads = job.threads
     _deliver(options, run, asked.listed(result, output.print_note))
     if result.stopped:
         output.print_note("Stopped early; these are the rules found so far.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Protocol
 
@@ -74,9 +75,16 @@ def run_document(run: Run, rules: Sequence[Rule], marks: Marks | None = None) ->
 def _add_effects(entries: list[Document], rules: Sequence[Rule], answer: Answer) -> None:
     """The listed rules come first, since only so many are worked out in depth."""
     pairs = list(zip(entries, rules, strict=True))
-    for number, (entry, rule) in enumerate(pairs):
-        entry |= effect_entry(answer.effect(rule), in_depth=number < RULES_IN_DEPTH)
+    for entry, rule in pairs:
         pairs += zip(entry.get("folded", ()), rule.folded, strict=True)
+
+    def add(entry: Document, rule: Rule, in_depth: bool = True) -> None:
+        entry |= effect_entry(answer.effect(rule), in_depth=in_depth)
+
+    deep = [partial(add, *pair) for pair in pairs[:RULES_IN_DEPTH]]
+    answer.side_by_side(answer.lines, lambda: answer.every_column, *deep)
+    for entry, rule in pairs[RULES_IN_DEPTH:]:
+        add(entry, rule, in_depth=False)
 
 
 def rules_document(table: Table, rules: Sequence[Rule]) -> Document:

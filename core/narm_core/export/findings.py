@@ -1,6 +1,7 @@
 """The rules as people would tabulate them: for reports, for pasting, and for the workbook."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from narm_core.export.blocks import Field, Grid, GridCell, Span, cell, on_single_lines, plain_text
@@ -53,6 +54,7 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
     is_held = any(rule.evidence and rule.evidence.beside for rule in rules)
     is_adjusted = (bool(question.adjust) or is_held) and question.compare is None
     in_depth = [answer.effect(rule) for rule in rules[: max(0, RULES_IN_DEPTH - start)]]
+    answer.side_by_side(*(partial(_effect_cells, effect, is_adjusted) for effect in in_depth))
     sizes = dict.fromkeys(map(wording.size_name, in_depth)) or [_RISK_RATIO.label]
     level = wording.level_name(in_depth)
     fields = [

@@ -76,6 +76,8 @@ def _results(
     trials: Sequence[Trial],
 ) -> Iterator[Section]:
     answer = answer_to(run)
+    effects = (answer.effect(rule).complete for rule in list(detailed.values())[:RULES_IN_DETAIL])
+    answer.side_by_side(answer.lines, lambda: answer.every_column, *effects)
     yield list(_opening(run, answer))
     yield from (_windows(target, is_alone=len(answer.targets) == 1) for target in answer.targets)
     yield list(_in_words(run, rules, marks, trials))

@@ -141,15 +141,15 @@ class Analysis:
         return adjusting_terms([self.column(name) for name in names], rows, worth)
 
     def regression(
-        self, outcome: Outcome, terms: Sequence[np.ndarray], beside: Sequence[str]
+        self, outcome: Outcome, terms: Sequence[np.ndarray], beside: Sequence[str], *, exactly: bool
     ) -> tuple[Fit[Outcome], Ints | None]:
-        """The exact fit on the terms, among rows alike in the columns `beside`.
+        """The fit on the terms, among rows alike in the columns `beside`.
 
         On a long table it is of the covariate patterns, and comes with each row's pattern.
         """
         if self.table.rows < _ROWS_WORTH_POOLING or not outcome.can_pool:
             adjusting, strata = self.adjusting(beside, outcome.known)
-            return Fit(outcome, [*adjusting, *terms], strata, exactly=True), None
+            return Fit(outcome, [*adjusting, *terms], strata, exactly=exactly), None
         kinds, adjusting, strata = [], [], None
         if beside:
             of_row, adjusting, strata = self._kinds(
@@ -160,7 +160,7 @@ class Analysis:
         kind = kinds[0][examples] if kinds else examples
         pooled = [*(term[kind] for term in adjusting), *(term[examples] for term in terms)]
         strata = None if strata is None else strata[kind]
-        return Fit(outcome.pooled(groups), pooled, strata, exactly=True), groups
+        return Fit(outcome.pooled(groups), pooled, strata, exactly=exactly), groups
 
     def _kinds_of(
         self, names: tuple[str, ...], packed_rows: bytes
@@ -202,7 +202,7 @@ class Analysis:
         It is on the scale of the outcome's predictor. The interval has each row's part in the
         score raised for its leverage (HC2), and allows for the design.
         """
-        fit, groups = self.regression(outcome, [*held, term], beside)
+        fit, groups = self.regression(outcome, [*held, term], beside, exactly=True)
         contrast, size = fit.last_contrast(), float(fit.precision @ np.square(fit.terms[-1]))
         if groups is not None:
             fit, contrast = fit.unpooled(outcome, groups), contrast[groups]

@@ -1,6 +1,7 @@
 """Every column at once, roughly: what it would add to a fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from narm_core.stats.fit import Fit
 from narm_core.terms.columns import is_graded
 
 _MOST_LABELS = 12
+_FEW_VECTORS = 6
 
 
 class Screen:
@@ -18,6 +20,7 @@ class Screen:
 
     def __init__(self, ranks: RankCache, names: Sequence[str], rows: int) -> None:
         self.names = list(names)
+        self._name_order = np.argsort(np.argsort(np.array(self.names, object)))
         terms = [[t.astype(np.float32) for t in _terms(ranks[name])] for name in names]
         self._sizes = np.array([len(each) for each in terms], np.int64)
         self._terms = np.array([t for each in terms for t in each], np.float32).reshape(-1, rows)
@@ -31,7 +34,10 @@ class Screen:
         precision = fit.precision / fit.precision.sum()
         held = (fit.terms - (fit.terms @ precision)[:, None]) * precision
         scores = fit.outcome.weights * fit.gradient / fit.dispersion**0.5
-        sums = self._terms @ np.vstack([scores, precision, held]).astype(np.float32).T
+        vectors = np.vstack([scores, precision, held], dtype=np.float32)
+        # BLAS repacks the whole matrix for a product, which does not pay for a few vectors.
+        is_few = len(vectors) <= _FEW_VECTORS
+        sums = np.array([self._terms @ v for v in vectors]).T if is_few else self._terms @ vectors.T
         total = float(fit.precision.sum())
         whole = (self._squares @ precision.astype(np.float32) - np.square(sums[:, 1])) * total
         left = np.maximum(whole - fit.explained(sums[:, 2:] * total), 1e-3 * whole + 1e-9)
@@ -39,6 +45,15 @@ class Screen:
             sums[:, 0] ** 2 / left, np.cumsum(self._sizes) - self._sizes
         )
         return gains - self._sizes
+
+    def leading(
+        self, fit: Fit[Outcome], most: int, barred: Container[str | None]
+    ) -> list[tuple[float, str]]:
+        """The greatest gains, with their columns. Of equal ones, the later name comes first."""
+        gains = self.gains(fit)
+        order = np.lexsort((self._name_order, gains))[::-1]
+        found = ((float(gains[n]), self.names[n]) for n in order if self.names[n] not in barred)
+        return list(islice(found, most))
 
     def best(self, fit: Fit[Outcome]) -> list[str]:
         return [self.names[number] for number in np.argsort(-self.gains(fit), kind="stable")]

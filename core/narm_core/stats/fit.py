@@ -15,10 +15,12 @@ from narm_core.caching import unlocked_property
 _MOST_STEPS = 40
 _LONGEST_STEP = 4.0
 """Of the predictor of any row. From a rare outcome, a full step would overshoot."""
-_ROUGHLY, _EXACTLY = 0.05, 1e-7
+_ROUGHLY, _EXACTLY, _EXACTLY_IF_LONG = 0.05, 1e-7, 1e-4
 """The deviance that is left to gain."""
 _COLLINEAR = 1e-6
 _STOPS = 6
+_LONG = 10_000
+_CELLS_IN_A_BLOCK = 50_000
 
 
 class Likelihood(Protocol):
@@ -51,7 +53,9 @@ class Fit(Generic[Fitted]):
     ) -> None:
         rows = len(outcome.weights)
         self.outcome, self.strata, self._ridge = outcome, strata, ridge
-        self._tolerance = _EXACTLY if exactly else _ROUGHLY
+        self._tolerance = (
+            _ROUGHLY if not exactly else _EXACTLY if rows < _LONG else _EXACTLY_IF_LONG
+        )
         self.terms: Floats = np.asarray(terms, np.float64).reshape(len(terms), rows)
         """[term, row]"""
         self.coefficients = np.zeros(len(terms))
@@ -124,7 +128,9 @@ class Fit(Generic[Fitted]):
         """The inverse information of the terms. `known` is the information of the first ones."""
         gram, done = np.zeros((len(self.terms),) * 2), len(known)
         gram[:done, :done] = known
-        if done < len(gram):
+        if len(gram) and not done:
+            gram = self._information()
+        elif done < len(gram):
             gram[done:] = (self._centred(self.terms[done:]) * self.precision) @ self.terms.T
             gram[:done, done:] = gram[done:, :done].T
         self._gram, self._inverse, self.rank = gram, gram, 0
@@ -137,20 +143,35 @@ class Fit(Generic[Fitted]):
             basis = directions[:, kept] / sizes[:, None]
             self._inverse, self.rank = (basis / spreads[kept]) @ basis.T, int(kept.sum())
 
+    def _information(self) -> Floats:
+        """Of all the terms, summed over blocks of rows that fit in the processor's cache."""
+        means, roots = self._means(self.terms), np.sqrt(self.precision)
+        gram, size = np.zeros((len(self.terms),) * 2), _CELLS_IN_A_BLOCK // len(self.terms) + 256
+        for start in range(0, len(roots), size):
+            rows = slice(start, start + size)
+            block = self.terms[:, rows] - self._spread(means, rows)
+            block *= roots[rows]
+            gram += block @ block.T
+        return gram
+
     def _sums(self, values: Floats) -> Floats:
         if self.strata is None:
-            return np.asarray(values.sum(axis=-1, keepdims=True))
-        if values.ndim > 1:
-            return np.array([np.bincount(self.strata, row) for row in values])
+            return np.asarray(values.sum(keepdims=True))
         return np.asarray(np.bincount(self.strata, values), np.float64)
 
-    def _spread(self, of_strata: Floats) -> Floats:
-        return of_strata if self.strata is None else of_strata[..., self.strata]
+    def _means(self, values: Floats) -> Floats:
+        """In each stratum, weighted by the precision."""
+        if self.strata is None:
+            return (values @ self.precision)[..., None] / self._totals
+        if values.ndim > 1:
+            return np.array([self._means(row) for row in values])
+        return self._sums(values * self.precision) / self._totals
+
+    def _spread(self, of_strata: Floats, rows: slice = slice(None)) -> Floats:
+        return of_strata if self.strata is None else of_strata.take(self.strata[rows], axis=-1)
 
     def _centred(self, values: Floats) -> Floats:
-        if self.strata is None:
-            return values - (values @ self.precision)[..., None] / self._totals
-        return values - self._spread(self._sums(values * self.precision) / self._totals)
+        return values - self._spread(self._means(values))
 
     def contrast(self, values: Floats) -> Floats:
         """What the terms leave of a further term, or of each of several."""

@@ -3,7 +3,10 @@
 Nothing here is stored, since all of it follows from the run and its table.
 """
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
@@ -37,6 +40,7 @@ from narm_core.summary.wording import sentence_case
 from narm_core.table.words import counted, joined
 from narm_core.templates.question import arms_of
 
+_FEWEST_ROWS_FOR_THREADS, _MOST_ROWS_IN_THREADS = 8000, 5_000_000
 _MOST_CLASSES, _CLASSES_NAMED = 12, 8
 _MOST_LABELS = 20
 """A column with more may hold names, which only a supported rule is worth spelling out."""
@@ -86,6 +90,7 @@ class Answer:
     def __init__(self, run: Run) -> None:
         self.table, self.scheme, self._result = run.dataset.table, run.scheme, run.result
         self._dataset = run.dataset
+        self.threads = os.cpu_count() or 1
         self._effects: dict[tuple[object, ...], Effect] = {}
         self._models: dict[tuple[object, ...], list[Model]] = {}
 
@@ -111,6 +116,20 @@ class Answer:
         if (key := (rule.key, rule.trend, rule.evidence)) not in self._effects:
             self._effects[key] = self.passing_effect(rule)
         return self._effects[key]
+
+    def side_by_side(self, *tasks: Callable[[], object]) -> None:
+        """Work out figures ahead. Threads pay only on a long table, and each holds its arrays."""
+        threads = min(self.threads, _MOST_ROWS_IN_THREADS // max(1, self.table.rows))
+        if threads < 2 or self.table.rows < _FEWEST_ROWS_FOR_THREADS:
+            for task in tasks:
+                task()
+            return
+        pool = ThreadPoolExecutor(threads, "narm-answer")
+        try:
+            for future in [pool.submit(copy_context().run, task) for task in tasks]:
+                future.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def passing_effect(self, rule: Rule) -> Effect:
         """The same, for a rule that is not worth remembering, such as one being edited."""

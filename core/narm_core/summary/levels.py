@@ -65,7 +65,7 @@ def standardised(
         outcome = outcome.on(analysis.column(name).known)
     if not outcome.known.any():
         return [np.nan] * len(settings)
-    fit, _ = analysis.regression(outcome, list(terms), beside)
+    fit, _ = analysis.regression(outcome, list(terms), beside, exactly=False)
     outcome, own = fit.outcome, fit.coefficients[-len(terms) :]
     rest = fit.predictor - own @ fit.terms[-len(terms) :] + outcome.offset(fit.predictor)
     shares = outcome.stakes / outcome.stakes.sum()

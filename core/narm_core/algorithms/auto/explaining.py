@@ -12,6 +12,7 @@ from msgspec import structs
 
 from narm_core.algorithms.auto.proposing import Proposal, Proposer
 from narm_core.algorithms.auto.subgroups import Lead, SearchSpace, Subgroup, SubgroupSearch
+from narm_core.algorithms.threads import out_of_turn
 from narm_core.arrays import Floats
 from narm_core.inference.columns import best_mixture
 from narm_core.inference.links import LOG_LEVEL
@@ -82,8 +83,8 @@ class Explainer:
     def findings(self, rounds: int) -> Findings:
         """The units' names and mere numbers fit anything, so they get what the others leave."""
         space, numbering = self._space, self._space.job.space.numbering
-        last = {*numbering, *filter(None, [space.unit])} & set(space.screen.names)
-        last -= {role.name for role in space.job.space.roles if role.required} | self._closed
+        last = {name for name in (*numbering, space.unit) if name and name in space.screen.names}
+        last = {name for name in last - self._closed if not space.job.space.by_name[name].required}
         self._select(rounds, last, last)
         if last:
             self._select(rounds, numbering & last, set(space.screen.names) - last)
@@ -148,10 +149,10 @@ class Explainer:
             name = space.view.features[lead.features[0]].column.name
             if name not in barred and len(merits) < most:
                 merits.setdefault(name, 2 * lead.nats - _CUT)
-        gains = zip(space.screen.gains(fit).tolist(), space.screen.names, strict=True)
-        screened = sorted(((g, name) for g, name in gains if name not in barred), reverse=True)
+        with out_of_turn():
+            screened = space.screen.leading(fit, most, barred)
         bar = LOG_LEVEL - space.judge.links.multiplicity.of_columns
-        for gain, name in screened[:most]:
+        for gain, name in screened:
             # The screen does not see what strata leave of a column.
             if gain < (0 if fit.strata is not None else -bar):
                 break
@@ -315,8 +316,6 @@ class Explainer:
         # A long list of names is worth spelling out only where it adds something.
         barred |= space.job.space.numbering
         barred |= {r.name for r in space.job.space.roles if len(r.column.labels) > _MANY_LABELS}
-        gains = zip(space.screen.gains(self._first).tolist(), space.screen.names, strict=True)
-        ranked = sorted(((gain, name) for gain, name in gains if name not in barred), reverse=True)
-        for place, (gain, name) in enumerate(ranked[:most]):
+        for place, (gain, name) in enumerate(space.screen.leading(self._first, most, barred)):
             if (gain > _NEXT_TO_NOTHING or not place + listed) and not space.job.stop.requested:
                 next(self._proposer.of_column(name, self._always_closed), None)
