@@ -11,6 +11,17 @@ from narm_core.results import Mark
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Rule, RuleKey, columns_of
 from narm_core.table.dataset import Dataset
+from narm_core.table.recipe.editing import changed
+
+
+def counted_as_before(dataset: Dataset) -> Dataset:
+    """Formats 1 and 2 counted the rows by any whole weight that a file declared, and the counts
+    of their rules are of those cases."""
+    if dataset.edits.count is None and (weight := dataset.preparation.weight):
+        with suppress(InputError):
+            counted = changed(dataset, count=weight)
+            return dataset if counted.preparation.weight else counted
+    return dataset
 
 
 def migrated(project: Project, format: int) -> Project:

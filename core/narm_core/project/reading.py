@@ -14,7 +14,7 @@ from narm_core.compare.plan import Plan, Subject
 from narm_core.compare.variants import Variant
 from narm_core.errors import InputError
 from narm_core.project import records
-from narm_core.project.migrating import migrated
+from narm_core.project.migrating import counted_as_before, migrated
 from narm_core.project.study import Project, Study
 from narm_core.project.versions import NewerFileError, check_header, unreadable
 from narm_core.results import Mark, Result, Run
@@ -85,7 +85,8 @@ def _project(path: Path, archive: ZipFile) -> Project:
     tables = [read_table(archive, records.table_folder(n)) for n in range(manifest.tables)]
     datasets: list[Dataset] = []
     for record in manifest.datasets:
-        datasets.append(_dataset(record, tables[record.table], datasets))
+        dataset = _dataset(record, tables[record.table], datasets)
+        datasets.append(dataset if format > 2 else counted_as_before(dataset))
     studies = tuple(_study(members, n, r, datasets) for n, r in enumerate(manifest.studies))
     comparisons = tuple(_comparison(members, n, datasets) for n in range(manifest.comparisons))
     shown = manifest.shown_comparison

@@ -10,6 +10,7 @@ import pytest
 
 import narm_core
 from narm_core.errors import InputError
+from narm_core.project.migrating import counted_as_before
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.recipe import editing
@@ -82,6 +83,13 @@ def test_a_declared_weight_counts_only_the_cells_of_a_cross_table():
         assert people.table.rows == people.source.rows
         assert people.table.column("w").is_weight
         assert editing.with_row_meaning(people, DesignChoice(), "").table.column("w").is_weight
+
+
+def test_an_earlier_project_keeps_the_cases_that_its_rules_were_counted_on():
+    people = {"a": list("ppqq"), "b": list("xxxy")}
+    assert counted_as_before(declared([20, 1, 3, 7], **people)).table.rows == 31
+    for weights in ([20, 0.5, 3, 7], [20, -1, 3, 7], [1e9, 1, 3, 7]):
+        assert counted_as_before(declared(weights, **people)).table.rows == 4
 
 
 def test_a_count_with_fractions_weights_the_rows(rng):
