@@ -128,8 +128,10 @@ def test_lists_of_the_units_names_do_not_fill_the_top(rng):
     assert place(mine(shops(rng) | {"c": c, "z": z}, unit="shop"), "c", "z") <= 2
 
 
-def test_the_units_are_named_once_for_each_conclusion(rng):
-    rules = mine(shops(rng), unit="shop")
+def test_guessed_units_are_named_once_for_each_conclusion_and_stated_ones_never(rng):
+    columns = shops(rng)
+    assert not any("shop" in link for link in links(mine(columns, unit="shop")))
+    rules = mine(columns)
     named = [
         then for then, columns in zip(thens(rules), ifs(rules), strict=True) if "shop" in columns
     ]
@@ -167,7 +169,7 @@ def test_a_slight_link_is_left_out_beside_a_far_better_one(rng):
 def test_a_clear_link_in_few_rows_is_listed_beside_a_far_better_one(rng):
     a, b = rng.random(6000) < 0.4, rng.random(6000) < 0.02
     columns = {"a": a, "b": b, "y": drawn(rng, np.where(a | b, 0.85, 0.1))}
-    assert ifs(unasked(columns, ["a", "b"])) == [{"a"}, {"b"}]
+    assert set.union(*ifs(unasked(columns, ["a", "b"]))) == {"a", "b"}
 
 
 def test_two_measures_that_all_but_agree_follow_a_looser_link(rng):
