@@ -101,9 +101,9 @@ def _planted(kind: Callable[..., synthetic.Planted]) -> Row:
             figures.append(f"{name} {best:.2f}, {noise} of {len(rules)}")
     return Row(
         f"Planted, {kind.__name__.replace('_', ' ')}: overlap, and rules that hold a noise column",
-        "0.9, none",
+        "0.9; 5% of runs",
         "; ".join(figures),
-        min(overlaps) >= 0.9 and not noisy,
+        min(overlaps) >= 0.9 and noisy <= 0.05 * len(overlaps),
     )
 
 

@@ -307,7 +307,8 @@ def _has_units(column: Column, fewest: int) -> bool:
     # A long column of measurements is told without sorting it.
     if column.is_ordered and len(np.unique(column.values[:_GLANCE])) == _GLANCE > rows / 8:
         return False
-    sizes = column.label_counts if column.labels else np.unique_counts(column.values).counts
+    known = column.values[column.known] if column.missing else column.values
+    sizes = column.label_counts if column.labels else np.unique_counts(known).counts
     values, spread = np.count_nonzero(sizes), sizes.sum() ** 2 / np.square(sizes, dtype=float).sum()
     return bool(fewest <= values <= rows / _ROWS_IN_A_UNIT and spread >= 0.9 * _FEWEST_UNITS)
 

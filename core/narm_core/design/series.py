@@ -43,7 +43,9 @@ class Series:
         contrast, gradient = scores.contrast[rows], scores.gradient[rows]
         claimed = max(scores.statistic, scores.chi_squared)
         whole = _bartlett(contrast, scores.residuals[rows] if is_fixed else gradient)
-        whole = max(whole, claimed / _spread_out(contrast * gradient, _stretches(contrast)))
+        few = claimed / _spread_out(contrast * gradient, _stretches(contrast))
+        # Where a fixed term leaves only noise, its few stretches are no shared spell.
+        whole = max(whole, min(few, whole**2) if is_fixed else few)
         yield Route(whole, _SHARE_OF_A_ROUTE, self._cause)
         if is_time:
             statistic = _steadiness(contrast, gradient)

@@ -111,3 +111,23 @@ def test_a_trial_with_no_other_column_gets_its_overall_effect():
 def test_a_crossover_trial_gets_the_paired_test():
     rules = narm_core.mine(public("datasets", "sleep"), then="extra", compare="group", unit="ID")
     assert answer_to(rules.run).summary.overall.p_value == pytest.approx(0.0028, abs=0.002)
+
+
+def test_blanks_do_not_make_a_short_scale_into_units():
+    answers = public("psych", "bfi").iloc[:, :25]
+    assert not narm_core.mine(answers, then="N4").uncertain
+
+
+def test_a_season_is_found_in_three_years():
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2020") + pd.to_timedelta(rng.integers(0, 3 * 365, 6000), "D")
+    winter = days.month.isin([11, 12, 1, 2])
+    hits = np.where(rng.random(6000) < np.where(winter, 0.6, 0.12), "yes", "no")
+    (rule,) = narm_core.mine(pd.DataFrame({"day": days, "y": hits}), then="y")
+    assert rule.counts.antecedent == winter.sum()
+
+
+def test_a_reversed_link_is_named_though_it_has_no_rule():
+    rules = narm_core.mine(public("mosaicData", "Whickham"), then="outcome")
+    marks = {found.column: found.confounder for found in answer_to(rules.run).summary.findings}
+    assert marks["smoker"] == ("age", True)
