@@ -41,6 +41,9 @@ class Units:
         self._codes = np.array([grouping.codes for grouping in groupings], np.int32)
         self._widths = self._codes.max(axis=1, initial=0).astype(np.int64) + 1
         self._is_ordered = np.array([grouping.is_ordered for grouping in groupings])
+        self._is_measure = np.array(
+            [g.is_ordered and not (g.is_design or g.is_laid_out) for g in groupings]
+        )
         self.is_design = np.array([grouping.is_design for grouping in groupings])
 
     def routes(self, scores: Scores, chosen: Mask, own: Mask) -> Iterator[Route]:
@@ -81,8 +84,10 @@ class Units:
     ) -> tuple[float, int | None, Cause]:
         numbers, figures = self._tallied(scores, chosen)
         factors, sandwich = self._factors(scores, figures, own[numbers], _UPPER_95)
-        # A unit's rows may also drift together, or have a link of their own.
-        factors = np.where(figures[UNITS] >= MANY_UNITS, np.maximum(factors, sandwich), factors)
+        # A unit's rows may also drift together, or have a link of their own. Along a measure, such
+        # as age, that is an interaction, and no reason for doubt.
+        may_vary = (figures[UNITS] >= MANY_UNITS) & ~self._is_measure[numbers]
+        factors = np.where(may_vary, np.maximum(factors, sandwich), factors)
         # However close the fit, a few units can fall into line by luck.
         at_most = figures[CONTRASTS] / (float(scores.contrast @ scores.contrast) or 1.0)
         fit = scores.statistic / scores.rows.sum()

@@ -131,3 +131,8 @@ def test_a_reversed_link_is_named_though_it_has_no_rule():
     rules = narm_core.mine(public("mosaicData", "Whickham"), then="outcome")
     marks = {found.column: found.confounder for found in answer_to(rules.run).summary.findings}
     assert marks["smoker"] == ("age", True)
+
+
+def test_a_link_that_grows_with_age_is_not_doubted_for_that():
+    (rule,) = narm_core.mine("sample:planted", then="diabetes", planned="bmi>=30")
+    assert rule.evidence.p_value < 1e-30
