@@ -9,7 +9,7 @@ Needs nothing but Python 3.11 or later.
     build           the standalone application, into dist/
     fresh           install the newest dependencies elsewhere, and self-test that
     wine            the Windows tests, build and installer, under Wine on Debian
-    screenshots     the manual's pictures, into docs/images/
+    screenshots     the manual's pictures, into docs/manual/images/
     benchmark ...   the benchmarks, with the peers installed
 """
 

@@ -1,39 +1,73 @@
-"""Take the manual's screenshots, by following its tutorial in the real window."""
+"""Take the manual's pictures, by following its tutorial and examples in the real window.
+
+The picture of a report needs pdftoppm, from Poppler.
+"""
 
 import argparse
 import os
+import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QAction, QImage, QPixmap
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QApplication,
     QComboBox,
+    QDialog,
+    QLabel,
+    QLineEdit,
+    QScrollArea,
     QTabBar,
     QTableView,
     QWidget,
 )
 
+from narm_core.reading import invented
+from narm_core.reading.samples import SAMPLES
 from narm_ui.application import create_application
+from narm_ui.data.steps.computing import ComputeDialog
+from narm_ui.data.steps.menu import StepMenu
 from narm_ui.main_window import MainWindow
 from narm_ui.preferences import USER_FOLDER_VARIABLE
 from narm_ui.rules.page import RulesPage
+from narm_ui.run.history import RunHistory
 from narm_ui.selftest import pause
 from narm_ui.theme import set_theme
 from narm_ui.worker import shut_down_workers
 
-SIZE = (1366, 740)
+SIZE = (1200, 680)
 _SETTLE_MILLISECONDS = 2000
+_PATIENCE_SECONDS = 180
+_COLOURS = 256
+
+Scenes = Iterator[tuple[str, QWidget]]
+"""A picture's name and its subject, whenever the window shows it."""
 
 
 def wait_for(condition: Callable[[], object]) -> None:
+    end = time.monotonic() + _PATIENCE_SECONDS
     while not condition():
+        if time.monotonic() > end:
+            raise TimeoutError("The window does not do what the manual says.")
         pause(50)
+
+
+def plain(label: str) -> str:
+    return label.replace("&", "").strip(" …")
+
+
+def pick(window: MainWindow, label: str) -> None:
+    """An entry of any menu."""
+    next(
+        action for action in window.findChildren(QAction) if plain(action.text()) == label
+    ).trigger()
 
 
 def press(parent: QWidget, label: str) -> None:
@@ -41,7 +75,7 @@ def press(parent: QWidget, label: str) -> None:
     (button,) = (
         button
         for button in parent.findChildren(QAbstractButton)
-        if button.isVisible() and button.text().replace("&", "").strip(" …") == label
+        if button.isVisible() and plain(button.text()) == label
     )
     button.click()
 
@@ -61,7 +95,9 @@ def choose(parent: QWidget, label: str, entry: str) -> None:
         for box in parent.findChildren(QComboBox)
         if box.isVisible() and box.accessibleName() == label
     )
-    box.setCurrentIndex(box.findText(entry, Qt.MatchFlag.MatchStartsWith))
+    if (place := box.findText(entry, Qt.MatchFlag.MatchStartsWith)) < 0:
+        raise LookupError(f"{label} does not offer {entry}.")
+    box.setCurrentIndex(place)
     box.activated.emit(box.currentIndex())
 
 
@@ -94,41 +130,119 @@ def search(window: MainWindow, parent: QWidget, label: str) -> None:
     pause(_SETTLE_MILLISECONDS)
 
 
-def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
-    """Yields a picture's name and its subject whenever the window shows it."""
-    yield "start", window
+def open_sample(window: MainWindow, name: str) -> None:
+    before = window.workspace.current
+    pick(window, SAMPLES[name].title)
+    wait_for(lambda: window.workspace.current is not before)
+    pause(_SETTLE_MILLISECONDS)
 
+
+def ask(window: MainWindow, question: str, **choices: str) -> QWidget:
+    page = window.show_page("ask")
+    pause(1000)
+    select(page.questions, question)
+    for label, entry in choices.items():
+        choose(page, label.replace("_", "-").capitalize(), entry)
+    return page
+
+
+def untick(view: QAbstractItemView, name: str) -> None:
+    select(view, name)
+    QTest.keyClick(view, Qt.Key.Key_Space)
+
+
+def adjust_for(page: QWidget, *names: str) -> None:
+    page.form.adjust.tick(names)
+
+
+def answer(window: MainWindow) -> RulesPage:
+    pause(1000)
+    search(window, window, "Find the answer")
+    page = window.show_page("rules")
+    wait_for(lambda: not page.sheet.busy)
+    return page
+
+
+def dialog_of(window: MainWindow) -> QDialog:
+    wait_for(lambda: any(dialog.isVisible() for dialog in window.findChildren(QDialog)))
+    return next(dialog for dialog in window.findChildren(QDialog) if dialog.isVisible())
+
+
+def save_as(window: MainWindow, name: str) -> Path:
+    path, dialog = Path(os.environ[USER_FOLDER_VARIABLE], name), dialog_of(window)
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()
+    wait_for(path.exists)
+    return path
+
+
+def first_page(path: Path) -> QWidget:
+    """Of a PDF."""
+    page = ["pdftoppm", "-png", "-singlefile", "-r", "87", str(path), str(path)]
+    subprocess.run(page, check=True)
+    label = QLabel(pixmap=QPixmap(f"{path}.png"))
+    label.resize(label.sizeHint())
+    return label
+
+
+def compute(window: MainWindow, name: str, formula: str) -> ComputeDialog:
+    window.show_page("data").findChild(StepMenu).fill()
+    pick(window, "Computed column")
+    dialog = dialog_of(window)
+    dialog.name.setText(name)
+    QTest.keyClicks(dialog.formula, formula)
+    return dialog
+
+
+def tutorial(window: MainWindow) -> Scenes:
+    yield "start", window
     window.start_page.cards["clinic"].click()
     wait_for(lambda: window.workspace.current)
     choose(window, "Outcome", "blood pressure")
     yield "ask", window
-    search(window, window, "Find the answer")
+    rules = answer(window)
     yield "findings", window
 
-    rules = window.show_page("rules")
-    press(rules, "Table")
-    press(rules, "Details")
-    select(rules.pane.list, "bmi")
-    yield "rules", window
+    QTest.mouseClick(rules.sheet.cards[1], Qt.MouseButton.LeftButton)
+    yield "details", window
     open_tab(rules, "Scatter plot")
     yield "scatter", window
 
-    rules.new_rule.trigger()
+    pick(window, "Build a rule by hand")
     open_tab(rules, "Conditions")
     add_condition(rules, 0, "reading glasses")
     add_condition(rules, -1, "blood pressure")
     press(rules, "Keep as my rule")
     open_tab(rules, "Like for like")
     yield "confounder", window
+    press(rules, "Details")
+
+    pick(window, "What to expect of each row")
+    dialog = dialog_of(window)
+    wait_for(dialog.only_best.isVisible)
+    press(dialog, "Only the best")
+    yield "scoring", dialog
+    dialog.reject()
+
+    adjust_for(ask(window, "What goes with a column?"), "age")
+    answer(window)
+    yield "adjusted", window
+    open_tab(window.header, "Run")
+    yield "past-runs", window.findChild(RunHistory)
 
     data = window.show_page("data")
     select(data.list, "blood pressure")
     data.grid.horizontalScrollBar().setValue(0)
     yield "data", window
+    press(data, "Change")
+    yield "rows", (dialog := dialog_of(window))
+    dialog.reject()
 
+    open_sample(window, "clinic")
+    ask(window, "What goes with a column?", outcome="blood pressure")
+    answer(window)
     open_tab(window.header, "Template")
     yield "template", window
-
     open_tab(window.header, "Run")
     choose(window, "Algorithm", "CVNAR")
     choose(window, "Objective", "Leverage")
@@ -136,22 +250,209 @@ def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget]]:
     yield "run", window
 
 
+def clinic(window: MainWindow) -> Scenes:
+    open_sample(window, "clinic")
+    ask(window, "What goes with a column?", outcome="pulse")
+    answer(window)
+    yield "every-column", window
+
+    weight = 'ifs([town] = "Highgate", 3, [town] = "Eastwood", 2, true, 1)'
+    compute(window, "weight", weight).accept()
+    pause(_SETTLE_MILLISECONDS)
+    ask(window, "What goes with a column?", outcome="blood pressure", weight="weight")
+    answer(window)
+    yield "weights", window
+
+    open_sample(window, "clinic")
+    untick(window.show_page("data").list, "town")
+    pause(_SETTLE_MILLISECONDS)
+    ask(window, "What goes with a column?", outcome="blood pressure")
+    answer(window)
+    pick(window, "Save a copy for sharing")
+    save_as(window, "shared.narm")
+    yield "sharing", (dialog := dialog_of(window))
+    dialog.reject()
+
+
+def penguins(window: MainWindow) -> Scenes:
+    open_sample(window, "penguins")
+    ask(window, "What goes with a column?", outcome="body mass")
+    answer(window)
+    yield "gradual", window
+    dialog = compute(window, "shape", "[bill length (mm)] / [bill depth (mm)]")
+    yield "formula", dialog
+    dialog.reject()
+
+    open_sample(window, "wine")
+    ask(window, "Show me around")
+    answer(window)
+    yield "map", window
+
+
+def trial(window: MainWindow) -> Scenes:
+    open_sample(window, "trial")
+    page = ask(window, "What goes with a column?", outcome="stroke", follow_up="months")
+    untick(page.columns.list, "infections")
+    answer(window)
+    yield "follow-up", window
+    ask(window, "Does a treatment work?", treatment="arm = drug")
+    answer(window)
+    yield "treatment", window
+    pick(window, "PDF report")
+    yield "report", first_page(save_as(window, "trial.pdf"))
+
+    open_sample(window, "trial")
+    ask(window, "What goes with a column?", outcome="infections", exposure="months")
+    answer(window)
+    yield "exposure", window
+
+
+def planted(window: MainWindow) -> Scenes:
+    open_sample(window, "planted")
+    page = ask(window, "Test my own rules", outcome="diabetes")
+    page.form.planned.setPlainText("bmi>=30\nsleep<=6")
+    rules = answer(window)
+    yield "planned", window
+    QTest.mouseClick(rules.sheet.cards[0], Qt.MouseButton.LeftButton)
+    open_tab(rules, "Conditions")
+    pause(_SETTLE_MILLISECONDS)
+    for area in rules.inspector.findChildren(QScrollArea):
+        area.verticalScrollBar().setValue(area.verticalScrollBar().maximum())
+    yield "roc", window
+    press(rules, "Details")
+
+    open_sample(window, "planted")
+    ask(window, "What goes with a column?", outcome="diabetes")
+    answer(window)
+    open_tab(window.header, "Run")
+    choose(window, "Algorithm", "QM_VMO")
+    search(window, window, "Find rules")
+    press(window, "Show the findings")
+    yield "verdicts", window
+
+
+def experiments(window: MainWindow) -> Scenes:
+    open_sample(window, "iris")
+    open_tab(window.header, "Experiments")
+    press(window, "Watch a search")
+    dialog = dialog_of(window)
+    for box, entry in (
+        (dialog.across, "petal length"),
+        (dialog.up, "petal width"),
+        (dialog.conclusion, "species = versicolor"),
+    ):
+        box.setCurrentIndex(box.findText(entry, Qt.MatchFlag.MatchStartsWith))
+    yield "watch", dialog
+    dialog.reject()
+
+
+def bakery(window: MainWindow) -> Scenes:
+    open_sample(window, "bakery")
+    page = ask(window, "How do I reach a target?", column="loaf", value="good")
+    untick(page.target.controls, "humidity")
+    answer(window)
+    yield "target", window
+
+
+def till(window: MainWindow) -> Scenes:
+    open_sample(window, "till")
+    window.show_page("data").findChild(StepMenu).fill()
+    pick(window, "Group rows")
+    yield "grouping", (dialog := dialog_of(window))
+    dialog.reject()
+    ask(window, "What is bought together?")
+    answer(window)
+    yield "baskets", window
+
+
+def later_file(window: MainWindow) -> Scenes:
+    """The visits of 2023, and then those of 2024."""
+    header, *visits = invented.clinic().splitlines()
+    paths = [Path(os.environ[USER_FOLDER_VARIABLE], f"visits {year}.csv") for year in (2024, 2023)]
+    for path in paths:
+        year = b"," + path.stem[-4:].encode() + b"-"
+        path.write_bytes(b"\n".join([header, *(visit for visit in visits if year in visit)]))
+        window.open_path(path)
+        pause(_SETTLE_MILLISECONDS)
+    ask(window, "What goes with a column?", outcome="blood pressure")
+    press(answer(window), "Next month's file")
+    choose(dialog := dialog_of(window), "Other table", "visits 2024")
+    pause(_SETTLE_MILLISECONDS)
+    yield "next-month", dialog
+    dialog.reject()
+
+
+def untidy_file(window: MainWindow) -> Scenes:
+    path = Path(os.environ[USER_FOLDER_VARIABLE], "harvest.csv")
+    rows = [
+        f"Field {n},{2 + n % 4}.5,{30 + n * n % 17},{('wheat', 'oats')[n % 2]}" for n in range(1, 9)
+    ]
+    lines = [
+        "Harvest of 2024,,,",
+        ",,,",
+        "field,hectares,tonnes,crop",
+        *rows,
+        ",,,",
+        "Weighed wet,,,",
+    ]
+    path.write_text("\n".join(lines), "utf-8")
+    window.open_path(path)
+    pause(_SETTLE_MILLISECONDS)
+    press(window.show_page("data"), "Reading options")
+    open_tab(dialog := dialog_of(window), "As in the file")
+    yield "reading", dialog
+    dialog.reject()
+
+
+WALKS = {
+    walk.__name__: walk
+    for walk in (
+        tutorial,
+        clinic,
+        penguins,
+        trial,
+        planted,
+        experiments,
+        bakery,
+        till,
+        later_file,
+        untidy_file,
+    )
+}
+
+
+def with_palette(picture: QImage) -> QImage:
+    """In its commonest colours, at a third of the size: the pictures ship with the program."""
+    picture = picture.convertToFormat(QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(picture.constBits(), np.uint32)
+    colours, counts = np.unique(pixels, return_counts=True)
+    colours = colours[np.argsort(-counts, kind="stable")]
+    # One colour from each cell of a coarse grid, or shades of grey would fill the palette.
+    firsts = np.sort(np.unique(colours & 0xF0F0F0, return_index=True)[1])
+    palette = list(dict.fromkeys([*colours[:32].tolist(), *colours[firsts].tolist()]))
+    return picture.convertToFormat(QImage.Format.Format_Indexed8, palette[:_COLOURS])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, default=Path(__file__).parents[1] / "docs/images")
+    parser.add_argument("walks", nargs="*", metavar="WALK", help=", ".join(WALKS))
+    images = Path(__file__).parents[1] / "docs/manual/images"
+    parser.add_argument("--folder", type=Path, default=images)
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as user_folder:
         os.environ[USER_FOLDER_VARIABLE] = user_folder
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         create_application()
         set_theme(options.theme)
-        window = MainWindow()
-        window.resize(*SIZE)
-        window.show()
-        for name, subject in scenes(window):
-            pause(_SETTLE_MILLISECONDS)
-            picture = subject.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
-            picture.save(str(options.folder / f"{name}.png"))
+        for walk in options.walks or WALKS:
+            window = MainWindow()
+            window.resize(*SIZE)
+            window.show()
+            for name, subject in WALKS[walk](window):
+                pause(_SETTLE_MILLISECONDS)
+                with_palette(subject.grab().toImage()).save(str(options.folder / f"{name}.png"))
+            window.close_without_asking()
         shut_down_workers()
 
 

@@ -1,31 +1,133 @@
+"""The docs' links lead somewhere, their commands run, and their examples give what they say."""
+
+import argparse
 import doctest
+import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
+from narm_core.reading.samples import SAMPLES
+from narm_desktop import cli
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS, MANUAL = ROOT / "docs", ROOT / "docs" / "manual"
+PAGES = {
+    page: page.read_text("utf-8")
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md")))
+}
+_FLIGHTS = "origin,time_hour,arr_delay\n" + "".join(
+    f"EWR,{n % 5},{n * 7 % 40}\n" for n in range(30)
+)
+FILES = {
+    "baskets.csv": "bread,milk\nbread,beer,eggs\nmilk,beer,cola\nbread,milk,beer\nbread,milk\n",
+    "gdp.csv": "land,1990,2005,2020\nAria,1.5,2.5,4.1\nBoria,2.2,2.1,3.3\nCoria,0.7,1.9,5.2\n",
+    "harvest.csv": "Harvest,,,\n,,,\nfield,hectares,tonnes,crop\n"
+    + "".join(f"F{n},{n}.5,{30 + n * n % 17},oats\n" for n in range(8))
+    + ",,,\nWeighed wet,,,\n",
+    "january.csv": _FLIGHTS,
+    "february.csv": _FLIGHTS,
+    "weather.csv": "origin,time_hour,wind\n" + "".join(f"EWR,{n},{n * 3}\n" for n in range(5)),
+    "survey.csv": "rooms,rent\n2,500\n3,640\n7 or more,1500\n4,800\n",
+    "diabetes.narm-profile": re.search(
+        r"```json\n(.*?)```", PAGES[DOCS / "reference" / "projects.md"], re.S
+    )[1],
+}
+"""The files that the commands name, besides the samples and their own output."""
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def links_in(page):
+    return re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", PAGES[page])
+
+
+def commands_in(page):
+    """The words after `narm`, of each line of a code block that runs it."""
+    blocks = "".join(re.findall(r"^```\w*\n(.*?)^```", PAGES[page], re.S | re.M))
+    lines = re.findall(r"^(?:python3 scripts/run\.py )?narm (.*)", blocks.replace("\\\n", ""), re.M)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def figures_in(text):
+    return set(re.findall(r"\d(?:[\d,.]*\d)?%?", text))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_lead_to_files_and_headings(page):
+    def is_broken(target, anchor):
+        path = (page.parent / target).resolve() if target else page
+        headings = re.findall(r"^#+ (.*)", PAGES.get(path, ""), re.M)
+        slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+        return not path.exists() or (anchor and anchor not in slugs)
+
+    assert [link for link in links_in(page) if is_broken(*link)] == []
+
+
+def test_the_indexes_list_every_page_and_the_manual_shows_every_picture():
+    def linked(*pages):
+        return {(page.parent / target).resolve() for page in pages for target, _ in links_in(page)}
+
+    indexed = linked(ROOT / "README.md", DOCS / "README.md", MANUAL / "index.md")
+    assert set(PAGES) - indexed - {ROOT / "README.md"} == set()
+    assert set((MANUAL / "images").iterdir()) - linked(*MANUAL.glob("*.md")) == set()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_in(page)], ids=name_of)
+def test_commands_run_and_give_the_figures_that_are_quoted(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, text in FILES.items():
+        Path(name).write_text(text, "utf-8")
+    quotations = " ".join(re.findall(r"^> (.*)", PAGES[page], re.M)) * (page.parent == MANUAL)
+    said = ""
+    for words in commands_in(page):
+        if words[0] == "reproduce":  # It takes minutes; tests/cli runs it on small tables.
+            cli._parser().parse_args(words)
+            continue
+        assert cli.main(words) == 0, (words, capsys.readouterr().err)
+        said += " ".join(capsys.readouterr())
+        if quotations and words[0] == "mine":
+            assert cli.main([*words, "--output", "sentences.json"]) == 0
+            rules = json.loads(Path("sentences.json").read_bytes())["rules"]
+            said += " ".join(rule["sentence"] for rule in rules)
+    assert figures_in(quotations) - figures_in(said) == set()
+
+
+def test_the_reference_has_every_option_and_sample_and_the_docs_no_other():
+    (commands,) = (a for a in cli._parser()._actions if isinstance(a, argparse._SubParsersAction))
+    options = {
+        option
+        for command in commands.choices.values()
+        for action in command._actions
+        for option in action.option_strings
+    } - {"-h", "--help"}
+
+    def named(pattern, *folders):
+        texts = (text for page, text in PAGES.items() if page.parent in folders)
+        return set(re.findall(pattern, " ".join(texts)))
+
+    option, reference = r"(?<![\w-])--[a-z][a-z-]*[a-z]", DOCS / "reference"
+    of_other_programs = {"--data", "--escaped", "--remove", "--self-test"}
+    assert options - named(option, reference) == set()
+    assert named(option, reference, MANUAL, ROOT) - options - of_other_programs == set()
+    assert named(r"\bsample:(\w+)", reference) == set(SAMPLES)
+
+
+def test_the_tasks_and_benchmarks_that_are_named_exist():
+    text = "\n".join(PAGES.values())
+    tasks = re.findall(r"^    ([a-z]+) ", (ROOT / "scripts" / "run.py").read_text("utf-8"), re.M)
+    assert set(re.findall(r"scripts/run\.py ([a-z]+)", text)) - set(tasks) == set()
+    runs = re.findall(r"(?:run\.py benchmark|-m benchmarks)((?: [a-z_]+)+) --data", text)
+    topics = {file.stem for file in (ROOT / "benchmarks").glob("*.py")}
+    assert set(" ".join(runs).split()) - topics == set()
 
 
 def test_the_python_examples_print_what_the_page_shows():
-    failed, attempted = doctest.testfile(
-        str(ROOT / "docs" / "python.md"), module_relative=False, encoding="utf-8"
-    )
+    page = DOCS / "reference" / "python.md"
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert attempted > 0
     assert failed == 0
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files_and_headings(page):
-    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
-        path = page.parent / target if target else page
-        assert path.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
-
-
-def test_the_index_lists_every_page():
-    index = (ROOT / "docs" / "index.md").read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"({page.name})" not in index] == ["index.md"]

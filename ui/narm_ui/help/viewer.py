@@ -87,7 +87,7 @@ class HelpViewer(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("NARM Desktop manual"))
-        resize_within_screen(self, 1040, 660)
+        resize_within_screen(self, 1080, 660)
         self._pages = read_pages()
         self.search = QLineEdit(placeholderText=self.tr("Search the manual"))
         self.search.setAccessibleName(self.search.placeholderText())
@@ -100,7 +100,7 @@ class HelpViewer(QDialog):
 
         side = QVBoxLayout()
         for widget in (self.search, self.contents):
-            widget.setFixedWidth(220)
+            widget.setFixedWidth(250)
             side.addWidget(widget)
         layout = QHBoxLayout(self)
         layout.addLayout(side)
