@@ -70,7 +70,7 @@ class LogMean(Count):
 
     @classmethod
     def of(cls, outcome: Outcome) -> "LogMean":
-        ones = np.ones(len(outcome.values))
+        ones = np.broadcast_to(1.0, len(outcome.values))
         return cls(outcome.then, outcome.name, outcome.values, outcome.weights, ones)
 
     def variance(self, model: float, sandwich: float, dispersion: float) -> float:

@@ -164,6 +164,11 @@ class Outcome:
         return self.weights > 0
 
     @unlocked_property
+    def hits(self) -> Mask:
+        """Where the values are 0 or 1."""
+        return self.values > 0
+
+    @unlocked_property
     def rows(self) -> int:
         """How many take part."""
         return int(np.count_nonzero(self.known))

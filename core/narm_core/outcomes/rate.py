@@ -1,11 +1,11 @@
 """The rate at which rows meet a conclusion."""
 
 from dataclasses import dataclass
-from math import log
+from math import log, nan
 
 import numpy as np
 
-from narm_core.arrays import Floats
+from narm_core.arrays import Floats, Mask
 from narm_core.caching import unlocked_property
 from narm_core.outcomes.count import LogMean
 from narm_core.outcomes.mean import Mean
@@ -47,6 +47,12 @@ class Rate(Outcome):
     def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
         chances = expected_from(predictor, "logit")
         return self.values - chances, chances * (1 - chances)
+
+    def level(self, rows: Mask) -> float:
+        if self.is_weighted:
+            return super().level(rows)
+        count = int(np.count_nonzero(rows := rows & self.known))
+        return int(np.count_nonzero(rows & self.hits)) / count if count else nan
 
     @unlocked_property
     def _rate(self) -> float:

@@ -109,7 +109,11 @@ def _relations(table: Table) -> Iterator[Relation]:
     size = int(np.clip(_CELLS_COMPARED / max(1, len(usable)) ** 2, _FEWEST_ROWS, _SAMPLE))
     # Shuffled, so that rows are neighbours only through the column by which they are sorted.
     rows = np.random.default_rng(0).permutation(spaced_rows(np.ones(table.rows, bool), size))
-    columns = [column.take(rows) for column in usable]
+    # Most items of a shop are in none of these baskets, and pairs of them would take gigabytes.
+    sampled = (column.take(rows) for column in usable)
+    columns = [
+        c for c in sampled if c.is_ordered or c.missing or c.label_counts.max(initial=0) < len(rows)
+    ]
     if len(rows) < LEAST_EVIDENCE or len(columns) < 2:
         return
     recodes = Recodes(columns)

@@ -26,6 +26,7 @@ class Screen:
         self._terms = np.array([t for each in terms for t in each], np.float32).reshape(-1, rows)
         self._terms -= self._terms.mean(axis=1, keepdims=True)
         self._squares = np.square(self._terms)
+        self._plain_variances: np.ndarray = self._squares.mean(axis=1)
 
     def gains(self, fit: Fit[Outcome]) -> Floats:
         """For each column: the sum of its terms' chi-squared, less what luck would give."""
@@ -34,17 +35,26 @@ class Screen:
         precision = fit.precision / fit.precision.sum()
         held = (fit.terms - (fit.terms @ precision)[:, None]) * precision
         scores = fit.outcome.weights * fit.gradient / fit.dispersion**0.5
-        vectors = np.vstack([scores, precision, held], dtype=np.float32)
-        # BLAS repacks the whole matrix for a product, which does not pay for a few vectors.
-        is_few = len(vectors) <= _FEW_VECTORS
-        sums = np.array([self._terms @ v for v in vectors]).T if is_few else self._terms @ vectors.T
-        total = float(fit.precision.sum())
-        whole = (self._squares @ precision.astype(np.float32) - np.square(sums[:, 1])) * total
-        left = np.maximum(whole - fit.explained(sums[:, 2:] * total), 1e-3 * whole + 1e-9)
+        sums, total = self._products(np.vstack([scores, held])), float(fit.precision.sum())
+        whole = self._variances(precision) * total
+        left = np.maximum(whole - fit.explained(sums[:, 1:] * total), 1e-3 * whole + 1e-9)
         gains: Floats = np.add.reduceat(
             sums[:, 0] ** 2 / left, np.cumsum(self._sizes) - self._sizes
         )
         return gains - self._sizes
+
+    def _products(self, vectors: Floats) -> np.ndarray:
+        """[term, vector]. BLAS repacks the whole matrix for a product, which few do not repay."""
+        singles = vectors.astype(np.float32)
+        if len(singles) <= _FEW_VECTORS:
+            return np.array([self._terms @ vector for vector in singles]).T
+        return np.asarray(self._terms @ singles.T)
+
+    def _variances(self, shares: Floats) -> np.ndarray:
+        if shares.min() == shares.max():
+            return self._plain_variances
+        singles = shares.astype(np.float32)
+        return np.asarray(self._squares @ singles - np.square(self._terms @ singles))
 
     def leading(
         self, fit: Fit[Outcome], most: int, barred: Container[str | None]

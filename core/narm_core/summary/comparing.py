@@ -51,7 +51,7 @@ def estimates_of(
 
 def _counted(outcome: Outcome, group: Mask, sign: int) -> tuple[Contingency, FisherTest]:
     known = outcome.known
-    masks = known, known & group, known & (outcome.values > 0)
+    masks = known, known & group, known & outcome.hits
     table = Contingency(*(int(np.count_nonzero(m)) for m in (*masks, masks[1] & masks[2])))
     return table, FisherTest(table, lambda: masks, sign)
 
