@@ -197,7 +197,7 @@ class Dependence:
             return scores, 1.0
         rows = scores.rows & originals
         contrast, gradient, residuals = (values * originals for values in scores[1:4])
-        copies = max(1, int(scores.rows.sum())) / max(1, int(rows.sum()))
+        copies = max(1, scores.size) / max(1, int(rows.sum()))
         return Scores(rows, contrast, gradient, residuals, *scores[4:]), copies
 
     def names_the_unit(self, conditions: Iterable[Condition]) -> bool:

@@ -28,10 +28,14 @@ class Scores(NamedTuple):
     """The test's own, where it is not the `statistic`."""
 
     @property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.rows))
+
+    @property
     def statistic(self) -> float:
         """The chi-squared, were the rows independent and alike in their spread."""
         spread = float(self.contrast @ self.contrast) * float(self.gradient @ self.gradient)
-        return float(self.rows.sum()) * float(self.contrast @ self.gradient) ** 2 / (spread or 1)
+        return self.size * float(self.contrast @ self.gradient) ** 2 / (spread or 1)
 
 
 def levelled(scores: Scores, curvature: Floats) -> Scores:
@@ -39,9 +43,7 @@ def levelled(scores: Scores, curvature: Floats) -> Scores:
     residuals are."""
     if curvature[0] == curvature.min() == curvature.max():
         return scores
-    spread = np.sqrt(
-        curvature / (curvature @ scores.rows / max(1, int(scores.rows.sum()))) + _FLOOR
-    )
+    spread = np.sqrt(curvature / (curvature @ scores.rows / max(1, scores.size)) + _FLOOR)
     gradient, residuals = scores.gradient / spread, scores.residuals / spread
     held = (scores.held[0] * spread, scores.held[1] / spread) if scores.held else ()
     return Scores(

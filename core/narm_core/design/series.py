@@ -58,8 +58,8 @@ class Series:
             yield Route(max(1.0, claimed / statistic), _SHARE_OF_A_ROUTE, self._cause)
 
     def design_effect(self, scores: Scores) -> float:
-        rows = self._order[scores.rows[self._order]]
-        return _bartlett(scores.contrast[rows], scores.residuals[rows])
+        rows = self._order if scores.rows.all() else self._order[scores.rows.take(self._order)]
+        return _bartlett(scores.contrast.take(rows), scores.residuals.take(rows))
 
 
 def _bartlett(one: Floats, other: Floats) -> float:

@@ -90,7 +90,7 @@ class Units:
         factors = np.where(may_vary, np.maximum(factors, sandwich), factors)
         # However close the fit, a few units can fall into line by luck.
         at_most = figures[CONTRASTS] / (float(scores.contrast @ scores.contrast) or 1.0)
-        fit = scores.statistic / scores.rows.sum()
+        fit = scores.statistic / scores.size
         is_stated = self.is_design[numbers] & (~own[numbers] | (fit > _MOSTLY))
         factors = np.maximum(factors, is_stated * at_most * fit)
         for at in np.argsort(-factors, kind="stable").tolist():
@@ -105,7 +105,7 @@ class Units:
     def _counts(self, number: int, figures: Floats, scores: Scores, is_own: bool = False) -> bool:
         """By an F test. Neighbouring values of a measure are compared, since it may well have a
         smooth link of its own."""
-        if self.is_design[number] and (not is_own or scores.statistic > 0.9 * scores.rows.sum()):
+        if self.is_design[number] and (not is_own or scores.statistic > 0.9 * scores.size):
             return True
         # A few grades that all but tell the outcome are likelier to be its result than its units.
         is_telling = figures[BETWEEN] > _MOSTLY * float(scores.residuals @ scores.residuals)
@@ -113,7 +113,7 @@ class Units:
             return False
         is_ordered = self._is_ordered[number]
         ratio, freedom = _ratios(scores, figures, ROUGH if is_ordered else BETWEEN)
-        spare = float(scores.rows.sum() - figures[UNITS])
+        spare = float(scores.size - figures[UNITS])
         return spare >= 1 and log_f_tail(float(ratio), float(freedom), spare) < _LOG_ALIKE
 
     def _factors(
@@ -121,7 +121,7 @@ class Units:
     ) -> tuple[Floats, Floats]:
         """Kish's design effect, with the intraclass correlation at the quantile `z` of its
         estimate; and the cluster-robust one, where that is clearly larger."""
-        rows, spread = float(scores.rows.sum()), float(scores.contrast @ scores.contrast) or 1.0
+        rows, spread = scores.size, float(scores.contrast @ scores.contrast) or 1.0
         ratio, freedom = np.where(
             is_own, _ratios(scores, figures, ROUGH), _ratios(scores, figures, BETWEEN)
         )
@@ -149,7 +149,7 @@ def _ratios(scores: Scores, figures: Floats, which: int) -> tuple[Floats, Floats
     # What a perfect fit leaves is rounding, however alike.
     rounding = 1e-9 * float(scores.gradient @ scores.gradient) + 1e-300
     within = np.maximum(squares - figures[BETWEEN], rounding)
-    within /= np.maximum(scores.rows.sum() - units, 1)
+    within /= np.maximum(scores.size - units, 1)
     freedom = np.maximum(units - 1 - scores.freedom, 1)
     # Successive differences overlap, and so are worth two thirds of their number.
     return figures[which] / freedom / within, np.maximum(freedom * (1 - (which == ROUGH) / 3), 1)
@@ -169,8 +169,8 @@ def _within(scores: Scores, codes: Codes) -> Scores:
         contrast, spread = 0 * contrast, 1.0
     residuals = gradient - contrast * (contrast @ gradient) / spread
     # Each unit's mean was fitted, which leaves its rows that much less to vary by.
-    spare = max(1.0, scores.rows.sum() - np.count_nonzero(np.bincount(codes, scores.rows)))
-    gradient = residuals + (gradient - residuals) * (spare / scores.rows.sum()) ** 0.5
+    spare = max(1, scores.size - int(np.count_nonzero(np.bincount(codes, scores.rows))))
+    gradient = residuals + (gradient - residuals) * (spare / scores.size) ** 0.5
     return scores._replace(
         contrast=contrast, gradient=gradient, residuals=residuals, held=tuple(held)
     )

@@ -216,11 +216,6 @@ class Table:
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
-    @cached_property
-    def declared_weight(self) -> Column | None:
-        """The sampling weight that the file names."""
-        return next((column for column in self.columns if column.is_weight), None)
-
     def column(self, name: str) -> Column:
         if name not in self.by_name:
             raise InputError(f'The table has no column "{name}". {suggest(name, self.by_name)}')

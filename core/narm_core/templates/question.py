@@ -89,7 +89,7 @@ def weight_column(table: Table, question: Question) -> Column | None:
     """The sampling weight that is asked for, or else the one that the file declares."""
     if question.weight is not None:
         return table.column(question.weight)
-    return table.declared_weight
+    return next((column for column in table.columns if column.is_weight), None)
 
 
 def check_question(table: Table, question: Question) -> None:
