@@ -202,6 +202,12 @@ def tutorial(window: MainWindow) -> Scenes:
     yield "ask", window
     rules = answer(window)
     yield "findings", window
+    pick(window, "What to expect of each row")
+    dialog = dialog_of(window)
+    wait_for(dialog.only_best.isVisible)
+    press(dialog, "Only the best")
+    yield "scoring", dialog
+    dialog.reject()
 
     QTest.mouseClick(rules.sheet.cards[1], Qt.MouseButton.LeftButton)
     yield "details", window
@@ -217,18 +223,18 @@ def tutorial(window: MainWindow) -> Scenes:
     yield "confounder", window
     press(rules, "Details")
 
-    pick(window, "What to expect of each row")
-    dialog = dialog_of(window)
-    wait_for(dialog.only_best.isVisible)
-    press(dialog, "Only the best")
-    yield "scoring", dialog
-    dialog.reject()
-
     adjust_for(ask(window, "What goes with a column?"), "age")
     answer(window)
-    yield "adjusted", window
     open_tab(window.header, "Run")
     yield "past-runs", window.findChild(RunHistory)
+    open_tab(window.header, "Findings")
+    rules.runs.setCurrentIndex(rules.runs.findText("1.", Qt.MatchFlag.MatchStartsWith))
+    rules.runs.activated.emit(rules.runs.currentIndex())
+    pause(_SETTLE_MILLISECONDS)
+    pick(window, "Word report")
+    save_as(window, "tutorial.docx")
+    pick(window, "Save project")
+    save_as(window, "tutorial.narm")
 
     data = window.show_page("data")
     select(data.list, "blood pressure")
@@ -255,6 +261,11 @@ def clinic(window: MainWindow) -> Scenes:
     ask(window, "What goes with a column?", outcome="pulse")
     answer(window)
     yield "every-column", window
+    adjust_for(ask(window, "What goes with a column?", outcome="blood pressure"), "age")
+    answer(window)
+    yield "adjusted", window
+
+    open_sample(window, "clinic")
 
     weight = 'ifs([town] = "Highgate", 3, [town] = "Eastwood", 2, true, 1)'
     compute(window, "weight", weight).accept()
@@ -263,6 +274,8 @@ def clinic(window: MainWindow) -> Scenes:
     answer(window)
     yield "weights", window
 
+
+def sharing(window: MainWindow) -> Scenes:
     open_sample(window, "clinic")
     untick(window.show_page("data").list, "town")
     pause(_SETTLE_MILLISECONDS)
@@ -409,6 +422,7 @@ WALKS = {
     for walk in (
         tutorial,
         clinic,
+        sharing,
         penguins,
         trial,
         planted,
