@@ -84,6 +84,9 @@ class Analysis:
         column = self.table.column(condition.column)
         if not is_graded(column) or not (condition.bounds or condition.labels):
             return 0
+        if condition.bounds and condition.bounds.count(None) == 1:
+            # On other data, all the rows or none may lie past the bound.
+            return 1 if condition.bounds[1] is None else -1
         held = np.array(column.extent) if column.is_ordered else np.flatnonzero(column.label_counts)
         meets = condition.meets(column, held)
         return 0 if np.count_nonzero(meets[1:] != meets[:-1]) != 1 else 1 if meets[-1] else -1

@@ -22,6 +22,7 @@ from narm_core.outcomes.outcome import Outcome
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.stats.fit import Fit
 from narm_core.terms.columns import calendar_terms, column_terms, is_graded
+from narm_core.terms.trends import outer_terms
 
 _SINGLES = 16
 _STAND_INS = 8
@@ -246,7 +247,9 @@ class Explainer:
         rule = proposal.rule
         if rule.verdict != "supported" or rule.trend or not any(f.rule.trend for f in before):
             return rule.verdict == "supported"
-        bent = fit.with_terms(column_terms(self._space.view.ranks[rule.antecedent[0][0].column]))
+        ranks = self._space.view.ranks[rule.antecedent[0][0].column]
+        tails = [t for f in before if f.rule.trend for t in outer_terms(ranks.column, f.rule.trend)]
+        bent = fit.with_terms([*column_terms(ranks), *tails])
         tests = (
             ScoreTest(f, proposal.term, None, proposal.sign) for f in self._proposer.scales(bent)
         )
