@@ -97,13 +97,13 @@ def test_a_paradox_is_listed_before_stronger_stand_ins():
     assert found["smokes"].confounder == ("age", True)
 
 
-def test_a_stand_in_is_listed_only_if_its_own_link_is_clear():
+def test_an_unrelated_column_is_seldom_listed_as_a_stand_in():
     listed = []
     for seed in range(8):
-        age, noise, *blurs = normal(32, 300, seed)
-        faint = {f"faint {n}": age / 10 + blur for n, blur in enumerate(blurs)}
-        listed += list(ranked(age + noise, age=age, **faint))[1:]
-    assert len(listed) <= 4
+        age, noise, *others = normal(32, 300, seed)
+        unrelated = {f"other {n}": values for n, values in enumerate(others)}
+        listed += list(ranked(age + noise, age=age, **unrelated))[1:]
+    assert len(listed) <= 3
 
 
 @pytest.mark.parametrize(("asked", "rows"), [({}, 130), ({"compare": "arm"}, 500)])
