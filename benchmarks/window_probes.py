@@ -28,6 +28,7 @@ Script = Iterator[None]
 _ROWS = 1_000_000
 # Once while the index is being built, and once in the middle of the search.
 _STOP_AFTER_SECONDS = (0.2, 3.0)
+_SHOWING_SECONDS = 0.5
 _RUNS, _SETTLING_RUNS = 200, 20
 
 
@@ -60,7 +61,7 @@ def first_rules(window: MainWindow) -> Script:
     window.repaint()
     _report()
     yield from _open_iris(window)
-    window.header.run_button.click()
+    window.workspace.run_requested.emit()
     pause = yield from _until(lambda: window.runner.stage in (Stage.SEARCHING, Stage.IDLE))
     yield from _until(lambda: not window.runner.busy)
     assert window.pages.currentWidget().browser.listed
@@ -75,7 +76,9 @@ def _large_table() -> Dataset:
         Column(f"x{n}", "numeric", hidden + random.normal(0, 1 + n, _ROWS)) for n in range(9)
     ]
     label = Column("label", "categorical", (hidden > 0.5).astype(np.int32), ("no", "yes"))
-    return Dataset("large", Table((*numbers, label)))
+    sides = (numbers.pop().values > 0).astype(np.int32)
+    side = Column("side", "categorical", sides, ("left", "right"))
+    return Dataset("large", Table((*numbers, side, label)))
 
 
 def under_load(window: MainWindow) -> Script:
@@ -87,7 +90,7 @@ def under_load(window: MainWindow) -> Script:
         window.workspace.set_settings(Settings(name))
         pauses, stops = [], [0.0]
         for seconds in _STOP_AFTER_SECONDS:
-            window.header.run_button.click()
+            window.workspace.run_requested.emit()
             yield from _until(lambda: runner.stage in (Stage.SEARCHING, Stage.IDLE))
             due = _seconds(seconds)
             pauses.append((yield from _until(lambda due=due: due() or not runner.busy)))
@@ -96,6 +99,7 @@ def under_load(window: MainWindow) -> Script:
             pauses.append((yield from _until(lambda: not runner.busy)))
             stops.append(time.perf_counter() - asked)
             assert not runner.problem, runner.problem
+            pauses.append((yield from _until(_seconds(_SHOWING_SECONDS))))
         _report(algorithm=name, pause=max(pauses), stop=max(stops))
 
 
@@ -104,7 +108,7 @@ def many_runs(window: MainWindow) -> Script:
     window.workspace.set_scheme(explaining("species"))
     for number, name in enumerate(islice(cycle(("auto", "vmo", "cvnar")), _RUNS), 1):
         window.workspace.set_settings(Settings(name, seed=number, budget=50_000))
-        window.header.run_button.click()
+        window.workspace.run_requested.emit()
         yield from _until(lambda: not window.runner.busy)
         if number in (_SETTLING_RUNS, _RUNS):
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
