@@ -18,9 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from benchmarks.questions import patients
+from narm_core.conditions.parsing import parse_condition
 from narm_core.project.study import Study
 from narm_core.reading.frames import from_frame
 from narm_core.results import Result, Run
+from narm_core.rules.matching import count_rule
+from narm_core.rules.rule import Rule
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
 from narm_core.templates.items import scheme_arguments
@@ -285,3 +288,19 @@ def test_a_verdict_that_hangs_on_a_guess_is_settled_with_one_click(qtbot, ask, m
         card.settle.click()
     settle(main_window, 30)
     assert (sheet.cards[0].finding.rule.verdict, sheet.cards[0].settle.text()) == ("supported", "")
+
+
+def test_an_own_rule_is_judged_anew_under_each_runs_question(ask, main_window):
+    page = ask()
+    table = page.browser.table
+    key = ((parse_condition(table, f"glasses={v}"),) for v in table.column("glasses").labels[1:])
+    key = tuple(key), ((parse_condition(table, "bp>=140"),),)
+    page.browser.keep(Rule(*key, count_rule(table, *key)), None)
+    settle(main_window, 30)
+    assert page.sheet.cards[0].tags.text().endswith("Your rule  ·  Supported")
+    card = ask(lambda asking: asking.form.adjust.tick(["age"])).sheet.cards[0]
+    assert card.tags.text().split("  ·  ")[1:] in (
+        ["Your rule", "Chance"],
+        ["Your rule", "Trivial"],
+    )
+    assert "Among rows alike in age" in card.finding.sentence

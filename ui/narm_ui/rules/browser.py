@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
 from narm_core.export.trials import Trial
@@ -206,6 +207,9 @@ class Browser(QObject):
         own = [rule for rule in (recounted(rule, table) for rule in fit) if rule.counts.both]
         if len(own) < len(fit):
             self.own_problems.append(self.tr("It holds for no row of this table."))
+        if self.run is not None:
+            # A stored verdict may be the answer to another run's question.
+            own = [structs.replace(rule, evidence=None) for rule in own]
         self._load(own)
         self._judging.cancel()
         if unjudged := [rule for rule in own if rule.evidence is None]:

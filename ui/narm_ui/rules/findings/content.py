@@ -14,6 +14,8 @@ from narm_core.rules.text import name_in, side_phrase, uncounted_label, uncounte
 from narm_core.stopping import Stop
 from narm_core.summary import wording
 from narm_core.summary.answer import Answer
+from narm_core.summary.effects import Effect
+from narm_core.summary.figures import levels_text
 
 _COLUMNS_NAMED = 3
 
@@ -92,6 +94,15 @@ def counts_among_asked(answer: Answer | None, rule: Rule) -> Counts:
     return rule.counts._replace(total=rule.counts.total - role.column.missing)
 
 
+def _among_alike(effect: Effect) -> str:
+    """Where the question adjusts, but the sentence has the plain figures."""
+    rule = effect.rule
+    if effect.adjusted is None or rule.trend or (rule.evidence and rule.evidence.beside):
+        return ""
+    inside, rest = levels_text(effect.outcome, *effect.adjusted_levels)
+    return f" {wording.sentence_case(wording.alike_in(effect.beside))}, {inside} against {rest}."
+
+
 def findings_of(
     answer: Answer, rules: Sequence[Rule], with_measures: bool, stop: Stop
 ) -> Iterator[Finding]:
@@ -110,7 +121,7 @@ def findings_of(
         own = columns_of(rule.antecedent + rule.consequent)
         yield Finding(
             rule,
-            wording.sentence(effect),
+            wording.sentence(effect) + _among_alike(effect),
             name_in(table, rule.trend.column)
             if rule.trend
             else side_phrase(rule.antecedent, table),
