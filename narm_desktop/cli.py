@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import ctypes
 import errno
 import gc
 import io
@@ -17,6 +18,8 @@ from narm_core.version import __version__
 BAD_INPUT = 2
 INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_MALLOC_MEGABYTES = {-1: 256, -2: 64, -3: 32}
+"""M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD."""
 # The reader, such as `head`, has all that it wants. Windows calls that an invalid argument.
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
 
@@ -63,12 +66,23 @@ def _spare_the_collector() -> None:
     atexit.register(gc.freeze)
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands a freed array's pages back at once, and faults them in again for the next one.
+
+    On a long table that takes a fifth of a command.
+    """
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for parameter, megabytes in _MALLOC_MEGABYTES.items():
+            mallopt(parameter, megabytes * 2**20)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         # Redirected output would otherwise take the system's code page, which may lack ≥.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     _spare_the_collector()
+    _keep_freed_memory()
     from narm_desktop.output import print_note
 
     try:
