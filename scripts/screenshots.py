@@ -355,6 +355,7 @@ def experiments(window: MainWindow) -> Scenes:
         (dialog.conclusion, "species = versicolor"),
     ):
         box.setCurrentIndex(box.findText(entry, Qt.MatchFlag.MatchStartsWith))
+    dialog.seed.setValue(4)
     yield "watch", dialog
     dialog.reject()
 

@@ -85,7 +85,7 @@ def test_commands_run_and_give_the_figures_that_are_quoted(page, tmp_path, monke
     quotations = " ".join(re.findall(r"^> (.*)", PAGES[page], re.M)) * (page.parent == MANUAL)
     said = ""
     for words in commands_in(page):
-        if words[0] == "reproduce":  # It takes minutes; tests/cli runs it on small tables.
+        if words[0] == "reproduce":  # It takes minutes, on tables that cannot be bundled.
             cli._parser().parse_args(words)
             continue
         assert cli.main(words) == 0, (words, capsys.readouterr().err)

@@ -66,15 +66,16 @@ def test_1_and_2_a_rule_by_hand_and_its_objective():
 
 def test_3_three_searches():
     def frames(algorithm):
-        scene = Scene(algorithm, "petal length (cm)", WIDTH, VERSICOLOR)
+        scene = Scene(algorithm, "petal length (cm)", WIDTH, VERSICOLOR, seed=4)
         return record(open_sample("iris").table, scene, Stop()).frames
 
     def never_falls(algorithm):
         best = [np.nanmax(frame.fitness, initial=-np.inf) for frame in frames(algorithm)]
+        assert max(best) > 0
         return best == sorted(best)
 
-    assert [name for name in ("vmo", "genetic", "cvnar") if never_falls(name)] == ["vmo", "cvnar"]
-    says("3a", "with seed 0 its best happens to hold")
+    assert [name for name in ("vmo", "genetic", "cvnar") if never_falls(name)] == ["vmo"]
+    says("3a", "QM_VMO, whose")
     step = [frame.outbreak.is_distancing for frame in frames("cvnar")].index(True)
     says("3b", f"at step {step}.")
 
