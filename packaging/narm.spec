@@ -64,10 +64,11 @@ def without_orphans(binaries):
 def stripped(entry):
     """These may come with tens of megabytes of debugging symbols. Stripping breaks some others."""
     name, source, kind = entry
-    if kind == "SYMLINK" or not re.search("libpython|lib-dynload|libllvmlite|_readstat_", name):
+    chosen = "libpython|lib-dynload|libllvmlite|_readstat_|^numba/|^python_calamine/|^psutil/"
+    if kind == "SYMLINK" or not re.search(chosen, name):
         return entry
-    copy = BUILD / "stripped" / Path(name).name
-    copy.parent.mkdir(exist_ok=True)
+    copy = BUILD / "stripped" / name
+    copy.parent.mkdir(parents=True, exist_ok=True)
     subprocess.run(["strip", "--strip-unneeded", "-o", copy, source], check=True)
     return name, str(copy), kind
 

@@ -93,7 +93,7 @@ class Dependence:
         series = () if self.is_sorted_by(subject.outcome_columns) else self._series
         found = [(each.design_effect(scores), np.inf) for each in series]
         if self._units is not None:
-            found.append(self._units.design_effect(scores, self._groupings_for(subject)[0]))
+            found.append(self._units.design_effect(scores, *self._groupings_for(subject)))
         factor, freedom = max(found, default=(1.0, np.inf))
         return copies * (max(factor, 1.0) if self.design.is_guess else factor), freedom
 

@@ -9,7 +9,7 @@ import numpy as np
 from narm_core.arrays import Codes, Floats, Ints, Mask
 from narm_core.compiling.kernel import kernel
 from narm_core.design.scores import Cause, Route, Scores
-from narm_core.stats.distributions import log_f_tail, mean_square_quantile
+from narm_core.stats.distributions import log_f_tail, mean_square_quantile, z_of
 
 MANY_UNITS = 10
 """Fewer cannot show by their own scatter how far a link varies."""
@@ -18,6 +18,7 @@ _LOG_ALIKE = log(0.01)
 _UPPER_95, _CLEARLY = -1.645, 2.33
 _WORTH_A_MENTION = 1.2
 _MOSTLY = 0.4
+_A_FEW = 2.5
 _SHARES = (0.7, 0.2, 0.1)
 """Of the level: for the link as it stands, and within the one and the two worst groupings."""
 
@@ -65,9 +66,10 @@ class Units:
             # Where only a few rows differ from the rest of their unit, they are all the evidence.
             shown = min(scores.statistic, float(products.sum() ** 2 / (products @ products)))
 
-    def design_effect(self, scores: Scores, chosen: Mask) -> tuple[float, float]:
-        """For an interval, with its degrees of freedom. The design's units get the sandwich."""
-        numbers, figures = self._tallied(scores, chosen)
+    def design_effect(self, scores: Scores, chosen: Mask, own: Mask) -> tuple[float, float]:
+        """For an interval, with its degrees of freedom. The design's units get the sandwich, and a
+        measure is no unit of its own effect."""
+        numbers, figures = self._tallied(scores, chosen & ~(own & self._is_measure))
         factors, _ = self._factors(scores, figures, np.zeros(len(numbers), bool), 0.0)
         units, products = figures[UNITS], scores.contrast * scores.residuals
         sandwich = figures[SANDWICH] / (products @ products or 1) * units / (units - 1).clip(1)
@@ -93,6 +95,12 @@ class Units:
         fit = scores.statistic / scores.size
         is_stated = self.is_design[numbers] & (~own[numbers] | (fit > _MOSTLY))
         factors = np.maximum(factors, is_stated * at_most * fit)
+        # However far one or two whole units stand out, some had to be the highest.
+        resting_on = float(scores.contrast @ scores.contrast) ** 2 / figures[LEVERAGES].clip(1e-300)
+        is_whole = is_stated & (at_most * figures[UNITS] > 0.5 * scores.size)
+        for at in np.flatnonzero(is_whole & (resting_on < _A_FEW) & (figures[UNITS] >= MANY_UNITS)):
+            luck = z_of(-resting_on[at] * log(figures[UNITS, at] / resting_on[at]))
+            factors[at] = max(factors[at], scores.statistic / luck**2)
         for at in np.argsort(-factors, kind="stable").tolist():
             number = int(numbers[at])
             if factors[at] <= (1 if self.is_design[number] else _WORTH_A_MENTION):

@@ -39,7 +39,7 @@ def test_rows_that_drift_within_their_units_do_not_fool_it():
 def test_one_unit_counts_as_one_however_far_it_stands_out():
     unit = np.repeat(np.arange(30), 20)
     outcome = np.random.default_rng(0).normal(size=ROWS) + 9 * (unit == 0)
-    assert p_value(unit == 0, outcome, unit=unit) > 1e-4
+    assert p_value(unit == 0, outcome, unit=unit) > 1 / 50
 
 
 def test_a_unit_that_does_not_matter_costs_little():
