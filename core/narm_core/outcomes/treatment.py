@@ -50,7 +50,8 @@ class TreatmentEffect(Outcome):
     def _scores(self) -> tuple[Floats, Floats]:
         """The prognosis, and the leaning to get the treatment; both standardised."""
         gradient, curvature = (crude := Fit(self._scales[0])).gradient, crude.curvature
-        prognosis = self._cross_fitted(gradient / curvature[self.known].mean())
+        # With no event in either arm there is no curvature, and nothing to foretell.
+        prognosis = self._cross_fitted(gradient / (curvature[self.known].mean() or 1.0))
         treated = self.treated.astype(np.float64)
         leaning = self._cross_fitted(treated - treated[self.known].mean())
         return _standard(prognosis, self.known), _standard(leaning, self.known)

@@ -187,3 +187,17 @@ def test_a_target_shows_its_window_and_leaves_nothing_to_the_next_question(
         sheet.map.column_chosen.emit("visits")
     settle(main_window, 30)
     assert sheet.question.text() == "What goes with visits?"
+
+
+def test_a_trial_in_which_nobody_has_the_event_has_an_answer(qtbot, main_window, cohort):
+    page = asking_about(main_window, cohort.assign(died=cohort.died.where(cohort.arm == "b", "no")))
+    page.choose("treatment")
+    form = page.form
+    choose(form.column, "died")
+    for box, text in ((form.treated, "arm = a"), (form.against, "c"), (form.follow_up, "days")):
+        choose(box, text)
+    form.which.setCurrentIndex(form.which.findData("=yes"))
+    form.which.activated.emit(form.which.currentIndex())
+    sheet = find_answer(qtbot, main_window).sheet
+    assert sheet.cards == []
+    assert "0%" in sheet.answer.text()
