@@ -42,7 +42,7 @@ def _warm_up_designs() -> None:
     """The verdicts on units and on a series have kernels of their own."""
     rows, values, codes = np.arange(_ROWS), np.sin(np.arange(_ROWS)), np.zeros(_ROWS, np.int32)
     scores, chosen = Scores(rows >= 0, values, values, values), np.ones(1, bool)
-    Units([Grouping("", codes, False, True)]).design_effect(scores, chosen)
+    Units([Grouping("", codes, False, True)]).design_effect(scores, chosen, ~chosen)
     series = Series(rows, 0 * rows, rows.astype(np.float64), Cause())
     list(series.routes(scores, is_time=False, is_fixed=False))
 
