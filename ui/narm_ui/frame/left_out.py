@@ -91,5 +91,6 @@ def _bullets(lines: Iterable[object]) -> str:
 
 
 def _some(names: list[str], most: int = _NAMES_SHOWN) -> str:
+    names = list(dict.fromkeys(names))
     shown = (n if len(n) <= _LONGEST_NAME else f"{n[:_LONGEST_NAME]}…" for n in names[:most])
     return listed([f'"{name}"' for name in shown], len(names))
