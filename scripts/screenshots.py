@@ -6,6 +6,7 @@ The picture of a report needs pdftoppm, from Poppler.
 import argparse
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -23,7 +24,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QLabel,
     QLineEdit,
-    QScrollArea,
     QTabBar,
     QTableView,
     QWidget,
@@ -328,9 +328,6 @@ def planted(window: MainWindow) -> Scenes:
     yield "planned", window
     QTest.mouseClick(rules.sheet.cards[0], Qt.MouseButton.LeftButton)
     open_tab(rules, "Conditions")
-    pause(_SETTLE_MILLISECONDS)
-    for area in rules.inspector.findChildren(QScrollArea):
-        area.verticalScrollBar().setValue(area.verticalScrollBar().maximum())
     yield "roc", window
     press(rules, "Details")
 
@@ -363,7 +360,7 @@ def experiments(window: MainWindow) -> Scenes:
 def bakery(window: MainWindow) -> Scenes:
     open_sample(window, "bakery")
     page = ask(window, "How do I reach a target?", column="loaf", value="good")
-    untick(page.target.controls, "humidity")
+    untick(page.target.controls.list, "humidity")
     answer(window)
     yield "target", window
 
@@ -448,27 +445,34 @@ def with_palette(picture: QImage) -> QImage:
     return picture.convertToFormat(QImage.Format.Format_Indexed8, palette[:_COLOURS])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("walks", nargs="*", metavar="WALK", help=", ".join(WALKS))
-    images = Path(__file__).parents[1] / "docs/manual/images"
-    parser.add_argument("--folder", type=Path, default=images)
-    parser.add_argument("--theme", choices=("light", "dark"), default="light")
-    options = parser.parse_args()
+def take(walk: str, folder: Path, theme: str) -> None:
     with tempfile.TemporaryDirectory() as user_folder:
         os.environ[USER_FOLDER_VARIABLE] = user_folder
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         create_application()
-        set_theme(options.theme)
-        for walk in options.walks or WALKS:
-            window = MainWindow()
-            window.resize(*SIZE)
-            window.show()
-            for name, subject in WALKS[walk](window):
-                pause(_SETTLE_MILLISECONDS)
-                with_palette(subject.grab().toImage()).save(str(options.folder / f"{name}.png"))
-            window.close_without_asking()
+        set_theme(theme)
+        window = MainWindow()
+        window.resize(*SIZE)
+        window.show()
+        for name, subject in WALKS[walk](window):
+            pause(_SETTLE_MILLISECONDS)
+            with_palette(subject.grab().toImage()).save(str(folder / f"{name}.png"))
         shut_down_workers()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("walk", nargs="?", choices=list(WALKS), help="by default, all")
+    images = Path(__file__).parents[1] / "docs/manual/images"
+    parser.add_argument("--folder", type=Path, default=images)
+    parser.add_argument("--theme", choices=("light", "dark"), default="light")
+    options = parser.parse_args()
+    if options.walk:
+        take(options.walk, options.folder, options.theme)
+        return
+    # A process for each walk, so that each starts as the program does for a new user.
+    for walk in WALKS:
+        subprocess.run([sys.executable, *sys.argv, walk], check=True)
 
 
 if __name__ == "__main__":
