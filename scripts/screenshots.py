@@ -306,7 +306,8 @@ def trial(window: MainWindow) -> Scenes:
     open_sample(window, "trial")
     page = ask(window, "What goes with a column?", outcome="stroke", follow_up="months")
     untick(page.columns.list, "infections")
-    answer(window)
+    sheet = answer(window).sheet
+    sheet.ensureWidgetVisible(sheet.cards[-1])
     yield "follow-up", window
     ask(window, "Does a treatment work?", treatment="arm = drug")
     answer(window)
