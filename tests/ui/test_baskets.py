@@ -13,9 +13,10 @@ from tests.core.algorithms.test_apriori import TEXTBOOK
 from tests.ui.driving import PATIENCE, find_rules, open_table
 
 
-def test_till_lines_give_their_pairs_in_two_clicks(qtbot, main_window, tmp_path):
+def test_till_lines_give_their_pairs_from_the_data_page(qtbot, main_window, tmp_path):
     (path := tmp_path / "till.csv").write_bytes(till())
     open_table(qtbot, main_window, path)
+    main_window.workspace.page_requested.emit("data")
 
     def offers():
         buttons = main_window.findChildren(QAbstractButton)

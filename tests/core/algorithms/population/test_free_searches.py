@@ -109,7 +109,8 @@ def test_limits_that_no_rule_fits_get_a_message(name):
 def test_every_parameter_runs_at_its_limits_and_changes_the_search(name):
     table, algorithm = linked_table(80), ALGORITHMS[name]
     lengths = {"evaluations", "iterations", "itemsets", "rules", "strains"}
-    for parameter in (p for p in algorithm.parameters if p.name not in lengths):
+    # A front's measures act only with that objective, and have their own tests.
+    for parameter in (p for p in algorithm.parameters if p.name not in {*lengths, "measures"}):
         outcomes = [
             searched(
                 table, Scheme(), Settings(name, budget=4000, parameters={parameter.name: value})
