@@ -1,7 +1,5 @@
 """What the overview plots draw."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from narm_core.arrays import Floats, Ints
@@ -30,42 +28,6 @@ def thinned(x: Floats, y: Floats, cells: int) -> Ints:
         np.round((v - v.min()) / (np.ptp(v) or 1) * cells).astype(np.int64) for v in (x, y)
     )
     return np.sort(np.unique(across * (cells + 1) + up, return_index=True)[1])
-
-
-class Links(NamedTuple):
-    """A row for each column in If, and a column for each column in Then."""
-
-    if_columns: list[str]
-    then_columns: list[str]
-    strength: Floats
-    """The greatest value of a measure among the rules that link the two; NaN if none does."""
-    rules: Ints
-    omitted: int
-    """Rows and columns that did not fit."""
-
-
-def link_matrix(catalogue: Catalogue, entries: Ints, measure: str, limit: int) -> Links:
-    """Of more than `limit` columns on a side, those in the strongest rules are kept."""
-    listed, values = catalogue.mask(entries), catalogue.values(measure)
-    sides = [
-        {name: found[listed[found]] for name, found in uses.items() if listed[found].any()}
-        for uses in catalogue.uses
-    ]
-    left, right = (_strongest(side, values, limit) for side in sides)
-    strength = np.full((len(left), len(right)), np.nan)
-    rules = np.zeros(strength.shape, np.int64)
-    for row, source in enumerate(left):
-        holds_source = catalogue.mask(sides[0][source])
-        for column, target in enumerate(right):
-            linking = sides[1][target][holds_source[sides[1][target]]]
-            strength[row, column] = np.fmax.reduce(values[linking], initial=np.nan)
-            rules[row, column] = len(linking)
-    return Links(left, right, strength, rules, sum(map(len, sides)) - len(left) - len(right))
-
-
-def _strongest(side: dict[str, Ints], values: Floats, limit: int) -> list[str]:
-    best = {name: np.fmax.reduce(values[found], initial=-np.inf) for name, found in side.items()}
-    return sorted(sorted(best, key=lambda name: -best[name])[:limit], key=str.casefold)
 
 
 def interval_entries(catalogue: Catalogue, entries: Ints, table: Table) -> dict[str, Ints]:

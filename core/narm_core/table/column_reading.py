@@ -9,7 +9,6 @@ Notation: TypeAlias = Literal["words", "number", "time", "date", "tick"]
 Duration: TypeAlias = Literal["hours", "seconds"]
 Way: TypeAlias = Literal["minutes", "hours", "swapped"]
 """The user's answer about a column: what 5:30 starts with, or that its dates were turned."""
-WAYS: tuple[Way, ...] = ("minutes", "hours", "swapped")
 
 
 class ColumnReading(Struct, frozen=True, omit_defaults=True):

@@ -6,11 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtGui import QImage
 
-from narm_core.inspecting.overview import link_matrix, pareto_front
+from narm_core.inspecting.overview import pareto_front
 from narm_core.rules.measures import MEASURES
-from narm_core.selection.catalogue import Catalogue, run_index
 from narm_ui.theme import set_theme
-from tests.sample_run import FORMULA, MARKUP
+from tests.sample_run import MARKUP
 from tests.ui.driving import choose_file
 from tests.ui.rules.driving import click_cell, click_plot, pick
 
@@ -30,16 +29,6 @@ def test_the_front_is_the_points_that_nothing_beats(points):
     x, y = np.array(points, float).reshape(-1, 2).T
     beaten = {p for p in points for q in points if q != p and q[0] >= p[0] and q[1] >= p[1]}
     assert sorted(points[at] for at in pareto_front(x, y)) == sorted(set(points) - beaten)
-
-
-def test_a_link_is_as_strong_as_its_strongest_listed_rule(rules):
-    catalogue = Catalogue(run_index(rules))
-    links = link_matrix(catalogue, np.array([2, 3, 4, 5]), "support", 9)
-    assert links[:2] == ([MARKUP, FORMULA, "age"], [MARKUP, "kind"])
-    assert links.rules.tolist() == [[0, 3], [1, 1], [0, 2]]
-    assert links.strength[0, 1] == max(rule.counts.both for rule in rules[1:4]) / 400
-    assert np.isnan(links.strength[0, 0])
-    assert link_matrix(catalogue, np.array([2, 3, 4, 5]), "support", 1).omitted == 3
 
 
 def test_the_scatter_and_the_list_follow_each_other(page, rules):
