@@ -258,17 +258,19 @@ class Dependence:
         return sorted_by[0] if _is_whole(values) or not is_steady else None
 
     def _recurs(self, conditions: Iterable[Condition]) -> bool:
-        """Whether one is a part of the calendar that the series goes through twice. The others
-        must each pass as a piece of the rule."""
+        """Whether they name the time, and only by parts of the calendar that the series goes
+        through twice. Conditions on other columns must each pass as a piece of the rule."""
         if (time := self.design.time) is None or time.type != "date":
             return False
         span = (time.extent[1] - time.extent[0]) / _TWICE
-        return any(
-            self.names_the_time(c) and span >= CYCLE_SECONDS[c.part]
+        recurring = [
+            span >= CYCLE_SECONDS[c.part]
             if isinstance(c, DatePart)
             else c.column in self.design.calendar[1:] and span >= CYCLE_SECONDS["month"]
             for c in conditions
-        )
+            if self.names_the_time(c)
+        ]
+        return bool(recurring) and all(recurring)
 
     def is_fixed(self, name: str) -> bool:
         """Whether a column has one value for each unit."""

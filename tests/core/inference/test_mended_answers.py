@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import narm_core
+from benchmarks import dependent
 from narm_core.errors import InputError
 from narm_core.rules.rule import columns_of
 from narm_core.summary.answer import answer_to
@@ -136,3 +137,9 @@ def test_a_reversed_link_is_named_though_it_has_no_rule():
 def test_a_link_that_grows_with_age_is_not_doubted_for_that():
     (rule,) = narm_core.mine("sample:planted", then="diabetes", planned="bmi>=30")
     assert rule.evidence.p_value < 1e-30
+
+
+@pytest.mark.parametrize("seed", [0, 7])
+def test_a_season_beside_a_period_is_only_a_period(seed):
+    (kind,) = (kind for kind in dependent.NOISE if kind.__name__ == "series_noisy_walks")
+    assert not narm_core.mine(kind(np.random.default_rng(seed)), then="c5")
