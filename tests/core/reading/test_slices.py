@@ -1,6 +1,8 @@
 """Any slice of a file is read, stacked and scored as the whole is."""
 
 import csv
+import sqlite3
+from contextlib import closing
 from datetime import datetime, time, timedelta
 from zipfile import ZipFile
 
@@ -10,6 +12,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 import xlsxwriter
+import xlwt
 from arro3.core import Array, DataType
 from arro3.core import Table as ArrowTable
 from arro3.io import write_parquet
@@ -24,6 +27,7 @@ from narm_core.table.options import ReadOptions
 from narm_core.table.recipe.preparing import with_look_up, with_stacked
 from narm_core.table.recipe.replay import Treatment, treated_like, treatment_of
 from narm_core.table.storage import read_table, write_table
+from tests.core.reading.writing import dbase_bytes, write_ods
 
 ROWS = 90
 START = datetime(2023, 1, 1)
@@ -155,6 +159,37 @@ def write_arrow(path, frame):
     write_parquet(ArrowTable.from_pydict({name: array(frame[name]) for name in frame}), path)
 
 
+def grid(frame):
+    return [list(frame.columns), *frame.itertuples(index=False)]
+
+
+def write_old_sheet(path, frame):
+    sheet = (book := xlwt.Workbook()).add_sheet("Data")
+    for row, cells in enumerate(grid(frame)):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(path)
+
+
+def write_database(path, frame):
+    with closing(sqlite3.connect(path)) as database:
+        frame.to_sql("rows", database, index=False, if_exists="replace")
+
+
+def write_dbase(path, frame):
+    is_number = [series.dtype.kind == "f" for _, series in frame.items()]
+    fields = [(name, "N" if n else "C", 20, 0) for name, n in zip(frame, is_number, strict=True)]
+    rows = [[b"" if pd.isna(c) else str(c).encode() for c in row] for row in grid(frame)[1:]]
+    path.write_bytes(dbase_bytes(fields, rows))
+
+
+def write_arff(path, frame):
+    kinds = {name: "numeric" if frame[name].dtype.kind == "f" else "string" for name in frame}
+    head = "".join(f"@attribute {name} {kind}\n" for name, kind in kinds.items())
+    rows = (("?" if pd.isna(c) or c == "" else repr(c) for c in row) for row in grid(frame)[1:])
+    path.write_text(f"@relation a\n{head}@data\n" + "\n".join(map(",".join, rows)))
+
+
 FORMATS = {
     "a.csv": (TEXT, write_text),
     "a.tsv": (TEXT, lambda path, frame: write_text(path, frame, "\t")),
@@ -167,6 +202,15 @@ FORMATS = {
     ),
     "a.xpt": (DECLARED, lambda path, frame: pyreadstat.write_xport(frame, path)),
     "a.parquet": (DECLARED, write_arrow),
+    "a.xls": (TEXT, write_old_sheet),
+    "a.ods": (TEXT, lambda path, frame: write_ods(path, grid(frame))),
+    "a.dbf": (DECLARED, write_dbase),
+    "a.arff": (DECLARED, write_arff),
+    "a.csv.gz": (EUROPEAN, lambda path, frame: write_text(path, frame, ";")),
+    "a.zip": (EUROPEAN, lambda path, frame: write_text(path, frame, ";")),
+    "a.json": (DECLARED, lambda path, frame: frame.to_json(path, orient="records")),
+    "a.jsonl": (DECLARED, lambda path, frame: frame.to_json(path, orient="records", lines=True)),
+    "a.sqlite": (DECLARED, write_database),
 }
 
 
