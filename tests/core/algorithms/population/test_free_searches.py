@@ -109,14 +109,16 @@ def test_limits_that_no_rule_fits_get_a_message(name):
 def test_every_parameter_runs_at_its_limits_and_changes_the_search(name):
     table, algorithm = linked_table(80), ALGORITHMS[name]
     lengths = {"evaluations", "iterations", "itemsets", "rules", "strains"}
-    # A front's measures act only with that objective, and have their own tests.
-    for parameter in (p for p in algorithm.parameters if p.name not in {*lengths, "measures"}):
-        outcomes = [
-            searched(
-                table, Scheme(), Settings(name, budget=4000, parameters={parameter.name: value})
-            )[1]
-            for value in parameter.choices or (parameter.minimum, parameter.maximum)
-        ]
+    for parameter in (p for p in algorithm.parameters if p.name not in lengths):
+        values = parameter.choices or (parameter.minimum, parameter.maximum)
+        if parameter.picks_several:
+            values = [",".join(parameter.choices[:count]) for count in (2, parameter.maximum)]
+        objective = {"objective": parameter.objective} if parameter.objective else {}
+        settings = (
+            Settings(name, budget=4000, parameters={parameter.name: value}, **objective)
+            for value in values
+        )
+        outcomes = [searched(table, Scheme(), each)[1] for each in settings]
         assert outcomes[0].listing != outcomes[1].listing, parameter.name
 
 
