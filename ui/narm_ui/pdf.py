@@ -136,7 +136,7 @@ def export_pdf(
     trials: Sequence[Trial] = (),
 ) -> None:
     """May be called from a worker thread."""
-    check_target(path, [".pdf"], [run.dataset.path])
+    check_target(path, [".pdf"], run.dataset.paths)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
