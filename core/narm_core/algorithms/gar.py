@@ -24,6 +24,7 @@ from narm_core.algorithms.population.evaluation import (
     count_rows,
     is_over,
     new_population,
+    rule_length,
     within_thresholds,
 )
 from narm_core.algorithms.population.intervals import bounds_of, draw_interval, seed_from_row
@@ -128,14 +129,6 @@ def cross(mother: Codes, father: Codes, children: Codes, state: Words) -> None:
         copy_gene(mother if second else father, children[1], gene)
 
 
-@inline_kernel
-def _length(box: Codes) -> int:
-    length = 0
-    for gene in range(box.shape[1]):
-        length += box[SIDE, gene] != UNUSED
-    return length
-
-
 @kernel
 def breed(
     search: Search,
@@ -155,7 +148,7 @@ def breed(
         cross(boxes[below(state, size)], boxes[below(state, size)], children.boxes, state)
         for child in range(2):
             children.fitness[child] = UNFIT
-            if _length(children.boxes[child]) >= 2:
+            if rule_length(children.boxes[child]) >= 2:
                 choose_sides(search, children.boxes[child])
                 score(search, weights, children, child)
         size = admit_fitter(children, population, size)

@@ -247,8 +247,7 @@ class Dependence:
         sorted_by = [
             name
             for name, gaps in steps.items()
-            if np.count_nonzero(gaps) >= MANY_UNITS
-            and abs(np.sign(gaps).sum()) >= _SORTED * np.count_nonzero(gaps)
+            if np.count_nonzero(gaps) >= MANY_UNITS and _run_one_way(gaps)
         ]
         if len(sorted_by) != 1:
             return None
@@ -293,11 +292,15 @@ def _apart_from(design: Design, follow_up: Column) -> Design:
     """The guess, without the unit or the order that only the follow-up gives the rows."""
     if design.unit is not None and design.unit.name == follow_up.name:
         design = replace(design, unit=None, time=None, in_order=False)
-    signs = np.sign(np.diff(follow_up.values[follow_up.known]))
-    is_sorted = design.in_order and abs(signs.sum()) >= _SORTED * np.count_nonzero(signs)
+    is_sorted = design.in_order and _run_one_way(np.diff(follow_up.values[follow_up.known]))
     if is_sorted or (design.time is not None and design.time.name == follow_up.name):
         design = replace(design, time=None, in_order=False)
     return design
+
+
+def _run_one_way(steps: Floats) -> bool:
+    """Whether nearly all of them rise, or nearly all fall, as in a sorted column."""
+    return bool(abs(np.sign(steps).sum()) >= _SORTED * np.count_nonzero(steps))
 
 
 def _has_units(column: Column, fewest: int) -> bool:

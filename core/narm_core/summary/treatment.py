@@ -100,7 +100,9 @@ def _in_step(p_value: float, effect: ArmsEffect, design: Design) -> float:
     if not 0 < size.error < math.inf:
         return p_value
     is_clear, has_units = not size.low < 0 < size.high, design.units >= MANY_UNITS
-    if not (has_units and p_value > 0.05 if is_clear else p_value <= 0.05 or p_value == 1):
+    is_too_cautious = is_clear and has_units and p_value > 0.05
+    is_too_bold_or_capped = not is_clear and (p_value <= 0.05 or p_value == 1)
+    if not (is_too_cautious or is_too_bold_or_capped):
         return p_value
     freedom = (
         design.units - 1 if has_units else max(1, effect.treated_rows + effect.control_rows - 2)

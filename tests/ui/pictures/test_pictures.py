@@ -8,6 +8,7 @@ import narm_core
 from narm_core.conditions import Interval
 from narm_core.pictures.findings import picture_of
 from narm_core.summary.answer import answer_to
+from narm_core.summary.marker import marker_of
 from narm_ui.pictures.marker import MarkerPanel
 from narm_ui.pictures.view import PictureView, save_picture
 
@@ -26,11 +27,11 @@ def test_the_marker_s_figures_follow_its_bound(qtbot, rules):
     x, ill = table.column("<b>x</b>").values, rules.effect(rules[0]).outcome.values > 0
     for low in (20.0, 70.0):
         moved = structs.replace(rules[0], antecedent=((Interval("<b>x</b>", low, None),),))
-        assert panel.show_rule(analysis, moved)
+        assert panel.show_marker(marker_of(analysis, moved))
         assert panel.lines[1][1].text() == f"{(x[ill] >= low).mean():.0%}"
         assert panel.picture.picture.bound[0] == pytest.approx((x[~ill] >= low).mean())
     band = structs.replace(rules[0], antecedent=((Interval("<b>x</b>", 20.0, 70.0),),))
-    assert not panel.show_rule(analysis, band)
+    assert not panel.show_marker(marker_of(analysis, band))
     assert panel.isHidden()
 
 

@@ -3,10 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from narm_core.inference.analysis import Analysis
 from narm_core.pictures.findings import roc_picture
-from narm_core.rules.rule import Rule
-from narm_core.summary.marker import Marker, marker_of
+from narm_core.summary.marker import Marker
 from narm_ui.pictures.view import PictureView
 from narm_ui.widgets.text import as_rich_text, heading, plain_label
 
@@ -40,12 +38,8 @@ class MarkerPanel(QWidget):
         layout.addLayout(words, 1)
         self.hide()
 
-    def show_rule(self, analysis: Analysis, rule: Rule | None) -> bool:
-        """Returns whether it is shown. The rule's counts are not read, so they may be stale."""
-        return self.show_marker(marker_of(analysis, rule) if rule else None)
-
     def show_marker(self, marker: Marker | None) -> bool:
-        """The same, for figures that were worked out on a worker's thread."""
+        """Returns whether it is shown."""
         self.setVisible(marker is not None)
         if marker is None:
             return False

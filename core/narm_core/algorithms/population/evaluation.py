@@ -127,6 +127,14 @@ def weakest(fitness: Floats) -> int:
 
 
 @inline_kernel
+def rule_length(box: Codes) -> int:
+    length = 0
+    for gene in range(box.shape[1]):
+        length += box[SIDE, gene] != UNUSED
+    return length
+
+
+@inline_kernel
 def copy_box(source: Codes, target: Codes) -> None:
     for cell in range(np.uint64(source.size)):
         target.flat[cell] = source.flat[cell]

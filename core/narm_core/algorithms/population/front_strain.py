@@ -20,14 +20,13 @@ from narm_core.algorithms.population.evaluation import (
     Search,
     copy_member,
     new_population,
+    rule_length,
 )
-from narm_core.algorithms.population.layout import SIDE
 from narm_core.algorithms.population.virus import FIELDS
 from narm_core.algorithms.randomness import below
 from narm_core.algorithms.weighted import measure
-from narm_core.arrays import Codes, Floats, Ints, Words
-from narm_core.compiling.kernel import inline_kernel, kernel
-from narm_core.counting.bitmaps import UNUSED
+from narm_core.arrays import Floats, Ints, Words
+from narm_core.compiling.kernel import kernel
 
 ARCHIVED = 200
 """A strain keeps at least so many. At twice the number, a well-spread half stays."""
@@ -48,14 +47,6 @@ def fill_points(codes: Ints, counts: Ints, total: int, points: Floats) -> None:
         then, both = float(counts[member, THEN]), float(counts[member, BOTH])
         for axis in range(len(codes)):
             points[member, axis] = measure(codes[axis], rows, given, then, both, float(total))
-
-
-@inline_kernel
-def _length(box: Codes) -> int:
-    length = 0
-    for gene in range(box.shape[1]):
-        length += box[SIDE, gene] != UNUSED
-    return length
 
 
 @kernel
@@ -93,7 +84,9 @@ def admit(archive: Archive, size: int, infected: Population, points: Floats, off
                 better |= points[member, axis] > archive.points[axis, other]
                 worse |= points[member, axis] < archive.points[axis, other]
             if not better and not worse:
-                better = _length(infected.boxes[member]) < _length(archive.members.boxes[other])
+                better = rule_length(infected.boxes[member]) < rule_length(
+                    archive.members.boxes[other]
+                )
             is_beaten = not better
             if better and not worse:
                 size -= 1
