@@ -49,14 +49,14 @@ class Allowance(NamedTuple):
 class Dependence:
     """`mined` are the columns that a model may hold.
 
-    Rows with the same `follow_up` are alike since it is part of the outcome, and so are no unit.
+    The column `observed` is part of the outcome, as a follow-up is, and so is no unit.
     """
 
-    def __init__(self, table: Table, mined: Collection[str], follow_up: str | None = None) -> None:
+    def __init__(self, table: Table, mined: Collection[str], observed: str | None = None) -> None:
         self.design = design_of(table)
-        self._table, self._mined, self._follow_up = table, mined, follow_up
-        if follow_up is not None and self.design.is_guess:
-            self.design = _apart_from(self.design, table.column(follow_up))
+        self._table, self._mined, self._observed = table, mined, observed
+        if observed is not None and self.design.is_guess:
+            self.design = _apart_from(self.design, table.column(observed))
 
     @cached_property
     def is_absent(self) -> bool:
@@ -118,7 +118,7 @@ class Dependence:
         assert self._units is not None
         tested = {condition.column for condition in subject.conditions}
         categories = tuple(c.column for c in subject.conditions if c.labels)
-        outcome = (*subject.outcome_columns, *filter(None, [self._follow_up]))
+        outcome = (*subject.outcome_columns, *filter(None, [self._observed]))
         barred = self._restating(outcome) | (self._restating(categories) - tested)
         names = [grouping.name for grouping in self._units.groupings]
         own = np.array([name in tested for name in names])
@@ -288,12 +288,12 @@ class Dependence:
         return design.rows / design.units if is_by_unit else 1.0
 
 
-def _apart_from(design: Design, follow_up: Column) -> Design:
+def _apart_from(design: Design, observed: Column) -> Design:
     """The guess, without the unit or the order that only the follow-up gives the rows."""
-    if design.unit is not None and design.unit.name == follow_up.name:
+    if design.unit is not None and design.unit.name == observed.name:
         design = replace(design, unit=None, time=None, in_order=False)
-    is_sorted = design.in_order and _run_one_way(np.diff(follow_up.values[follow_up.known]))
-    if is_sorted or (design.time is not None and design.time.name == follow_up.name):
+    is_sorted = design.in_order and _run_one_way(np.diff(observed.values[observed.known]))
+    if is_sorted or (design.time is not None and design.time.name == observed.name):
         design = replace(design, time=None, in_order=False)
     return design
 

@@ -44,7 +44,7 @@ def effect_entry(effect: Effect, *, in_depth: bool) -> Entry:
         entry["trend"] = trend_entry(trend, is_date) | _with_intervals({"effect": effect.slope})
     if effect.medians is not None:
         entry["median"] = _pair(effect.medians)
-    if (not effect.is_counted and not effect.is_amount) or effect.analysis.question.exposure:
+    if not effect.is_counted:
         entry[effect.outcome.level_name] = _pair(effect.levels)
     entry |= _figures(effect.every_estimate())
     if effect.adjusted is not None:

@@ -19,7 +19,7 @@ from narm_core.summary.answer import Answer, answer_to
 from narm_core.summary.figures import amount
 from narm_core.summary.marker import marker_of
 from narm_core.table.words import counted, joined
-from narm_core.templates.question import arms_of, follow_up_of, weight_column
+from narm_core.templates.question import arms_of, companion_of, weight_column
 from narm_core.version import __version__
 
 _MANY_VALUES = 6
@@ -56,14 +56,14 @@ def _of_outcome(answer: Answer, outcome: Outcome) -> Iterator[str]:
     if (weight := weight_column(answer.table, answer.scheme.question)) and outcome.is_weighted:
         worth = float(outcome.weights.sum() ** 2 / np.square(outcome.weights).sum())
         yield f"With the weights in “{weight.name}”, their effective number is {worth:,.0f} (Kish)."
-    if (curve := outcome.curve(outcome.known)) is not None:
+    companion = companion_of(answer.table, answer.scheme.question)
+    if companion and (curve := outcome.curve(outcome.known)) is not None:
         # The middle row's, whether it ended with the event or without.
         middle = curve.times[np.flatnonzero(2 * curve.at_risk > outcome.rows)[-1]]
-        phrase = follow_up_of(answer.table, answer.scheme.question)[1]
         events = int(outcome.values @ outcome.known)
         yield (
             f"Of them, {events:,} had {outcome.name} while followed. The median follow-up, until "
-            f"that or the last contact, ended at {phrase.format(amount(float(middle)))}."
+            f"that or the last contact, ended at {companion.phrase(amount(float(middle)))}."
         )
 
 
@@ -148,7 +148,7 @@ def _models(
     for level, text in kinds.items():
         yield f"For a {level}, {text[0].lower()}{text[1:]}" if len(kinds) > 1 else text, True
     thens = [reading.then for reading in answer.readings] or [rule.consequent for rule in detailed]
-    yield _RANKS, usage.is_searched and not question.exposure and any(map(analysis.scale_of, thens))
+    yield _RANKS, usage.is_searched and not question.kind and any(map(analysis.scale_of, thens))
     has_groups = question.compare is not None and bool(rules or not question.planned)
     yield _INTERACTION, has_groups
     scored = "the columns adjusted for" if question.planned else "the other columns"

@@ -13,8 +13,8 @@ from narm_core.counting.ranks import RankCache
 from narm_core.counting.rowsets import RowSet, RowSets, row_mask
 from narm_core.design.dependence import Dependence, Subject
 from narm_core.design.scores import Scores, levelled
+from narm_core.inference.choosing import outcome_of
 from narm_core.inference.columns import ColumnTest, column_tests
-from narm_core.outcomes.choosing import outcome_of
 from narm_core.outcomes.outcome import Outcome
 from narm_core.outcomes.treatment import TreatmentEffect
 from narm_core.rules.rule import Rule, Side, conditions_of
@@ -44,7 +44,7 @@ class Analysis:
         self.space, self.table, self.question = space, space.table, space.question
         self.ranks = ranks or RankCache(space.table)
         self.sets = RowSets(space.table, self.ranks)
-        self.dependence = Dependence(space.table, space.by_name, space.question.follow_up)
+        self.dependence = Dependence(space.table, space.by_name, space.question.observed)
         remember = lru_cache(int(np.clip(_CACHED_ROWS // max(1, space.table.rows), 2, 32)))
         self._outcome, self._effect_on = remember(self._outcome_of), remember(self._treated)
         self.fit, self.column_tests = remember(self._fit), remember(self._column_tests)
@@ -71,7 +71,7 @@ class Analysis:
         """1 or -1 where Then stands for the high or the low values of a column; else 0."""
         first, *further = conditions_of(then)
         role = self.space.by_name.get(first.column)
-        if further or (role and role.fixed == first) or self.question.follow_up is not None:
+        if further or (role and role.fixed == first) or self.question.is_about_an_event:
             return 0
         return self.direction_of(first) if self._has_degrees(first.column) else 0
 

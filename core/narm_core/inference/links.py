@@ -95,7 +95,7 @@ class Links:
         """A range of a column may show by its rows, or by the column's ranks."""
         analysis, literal, then = self.analysis, self.literal(rule), rule.consequent
         question, sign = analysis.question, analysis.scale_of(then)
-        if not sign or question.exposure is not None or question.compare is not None:
+        if not sign or question.kind or question.compare is not None:
             return [literal]
         if rule.trend is not None:
             return [Reading(then, True, sign)]

@@ -5,17 +5,17 @@ import numpy as np
 from narm_core.errors import InputError
 from narm_core.rules.rule import columns_of
 from narm_core.table.words import counted
-from narm_core.templates.question import arms_of, two_values, weight_column
+from narm_core.templates.question import arms_of, companion_of, two_values, weight_column
 from narm_core.templates.space import Space
 
 
 def check_asked(space: Space, algorithm: str, *, is_auto: bool) -> None:
     """Raises InputError."""
     question, role = space.question, space.explained
+    companion = companion_of(space.table, question)
     needs = {
         f'compare "{question.compare}"': question.compare,
-        f'use the follow-up "{question.follow_up}"': question.follow_up,
-        f'count per "{question.exposure}"': question.exposure,
+        companion and f'use the {companion.kind.noun} "{companion.column.name}"': companion,
         "test planned rules": question.planned,
     }
     wanted = [what for what, given in needs.items() if given]
@@ -34,14 +34,14 @@ def check_asked(space: Space, algorithm: str, *, is_auto: bool) -> None:
     is_one = (
         role.fixed is not None or two_values(column) or (column.labels and role.right.sum() == 1)
     )
-    is_number = column.type == "numeric" and question.follow_up is None
-    is_any = not (question.follow_up or question.exposure or question.planned)
+    is_number = column.type == "numeric" and not question.is_about_an_event
+    is_any = not (companion or question.planned)
     if not (is_one or is_number or is_any):
         raise InputError(
             f'Column "{column.name}" has more than two values. Name the one to explain, as in '
             f'--then "{column.name}={column.format(column.values[column.known][-1])}".'
         )
-    if question.exposure is not None and not is_one and column.extent[0] < 0:
+    if companion and not is_one and column.extent[0] < 0:
         raise InputError(f'Column "{column.name}" has negative values, so it is not a count.')
     if question.compare is not None:
         _check_arms(space, column.name)
@@ -64,22 +64,19 @@ def _check_arms(space: Space, outcome: str) -> None:
 
 def question_notes(space: Space) -> list[str]:
     """On the rows that the follow-up, the exposure or the weight keeps out of every test."""
-    question, notes = space.question, []
-    weight = weight_column(space.table, question)
-    for what, name in (
-        ("follow-up", question.follow_up),
-        ("start of follow-up", question.follow_up_from),
-        ("exposure", question.exposure),
-        ("weight", weight.name if weight else None),
-    ):
-        if name is not None:
-            values, may_be_zero = space.table.column(name).values, "follow-up" in what
-            if lacking := np.count_nonzero(np.isnan(values) if may_be_zero else ~(values > 0)):
-                state = "missing" if may_be_zero else "missing or zero"
-                rows = counted(int(lacking), "row")
-                notes.append(
-                    f'Left out of every test: {rows} where the {what} "{name}" is {state}.'
-                )
+    weight, usable, notes = weight_column(space.table, space.question), [], []
+    if companion := companion_of(space.table, space.question):
+        kind, column, start = companion
+        may_be_zero = kind.is_observed
+        usable.append((kind.noun, column, column.known if start else companion.usable, may_be_zero))
+        usable += [(f"start of {kind.noun}", start, start.known, True)] if start else []
+    usable += [("weight", weight, weight.values > 0, False)] if weight else []
+    for what, column, rows, may_be_zero in usable:
+        if lacking := int(np.count_nonzero(~rows)):
+            notes.append(
+                f"Left out of every test: {counted(lacking, 'row')} where the {what} "
+                f'"{column.name}" is missing{"" if may_be_zero else " or zero"}.'
+            )
     if weight is not None:
         notes.append(f'Rates and means are weighted by "{weight.name}"; counts of rows are not.')
     return notes

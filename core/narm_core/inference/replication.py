@@ -16,8 +16,8 @@ from narm_core.stats.distributions import wilson_interval, z_of
 from narm_core.stats.estimates import risks_of
 from narm_core.table.table import Table
 from narm_core.templates.adapting import adapt_scheme
-from narm_core.templates.question import check_question
-from narm_core.templates.scheme import Question, Scheme
+from narm_core.templates.question import check_question, without_companion
+from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import build_space
 
 _HALF_THE_EFFECT = 0.5
@@ -52,7 +52,8 @@ def judged_as_planned(judge: Judge, then: Side) -> list[Rule]:
 def judged_as_typed(rules: Sequence[Rule], table: Table, scheme: Scheme) -> list[Rule]:
     """As strictly as if the scheme's search had found them, with the plain p-value beside."""
     judge, judged = _judge_of(table, scheme), []
-    free = _judge_of(table, Scheme(question=_for_any_then(scheme.question)))
+    # A follow-up or an exposure belongs to the outcome that was asked about.
+    free = _judge_of(table, Scheme(question=without_companion(scheme.question)))
     for rule in apply_rules(rules, table):
         role = judge.analysis.space.by_name.get(rule.consequent[0][0].column)
         own = judge if role is not None and role.can_right else free
@@ -62,11 +63,6 @@ def judged_as_typed(rules: Sequence[Rule], table: Table, scheme: Scheme) -> list
             evidence = structs.replace(evidence, plain_p_value=p_value(plain))
         judged.append(structs.replace(rule, evidence=evidence))
     return judged
-
-
-def _for_any_then(question: Question) -> Question:
-    """A follow-up or an exposure belongs to the outcome that was asked about."""
-    return structs.replace(question, follow_up=None, follow_up_from=None, exposure=None)
 
 
 def _judge_of(table: Table, scheme: Scheme) -> Judge:

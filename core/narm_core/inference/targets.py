@@ -121,10 +121,10 @@ def _bound_for_then(roles: Sequence[Role], max_left: int) -> list[Role]:
 
 def _is_scale(analysis: Analysis, role: Role) -> bool:
     column, question = role.column, analysis.question
-    if role.fixed is not None or two_values(column) or question.follow_up is not None:
+    if role.fixed is not None or two_values(column) or question.is_about_an_event:
         return False
     if column.is_ordered:
-        is_amount = any((question.toward, question.exposure, question.compare, question.planned))
+        is_amount = any((question.toward, question.kind, question.compare, question.planned))
         return is_amount or len(analysis.ranks[role.name].values) > _MOST_CODES
     is_whole = column.type == "ordinal" and bool(role.right[column.label_counts > 0].all())
     return is_whole and question.compare is None
@@ -134,7 +134,7 @@ def _targets(analysis: Analysis, role: Role, is_asked: bool) -> Iterator[Target]
     column, question = role.column, analysis.question
     if _is_scale(analysis, role):
         favours = {"high": (0.0, 1.0), "low": (1.0, 0.0), None: (_SECOND_CHOICE, 1.0)}
-        favours[None] = favours[None if question.exposure is None else "high"]
+        favours[None] = favours["high" if question.kind else None]
         lower, upper = map(_open_ended, halves(analysis.ranks[role.name]), ("low", "high"))
         yield Target((lower,), (upper,), True, favours[question.toward])
         return
@@ -148,8 +148,7 @@ def _targets(analysis: Analysis, role: Role, is_asked: bool) -> Iterator[Target]
         # does as an event, which may well befall most rows.
         first, last = sorted(thens, key=lambda then: _order_of(then, column))
         is_rare = np.count_nonzero(first.rows(column)) < _CLEARLY_RARER * column.known.sum()
-        is_event = question.follow_up is not None or question.exposure is not None
-        other, leading = (last, first) if is_rare and not is_event else (first, last)
+        other, leading = (last, first) if is_rare and not question.kind else (first, last)
         favour = (0.0 if is_asked else _SECOND_CHOICE, 1.0)
         yield Target(None if is_asked else (other,), (leading,), False, favour)
 

@@ -1,1 +1,1 @@
-"""The kinds of outcome. Each is one class, and `outcomes.choosing` picks among them."""
+"""The kinds of outcome. Each is one class; `kinds` lists those that an option asks for."""

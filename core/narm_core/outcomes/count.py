@@ -8,6 +8,7 @@ import numpy as np
 
 from narm_core.arrays import Floats, Ints
 from narm_core.caching import unlocked_property
+from narm_core.outcomes.accompanied import Accompanied, Companion
 from narm_core.outcomes.outcome import Measure, Outcome, Usage, expected_from
 
 RATE_RATIO = Measure(
@@ -20,7 +21,7 @@ RATE_RATIO = Measure(
 
 
 @dataclass(frozen=True, eq=False)
-class Count(Outcome):
+class Count(Accompanied):
     exposure: Floats
 
     link = "log"
@@ -28,6 +29,20 @@ class Count(Outcome):
     level_form = "amount"
     least_dispersion = 1.0
     can_pool = True
+    option = noun = "exposure"
+    asked_as = "{then} per {companion}"
+    takes_amounts = True
+
+    @classmethod
+    def of(cls, plain: Outcome, companion: Companion) -> Self:
+        name = cls.asked_as.format(then=plain.name, companion=companion.column.name)
+        return cls(plain.then, name, plain.values, plain.weights, np.nan_to_num(companion.amounts))
+
+    @staticmethod
+    def suitability(amounts: Floats, values: Floats) -> float:
+        """The gain in Poisson log-likelihood where the counts are in proportion to the amounts."""
+        amounts, values = amounts[amounts > 0], values[amounts > 0]
+        return float(values @ np.log(amounts / amounts.mean())) if len(amounts) else 0.0
 
     def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
         expected = self.exposure * expected_from(predictor, "log")
@@ -69,7 +84,7 @@ class LogMean(Count):
     least_dispersion = 0.0
 
     @classmethod
-    def of(cls, outcome: Outcome) -> "LogMean":
+    def like(cls, outcome: Outcome) -> "LogMean":
         ones = np.broadcast_to(1.0, len(outcome.values))
         return cls(outcome.then, outcome.name, outcome.values, outcome.weights, ones)
 

@@ -159,6 +159,11 @@ class Outcome:
         """What a level is of, such as `the rate of death = yes`."""
         return f"the {self.level_name} of {self.name}"
 
+    def moving(self, name: str, *, is_up: bool) -> str:
+        """Such as `death = yes is likelier`, given its name as shown."""
+        words = ("less likely", "likelier") if self.level_form == "share" else ("lower", "higher")
+        return f"{name} is {words[is_up]}"
+
     @unlocked_property
     def known(self) -> Mask:
         return self.weights > 0

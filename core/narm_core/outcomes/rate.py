@@ -65,7 +65,7 @@ class Rate(Outcome):
     @property
     def measures(self) -> dict[Measure, Outcome]:
         linear = Mean(self.then, self.name, self.values, self.weights)
-        return {RISK_RATIO: LogMean.of(self), ODDS_RATIO: self, RISK_DIFFERENCE: linear}
+        return {RISK_RATIO: LogMean.like(self), ODDS_RATIO: self, RISK_DIFFERENCE: linear}
 
     def methods(self, usage: Usage) -> str:
         tests = "Groups were compared by Fisher’s exact test."

@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 from math import log
+from typing import Self
 
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.caching import unlocked_property
+from narm_core.outcomes.accompanied import Accompanied, Companion
 from narm_core.outcomes.outcome import Curve, Measure, Outcome, Usage, expected_from
+from narm_core.stats.binning import roundest
 from narm_core.stats.fit import Fit
+from narm_core.table.formatting import format_number
+
+_HORIZON_SHARES = (0.4, 0.5, 0.7)
+"""Of the rows: a level is given near the median follow-up, while enough are still at risk."""
 
 HAZARD_RATIO = Measure(
     "hazard_ratio",
@@ -20,7 +27,7 @@ HAZARD_RATIO = Measure(
 
 
 @dataclass(frozen=True, eq=False)
-class TimeToEvent(Outcome):
+class TimeToEvent(Accompanied):
     """Cox's partial likelihood, with Breslow's treatment of ties. `values` mark the events."""
 
     times: Floats
@@ -34,6 +41,33 @@ class TimeToEvent(Outcome):
     link = "cloglog"
     level_name = "risk"
     level_form = "share"
+    option, start_option, noun = "follow_up", "follow_up_from", "follow-up"
+    asked_as = "how soon {then} comes"
+    takes_amounts, is_observed = False, True
+
+    @classmethod
+    def of(cls, plain: Outcome, companion: Companion) -> Self:
+        lengths = companion.amounts
+        low, middle, high = np.quantile(lengths[plain.known] if plain.rows else 0, _HORIZON_SHARES)
+        horizon = roundest(float(middle), max(float(low), 1e-9), float(high))
+        times, places = np.unique(np.nan_to_num(lengths), return_inverse=True)
+        words = f"by {companion.phrase(format_number(horizon))}"
+        return cls(
+            plain.then, plain.name, plain.values, plain.weights, times, places, horizon, words
+        )
+
+    @staticmethod
+    def suitability(amounts: Floats, values: Floats) -> float:
+        """Times start near zero, and differ by outcome: the event cuts them short.
+
+        The score is the share of their variance that lies between the outcome's values.
+        """
+        low, middle = np.quantile(amounts, (0.01, 0.5))
+        if not low < middle / 3 or np.mean(amounts == 0) > 0.1:
+            return 0.0
+        codes = np.unique(values, return_inverse=True)[1]
+        means = np.bincount(codes, amounts) / np.bincount(codes)
+        return float(means[codes].var() / amounts.var())
 
     def derivatives(self, predictor: Floats) -> tuple[Floats, Floats]:
         risks, _, hazards = self._hazards(predictor)
@@ -75,6 +109,9 @@ class TimeToEvent(Outcome):
     @property
     def subject(self) -> str:
         return f"the risk of {self.name} {self.horizon_text}"
+
+    def moving(self, name: str, *, is_up: bool) -> str:
+        return f"{name} comes {'sooner' if is_up else 'later'}"
 
     def curve(self, rows: Mask) -> Curve:
         weights = self.weights * rows

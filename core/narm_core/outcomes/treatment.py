@@ -44,7 +44,7 @@ class TreatmentEffect(Outcome):
         base = self.base.on(self.known).tamed
         scales = sorted(base.measures.values(), key=lambda scale: not scale.is_linear)
         is_positive = isinstance(base, Mean) and base.values.min() >= 0
-        return [*scales, LogMean.of(base)] if is_positive else scales
+        return [*scales, LogMean.like(base)] if is_positive else scales
 
     @cached_property
     def _scores(self) -> tuple[Floats, Floats]:

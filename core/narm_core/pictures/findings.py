@@ -35,7 +35,7 @@ from narm_core.summary.figures import figure, levels_text
 from narm_core.summary.marker import Marker
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
-from narm_core.templates.question import arms_of
+from narm_core.templates.question import arms_of, companion_of
 
 OTHER_ROWS = "Other rows"
 _PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -170,11 +170,10 @@ def _survival(
     """None for an outcome that is not followed over time."""
     found = ((label, outcome.curve(rows), ink) for label, rows, ink in parts)
     curves = [(label, curve, ink) for label, curve, ink in found if curve and len(curve.times)]
-    if not curves:
+    if not curves or not (companion := companion_of(analysis.table, analysis.question)):
         return None
-    question = analysis.question
-    column = analysis.table.column(question.follow_up or "")
-    write = column.brief if column.is_time and not question.follow_up_from else number_text
+    _, column, start = companion
+    write = column.brief if column.is_time and not start else number_text
     x = linear_axis([0.0, *(float(curve.times[-1]) for _, curve, _ in curves)], write, 6)
     lowest = min(float(curve.event_free[-1]) for _, curve, _ in curves)
     floor = next((f for f in (0.99, 0.95, 0.9, 0.8) if lowest >= f), 0.0)
@@ -186,8 +185,8 @@ def _survival(
     risks = levels_text(outcome, *(outcome.level(rows) for _, rows, _ in parts))
     described = "; ".join(f"{part[0]}: {risk}" for part, risk in zip(parts, risks, strict=True))
     time = name_in(analysis.table, column.name)
-    if question.follow_up_from is not None:
-        time = f"{'Days' if column.type == 'date' else 'Time'} from {question.follow_up_from}"
+    if start is not None:
+        time = f"{'Days' if companion.is_in_days else 'Time'} from {start.name}"
     description = f"Kaplan–Meier curves. {_title(outcome)}. {described}."
     return Survival(title, description, time, x, linear_axis([floor, 1.0], share_text), steps)
 

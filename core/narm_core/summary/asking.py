@@ -12,7 +12,7 @@ from narm_core.table.items import ItemColumn
 from narm_core.table.table import Table
 from narm_core.table.words import counted, joined
 from narm_core.templates.editing import with_explained, with_fixed, with_position
-from narm_core.templates.question import arms_of
+from narm_core.templates.question import arms_of, companion_of
 from narm_core.templates.scheme import Question, Scheme
 from narm_core.templates.space import Role, build_space, unusable
 
@@ -47,8 +47,8 @@ def question_text(table: Table, scheme: Scheme) -> str:
             return f"What goes together{alike}?"
         return f"What goes with {_named(concluded)}{alike}?"
     subject = _subject(role, question)
-    subject += f" per {question.exposure}" if question.exposure else ""
-    subject = f"how soon {subject} comes" if question.follow_up else subject
+    if companion := companion_of(table, question):
+        subject = companion.kind.asked_as.format(then=subject, companion=companion.column.name)
     if question.compare is not None:
         arms = arms_of(table, question)
         treatment = f"{arms.column} = {after_a_sign(arms.treated)}, against {arms.control},"

@@ -150,7 +150,7 @@ class Effect:
         question, (first, *others) = self.analysis.question, conditions_of(self.rule.consequent)
         is_number = first.wanted_type == "numeric" and first.bounds is not None
         is_one = all(other.column == first.column for other in others)
-        return is_number and is_one and question.follow_up is None and question.exposure is None
+        return is_number and is_one and question.kind is None
 
     @unlocked_property
     def means(self) -> tuple[float, float] | None:

@@ -10,6 +10,8 @@ import numpy as np
 
 from narm_core.arrays import Floats
 from narm_core.conditions import Condition, Interval, among
+from narm_core.outcomes.accompanied import Accompanied
+from narm_core.outcomes.kinds import KINDS
 from narm_core.stats.sampling import spaced_rows
 from narm_core.table.items import ItemColumn
 from narm_core.table.limits import MAX_COLUMNS
@@ -28,14 +30,6 @@ class Candidates(NamedTuple):
     likely: tuple[str, ...] = ()
     """The likeliest first."""
     others: tuple[str, ...] = ()
-
-
-class Parts(NamedTuple):
-    """The columns that could go with one outcome. A part that it cannot have has none."""
-
-    follow_up: Candidates
-    exposure: Candidates
-    weight: Candidates
 
 
 class Offers:
@@ -74,21 +68,21 @@ class Offers:
         names = sorted(self.arms, key=lambda name: len(self.arms[name]))
         return [(name, value) for name in names for value in self.arms[name]]
 
-    def parts(self, outcome: Column | None) -> Parts:
-        none = Candidates()
-        weight = self._ranked(outcome, lambda values, _: _as_weight(values))
-        if outcome is None:
-            return Parts(none, none, weight)
-        follow_up = exposure = none
-        if outcome.name in self.arms:
-            follow_up = self._ranked(outcome, _as_follow_up)
-            dates = self.dates if len(self.dates) > 1 else ()
-            follow_up = follow_up._replace(others=(*dates, *follow_up.others))
-        is_pair = len(self.arms.get(outcome.name, ())) == 2
-        if outcome.type == "numeric" and outcome.extent[0] >= 0 and not is_pair:
-            values = self._samples[outcome.name]
-            exposure = none if np.nansum(values % 1) else self._ranked(outcome, _as_exposure)
-        return Parts(follow_up, exposure, weight)
+    def parts(self, outcome: Column | None) -> dict[str, Candidates]:
+        """The columns that could go with an outcome, by the field of `Question` that takes them."""
+        parts = {kind.option: self._companions(kind, outcome) for kind in KINDS if outcome}
+        return parts | {"weight": self._ranked(outcome, lambda values, _: _as_weight(values))}
+
+    def _companions(self, kind: type[Accompanied], outcome: Column) -> Candidates:
+        fits = outcome.name in self.arms
+        if kind.takes_amounts:
+            fits = outcome in self._amounts and len(self.arms.get(outcome.name, ())) != 2
+            fits = fits and not np.nansum(self._samples[outcome.name] % 1)
+        if not fits:
+            return Candidates()
+        likely, others = self._ranked(outcome, kind.suitability)
+        dates = self.dates if kind.start_option and len(self.dates) > 1 else ()
+        return Candidates(likely, (*dates, *others))
 
     def _ranked(
         self, outcome: Column | None, score: Callable[[Floats, Floats], float]
@@ -125,25 +119,6 @@ class Offers:
 
 def _numbers_rows(values: Floats) -> bool:
     return bool((np.diff(values) > 0).all()) and not (values % 1).any()
-
-
-def _as_follow_up(values: Floats, outcomes: Floats) -> float:
-    """Times start near zero, and differ by outcome: the event cuts them short.
-
-    The score is the share of their variance that lies between the outcome's values.
-    """
-    low, middle = np.quantile(values, (0.01, 0.5))
-    if not low < middle / 3 or np.mean(values == 0) > 0.1:
-        return 0.0
-    codes = np.unique(outcomes, return_inverse=True)[1]
-    means = np.bincount(codes, values) / np.bincount(codes)
-    return float(means[codes].var() / values.var())
-
-
-def _as_exposure(values: Floats, counts: Floats) -> float:
-    """The gain in Poisson log-likelihood where counts are in proportion to the values."""
-    values, counts = values[values > 0], counts[values > 0]
-    return float(counts @ np.log(values / values.mean())) if len(values) else 0.0
 
 
 def _as_weight(values: Floats) -> float:

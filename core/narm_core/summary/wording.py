@@ -80,31 +80,17 @@ def then_text(effect: Effect) -> str:
         is_clear = inside.low * inside.high > 0 and rest.low * rest.high > 0
         degree = "the opposite" if inside.value * rest.value < 0 and is_clear else degree
         return f"{analysis.question.compare} makes {degree} difference"
-    if rule.is_planned:
-        return _planned_text(effect, is_open)
-    if effect.is_amount and not analysis.question.exposure:
-        name = name_in(analysis.table, effect.outcome.name)
-        return f"{name} is {'higher' if analysis.scale_of(rule.consequent) > 0 else 'lower'}"
-    if analysis.question.exposure is not None:
-        is_lower = effect.is_amount and analysis.scale_of(rule.consequent) < 0
-        return f"{effect.outcome.name} is {'lower' if is_lower else 'higher'}"
-    then = side_text(rule.consequent, analysis.table, brief=True)
-    if analysis.question.follow_up is not None:
-        return f"{then} comes sooner"
-    return f"{then} is likelier" if rule.trend else then
-
-
-def _planned_text(effect: Effect, is_open: bool) -> str:
-    """A planned group may differ either way, or not at all."""
-    name = name_in(effect.analysis.table, effect.outcome.name)
+    outcome, name = effect.outcome, name_in(analysis.table, effect.outcome.name)
     if is_open:
         return f"no clear link with {name}"
-    is_higher = effect.size(effect.adjusted).value > (effect.measure.form == "ratio")
-    if effect.analysis.question.follow_up is not None:
-        return f"{name} comes {'sooner' if is_higher else 'later'}"
-    if effect.outcome.level_form == "share":
-        return f"{name} is {'likelier' if is_higher else 'less likely'}"
-    return f"{name} is {'higher' if is_higher else 'lower'}"
+    if rule.is_planned:
+        is_up = effect.size(effect.adjusted).value > (effect.measure.form == "ratio")
+        return outcome.moving(name, is_up=is_up)
+    if effect.is_amount or outcome.level_form != "share":
+        is_down = effect.is_amount and analysis.scale_of(rule.consequent) < 0
+        return outcome.moving(name, is_up=not is_down)
+    then = side_text(rule.consequent, analysis.table, brief=True)
+    return outcome.moving(then, is_up=True) if rule.trend or not outcome.is_literal else then
 
 
 def step_text(column: Column, trend: Trend) -> str:

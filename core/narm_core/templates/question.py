@@ -10,14 +10,15 @@ from msgspec import structs
 from narm_core.arrays import Floats, Mask
 from narm_core.declaring import Argument, Given, arguments, conditions_named, declared, filled
 from narm_core.errors import InputError, suggest
+from narm_core.outcomes.accompanied import Companion
+from narm_core.outcomes.kinds import KINDS
 from narm_core.rules.matching import column_for
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted, quoted
 from narm_core.templates.scheme import Question
 
-_DAY = 86_400
 _VALUES_OF_ARMS = 50
-_COMPANIONS = {"compare": "against", "follow_up": "follow_up_from"}
+_PAIRS = {"compare": "against"} | {k.option: k.start_option for k in KINDS if k.start_option}
 """Options that stand or fall together: neither may fit a table without the other."""
 
 
@@ -76,13 +77,18 @@ def arms_of(table: Table, question: Question) -> Arms:
     return Arms(column.name, treated, control, rows | (column.values == values[control]), rows)
 
 
-def follow_up_of(table: Table, question: Question) -> tuple[Floats, str]:
-    """How long each row was watched, and a phrase in which {} stands for such a length."""
-    end = table.column(question.follow_up or "")
-    if question.follow_up_from is None:
-        return end.values, f"{end.name.replace('{', '{{').replace('}', '}}')} = {{}}"
-    lengths = end.values - table.column(question.follow_up_from).values
-    return (lengths / _DAY, "day {}") if end.type == "date" else (lengths, "{} after the start")
+def companion_of(table: Table, question: Question) -> Companion | None:
+    """The follow-up, the exposure or the like, with the kind of outcome that it makes."""
+    for kind in KINDS:
+        if (name := getattr(question, kind.option)) is not None:
+            start = getattr(question, kind.start_option, None)
+            return Companion(kind, table.column(name), start and table.column(start))
+    return None
+
+
+def without_companion(question: Question) -> Question:
+    options = (option for kind in KINDS for option in (kind.option, kind.start_option) if option)
+    return structs.replace(question, **dict.fromkeys(options))
 
 
 def weight_column(table: Table, question: Question) -> Column | None:
@@ -113,28 +119,36 @@ def check_question(table: Table, question: Question) -> None:
 
 
 def _check_amounts(table: Table, question: Question) -> None:
-    if question.follow_up is not None and question.exposure is not None:
-        raise InputError("A question has a follow-up or an exposure, not both. Choose one.")
-    if question.follow_up is not None:
-        end = table.column(question.follow_up)
-        start = question.follow_up_from and table.column(question.follow_up_from).type
-        if (start or "numeric") != end.type or not end.is_ordered:
+    flags = {each.field: each.flag for each in declared(Question)}
+    if (nouns := [k.noun for k in KINDS if getattr(question, k.option) is not None])[1:]:
+        raise InputError(
+            f"A question takes the {nouns[0]} or the {nouns[1]}, not both. Choose one."
+        )
+    for kind in KINDS:
+        if getattr(question, kind.start_option, None) and getattr(question, kind.option) is None:
+            start, end = flags[kind.start_option], flags[kind.option]
+            raise InputError(f"{start} needs {end}, the date on which it ended.")
+    if companion := companion_of(table, question):
+        kind, column, since = companion
+        if not kind.start_option:
+            _check_numbers(kind.noun, column)
+        elif column.type != (since.type if since else "numeric") or not column.is_ordered:
             raise InputError(
-                f'The follow-up "{end.name}" must be a length of time as a number, or a date '
-                "together with the date on which it began (--follow-up-from)."
+                f'The {kind.noun} "{column.name}" must be a length of time as a number, or a date '
+                f"together with the date on which it began ({flags[kind.start_option]})."
             )
-        _check_amount("follow-up", end.name, follow_up_of(table, question)[0])
-    elif question.follow_up_from is not None:
-        raise InputError("--follow-up-from needs --follow-up, the date on which it ended.")
-    exposure = None if question.exposure is None else table.column(question.exposure)
-    for what, column in (("exposure", exposure), ("weight", weight_column(table, question))):
-        if column is not None and column.type != "numeric":
-            raise InputError(
-                f'The {what} "{column.name}" must hold numbers. Choose another column, or make '
-                "this one numeric."
-            )
-        if column is not None:
-            _check_amount(what, column.name, column.values)
+        _check_amount(kind.noun, column.name, companion.amounts)
+    if weight := weight_column(table, question):
+        _check_numbers("weight", weight)
+        _check_amount("weight", weight.name, weight.values)
+
+
+def _check_numbers(what: str, column: Column) -> None:
+    if column.type != "numeric":
+        raise InputError(
+            f'The {what} "{column.name}" must hold numbers. Choose another column, or make this '
+            "one numeric."
+        )
 
 
 def _check_amount(what: str, name: str, values: Floats) -> None:
@@ -173,10 +187,10 @@ def adapted_question(question: Question, table: Table, notes: list[str]) -> Ques
     # What is no option, such as the treated value, only has a meaning beside one.
     kept = structs.replace(question, **{name: getattr(Question(), name) for name in options})
     for name, each in options.items():
-        for value in each.values(question) if name not in _COMPANIONS.values() else ():
+        for value in each.values(question) if name not in _PAIRS.values() else ():
             changes = {name: (*each.values(kept), value) if each.repeats else value}
-            if companion := _COMPANIONS.get(name):
-                changes[companion] = getattr(question, companion)
+            if partner := _PAIRS.get(name):
+                changes[partner] = getattr(question, partner)
             more = structs.replace(kept, **changes)
             try:
                 check_question(table, more)

@@ -7,6 +7,8 @@ from msgspec import Struct, structs
 from narm_core.conditions import Condition
 from narm_core.conditions.parsing import parse_conditions, typed_conditions
 from narm_core.declaring import Option, columns_named
+from narm_core.outcomes.accompanied import Accompanied
+from narm_core.outcomes.kinds import KINDS
 from narm_core.rules.rule import Alternative
 
 Position: TypeAlias = Literal["both", "left", "right", "nowhere"]
@@ -52,15 +54,27 @@ class Question(Struct, frozen=True, omit_defaults=True):
     ] = None
     follow_up: Annotated[
         str | None,
-        Option("COLUMN", "How long each row was watched, or until what date. Then is the event."),
+        Option(
+            "COLUMN",
+            "For a cohort: how long each row was watched for the event, or until what date.",
+            label="Each row was fo&llowed for",
+        ),
     ] = None
     follow_up_from: Annotated[
         str | None, Option("COLUMN", "The date on which each row's follow-up began.")
     ] = None
     exposure: Annotated[
-        str | None, Option("COLUMN", "What Then is counted per: person-years, policies, hours.")
+        str | None,
+        Option(
+            "COLUMN",
+            "For a count: the years, policies or hours in which it was counted.",
+            label="It is counted &per",
+        ),
     ] = None
-    weight: Annotated[str | None, Option("COLUMN", "A sampling weight.")] = None
+    weight: Annotated[
+        str | None,
+        Option("COLUMN", "For a survey: its sampling weight.", label="Rows are &weighted by"),
+    ] = None
     planned: Annotated[
         tuple[Alternative, ...],
         Option(
@@ -70,6 +84,21 @@ class Question(Struct, frozen=True, omit_defaults=True):
             spell=typed_conditions,
         ),
     ] = ()
+
+    @property
+    def kind(self) -> type[Accompanied] | None:
+        """Of the outcome, unless it is a plain rate or mean."""
+        return next((kind for kind in KINDS if getattr(self, kind.option) is not None), None)
+
+    @property
+    def observed(self) -> str | None:
+        """The column that is part of the outcome beside Then's, as a follow-up is."""
+        return getattr(self, kind.option) if (kind := self.kind) and kind.is_observed else None
+
+    @property
+    def is_about_an_event(self) -> bool:
+        """Whether Then must be taken as written, and never as a number's high or low values."""
+        return (kind := self.kind) is not None and not kind.takes_amounts
 
     @property
     def columns(self) -> tuple[str, ...]:

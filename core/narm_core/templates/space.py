@@ -25,7 +25,6 @@ _NAMES_IN_A_NOTE = 8
 _NUMBERING = "it numbers the rows or the units; require it to use it"
 _BOTH_LABELS = {False: np.zeros(2, np.bool_), True: np.ones(2, np.bool_)}
 _RAREST = "the rarest items, which only Apriori has room for"
-_TIED_TO_FOLLOW_UP = "tied to the follow-up by a formula"
 _TIED = "tied to the other side by a formula or by the calendar"
 
 
@@ -150,7 +149,7 @@ def build_space(table: Table, scheme: Scheme, *, every_item: bool = False) -> Sp
     """
     _check_names(table, scheme)
     roles, left_out = [], defaultdict(list)
-    asked, followed = scheme.question.columns, [scheme.question.follow_up]
+    asked, observed, kind = scheme.question.columns, scheme.question.observed, scheme.question.kind
     for column in table.columns:
         role = _role(column, scheme.column(column.name))
         reason = unusable(column, role.fixed if role else None)
@@ -158,8 +157,8 @@ def build_space(table: Table, scheme: Scheme, *, every_item: bool = False) -> Sp
             reason = None
         if column.name in asked or column.is_weight:
             _check_is_free(role, scheme)
-        elif role is not None and not role.required and not column.tied.isdisjoint(followed):
-            left_out[_TIED_TO_FOLLOW_UP].append(column.name)
+        elif kind and observed in column.tied and role is not None and not role.required:
+            left_out[f"tied to the {kind.noun} by a formula"].append(column.name)
         elif role is not None and reason is None:
             roles.append(role)
         elif role is not None and reason is not None:

@@ -1,6 +1,8 @@
 """Every kind of outcome, under every design, with searched, own, planned and retested rules."""
 
 import json
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from narm_core.api import Rules
 from narm_core.conditions import Interval, Item
 from narm_core.inference.replication import judged_as_typed
 from narm_core.inference.wording import explanation
+from narm_core.outcomes.kinds import KINDS
 from narm_core.project.renaming import renamed_run
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.summary import wording
@@ -225,3 +228,16 @@ def test_a_slight_link_is_never_supported(case):
     own = case.own(GROUP, planned.run).evidence
     assert own.verdict == ("chance" if case.outcome is treatment else "trivial")
     assert not [rule for rule in narm_core.mine(frame, **asked) if GROUP in rule.conditions]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_kind_of_outcome_is_known_to_three_source_files(kind):
+    """Its own, the list of kinds, and the question with its option."""
+    root = Path(narm_core.__file__).parents[2]
+    options = "|".join(filter(None, (kind.option, kind.start_option)))
+    mention = re.compile(rf"""[."']({options})\b|\b({options})[:=] ?\S|\b{kind.__name__}[,(.)]""")
+    sources = [
+        p for folder in ("core", "ui", "narm_desktop") for p in (root / folder).rglob("*.py")
+    ]
+    naming = {path.name for path in sources if mention.search(path.read_text("utf-8"))}
+    assert naming == {f"{kind.__module__.rpartition('.')[2]}.py", "kinds.py", "scheme.py"}

@@ -63,11 +63,14 @@ def test_only_the_questions_that_fit_are_offered(main_window, cohort):
 def test_the_likely_follow_up_exposure_and_weight_come_first(main_window, cohort):
     form = asking_about(main_window, cohort).form
     choose(form.column, "died")
-    assert (form.follow_up.itemData(1), form.weight.itemData(1)) == ("days", "w")
-    assert not form.exposure.isVisible()
-    choose(form.follow_up, "days")
+    assert (form.parts["follow_up"].itemData(1), form.parts["weight"].itemData(1)) == ("days", "w")
+    assert not form.parts["exposure"].isVisible()
+    choose(form.parts["follow_up"], "days")
     choose(form.column, "visits")
-    assert (form.exposure.itemData(1), form.follow_up.isVisible()) == ("years", False)
+    assert (form.parts["exposure"].itemData(1), form.parts["follow_up"].isVisible()) == (
+        "years",
+        False,
+    )
 
 
 def test_a_trial_leads_with_its_overall_effect_and_is_asked_again_as_it_was(
@@ -81,7 +84,7 @@ def test_a_trial_leads_with_its_overall_effect_and_is_asked_again_as_it_was(
         choose(box, text)
     assert not page.go.isEnabled()
     choose(form.against, "c")
-    choose(form.follow_up, "days")
+    choose(form.parts["follow_up"], "days")
     sheet = find_answer(qtbot, main_window).sheet
     study = main_window.workspace.study
     assert study.scheme.question == Question(
@@ -97,7 +100,7 @@ def test_a_trial_leads_with_its_overall_effect_and_is_asked_again_as_it_was(
     main_window.workspace.redo()
     settle(main_window, 30)
     assert (page.question, form.against.currentData()) == ("treatment", "c")
-    assert form.follow_up.currentData() == "days"
+    assert form.parts["follow_up"].currentData() == "days"
 
 
 def test_planned_rules_are_typed_or_ticked_and_a_bound_has_its_roc_curve(
@@ -194,7 +197,11 @@ def test_a_trial_in_which_nobody_has_the_event_has_an_answer(qtbot, main_window,
     page.choose("treatment")
     form = page.form
     choose(form.column, "died")
-    for box, text in ((form.treated, "arm = a"), (form.against, "c"), (form.follow_up, "days")):
+    for box, text in (
+        (form.treated, "arm = a"),
+        (form.against, "c"),
+        (form.parts["follow_up"], "days"),
+    ):
         choose(box, text)
     form.which.setCurrentIndex(form.which.findData("=yes"))
     form.which.activated.emit(form.which.currentIndex())

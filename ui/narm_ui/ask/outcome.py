@@ -11,12 +11,14 @@ from narm_core.conditions import Condition, Missing, among
 from narm_core.conditions.interval import parse_interval
 from narm_core.conditions.kind import caption
 from narm_core.conditions.parsing import parse_conditions, typed_conditions
+from narm_core.declaring import declared
 from narm_core.errors import InputError
+from narm_core.outcomes.kinds import KINDS
 from narm_core.rules.rule import Alternative
 from narm_core.rules.text import condition_text, name_in
 from narm_core.stopping import Stop
 from narm_core.summary.asking import Asking
-from narm_core.summary.offers import Candidates, Offers, Parts
+from narm_core.summary.offers import Candidates, Offers
 from narm_core.table.dataset import Dataset
 from narm_core.table.recipe.events import Lookahead, rare_event
 from narm_core.table.table import Column, Table
@@ -30,10 +32,12 @@ from narm_ui.worker import Worker
 _MOST_VALUES, _MOST_LEVELS = 500, 50
 _ENDS: dict[str, Toward] = {"high": "high", "low": "low"}
 _LIMITS = ("≥", "≤")
+_PARTS = {each.field: each.option for each in declared(Question) if each.option.label}
+"""The columns that may go with the outcome, such as its follow-up."""
 
 
 class _Advice(NamedTuple):
-    parts: Parts
+    parts: dict[str, Candidates]
     lookahead: Lookahead | None
 
 
@@ -84,8 +88,8 @@ class OutcomeForm(QWidget):
         self.column, self.which = Choice(self.tr("Outcome")), Choice(self.tr("Which values"))
         self.limit = named(QLineEdit(), self.tr("Limit"))
         self.treated, self.against = Choice(self.tr("Treatment")), Choice(self.tr("Against"))
-        self.follow_up, self.start = Choice(self.tr("Follow-up")), Choice(self.tr("Start date"))
-        self.exposure, self.weight = Choice(self.tr("Exposure")), Choice(self.tr("Weight"))
+        self.parts = {name: Choice(part.label.replace("&", "")) for name, part in _PARTS.items()}
+        self.start = Choice(self.tr("Start date"))
         self.adjust = TickButton(self.tr("Adjust for"))
         self.planned = named(QPlainTextEdit(tabChangesFocus=True), self.tr("Planned groups"))
         self.groups = TickButton(self.tr("Groups to test"), self.tr("Tick from a list…"))
@@ -100,9 +104,7 @@ class OutcomeForm(QWidget):
         self._form = form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        follow_up = self.tr("For a cohort: how long each row was watched for the event")
-        exposure = self.tr("For a count: the years, policies or hours in which it was counted")
-        weight = self.tr("For a survey: its sampling weight")
+        parts = [(part.label, self.parts[name], part.help) for name, part in _PARTS.items()]
         alike = self.tr("Compare only rows that are alike in these columns, such as age")
         for label, field, tip in (
             (self.tr("&Outcome"), self.column, self.tr("The column to explain")),
@@ -116,10 +118,9 @@ class OutcomeForm(QWidget):
             (self.tr("Set a&gainst"), self.against, ""),
             (self.tr("Gro&ups to test"), self.planned, ""),
             ("", self.groups, ""),
-            (self.tr("Each row was fo&llowed for"), self.follow_up, follow_up),
+            *parts[:-1],
             (self.tr("&Starting on"), self.start, ""),
-            (self.tr("It is counted &per"), self.exposure, exposure),
-            (self.tr("Rows are &weighted by"), self.weight, weight),
+            parts[-1],
             (self.tr("Ad&just for"), self.adjust, alike),
         ):
             field.setToolTip(as_rich_text(tip) if tip else "")
@@ -134,7 +135,7 @@ class OutcomeForm(QWidget):
         self.which.activated.connect(self._follow_which)
         self.treated.activated.connect(lambda: self._show_other_arms(None))
         self.against.activated.connect(self._follow)
-        for choice in (self.follow_up, self.start, self.exposure, self.weight):
+        for choice in (*self.parts.values(), self.start):
             choice.activated.connect(self._follow_parts)
         for change in (self.limit.textChanged, self.planned.textChanged, self.adjust.changed):
             change.connect(self._follow)
@@ -248,25 +249,25 @@ class OutcomeForm(QWidget):
 
     def _advise(self, advice: _Advice) -> None:
         wanted, parts, self._lookahead = self._wanted, *advice
-        declared = next((c.name for c in self._offers.table.columns if c.is_weight), None)
-        unused = unweighted = self.tr("(does not apply)")
-        if declared is not None:
-            unweighted = self.tr("{}, as the file says").format(declared)
-        self._offer(self.follow_up, parts.follow_up, wanted.follow_up, unused)
-        self._offer(self.exposure, parts.exposure, wanted.exposure, unused)
-        self._offer(self.weight, parts.weight, wanted.weight, unweighted)
+        weight = next((c.name for c in self._offers.table.columns if c.is_weight), None)
+        for name, choice in self.parts.items():
+            unused = self.tr("(does not apply)")
+            if name == "weight" and weight is not None:
+                unused = self.tr("{}, as the file says").format(weight)
+            self._offer(choice, parts.get(name, Candidates()), getattr(wanted, name), unused)
         self._follow_parts()
 
     def _follow_parts(self) -> None:
-        end, dates = self.follow_up.currentData(), self._offers.dates
+        chosen = {"weight": self.parts["weight"].currentData()}
+        kind = next((kind for kind in KINDS if self.parts[kind.option].currentData()), None)
+        end, dates = kind and self.parts[kind.option].currentData(), self._offers.dates
         starts = [name for name in dates if name != end] if end in dates else []
-        self.start.offer_names(starts, self.start.currentData() or self._wanted.follow_up_from)
-        self._wanted = Question(
-            follow_up=end,
-            follow_up_from=self.start.currentData(),
-            exposure=None if end else self.exposure.currentData(),
-            weight=self.weight.currentData(),
-        )
+        earlier = getattr(self._wanted, kind.start_option, None) if kind else None
+        self.start.offer_names(starts, self.start.currentData() or earlier)
+        if kind is not None:
+            chosen[kind.option] = end
+            chosen |= {kind.start_option: self.start.currentData()} if starts else {}
+        self._wanted = Question(**chosen)
         self._follow()
 
     def _show_arms(self, question: Question) -> None:
@@ -305,14 +306,15 @@ class OutcomeForm(QWidget):
     def taken(self) -> set[str | None]:
         """The columns that have a part in the question, but for those adjusted for."""
         compared = self._treatment[0] if self._treatment else None
-        wanted = self._wanted
-        parts = wanted.follow_up, wanted.follow_up_from, wanted.exposure, wanted.weight
-        return {self.column.currentData(), compared, *parts}
+        parts = (getattr(self._wanted, name) for name in _PARTS)
+        return {self.column.currentData(), compared, self.start.currentData(), *parts}
 
     def _follow(self) -> None:
         has_outcome, is_trial = self._outcome is not None, self._kind == "treatment"
         has_groups = has_outcome and self._kind != "column"
-        is_rare = has_outcome and self._lookahead is not None and not self._wanted.follow_up
+        is_rare = has_outcome and self._lookahead is not None and not self._wanted.observed
+        kind = self._wanted.kind
+        barred = {other.option for other in KINDS if kind and other is not kind}
         rare = self.tr("This is a rare event in a series. Its rules describe the moment itself.")
         self.event_offer.message.setText(rare)
         for field, is_shown in (
@@ -322,10 +324,11 @@ class OutcomeForm(QWidget):
             (self.against, self._treatment is not None),
             (self.planned, has_groups),
             (self.groups, has_groups),
-            (self.follow_up, has_outcome and self.follow_up.count() > 1),
+            *(
+                (c, has_outcome and c.count() > 1 and n not in barred)
+                for n, c in self.parts.items()
+            ),
             (self.start, has_outcome and self.start.count() > 0),
-            (self.exposure, self.exposure.count() > 1 and not self._wanted.follow_up),
-            (self.weight, has_outcome and self.weight.count() > 1),
             (self.adjust, has_outcome),
         ):
             self._form.setRowVisible(field, is_shown)

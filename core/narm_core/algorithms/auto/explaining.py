@@ -70,7 +70,8 @@ class Explainer:
         analysis = space.analysis
         self._space, self._target, self._is_asked = space, target, is_asked
         self._first = fit = analysis.tested(*target.reading[:2])
-        is_counted = analysis.question.exposure is None and fit.outcome.direction
+        kind = analysis.question.kind
+        is_counted = not (kind and kind.takes_amounts) and fit.outcome.direction
         hits = analysis.mask(analysis.sets.of_alternative(target.higher))
         hits = hits if is_counted else fit.gradient > 0
         self._search = SubgroupSearch(space, fit, hits, target.favour, _SINGLES * is_asked)

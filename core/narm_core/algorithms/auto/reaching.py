@@ -96,7 +96,7 @@ def _is_alike(rule: Rule, window: Rule, sets: RowSets) -> bool:
 def can_reach(space: Space, settings: Settings) -> bool:
     """Not where a confidence is no answer: to a treatment's effect, a hazard or a rate."""
     question = space.question
-    is_other = question.compare or question.follow_up or question.exposure or question.planned
+    is_other = question.compare or question.kind or question.planned
     return bool(settings.min_confidence) and not is_other
 
 
