@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -41,14 +42,15 @@ def print_note(text: str) -> None:
 
 def print_sheet(sheet: Sheet, *, as_note: bool = False) -> None:
     """As aligned columns, with figures on the right."""
-    lines = [[harmless(cell_text(cell)) for cell in row] for row in (sheet.header, *sheet.rows)]
     columns = []
-    for cells in zip(*lines, strict=True):
-        width = max(map(len, cells))
+    for column in zip(sheet.header, *sheet.rows, strict=True):
+        cells = list(map(cell_text, column))
+        if not all(map(str.isprintable, cells)):
+            cells = list(map(harmless, cells))
         align = str.rjust if all(map(_FIGURE.fullmatch, cells[1:])) else str.ljust
-        columns.append([align(cell, width) for cell in cells])
-    for cells in zip(*columns, strict=True):
-        print("  ".join(cells).rstrip(), file=sys.stderr if as_note else sys.stdout)
+        columns.append(map(align, cells, repeat(max(map(len, cells)))))
+    lines = (f"{'  '.join(cells).rstrip()}\n" for cells in zip(*columns, strict=True))
+    (sys.stderr if as_note else sys.stdout).writelines(lines)
 
 
 def print_csv(sheet: Sheet) -> None:

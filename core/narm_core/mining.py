@@ -124,9 +124,10 @@ class _Findings:
 
     def ranked(self) -> tuple[Rule, ...]:
         listed = self.listing
-        if any(rule.evidence is None for rule in listed):
+        # Apriori judges its own, and a million of them are not looked through again.
+        if self.job.settings.algorithm != "apriori" and any(r.evidence is None for r in listed):
             listed = tuple(self.judge.judged(listed))
-        return (*listed, *sorted(self.added, key=lambda rule: -(rule.fitness or 0.0)))
+        return listed + tuple(sorted(self.added, key=lambda rule: -(rule.fitness or 0.0)))
 
 
 def mine_steps(job: Job) -> Generator[Progress, None, Result]:
@@ -139,7 +140,7 @@ def mine_steps(job: Job) -> Generator[Progress, None, Result]:
         now = COMPILE_CLOCK.time_apart()
         if now - reported >= _REPORT_SECONDS or step.done >= 1:
             reported = now
-            rules = (*findings.listing, *findings.added)
+            rules = findings.listing + tuple(findings.added)
             yield Progress(step.done, now - began, step.evaluations, rules, tuple(findings.curve))
     rules = findings.ranked()
     if (adjust := job.space.question.adjust) and algorithm.group != "auto":

@@ -34,10 +34,12 @@ class Sheet(NamedTuple):
 
 
 def cell_text(cell: Cell) -> str:
-    if isinstance(cell, bool):
-        return "true" if cell else "false"
     if isinstance(cell, float):
         return "" if math.isnan(cell) else format_number(cell)
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
     if isinstance(cell, datetime):
         return format_date(to_seconds(cell))
     return "" if cell is None else str(cell)

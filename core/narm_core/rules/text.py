@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 from narm_core.conditions import Condition
 from narm_core.conditions.kind import caption
@@ -29,24 +30,33 @@ def condition_text(condition: Condition, table: Table | None = None, *, brief: b
     """A table lends its variable labels. A brief text spells out the start of a long set."""
     most = _BRIEF_VALUES if brief else None
     column = table.by_name.get(condition.column) if table else None
-    return condition.text(most=most) if column is None else condition.shown(column, most)
+    return _plain_text(condition, most) if column is None else condition.shown(column, most)
+
+
+@lru_cache(maxsize=8192)
+def _plain_text(condition: Condition, most: int | None = None) -> str:
+    """A million of Apriori's rules are made of a few thousand items."""
+    return condition.text(most=most)
 
 
 def side_text(side: Side, table: Table | None = None, *, brief: bool = False) -> str:
+    if not brief and not (table and table.columns):
+        return _joined(side, _plain_text)
     return _joined(side, lambda condition: condition_text(condition, table, brief=brief))
 
 
 def _joined(side: Side, write: Callable[[Condition], str]) -> str:
+    if len(side) == 1:
+        return " and ".join(map(write, side[0]))
     return " or ".join(
-        ("({})" if len(side) > 1 and len(alternative) > 1 else "{}").format(
-            " and ".join(map(write, alternative))
-        )
-        for alternative in side
+        f"({_joined((part,), write)})" if len(part) > 1 else _joined((part,), write)
+        for part in side
     )
 
 
 def rule_text(rule: Rule, table: Table | None = None, *, brief: bool = False) -> str:
-    return " => ".join(side_text(side, table, brief=brief) for side in rule.key)
+    left = side_text(rule.antecedent, table, brief=brief)
+    return f"{left} => {side_text(rule.consequent, table, brief=brief)}"
 
 
 def if_text(rule: Rule, table: Table | None = None, *, brief: bool = False) -> str:

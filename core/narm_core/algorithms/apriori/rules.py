@@ -31,6 +31,9 @@ from narm_core.rules.thresholds import ROUNDING_SLACK
 IF_NODE, THEN_NODE, ITEMSET, MOVED, ROWS, IF, THEN, BOTH = range(8)
 """A split of an itemset. MOVED has a bit for each of its items that is in Then."""
 _NEXT = 2
+MOST_RULES = 1_000_000
+_PLACE_BITS = MOST_RULES.bit_length()
+_CONFIDENCE_BITS = 63 - 2 * _PLACE_BITS
 
 
 class Allowed(NamedTuple):
@@ -198,15 +201,13 @@ def _gaps_of(items: Items) -> Gaps:
 
 def by_lift(splits: Codes, total: int) -> tuple[Codes, Floats]:
     """With their lifts. Ties go to the higher confidence."""
-    cells = FourCounts._make([*splits[:, ROWS:].T.astype(np.float64), np.float64(total)])
+    cells = FourCounts._make([*splits[:, ROWS:].T.astype(np.float64, order="C"), np.float64(total)])
     lift = MEASURES["lift"].over(cells)
     order = np.argsort(-lift)
-    # Only rules of equal lift need the slower sort, which also makes their order a fixed one.
-    is_tied = np.zeros(len(order) + 1, np.bool_)
-    is_tied[1:-1] = np.diff(lift[order]) == 0
-    places = np.flatnonzero(is_tied[1:] | is_tied[:-1])
-    tied = np.sort(order[places])
-    order[places] = tied[np.lexsort((-cells.confidence[tied], -lift[tied]))]
+    # The lift's rank, the confidence and the place in one number, which sorts faster than three.
+    keys = np.cumsum(np.diff(lift[order], prepend=np.inf) < 0) << _CONFIDENCE_BITS
+    keys |= ((1 - cells.confidence[order]) * (2**_CONFIDENCE_BITS - 1)).astype(np.int64)
+    order = np.sort(keys << _PLACE_BITS | order) & 2**_PLACE_BITS - 1
     return splits.take(order, axis=0), lift[order]
 
 
@@ -226,8 +227,8 @@ class RuleMaker:
         self, splits: Codes, lifts: Floats, evidence: Iterable[Evidence | None]
     ) -> list[Rule]:
         """A rule's fitness is its lift."""
-        cells = splits[:, ROWS:].T if self._numbers is None else self._numbers[splits[:, ROWS:].T]
-        figures = zip(*cells.tolist(), repeat(self._total))
-        counts = map(tuple.__new__, repeat(Counts), figures)
-        ifs, thens = self._sides[splits[:, :ITEMSET].T].tolist()
-        return list(map(Rule, ifs, thens, counts, lifts.tolist(), repeat(False), evidence))
+        cells = splits[:, ROWS:].T
+        columns = (c.data if self._numbers is None else self._numbers.take(c).flat for c in cells)
+        counts = map(tuple.__new__, repeat(Counts), zip(*columns, repeat(self._total)))
+        ifs, thens = self._sides.take(splits[:, :ITEMSET].T)
+        return list(map(Rule, ifs.flat, thens.flat, counts, lifts.data, repeat(False), evidence))

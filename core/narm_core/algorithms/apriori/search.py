@@ -13,7 +13,7 @@ from msgspec import structs
 from narm_core.algorithms.apriori.eclat import Eclat
 from narm_core.algorithms.apriori.items import frequent_items
 from narm_core.algorithms.apriori.lattice import Lattice
-from narm_core.algorithms.apriori.rules import RuleMaker, Splitter, by_lift
+from narm_core.algorithms.apriori.rules import MOST_RULES, RuleMaker, Splitter, by_lift
 from narm_core.algorithms.apriori.verdicts import CountingJudge, Verdicts
 from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.threads import in_order
@@ -31,7 +31,6 @@ from narm_core.templates.space import left_out_note
 Outcome = TypeVar("Outcome")
 
 MOST_ITEMSETS = 2_000_000
-MOST_RULES = 1_000_000
 _COMFORTABLE = 100_000
 """A refusal names a support that gives at most so many itemsets, and so many rules."""
 _ROUND_SUPPORTS = sorted(
@@ -39,7 +38,7 @@ _ROUND_SUPPORTS = sorted(
     | {twentieths / 20 for twentieths in range(2, 21)}
 )
 _SHARE_OF_ITEMSETS = 0.2
-_RULES_AT_A_TIME = 20_000
+_RULES_AT_A_TIME = 16_000
 
 
 def _outcome(steps: Generator[float, None, Outcome]) -> Outcome:
@@ -190,7 +189,11 @@ class Search:
         job, support = self._job, percent(self._job.min_support)
         roles = job.space.roles
         if sum(not role.is_searched for role in roles) < 2:
-            return "Apriori needs two columns of categories or items. For numbers, choose Auto."
+            return (
+                "Apriori needs two columns of categories or items. For numbers, choose Auto. If "
+                "each row is one item of an order, group the rows; if it lists items, read the "
+                "rows as baskets."
+            )
         if needed := [role.name for role in roles if role.is_searched and role.required]:
             return f'Apriori cannot use the required column "{needed[0]}". Fix its condition.'
         if not any(role.can_right and not role.is_searched for role in roles):

@@ -7,7 +7,7 @@ it to that. A rule whose verdict needs the rows themselves is left undecided, fo
 import math
 from collections.abc import Iterator
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,6 +52,10 @@ _UNDECIDED = -1
 _STANDING, _IDLE = range(2)
 _P_VALUE, _LOW, _HIGH, _MARGIN = range(4)
 _NEWTON_STEPS = 4
+_WORDS = np.array(_STANDINGS, object).T
+_PLACES = np.fromiter(
+    [*(Place(side, 0, index) for side in range(2) for index in range(LONGEST)), None], object
+)
 
 _log_normal_tail, _wilson_interval = inline_kernel(log_normal_tail), inline_kernel(wilson_interval)
 
@@ -355,18 +359,24 @@ class Verdicts(NamedTuple):
 
     def evidence(self) -> Iterator[Evidence]:
         """That of an undecided rule means nothing. No Python runs for each rule."""
-        standing, idle = self.standings.T
-        places = (Place(side, 0, index) for side in range(2) for index in range(LONGEST))
-        margins, is_supported = np.full(len(standing), None), standing == _SUPPORTED
-        margins[is_supported] = self.figures[is_supported, _MARGIN].round(2)
-        in_the_order_of_its_fields = (
-            *np.array(_STANDINGS, object).T[:, standing].tolist(),
-            *self.figures[:, :_MARGIN].T.tolist(),
-            np.fromiter((*places, None), object)[idle].tolist(),
+        (standing, idle), (p_value, low, high, margin) = self.standings.T, self.figures.T
+        return map(
+            Evidence,
+            *(words.flat for words in _WORDS.take(standing, axis=1)),
+            _mostly(1.0, p_value, p_value < 1),
+            low.data,
+            high.data,
+            _PLACES.take(idle).flat,
             *map(repeat, (None, None, (), "", "")),
-            margins.tolist(),
+            _mostly(None, margin.round(2), standing == _SUPPORTED),
         )
-        return map(Evidence, *in_the_order_of_its_fields)
+
+
+def _mostly(usual: float | None, figures: Floats, is_own: Mask) -> Iterator[Any]:
+    """The figures, with one shared object in place of the others."""
+    objects = np.array([usual], object).repeat(len(figures))
+    objects[is_own] = figures[is_own]
+    return objects.flat
 
 
 class CountingJudge:
