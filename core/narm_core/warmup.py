@@ -10,8 +10,12 @@ from narm_core.compiling.kernel import UNCOMPILED
 from narm_core.design.scores import Cause, Scores
 from narm_core.design.series import Series
 from narm_core.design.units import Grouping, Units
+from narm_core.inference.testing import ScoreTest
 from narm_core.mining import mine_table
+from narm_core.outcomes.mean import Mean
+from narm_core.outcomes.outcome import Outcome
 from narm_core.settings import Settings
+from narm_core.stats.fit import Fit
 from narm_core.table.table import Column, Table
 from narm_core.templates.scheme import Scheme, explaining
 
@@ -35,14 +39,15 @@ def warm_up(algorithm_name: str) -> None:
     if PARETO in algorithm_named(algorithm_name).objectives:
         front = Settings(algorithm_name, objective=PARETO, budget=_BUDGET)
         mine_table(table, Scheme(), front, threads=1)
-    _warm_up_designs()
+    _warm_up_verdicts()
 
 
-def _warm_up_designs() -> None:
-    """The verdicts on units and on a series have kernels of their own."""
+def _warm_up_verdicts() -> None:
+    """Units, strata and series have kernels of their own."""
     rows, values, codes = np.arange(_ROWS), np.sin(np.arange(_ROWS)), np.zeros(_ROWS, np.int32)
     scores, chosen = Scores(rows >= 0, values, values, values), np.ones(1, bool)
     Units([Grouping("", codes, False, True)]).design_effect(scores, chosen, ~chosen)
+    ScoreTest(Fit[Outcome](Mean((), "", values, np.ones(_ROWS)), (), rows % 2), values).log_p()
     series = Series(rows, 0 * rows, rows.astype(np.float64), Cause())
     list(series.routes(scores, is_time=False, is_fixed=False))
 

@@ -10,23 +10,31 @@ from numba.extending import lower_builtin, type_callable
 
 from narm_core.compiling.cache import KernelCache
 from narm_core.compiling.clock import COMPILE_CLOCK
-from narm_core.compiling.primitives import LANES, is_set, lanes_between, lowest_bit, popcount
+from narm_core.compiling.primitives import (
+    LANES,
+    add_lanes,
+    is_set,
+    lanes_between,
+    lowest_bit,
+    popcount,
+)
 from narm_core.compiling.subroutines import subroutine_type
 
-# The last two are stated since numba would otherwise inherit them from the first caller.
+# The last three are stated since numba would otherwise inherit them from the first caller.
 _OPTIONS = {
     "nopython": True,
     "error_model": "numpy",
     "_nrt": False,
     "forceinline": False,
+    "fastmath": False,
 }
 
 
-def make_subroutine(function: Callable[..., Any], options: dict[str, bool]) -> Any:
+def make_subroutine(function: Callable[..., Any], options: dict[str, object]) -> Any:
     return subroutine_type(function, _OPTIONS | options)
 
 
-def make_dispatcher(function: Callable[..., Any], options: dict[str, bool]) -> Any:
+def make_dispatcher(function: Callable[..., Any], options: dict[str, object]) -> Any:
     dispatcher = numba.jit(function, nogil=True, **_OPTIONS | options)
     dispatcher._cache = KernelCache(function)
     return dispatcher
@@ -89,3 +97,18 @@ def _compare_lanes(context: Any, builder: Any, signature: Any, values: Any) -> A
 _LANES_SIGNATURE = types.uint64(types.int32[::1], types.int64, types.int64, types.int64)
 type_callable(lanes_between)(lambda _: lambda _numbers, _start, _low, _high: _LANES_SIGNATURE)
 lower_builtin(lanes_between, *_LANES_SIGNATURE.args)(_compare_lanes)
+
+
+def _add_lanes(context: Any, builder: Any, signature: Any, values: Any) -> None:
+    sums, start, amounts = values
+    lanes = ir.VectorType(ir.DoubleType(), len(signature.args[2]))
+    vector = ir.Constant(lanes, None)
+    for lane, amount in enumerate(cgutils.unpack_tuple(builder, amounts)):
+        vector = builder.insert_element(vector, amount, cgutils.int32_t(lane))
+    data = context.make_array(signature.args[0])(context, builder, sums).data
+    place = builder.bitcast(builder.gep(data, [start]), lanes.as_pointer())
+    builder.store(builder.fadd(builder.load(place, align=8), vector), place, align=8)
+
+
+type_callable(add_lanes)(lambda _: lambda _sums, _start, _amounts: types.none)
+lower_builtin(add_lanes, types.float64[::1], types.int64, types.UniTuple)(_add_lanes)

@@ -1,7 +1,7 @@
 """The decorators that turn a function into a compiled kernel.
 
 numba is imported when a kernel is first used, so the window and `narm --help` never wait for it.
-All kernels release the GIL, are cached on disk, divide like numpy and use no fast-math.
+All kernels release the GIL, are cached on disk and divide like numpy.
 """
 
 import os
@@ -23,7 +23,7 @@ UNCOMPILED = os.environ.get("NUMBA_DISABLE_JIT", "0") != "0"
 class LazyKernel:
     """Stands in for a numba dispatcher, both in Python and inside other kernels."""
 
-    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+    def __init__(self, function: Callable[..., Any], **options: object) -> None:
         update_wrapper(self, function)
         self._function = function
         self._options = options
@@ -62,3 +62,8 @@ def kernel(function: Function) -> Function:
 def inline_kernel(function: Function) -> Function:
     """A small `kernel` that is merged into its callers."""
     return cast(Function, LazyKernel(function, forceinline=True))
+
+
+def summing_kernel(function: Function) -> Function:
+    """A `kernel` that may add in any order, as BLAS does, so that its sums are vectorised."""
+    return cast(Function, LazyKernel(function, fastmath={"reassoc"}))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from narm_core.arrays import Bytes, Codes
+from narm_core.arrays import Bytes, Codes, Floats
 
 LANES = 32
 
@@ -26,3 +26,8 @@ def lanes_between(numbers: Codes, start: int, low: int, high: int) -> np.uint64:
     """A bit for each of LANES numbers from `start` on that is in [low, high). All must exist."""
     lanes = numbers[start : start + LANES]
     return np.uint64(np.packbits((lanes >= low) & (lanes < high), bitorder="little").view("<u4")[0])
+
+
+def add_lanes(sums: Floats, start: int, amounts: tuple[float, ...]) -> None:
+    """Adds the amounts to as many sums from `start` on. All must exist."""
+    sums[start : start + len(amounts)] += amounts

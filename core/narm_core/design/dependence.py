@@ -196,9 +196,13 @@ class Dependence:
         if (originals := self.design.originals) is None:
             return scores, 1.0
         rows = scores.rows & originals
-        contrast, gradient, residuals = (values * originals for values in scores[1:4])
+        contrast, gradient, residuals = (
+            np.array([scores.contrast, scores.gradient, scores.residuals]) * originals
+        )
         copies = max(1, scores.size) / max(1, int(rows.sum()))
-        return Scores(rows, contrast, gradient, residuals, *scores[4:]), copies
+        return replace(
+            scores, rows=rows, contrast=contrast, gradient=gradient, residuals=residuals
+        ), copies
 
     def names_the_unit(self, conditions: Iterable[Condition]) -> bool:
         """A rule that names its towns is about those very towns, and rows are its evidence."""

@@ -1,15 +1,19 @@
 """What a design is told of a test, and what it answers."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from narm_core.arrays import Floats, Mask
+from narm_core.caching import unlocked_property
 
 _FLOOR = 0.02
 
 
-class Scores(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Scores:
     """A term against an outcome, row by row. All are 0 outside `rows`."""
 
     rows: Mask
@@ -27,34 +31,35 @@ class Scores(NamedTuple):
     chi_squared: float = 0.0
     """The test's own, where it is not the `statistic`."""
 
-    @property
+    @classmethod
+    def levelled(
+        cls, rows: Mask, series: Sequence[Floats], spreads: Floats, freedom: int = 1, chi: float = 0
+    ) -> "Scores":
+        """The same sum of products, from rows that are about alike in their spread, as Pearson's
+        residuals are. The `series` are the contrast, gradient and residuals, and any held."""
+        if spreads.min() < spreads.max():
+            spread = np.sqrt(spreads * (np.count_nonzero(rows) / (spreads @ rows or 1)) + _FLOOR)
+            factors = spread, *(1 / spread,) * 2
+            series = list(map(np.multiply, series, factors * 2))
+        return cls(rows, series[0], series[1], series[2], freedom, tuple(series[3:]), chi)
+
+    @unlocked_property
     def size(self) -> int:
         return int(np.count_nonzero(self.rows))
 
-    @property
+    @unlocked_property
+    def spread(self) -> float:
+        return float(self.contrast @ self.contrast)
+
+    @unlocked_property
+    def variation(self) -> float:
+        return float(self.gradient @ self.gradient)
+
+    @unlocked_property
     def statistic(self) -> float:
         """The chi-squared, were the rows independent and alike in their spread."""
-        spread = float(self.contrast @ self.contrast) * float(self.gradient @ self.gradient)
-        return self.size * float(self.contrast @ self.gradient) ** 2 / (spread or 1)
-
-
-def levelled(scores: Scores, curvature: Floats) -> Scores:
-    """With the same sum of products, but rows that are about alike in their spread, as Pearson's
-    residuals are."""
-    if curvature[0] == curvature.min() == curvature.max():
-        return scores
-    spread = np.sqrt(curvature / (curvature @ scores.rows / max(1, scores.size)) + _FLOOR)
-    gradient, residuals = scores.gradient / spread, scores.residuals / spread
-    held = (scores.held[0] * spread, scores.held[1] / spread) if scores.held else ()
-    return Scores(
-        scores.rows,
-        scores.contrast * spread,
-        gradient,
-        residuals,
-        scores.freedom,
-        held,
-        scores.chi_squared,
-    )
+        score = float(self.contrast @ self.gradient)
+        return self.size * score**2 / (self.spread * self.variation or 1)
 
 
 class Cause(NamedTuple):

@@ -12,7 +12,7 @@ from narm_core.design.scores import Cause, Route, Scores
 _STRETCHES = 16
 _SLOW = 0.03
 """Of a term's variance: the most that may lie between stretches, for them to be cut finer."""
-_LONGEST_TRANSFORM = 2**15
+_LONGEST_TRANSFORM = 2**12
 _LOW_PASS = (
     *(0.230377813309, 0.714846570553, 0.630880767930, -0.027983769417),
     *(-0.187034811719, 0.030841381836, 0.032883011667, -0.010597401785),

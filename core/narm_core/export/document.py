@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Protocol
 
@@ -78,13 +78,13 @@ def _add_effects(entries: list[Document], rules: Sequence[Rule], answer: Answer)
     for entry, rule in pairs:
         pairs += zip(entry.get("folded", ()), rule.folded, strict=True)
 
-    def add(entry: Document, rule: Rule, in_depth: bool = True) -> None:
-        entry |= effect_entry(answer.effect(rule), in_depth=in_depth)
+    def add(entry: Document, rule: Rule) -> None:
+        entry |= effect_entry(answer.effect(rule), in_depth=True)
 
     deep = [partial(add, *pair) for pair in pairs[:RULES_IN_DEPTH]]
     answer.side_by_side(answer.lines, lambda: answer.every_column, *deep)
     for entry, rule in pairs[RULES_IN_DEPTH:]:
-        add(entry, rule, in_depth=False)
+        entry |= effect_entry(answer.passing_effect(rule), in_depth=False)
 
 
 def rules_document(table: Table, rules: Sequence[Rule]) -> Document:
@@ -107,12 +107,12 @@ def applied_document(table: Table, before: Sequence[Rule], after: Sequence[Rule]
 def _rule_entries(
     rules: Sequence[Rule], times: Table | None, marks: Marks | None = None
 ) -> list[Document]:
-    entries = []
+    entries, side = [], cache(side_entry)
     for rule, measures in zip(rules, measure_rows(rules), strict=True):
         entry: Document = {
             "text": rule_text(rule, times),
-            "if": side_entry(rule.antecedent),
-            "then": side_entry(rule.consequent),
+            "if": side(rule.antecedent),
+            "then": side(rule.consequent),
             "counts": dict(zip(_COUNT_KEYS, rule.counts, strict=False)),
             **dict(zip(MEASURES, measures, strict=True)),
             "fitness": rule.fitness,

@@ -1,6 +1,7 @@
 """Effects and summaries for programs: as JSON, and as further columns of a sheet."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from narm_core.export.sheets import Cell, Sheet
@@ -48,8 +49,11 @@ def effect_entry(effect: Effect, *, in_depth: bool) -> Entry:
         entry[effect.outcome.level_name] = _pair(effect.levels)
     entry |= _figures(effect.every_estimate())
     if effect.adjusted is not None:
-        columns = effect.adjusted.columns
-        entry["adjusted"] = {"columns": columns, **_figures(effect.every_estimate(columns))}
+        # A rule that holds only beside other columns was judged on its own measure.
+        columns, estimates = effect.adjusted
+        if columns == effect.analysis.question.adjust:
+            estimates = effect.every_estimate(columns)
+        entry["adjusted"] = {"columns": columns, **_figures(estimates)}
     if effect.without_confounder is not None:
         figures = _figures(effect.every_estimate(effect.without_confounder.columns))
         entry["confounder"] = (_confounder(effect.confounder) or {}) | figures
@@ -143,10 +147,9 @@ def summary_entry(answer: Answer) -> Entry:
 
 def with_effects(sheet: Sheet, answer: Answer, rules: Sequence[Rule]) -> Sheet:
     """A sheet with a row for each rule, and the figures that any of them has after its columns."""
-    entries = [
-        dict(_flat(effect_entry(answer.effect(rule), in_depth=number < RULES_IN_DEPTH)))
-        for number, rule in enumerate(rules)
-    ]
+    deep = (effect_entry(answer.effect(rule), in_depth=True) for rule in rules[:RULES_IN_DEPTH])
+    rest = (effect_entry(answer.passing_effect(r), in_depth=False) for r in rules[RULES_IN_DEPTH:])
+    entries = [dict(_flat(entry)) for entry in chain(deep, rest)]
     names = dict.fromkeys(name for entry in entries for name in entry if name not in sheet.header)
     # Under a weight, a ratio is not that of the counts.
     own = () if answer.analysis.is_plain else [sheet.header.index(m.key) for m in RISK_MEASURES]

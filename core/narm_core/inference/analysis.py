@@ -12,7 +12,7 @@ from narm_core.conditions import Condition
 from narm_core.counting.ranks import RankCache
 from narm_core.counting.rowsets import RowSet, RowSets, row_mask
 from narm_core.design.dependence import Dependence, Subject
-from narm_core.design.scores import Scores, levelled
+from narm_core.design.scores import Scores
 from narm_core.inference.choosing import outcome_of
 from narm_core.inference.columns import ColumnTest, column_tests
 from narm_core.outcomes.outcome import Outcome
@@ -45,7 +45,9 @@ class Analysis:
         self.ranks = ranks or RankCache(space.table)
         self.sets = RowSets(space.table, self.ranks)
         self.dependence = Dependence(space.table, space.by_name, space.question.observed)
-        remember = lru_cache(int(np.clip(_CACHED_ROWS // max(1, space.table.rows), 2, 32)))
+        self.remember = remember = lru_cache(
+            int(np.clip(_CACHED_ROWS // max(1, space.table.rows), 2, 32))
+        )
         self._outcome, self._effect_on = remember(self._outcome_of), remember(self._treated)
         self.fit, self.column_tests = remember(self._fit), remember(self._column_tests)
         self._kinds = lru_cache(2)(self._kinds_of)
@@ -217,8 +219,8 @@ class Analysis:
         sandwich = float(np.square(parts) @ (1 / (1 - leverage)))
         variance = outcome.variance(information, sandwich, fit.pearson)
         gradient = fit.gradient * outcome.known
-        plain = Scores(outcome.known, outcome.weights * contrast, gradient, gradient)
-        scores = partial(levelled, plain, outcome.spreads(fit))
+        series = outcome.weights * contrast, gradient, gradient
+        scores = partial(Scores.levelled, outcome.known, series, outcome.spreads(fit))
         factor, freedom = self.design_effect(scores, Subject(conditions, outcome.columns))
         if outcome.is_linear or variance > information:
             freedom = min(freedom, fit.freedom)

@@ -1,6 +1,7 @@
 """The tests of a column as a whole: by its ranks, by a curve in them, or by its labels."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from math import log
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ def column_tests(fit: Fit[Outcome], ranks: Ranks) -> Iterator[ColumnTest]:
     share = _SHARE_OF_RANKS if has_curve else 1.0
     yield ColumnTest(ScoreTest(fit, middles, None, 0), correction - log(share), column.name, True)
     if has_curve:
-        powers = [middles**power for power in range(1, degree + 1)]
+        powers = list(accumulate([middles] * degree, np.multiply))
         powers += [column.known.astype(np.float64)] if column.missing else []
         curve = ScoreTest(fit, best_mixture(fit, np.array(powers)), None, 0, len(powers))
         yield ColumnTest(curve, correction - log(1 - share), column.name)
@@ -55,11 +56,10 @@ def column_tests(fit: Fit[Outcome], ranks: Ranks) -> Iterator[ColumnTest]:
 
 def best_mixture(fit: Fit[Outcome], terms: Floats) -> Floats:
     """The sum of the terms that adds most to the fit."""
-    left = fit.contrast(terms)
-    information = (left * fit.precision) @ left.T
+    information = fit.information(terms)
     information += np.eye(len(terms)) * (1e-9 * float(fit.precision.sum()) + 1e-300)
-    scores = left @ (fit.outcome.weights * fit.gradient) / fit.dispersion**0.5
-    mixture: Floats = np.linalg.solve(information, scores) @ left
+    scores = terms @ (fit.outcome.weights * fit.gradient) / fit.dispersion**0.5
+    mixture: Floats = np.linalg.solve(information, scores) @ terms
     return mixture
 
 

@@ -100,6 +100,11 @@ class Judge:
             strength=self.strength(as_written, literal.sign or 1, link.design_effect),
         )
 
+    def standing(self, rule: Rule, beside: Reading) -> Standing:
+        """Only the verdict on what it adds to the fit of a reading."""
+        link = self.links.searched(rule, [beside])
+        return self._standing(rule, [beside], beside, self._as_written(rule, beside), link)
+
     def strength(self, test: Test, sign: int, design_effect: float) -> float | None:
         """None where the counts tell it."""
         if isinstance(test, FisherTest) and test.direction == sign:

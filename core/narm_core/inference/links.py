@@ -83,6 +83,7 @@ class Links:
         self.analysis, self.sets = analysis, analysis.sets
         self.multiplicity = Multiplicity(analysis.space, analysis.ranks)
         self._gridded = lru_cache(4096)(lambda c: on_the_grid(c, analysis.ranks[c.column]))
+        self._of_trend = analysis.remember(self._trend_test)
 
     def literal(self, rule: Rule) -> Reading:
         """Then as the rule's sentence means it."""
@@ -117,10 +118,13 @@ class Links:
         )
 
     def of_trend(self, reading: Reading, trend: Trend) -> ScoreTest:
-        column, fit = self.analysis.table.column(trend.column), self.fit_of(reading)
+        return self._of_trend(self.fit_of(reading), trend, reading.sign)
+
+    def _trend_test(self, fit: Fit[Outcome], trend: Trend, sign: int) -> ScoreTest:
+        column = self.analysis.table.column(trend.column)
         fit = fit.with_terms(outer_terms(column, trend)) if trend.turns else fit
         term = clipped(column, trend.low, trend.high)
-        return ScoreTest(fit, term if trend.rises else 1 - term, column.known, reading.sign)
+        return ScoreTest(fit, term if trend.rises else 1 - term, column.known, sign)
 
     def as_written(self, rule: Rule, reading: Reading) -> Test:
         if rule.trend is not None:

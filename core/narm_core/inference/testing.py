@@ -8,7 +8,8 @@ import numpy as np
 
 from narm_core.arrays import Floats, Mask
 from narm_core.caching import unlocked_property
-from narm_core.design.scores import Scores, levelled
+from narm_core.design.scores import Scores
+from narm_core.inference.moments import Moments, moments
 from narm_core.outcomes.outcome import Outcome
 from narm_core.outcomes.rate import LEAST_RISE
 from narm_core.stats.contingency import Contingency, log_fisher, log_fisher_two_sided
@@ -35,9 +36,12 @@ class ScoreTest:
         freedom: int = 1,
     ) -> None:
         self._fit, self.term, self._is_two_sided, self.freedom = fit, term, not sign, freedom
-        weights, precision, gradient = fit.outcome.weights, fit.precision, fit.gradient
-        self._rows = fit.outcome.known if rows is None else fit.outcome.known & rows
-        self._is_whole = rows is None or not (fit.outcome.known & ~rows).any()
+        outcome, precision, gradient = fit.outcome, fit.precision, fit.gradient
+        weights, self._rows = (
+            outcome.weights,
+            outcome.known if rows is None else outcome.known & rows,
+        )
+        self._is_whole = rows is None or np.count_nonzero(self._rows) == outcome.rows
         if self._is_whole:
             contrast = fit.contrast(term)
         else:
@@ -45,13 +49,15 @@ class ScoreTest:
             along = frame / max(float(precision @ np.square(frame)), 1e-9)
             contrast = (contrast - along * (precision @ (frame * contrast))) * self._rows
             gradient = gradient - fit.curvature * along * (frame @ (weights * gradient))
+            gradient *= self._rows
         self._information = float(precision @ np.square(contrast))
         if self._information <= 1e-9 * float(precision @ np.square(term)):
             contrast, self._information = 0 * contrast, np.inf
         score = float((weights * contrast) @ gradient)
         self.direction = sign or (1 if score >= 0 else -1)
         self._score = self.direction * score
-        self._contrast, self._gradient = self.direction * contrast, gradient * self._rows
+        self._contrast = contrast
+        self._gradient = gradient if outcome.rows == len(term) else gradient * self._rows
 
     @property
     def gain(self) -> float:
@@ -79,22 +85,16 @@ class ScoreTest:
         return self.rise <= part * self._fit.outcome.least_effect
 
     @unlocked_property
-    def _parts(self) -> tuple[Floats, Floats, Floats]:
-        """The weighted contrast, the gradient, and what the term leaves of that."""
-        explained = self._fit.curvature * self._contrast * (self._score / self._information)
-        residuals = self._gradient - explained * self._rows
-        return self._fit.outcome.weights * self._contrast, self._gradient, residuals
-
-    @unlocked_property
     def scores(self) -> Scores:
         fit, held = self._fit, list[Floats]()
         if len(fit.terms) or fit.strata is not None:
-            held = [
-                self.term - self.direction * self._contrast,
-                fit.outcome.values - self._gradient,
-            ]
-        scores = Scores(self._rows, *self._parts, self.freedom, tuple(held), self.z**2)
-        return levelled(scores, fit.outcome.spreads(fit))
+            held = [self.term - self._contrast, fit.outcome.values - self._gradient]
+        explained = fit.curvature * self._contrast * self.slope
+        weighted = fit.outcome.weights * self.direction * self._contrast
+        series = weighted, self._gradient, self._gradient - explained * self._rows, *held
+        return Scores.levelled(
+            self._rows, series, fit.outcome.spreads(fit), self.freedom, self.z**2
+        )
 
     def on_its_own_scale(self) -> "ScoreTest":
         """For a piece of a rule, which as a whole has had to stand out on every scale."""
@@ -111,30 +111,27 @@ class ScoreTest:
 
     def _own_z(self) -> float:
         """With the larger of the model's variance and the sandwich, as either may be too small."""
-        outcome, rows = self._fit.outcome, int(np.count_nonzero(self._rows))
-        spare = rows * self._fit.freedom / max(1, outcome.rows)
+        fit, outcome, rows = self._fit, self._fit.outcome, int(np.count_nonzero(self._rows))
+        spare, unit = rows * fit.freedom / max(1, outcome.rows), fit.dispersion**-0.5
         if self._score <= 0 or spare < 2:
             return 0.0
-        weighted, gradient, residuals = self._parts
-        curvature, squares = self._fit.curvature * self._rows, np.square(weighted)
-        squared_weights, errors = np.square(outcome.weights), np.square(gradient)
-        dispersion = float(squared_weights @ errors) / float(squared_weights @ curvature)
-        spread = float(squares @ curvature)
+        arrays = outcome.weights, fit.curvature, self._contrast, self._gradient, outcome.values
+        sums = Moments(*moments(self._rows, *arrays, self.slope, unit))
+        dispersion = max(sums.dispersion * rows / spare, outcome.least_dispersion * unit**2)
         variance = max(
-            max(dispersion * rows / spare, outcome.least_dispersion) * spread,
-            float(min(squares @ np.square(residuals), squares @ errors)) * rows / (spare - 1),
-            float(squares @ errors) * _SHARE_OF_NULL_SANDWICH,
+            dispersion * sums.spread,
+            min(sums.sandwich, sums.null_sandwich) * rows / (spare - 1),
+            sums.null_sandwich * _SHARE_OF_NULL_SANDWICH,
         )
-        if variance <= 1e-18 * float(squares @ np.square(outcome.values)):
+        if variance <= 1e-18 * sums.magnitude or not sums.spread * sums.errors:
             return 0.0
         # A small group and a lopsided outcome give the sum a long tail, so it is read as a gamma
         # variable of that skewness, through Wilson and Hilferty's cube root.
-        total, sum_of_errors, z = curvature.sum(), errors.sum(), self._score / sqrt(variance)
-        skewness = float(squares @ (weighted * curvature)) * sqrt(total) / spread**1.5
-        shares = errors / sum_of_errors
-        skewness *= float(shares @ gradient) / sqrt(sum_of_errors)
-        kurtosis = max(0.0, float(np.square(squares) @ curvature) * total / spread**2 - 3)
-        kurtosis *= max(0.0, float(shares @ shares) - 3 / rows)
+        z = self._score * unit / sqrt(variance)
+        skewness = self.direction * sums.cubes * sqrt(sums.curvature) / sums.spread**1.5
+        skewness *= sums.error_cubes / sums.errors**1.5
+        kurtosis = max(0.0, sums.fourths * sums.curvature / sums.spread**2 - 3)
+        kurtosis *= max(0.0, sums.error_fourths / sums.errors**2 - 3 / rows)
         bend = max(skewness, sqrt(kurtosis), 1e-6) * z / 2
         return float(z * 3 * ((1 + bend) ** (1 / 3) - 1) / bend)
 

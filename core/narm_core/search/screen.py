@@ -33,28 +33,27 @@ class Screen:
         if not self.names or not fit.precision.any():
             return np.zeros(len(self.names))
         precision = fit.precision / fit.precision.sum()
-        held = (fit.terms - (fit.terms @ precision)[:, None]) * precision
-        scores = fit.outcome.weights * fit.gradient / fit.dispersion**0.5
-        sums, total = self._products(np.vstack([scores, held])), float(fit.precision.sum())
-        whole = self._variances(precision) * total
-        left = np.maximum(whole - fit.explained(sums[:, 1:] * total), 1e-3 * whole + 1e-9)
+        singles = np.empty((2 + len(fit.terms), len(precision)), np.float32)
+        singles[0], singles[1] = fit.outcome.weights * fit.gradient / fit.dispersion**0.5, precision
+        np.multiply(fit.terms, precision, out=singles[2:], casting="same_kind")
+        is_even = not len(fit.terms) and precision.min() == precision.max()
+        sums, total = self._products(singles[: 1 if is_even else None]), float(fit.precision.sum())
+        if is_even:
+            left = self._plain_variances * total + 1e-9
+        else:
+            whole = (self._squares @ singles[1] - np.square(sums[:, 1])) * total
+            products = (sums[:, 2:] - np.outer(sums[:, 1], singles[2:].sum(axis=1))) * total
+            left = np.maximum(whole - fit.explained(products), 1e-3 * whole + 1e-9)
         gains: Floats = np.add.reduceat(
             sums[:, 0] ** 2 / left, np.cumsum(self._sizes) - self._sizes
         )
         return gains - self._sizes
 
-    def _products(self, vectors: Floats) -> np.ndarray:
+    def _products(self, singles: np.ndarray) -> np.ndarray:
         """[term, vector]. BLAS repacks the whole matrix for a product, which few do not repay."""
-        singles = vectors.astype(np.float32)
         if len(singles) <= _FEW_VECTORS:
             return np.array([self._terms @ vector for vector in singles]).T
         return np.asarray(self._terms @ singles.T)
-
-    def _variances(self, shares: Floats) -> np.ndarray:
-        if shares.min() == shares.max():
-            return self._plain_variances
-        singles = shares.astype(np.float32)
-        return np.asarray(self._squares @ singles - np.square(self._terms @ singles))
 
     def leading(
         self, fit: Fit[Outcome], most: int, barred: Container[str | None]

@@ -11,14 +11,17 @@ import numpy as np
 
 from narm_core.arrays import Floats, Ints
 from narm_core.caching import unlocked_property
+from narm_core.compiling.kernel import kernel, summing_kernel
+from narm_core.stats.strata import Strata
 
 _MOST_STEPS = 40
 _LONGEST_STEP = 4.0
 """Of the predictor of any row. From a rare outcome, a full step would overshoot."""
 _ROUGHLY, _EXACTLY, _EXACTLY_IF_LONG = 0.05, 1e-7, 1e-4
 """The deviance that is left to gain."""
-_COLLINEAR = 1e-6
-_STOPS = 6
+_COLLINEAR, _ROUNDING = 1e-6, 1e-11
+"""A term is left out if no more remains of its variance, or of its sum of squares."""
+_GAUSS_LEGENDRE = ((0.1127016654, 5 / 18), (0.5, 8 / 18), (0.8872983346, 5 / 18))
 _LONG = 10_000
 _CELLS_IN_A_BLOCK = 50_000
 
@@ -60,7 +63,12 @@ class Fit(Generic[Fitted]):
         """[term, row]"""
         self.coefficients = np.zeros(len(terms))
         self.predictor: Floats = np.full(rows, outcome.intercept)
-        self._gram = np.zeros((0, 0))
+        self._strata = Strata(strata)
+        self._rounding = 0.0
+        """All that a perfect fit leaves of the squared scores."""
+        self._gram: Floats
+        self._means: Floats
+        self._inverse: Floats
         self._solve()
 
     def with_terms(self, terms: Sequence[Floats] | Floats) -> "Fit[Fitted]":
@@ -70,7 +78,7 @@ class Fit(Generic[Fitted]):
         fit = self._successor()
         fit.terms = np.vstack([self.terms, terms])
         fit.coefficients = np.append(self.coefficients, np.zeros(len(terms)))
-        fit._solve()
+        fit._solve(len(self.terms) if self.outcome.is_linear else 0)
         return fit
 
     def of(self, outcome: Fitted) -> "Fit[Fitted]":
@@ -78,11 +86,10 @@ class Fit(Generic[Fitted]):
         if outcome is self.outcome:
             return self
         fit = self._successor()
-        fit.outcome, fit.coefficients = outcome, np.zeros(len(self.terms))
+        fit.outcome, fit.coefficients, fit._rounding = outcome, np.zeros(len(self.terms)), 0.0
         fit.predictor = np.full(len(self.predictor), outcome.intercept)
-        if outcome.weights is not self.outcome.weights or not self.outcome.is_linear:
-            fit._gram = np.zeros((0, 0))
-        fit._solve()
+        is_alike = outcome.weights is self.outcome.weights and self.outcome.is_linear
+        fit._solve(len(self.terms) if is_alike and outcome.is_linear else 0)
         return fit
 
     def unpooled(self, outcome: Fitted, groups: Ints) -> "Fit[Fitted]":
@@ -96,109 +103,104 @@ class Fit(Generic[Fitted]):
 
     def _successor(self) -> "Fit[Fitted]":
         fit = copy(self)
-        vars(fit).pop("freedom", None)
+        for figure in ("freedom", "dispersion"):
+            vars(fit).pop(figure, None)
         return fit
 
-    def _solve(self) -> None:
+    def _solve(self, known: int = 0) -> None:
+        """The information of the first `known` terms is as it was."""
         outcome = self.outcome
         for _ in range(_MOST_STEPS):
             gradient, self.curvature = outcome.derivatives(self.predictor)
             self.precision = outcome.weights * self.curvature
             """What each row tells of the predictor."""
-            self._totals = np.maximum(self._sums(self.precision), 1e-300)
-            self._invert(self._gram if outcome.is_linear else self._gram[:0, :0])
+            self._totals = np.maximum(self._strata.sums(self.curvature, outcome.weights), 1e-300)
+            self._invert(known)
+            pulls = self._strata.sums(gradient, outcome.weights)
             scores = outcome.weights * gradient
-            shift = self._spread(self._sums(scores) / self._totals)
-            step, change = np.zeros(0), shift + np.zeros(len(scores))
-            if len(self.terms):
-                pull = self.terms @ (scores - self.precision * shift)
-                step = self._inverse @ (pull - self._ridge * self.coefficients)
-                change += self._centred(step @ self.terms)
+            self._rounding = self._rounding or 1e-18 * float(scores @ scores)
+            pull = self.terms @ scores - self._means @ pulls - self._ridge * self.coefficients
+            step = self._inverse @ pull
+            change = self._combined(step, pulls / self._totals)
             # What is left of the gradient after the step, so the last step needs no new pass.
-            self.gradient: Floats = gradient - self.curvature * change
-            gain = 0.0 if outcome.is_linear else float(self.precision @ np.square(change))
-            longest = np.abs(change).max(where=scores != 0, initial=1e-9) if gain else 1.0
-            share = min(1.0, _LONGEST_STEP / longest)
-            self.coefficients = self.coefficients + share * step
-            self.predictor = self.predictor + share * change
-            if gain < self._tolerance:
+            gain, longest = advance(change, self.precision, scores, self.curvature, gradient)
+            share = 1.0 if outcome.is_linear else min(1.0, _LONGEST_STEP / longest)
+            self.gradient, self.coefficients = gradient, self.coefficients + share * step
+            self.predictor = self.predictor + (change if share == 1 else share * change)
+            if outcome.is_linear or gain < self._tolerance:
                 break
 
-    def _invert(self, known: Floats) -> None:
-        """The inverse information of the terms. `known` is the information of the first ones."""
-        gram, done = np.zeros((len(self.terms),) * 2), len(known)
-        gram[:done, :done] = known
-        if len(gram) and not done:
-            gram = self._information()
-        elif done < len(gram):
-            gram[done:] = (self._centred(self.terms[done:]) * self.precision) @ self.terms.T
-            gram[:done, done:] = gram[done:, :done].T
-        self._gram, self._inverse, self.rank = gram, gram, 0
-        if len(gram):
-            # A term that the strata or the rows leave nothing of is still there as rounding errors.
-            sizes = np.sqrt(np.maximum(gram.diagonal(), 1e-9 * self._totals.sum()) + self._ridge)
-            penalised = gram + np.eye(len(gram)) * self._ridge
-            spreads, directions = np.linalg.eigh(penalised / np.outer(sizes, sizes))
-            kept = spreads > _COLLINEAR
-            basis = directions[:, kept] / sizes[:, None]
-            self._inverse, self.rank = (basis / spreads[kept]) @ basis.T, int(kept.sum())
+    def _invert(self, known: int) -> None:
+        """The inverse information of the terms. Those that repeat earlier ones get zeros."""
+        gram, means = (
+            np.empty((len(self.terms),) * 2),
+            np.empty((len(self.terms), len(self._totals))),
+        )
+        if known:
+            gram[:known, :known], means[:known] = self._gram, self._means
+        means[known:] = self._strata.sums(self.terms[known:], self.precision) / self._totals
+        self._gram, self._means = gram, means
+        gram[known:] = self._products(self.terms[known:], means[known:], self.terms, means)
+        gram[:known, known:] = gram[known:, :known].T
+        self._inverse = gram + np.eye(len(gram)) * self._ridge
+        least = _COLLINEAR * gram.diagonal() + _ROUNDING * (np.square(means) @ self._totals)
+        self.rank = sweep(self._inverse, least)
 
-    def _information(self) -> Floats:
-        """Of all the terms, summed over blocks of rows that fit in the processor's cache."""
-        means, roots = self._means(self.terms), np.sqrt(self.precision)
-        gram, size = np.zeros((len(self.terms),) * 2), _CELLS_IN_A_BLOCK // len(self.terms) + 256
-        for start in range(0, len(roots), size):
+    def _products(self, one: Floats, means: Floats, other: Floats, other_means: Floats) -> Floats:
+        """Of terms about their strata's means, in blocks of rows that fit the processor's cache."""
+        products: Floats = -(means * self._totals) @ other_means.T
+        size = _CELLS_IN_A_BLOCK // max(1, len(one)) + 256
+        for start in range(0, len(self.precision) if products.size else 0, size):
             rows = slice(start, start + size)
-            block = self.terms[:, rows] - self._spread(means, rows)
-            block *= roots[rows]
-            gram += block @ block.T
-        return gram
+            products += (one[:, rows] * self.precision[rows]) @ other[:, rows].T
+        return products
 
-    def _sums(self, values: Floats) -> Floats:
-        if self.strata is None:
-            return np.asarray(values.sum(keepdims=True))
-        return np.asarray(np.bincount(self.strata, values), np.float64)
+    def _combined(self, amounts: Floats, levels: Floats) -> Floats:
+        """So much of each centred term, plus a level for each stratum."""
+        return self._strata.subtract(amounts @ self._means - levels, amounts @ self.terms)
 
-    def _means(self, values: Floats) -> Floats:
-        """In each stratum, weighted by the precision."""
-        if self.strata is None:
-            return (values @ self.precision)[..., None] / self._totals
-        if values.ndim > 1:
-            return np.array([self._means(row) for row in values])
-        return self._sums(values * self.precision) / self._totals
-
-    def _spread(self, of_strata: Floats, rows: slice = slice(None)) -> Floats:
-        return of_strata if self.strata is None else of_strata.take(self.strata[rows], axis=-1)
-
-    def _centred(self, values: Floats) -> Floats:
-        return values - self._spread(self._means(values))
+    def _overlap(self, values: Floats) -> tuple[Floats, Floats]:
+        """Further terms' means in the strata, and their products with the fit's own."""
+        means = self._strata.sums(values, self.precision) / self._totals
+        return means, self._products(values, means, self.terms, self._means)
 
     def contrast(self, values: Floats) -> Floats:
         """What the terms leave of a further term, or of each of several."""
-        left = self._centred(values)
-        if len(self.terms):
-            left -= self._centred(
-                (left * self.precision) @ self.terms.T @ self._inverse @ self.terms
-            )
+        means, products = self._overlap(np.atleast_2d(values))
+        left = self._combined(-products @ self._inverse, -means).reshape(values.shape)
+        left += values
         return left
+
+    def information(self, values: Floats) -> Floats:
+        """What the rows tell of the coefficients of further terms, as a matrix."""
+        means, products = self._overlap(values)
+        return self._products(values, means, values, means) - products @ self._inverse @ products.T
 
     def last_contrast(self) -> Floats:
         """What the other terms leave of the last one; zeros if that is nothing."""
         mixture = self._inverse[-1]
-        is_told = abs(float(mixture @ self._gram[-1]) - 1) < 1e-3
-        return self._centred(mixture @ self.terms) / (mixture[-1] if is_told else np.inf)
+        return self._combined(mixture / (mixture[-1] or np.inf), 0 * self._totals)
 
     def explained(self, cross_products: Floats) -> Floats:
         """The information that the terms take from others, given [other, term] products."""
         taken: Floats = np.einsum("ok,ok->o", cross_products @ self._inverse, cross_products)
         return taken
 
-    def gain_over(self, simpler: "Fit[Fitted]") -> float:
-        """The fall in deviance, as the integral of the gradient along the way."""
-        change = self.predictor - simpler.predictor
-        stops = (np.arange(_STOPS) + 0.5) / _STOPS
-        gradients = (self.outcome.derivatives(simpler.predictor + s * change)[0] for s in stops)
-        return 2 * sum(float(g @ (self.outcome.weights * change)) for g in gradients) / _STOPS
+    def gain_of(self, terms: Floats) -> float:
+        """The fall in deviance from further terms, where the others only make room for them.
+
+        It is the integral of the gradient along the way.
+        """
+        fit = self._successor()
+        fit.terms = self.contrast(terms) if len(self.terms) else terms
+        fit.coefficients = np.zeros(len(terms))
+        fit._solve()
+        change, derivatives = fit.predictor - self.predictor, self.outcome.derivatives
+        weighted = self.outcome.weights * change
+        return 2 * sum(
+            weight * float(derivatives(self.predictor + stop * change)[0] @ weighted)
+            for stop, weight in _GAUSS_LEGENDRE
+        )
 
     def wald(self, terms: slice) -> float:
         """The chi-squared that is lost if those terms are left out."""
@@ -212,14 +214,51 @@ class Fit(Generic[Fitted]):
         strata = np.count_nonzero(self._totals > 1e-300)
         return int(np.count_nonzero(self.outcome.weights) - strata - self.rank)
 
-    @property
+    @unlocked_property
     def dispersion(self) -> float:
         """The variance of a score, for each unit of its information."""
         scores = self.outcome.weights * self.gradient
-        return max(float(scores @ scores) / float(self._totals.sum()), 1e-300)
+        return max(max(float(scores @ scores), self._rounding) / float(self._totals.sum()), 1e-300)
 
     @property
     def pearson(self) -> float:
         """Pearson's estimate of the dispersion, in which every row counts alike."""
         squares = np.square(self.gradient) / np.maximum(self.curvature, 1e-12)
         return float(self.outcome.weights @ squares) / max(1, self.freedom)
+
+
+@summing_kernel
+def advance(
+    change: Floats, precision: Floats, scores: Floats, curvature: Floats, gradient: Floats
+) -> tuple[float, float]:
+    """Moves the gradient along a change. Returns the gain in deviance, and the longest move."""
+    gain, longest = 0.0, 1e-9
+    for row in range(len(change)):
+        gain += precision[row] * change[row] ** 2
+        gradient[row] -= curvature[row] * change[row]
+    for row in range(len(change)):
+        if abs(change[row]) > longest and scores[row]:
+            longest = abs(change[row])
+    return gain, longest
+
+
+@kernel
+def sweep(matrix: Floats, least: Floats) -> int:
+    """Inverts in place, by Goodnight's sweep operator, and returns the rank.
+
+    A pivot that is not above its `least` gets a row and a column of zeros.
+    """
+    rank = 0
+    for pivot in range(len(matrix)):
+        own, is_kept = matrix[pivot], matrix[pivot, pivot] > least[pivot]
+        scale, own[pivot] = 1 / own[pivot] if is_kept else 0.0, 1.0
+        rank += is_kept
+        for column in range(len(own)):
+            own[column] *= scale
+        for number in range(len(matrix)):
+            if number != pivot:
+                other = matrix[number]
+                factor, other[pivot] = other[pivot], 0.0
+                for column in range(len(own)):
+                    other[column] -= factor * own[column]
+    return rank

@@ -120,7 +120,7 @@ def fit_model(
     terms = [*terms, *_weaker_terms(analysis, outcome.tamed, terms, open_to_weaker)]
     matrix = np.array([term.values(table) for term in terms]).reshape(len(terms), table.rows)
     crude, rows = Fit(outcome), max(1, outcome.rows)
-    spreads = np.square(crude.contrast(matrix)) @ crude.precision / rows
+    spreads = crude.information(matrix).diagonal().clip(0) / rows
     priors = [
         _PRIOR_ROWS + term.is_weaker * min(_PRIOR_ROWS_OF_A_WEAKER * rows, 50) for term in terms
     ]

@@ -117,7 +117,7 @@ class Space:
 
     @cached_property
     def has_ties(self) -> bool:
-        return any(not role.column.tied.isdisjoint(self.by_name) for role in self.roles)
+        return any(name in self.by_name for role in self.roles for name in role.column.tied)
 
     def is_circular(self, left: Iterable[str], right: Collection[str]) -> bool:
         """Whether the sides hold tied columns: a formula and its input, or a date and its part."""

@@ -91,9 +91,8 @@ def shapes_of(
     if column.missing:
         known = precision * column.known
         pieces = (pieces - (pieces @ known / (known.sum() or 1.0))[:, None]) * column.known
-    left = fits[0].contrast(pieces)
-    products = (left * precision) @ left.T
-    scores = np.array([left @ (f.outcome.weights * f.gradient) / f.dispersion**0.5 for f in fits])
+    products = fits[0].information(pieces)
+    scores = np.array([pieces @ (f.outcome.weights * f.gradient) / f.dispersion**0.5 for f in fits])
     low, high = np.triu_indices(len(ends), 1)
     information = products[high, high] - 2 * products[low, high] + products[low, low]
     # From one value to the next there is no trend, but a step.

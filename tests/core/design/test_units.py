@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import narm_core
 from benchmarks import dependent
 from narm_core.conditions import Interval, Item
-from narm_core.design import units
+from narm_core.design.tally import tally_units
 from narm_core.inference.replication import judged_as_typed
 from narm_core.reading.frames import from_frame
 from narm_core.rules.rule import Counts, Rule, columns_of
@@ -165,22 +165,19 @@ def test_a_measure_with_few_values_is_mined_though_rows_share_them(rng):
 @given(st.integers(0, 999))
 def test_the_tally_of_units_is_that_of_plain_sums(seed):
     rng = np.random.default_rng(seed)
-    widths, numbers = rng.integers(1, 60, 4), np.array([0, 2, 3])
-    codes = rng.integers(0, widths[:, None], (4, 150), np.int32)
-    rows, (contrast, residuals) = np.flatnonzero(rng.random(150) < 0.7), rng.normal(size=(2, 150))
-    figures, room = np.zeros((7, 3)), np.full((60, 5), np.nan)
-    units.tally_units(codes, widths, numbers, rows, contrast, residuals, room, figures)
-    for found, of_row in zip(figures.T, codes[numbers][:, rows], strict=True):
+    widths = rng.integers(1, 60, 3)
+    starts = np.append(0, np.cumsum(widths))
+    places = (rng.integers(0, widths, (150, 3)) + starts[:-1]).astype(np.int32)
+    rows, (contrast, residuals) = rng.random(150) < 0.7, rng.normal(size=(2, 150))
+    figures, room = np.full((7, 3), np.nan), np.zeros(8 * starts[-1])
+    products = tally_units(places, starts, rows, contrast, residuals, room, figures)
+    one, other = contrast[rows], residuals[rows]
+    assert products == pytest.approx(np.square(one * other).sum())
+    for found, of_row in zip(figures.T, places[rows].T, strict=True):
         _, unit, sizes = np.unique(of_row, return_inverse=True, return_counts=True)
-        one, other = contrast[rows], residuals[rows]
         means = np.bincount(unit, other) / sizes
-        expected = {
-            units.UNITS: len(sizes),
-            units.SIZES: sizes @ sizes,
-            units.BETWEEN: sizes @ means**2,
-            units.ROUGH: (np.diff(means) ** 2 / (1 / sizes[1:] + 1 / sizes[:-1])).sum(),
-            units.CONTRASTS: np.square(np.bincount(unit, one)).sum(),
-            units.SANDWICH: np.square(np.bincount(unit, one * other)).sum(),
-            units.LEVERAGES: np.square(np.bincount(unit, one * one)).sum(),
-        }
-        assert dict(enumerate(found)) == pytest.approx(expected)
+        rough = (np.diff(means) ** 2 / (1 / sizes[1:] + 1 / sizes[:-1])).sum()
+        squares = (np.square(np.bincount(unit, v)).sum() for v in (one, one * other, one * one))
+        assert found == pytest.approx(
+            [len(sizes), sizes @ sizes, sizes @ means**2, rough, *squares]
+        )

@@ -18,6 +18,7 @@ from narm_core.inference.columns import best_mixture
 from narm_core.inference.links import LOG_LEVEL
 from narm_core.inference.targets import Target
 from narm_core.inference.testing import ScoreTest
+from narm_core.outcomes.mean import Mean
 from narm_core.outcomes.outcome import Outcome
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.stats.fit import Fit
@@ -188,8 +189,7 @@ class Explainer:
             proposal = self._proposer.of_group(group)
             if proposal is None or not self._is_worth_listing(proposal, before):
                 return None
-            evidence = self._proposer.beside(proposal, before)
-            if evidence is None:
+            if (evidence := self._proposer.standing(proposal, before)) is None:
                 return None
             if evidence.verdict == "supported":
                 return _Pick([self._finding(proposal, before)], [proposal.term])
@@ -258,25 +258,24 @@ class Explainer:
 
     def _listed(self, proposal: Proposal, fit: Fit[Outcome]) -> Rule | None:
         """A rule of one column need not be clear by itself, but must then say beside what it is."""
-        evidence, rule = self._proposer.beside(proposal, fit), proposal.rule
-        if evidence is None or evidence.verdict != "supported":
-            return None
-        if rule.verdict == "supported":
-            return rule
+        if (rule := proposal.rule).verdict == "supported":
+            standing = self._proposer.standing(proposal, fit)
+            return rule if standing and standing.verdict == "supported" else None
         own = rule.antecedent[0][0].column
         earlier = [f.rule for pick in self._picks for f in pick.findings]
         names = dict.fromkeys(n for r in earlier for n in columns_of(r.antecedent) if n != own)
         if not self._is_asked or not names or not fit.outcome.direction:
             return None
-        crude = Fit(fit.outcome)
+        evidence = self._space.judge.evidence(rule, self._proposer.beside(proposal, fit))
+        if evidence.verdict != "supported" or len(rule.antecedent[0]) > 1:
+            return None
+        ranks, plain = self._space.view.ranks, Mean((), "", proposal.term, fit.outcome.weights)
 
         def overlap(name: str) -> float:
-            held = crude.with_terms(column_terms(self._space.view.ranks[name]))
-            return float(np.square(held.contrast(proposal.term)) @ held.outcome.weights)
+            return round(Fit(plain, column_terms(ranks[name])).dispersion, 9)
 
         beside = tuple(sorted(names, key=overlap))
         # It may only make up for an earlier group that holds its column, and be false as worded.
-        ranks = self._space.view.ranks
         worded = self._first.with_terms([t for name in beside for t in column_terms(ranks[name])])
         if ScoreTest(worded, proposal.term, None, proposal.sign).log_p() > LOG_LEVEL:
             return None

@@ -11,6 +11,8 @@ from narm_core.algorithms.auto.shaping import best_shape
 from narm_core.algorithms.auto.subgroups import Lead, SearchSpace, Subgroup, SubgroupSearch
 from narm_core.algorithms.auto.thens import Thens
 from narm_core.arrays import Floats, Mask
+from narm_core.inference.judge import Standing
+from narm_core.inference.links import Reading
 from narm_core.inference.targets import Target
 from narm_core.outcomes.mean import Mean
 from narm_core.outcomes.outcome import Outcome
@@ -53,15 +55,17 @@ class Proposer:
         self.judged: dict[RuleKey, Rule] = {}
         self.evaluations = 0
 
-    def beside(self, proposal: Proposal, fit: Fit[Outcome]) -> Evidence | None:
+    def standing(self, proposal: Proposal, fit: Fit[Outcome]) -> Standing | Evidence | None:
         """The verdict on what it adds to a fit. A group of several conditions must also stand by
         itself."""
         rule = proposal.rule
         must_stand = len(rule.antecedent[0]) > 1 and rule.verdict != "supported"
         if fit is self._first or must_stand:
             return rule.evidence
-        sign = proposal.sign * fit.outcome.direction
-        return self._space.judge.evidence(rule, self._target.reading._replace(sign=sign, fit=fit))
+        return self._space.judge.standing(rule, self.beside(proposal, fit))
+
+    def beside(self, proposal: Proposal, fit: Fit[Outcome]) -> Reading:
+        return self._target.reading._replace(sign=proposal.sign * fit.outcome.direction, fit=fit)
 
     def of_group(self, group: Subgroup) -> Proposal | None:
         """With the first Then that makes it supported, or else with the first that it can take."""

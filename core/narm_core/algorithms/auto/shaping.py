@@ -42,7 +42,7 @@ def best_shape(
     if not fit.outcome.is_linear and max(of_step, *(shape.gain for shape in shapes)) > _LONG_STEP:
 
         def refitted(terms: list[Floats]) -> float:
-            return fit.with_terms(terms).gain_over(fit) / fit.dispersion
+            return fit.gain_of(np.array(terms, np.float64)) / fit.dispersion
 
         least = 0.7 * max(shape.gain for shape in shapes)
         shapes = [

@@ -1,0 +1,90 @@
+"""A test's scores, summed over the units of every grouping in one pass."""
+
+import numpy as np
+
+from narm_core.arrays import Codes, Floats, Ints, Mask
+from narm_core.compiling.kernel import kernel
+from narm_core.compiling.primitives import add_lanes
+from narm_core.design.scores import Scores
+from narm_core.stats.distributions import mean_square_quantile
+
+_LANES = 8
+"""The sums of a unit fill one line of the processor's cache, and are added to at once."""
+
+
+class Tally:
+    """Each figure has an entry for each grouping."""
+
+    def __init__(self, scores: Scores, places: Codes, starts: Ints) -> None:
+        """`places` [row, grouping] number all the units, those of a grouping from its start on."""
+        figures, room = np.empty((7, len(starts) - 1)), np.zeros(_LANES * (starts[-1] + 1))
+        room = room[-room.ctypes.data // room.itemsize % _LANES :]
+        products = tally_units(
+            places, starts, scores.rows, scores.contrast, scores.residuals, room, figures
+        )
+        units, self._sizes, between, rough, contrasts, sandwich, leverages = figures
+        squares, spread = float(scores.residuals @ scores.residuals), scores.spread or 1.0
+        self.scores, self.units = scores, units
+        self.told = between / (squares or 1.0)
+        """The share of the residuals that lies between units."""
+        self.at_most = contrasts / spread
+        """The design effect, were a unit's residuals all the same."""
+        self.sandwich = sandwich / (products or 1.0)
+        """The cluster-robust design effect."""
+        self.resting_on = spread**2 / np.maximum(leverages, 1e-300)
+        """The effective number of units."""
+        # What a perfect fit leaves is rounding, however alike.
+        within = np.maximum(squares - between, 1e-9 * scores.variation + 1e-300)
+        freedom = np.maximum(units - 1 - scores.freedom, 1)
+        expected = freedom * within / np.maximum(scores.size - units, 1)
+        # Successive differences overlap, and so are worth two thirds of their number.
+        self.ratios = np.array(
+            [[between / expected, freedom], [rough / expected, np.maximum(freedom * 2 / 3, 1)]]
+        )
+        """F and its degrees of freedom: between all units, and between neighbouring ones."""
+
+    def kish(self, by_neighbours: Mask, z: float) -> Floats:
+        """The design effect, with the intraclass correlation at its estimate's quantile `z`."""
+        ratio, freedom = np.where(by_neighbours, self.ratios[1], self.ratios[0])
+        ratio, rows = ratio / mean_square_quantile(freedom, z) if z else ratio, self.scores.size
+        rows_each = np.maximum((rows - self._sizes / rows) / np.maximum(self.units - 1, 1), 1)
+        correlation = np.maximum(ratio - 1, 0) / np.maximum(ratio + rows_each - 1, 1e-9)
+        factors: Floats = 1 + correlation * np.maximum(self.at_most - 1, 0)
+        return factors
+
+
+@kernel
+def tally_units(
+    places: Codes,
+    starts: Ints,
+    rows: Mask,
+    contrast: Floats,
+    residuals: Floats,
+    room: Floats,
+    figures: Floats,
+) -> float:
+    """Sums of squares over each grouping's units, into `figures`. Returns that of the products."""
+    products = 0.0
+    for row in range(len(rows)):
+        if rows[row]:
+            one, other = contrast[row], residuals[row]
+            products += (one * other) ** 2
+            amounts = 1.0, other, one, one * other, one * one, 0.0, 0.0, 0.0
+            for grouping in range(len(starts) - 1):
+                add_lanes(room, _LANES * places[row, grouping], amounts)
+    for grouping in range(len(starts) - 1):
+        units = sizes = between = rough = contrasts = sandwich = leverages = 0.0
+        last_size = last_mean = 0.0
+        for unit in range(starts[grouping], starts[grouping + 1]):
+            sums = room[_LANES * unit : _LANES * (unit + 1)]
+            size = sums[0]
+            if size > 0:
+                mean = sums[1] / size
+                units, sizes, between = units + 1, sizes + size**2, between + size * mean**2
+                rough += (mean - last_mean) ** 2 * size * last_size / (size + last_size)
+                contrasts, sandwich = contrasts + sums[2] ** 2, sandwich + sums[3] ** 2
+                leverages, last_size, last_mean = leverages + sums[4] ** 2, size, mean
+        found = units, sizes, between, rough, contrasts, sandwich, leverages
+        for number in range(len(found)):
+            figures[number, grouping] = found[number]
+    return products
