@@ -8,8 +8,9 @@ from narm_core.algorithms.fronts import PARETO
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.compiling.kernel import UNCOMPILED
 from narm_core.design.scores import Cause, Scores
-from narm_core.design.series import Series
+from narm_core.design.series import Series, halve
 from narm_core.design.units import Grouping, Units
+from narm_core.inference.moments import hc2
 from narm_core.inference.testing import ScoreTest
 from narm_core.mining import mine_table
 from narm_core.outcomes.mean import Mean
@@ -49,6 +50,8 @@ def _warm_up_verdicts() -> None:
     Units([Grouping("", codes, False, True)]).design_effect(scores, chosen, ~chosen)
     ScoreTest(Fit[Outcome](Mean((), "", values, np.ones(_ROWS)), (), rows % 2), values).log_p()
     series = Series(rows, 0 * rows, rows.astype(np.float64), Cause())
+    hc2(values, values, values, 1.0, 0.0)
+    halve(values, 0.0, np.empty(_ROWS // 2))
     list(series.routes(scores, is_time=False, is_fixed=False))
 
 

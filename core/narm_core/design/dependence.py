@@ -246,7 +246,7 @@ class Dependence:
             return None
         if design.time is not None:
             is_measure = not is_calendar(design.time) and not design.calendar
-            return design.time.name if is_measure and _is_whole(design.time.values) else None
+            return design.time.name if is_measure and is_whole(design.time.values) else None
         steps = {c.name: np.diff(c.values[c.known]) for c in self._table.columns if c.is_ordered}
         sorted_by = [
             name
@@ -258,7 +258,7 @@ class Dependence:
         # One that rises at an even pace may be a clock.
         values = self._table.column(sorted_by[0]).distinct
         is_steady = np.corrcoef(values, np.arange(len(values)))[0, 1] > _STEADY
-        return sorted_by[0] if _is_whole(values) or not is_steady else None
+        return sorted_by[0] if is_whole(values) or not is_steady else None
 
     def _recurs(self, conditions: Iterable[Condition]) -> bool:
         """Whether they name the time, and only by parts of the calendar that the series goes
@@ -343,5 +343,5 @@ def _waves(design: Design) -> Codes:
     return waves
 
 
-def _is_whole(values: Floats) -> bool:
+def is_whole(values: Floats) -> bool:
     return not np.nan_to_num(values % 1).any()

@@ -6,7 +6,7 @@ from math import isqrt
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
-from narm_core.compiling.kernel import kernel
+from narm_core.compiling.kernel import kernel, summing_kernel
 from narm_core.design.scores import Cause, Route, Scores
 
 _STRETCHES = 16
@@ -38,9 +38,9 @@ class Series:
         A link with time itself must be steady. A term that `is_fixed` in advance, as a season is,
         cannot have drifted into line, and is judged by what it leaves.
         """
-        used = scores.rows[self._order]
-        rows, units = self._order[used], self._units[used]
-        contrast, gradient = scores.contrast[rows], scores.gradient[rows]
+        used = np.flatnonzero(scores.rows.take(self._order))
+        rows = self._order.take(used)
+        contrast, gradient = scores.contrast.take(rows), scores.gradient.take(rows)
         claimed = max(scores.statistic, scores.chi_squared)
         whole = _bartlett(contrast, scores.residuals[rows] if is_fixed else gradient)
         few = claimed / _spread_out(contrast * gradient, _stretches(contrast))
@@ -52,7 +52,7 @@ class Series:
         else:
             points = np.append(0, np.cumsum(np.diff(self._points[used]) > 0))
             statistic = _innovations(
-                [contrast, gradient, *(s[rows] for s in scores.held)], points, units
+                [contrast, gradient, *(s[rows] for s in scores.held)], points, self._units[used]
             )
         if statistic > 0:
             yield Route(max(1.0, claimed / statistic), _SHARE_OF_A_ROUTE, self._cause)
@@ -78,11 +78,12 @@ def _octaves(series: Floats) -> tuple[Floats, Floats]:
 
     The fastest octaves of a long series are split off by a wavelet, in linear time.
     """
-    centred = series - series.mean()
     if len(series) > _LONGEST_TRANSFORM:
-        slower, widths = _octaves(np.convolve(centred, _LOW_PASS)[::2])
-        fastest = max(0.0, centred @ centred - slower.sum())
-        return np.append(slower, fastest), np.append(widths, 1.0) / 2
+        smoothed = np.empty((len(series) + len(_LOW_PASS)) // 2)
+        whole = halve(series, series.mean(), smoothed)
+        slower, widths = _octaves(smoothed)
+        return np.append(slower, max(0.0, whole - slower.sum())), np.append(widths, 1.0) / 2
+    centred = series - series.mean()
     power = _periodogram(centred)
     starts = np.append([0, 1, 2], 2 ** np.arange(2, len(power).bit_length()) - 1)[: len(power)]
     squares = np.add.reduceat(power, starts) * (centred @ centred / (power.sum() or 1.0))
@@ -91,10 +92,10 @@ def _octaves(series: Floats) -> tuple[Floats, Floats]:
 
 def _stretches(contrast: Floats) -> int:
     """As many as still each hold both the term's highs and its lows, as days do of the hours."""
-    stretches, places = _STRETCHES, np.arange(len(contrast))
+    stretches, most = _STRETCHES, _SLOW * len(contrast) * (contrast @ contrast)
     while 2 * stretches < len(contrast):
-        sums = np.bincount(places * 2 * stretches // len(contrast), contrast)
-        if (sums @ sums) * 2 * stretches > _SLOW * len(contrast) * (contrast @ contrast):
+        sums = _by_stretch(contrast, 2 * stretches)
+        if (sums @ sums) * 2 * stretches > most:
             break
         stretches *= 2
     return stretches
@@ -105,8 +106,14 @@ def _spread_out(products: Floats, stretches: int) -> float:
 
     One jump or spell that two series happen to share is no link, however large.
     """
-    sums = np.bincount(np.arange(len(products)) * stretches // len(products), products)
+    sums = _by_stretch(products, stretches)
     return max(2 * float(sums.sum()) ** 2 / (float(sums @ sums) or 1.0), 1e-9)
+
+
+def _by_stretch(series: Floats, stretches: int) -> Floats:
+    """The sums of so many equal stretches."""
+    stretches = min(stretches, len(series))
+    return np.add.reduceat(series, -(np.arange(stretches) * -len(series) // stretches))
 
 
 def _periodogram(centred: Floats) -> Floats:
@@ -165,6 +172,24 @@ def _innovations(series: list[Floats], points: Ints, units: Ints) -> float:
     )
     # From Student's t to a normal deviate, after Wallace (1959).
     return float((freedom - 0.5) * np.log1p(score**2 / (max(variances) or 1e-300) / freedom))
+
+
+@summing_kernel
+def halve(series: Floats, mean: float, smoothed: Floats) -> float:
+    """Every other point of the centred series, through `_LOW_PASS`. Returns its sum of squares."""
+    for point in range(len(smoothed)):
+        total, last = 0.0, 2 * point
+        if len(_LOW_PASS) <= last < len(series):
+            for tap in range(len(_LOW_PASS)):
+                total += _LOW_PASS[tap] * (series[np.uint64(last - tap)] - mean)
+        else:
+            for tap in range(max(0, last - len(series) + 1), min(len(_LOW_PASS), last + 1)):
+                total += _LOW_PASS[tap] * (series[last - tap] - mean)
+        smoothed[point] = total
+    squares = 0.0
+    for point in range(len(series)):
+        squares += (series[point] - mean) ** 2
+    return squares
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from math import sqrt
 
 import numpy as np
@@ -15,6 +15,7 @@ from narm_core.design.dependence import Dependence, Subject
 from narm_core.design.scores import Scores
 from narm_core.inference.choosing import outcome_of
 from narm_core.inference.columns import ColumnTest, column_tests
+from narm_core.inference.moments import hc2
 from narm_core.outcomes.outcome import Outcome
 from narm_core.outcomes.treatment import TreatmentEffect
 from narm_core.rules.rule import Rule, Side, conditions_of
@@ -23,6 +24,7 @@ from narm_core.stats.distributions import student_95
 from narm_core.stats.estimates import Estimate
 from narm_core.stats.fit import Fit
 from narm_core.stats.pooling import patterns_of
+from narm_core.stats.strata import Strata
 from narm_core.table.design.guess import design_of
 from narm_core.table.table import Column
 from narm_core.templates.question import arms_of, two_values, weight_column
@@ -152,7 +154,8 @@ class Analysis:
 
         On a long table it is of the covariate patterns, and comes with each row's pattern.
         """
-        if self.table.rows < _ROWS_WORTH_POOLING or not outcome.can_pool:
+        is_one_pass = outcome.is_linear and not beside
+        if self.table.rows < _ROWS_WORTH_POOLING or is_one_pass or not outcome.can_pool:
             adjusting, strata = self.adjusting(beside, outcome.known)
             return Fit(outcome, [*adjusting, *terms], strata, exactly=exactly), None
         kinds, adjusting, strata = [], [], None
@@ -165,7 +168,7 @@ class Analysis:
         kind = kinds[0][examples] if kinds else examples
         pooled = [*(term[kind] for term in adjusting), *(term[examples] for term in terms)]
         strata = None if strata is None else strata[kind]
-        return Fit(outcome.pooled(groups), pooled, strata, exactly=exactly), groups
+        return Fit(outcome.pooled(Strata(groups)), pooled, strata, exactly=exactly), groups
 
     def _kinds_of(
         self, names: tuple[str, ...], packed_rows: bytes
@@ -214,18 +217,20 @@ class Analysis:
         information, parts = outcome.information(contrast, fit)
         if fit.freedom < 1 or information <= 1e-9 * size:
             return self._undetermined(fit)
-        rows, shares = outcome.rows, fit.precision * contrast**2 / information
-        leverage = (shares + (rows - fit.freedom - 1) / rows).clip(0, 0.9)
-        sandwich = float(np.square(parts) @ (1 / (1 - leverage)))
-        variance = outcome.variance(information, sandwich, fit.pearson)
-        gradient = fit.gradient * outcome.known
-        series = outcome.weights * contrast, gradient, gradient
-        scores = partial(Scores.levelled, outcome.known, series, outcome.spreads(fit))
+        least = (outcome.rows - fit.freedom - 1) / outcome.rows
+        sandwich, concentration = hc2(parts, contrast, fit.precision, information, least)
+        variance = outcome.variance(information, sandwich, fit)
+
+        def scores() -> Scores:
+            gradient = fit.gradient * outcome.known
+            series = outcome.weights * contrast, gradient, gradient
+            return Scores.levelled(outcome.known, series, outcome.spreads(fit))
+
         factor, freedom = self.design_effect(scores, Subject(conditions, outcome.columns))
         if outcome.is_linear or variance > information:
             freedom = min(freedom, fit.freedom)
         if outcome.is_linear:
-            freedom = min(freedom, max(1.0, 1 / float(shares @ shares) - 1))
+            freedom = min(freedom, max(1.0, 1 / concentration - 1))
         value, error = float(fit.coefficients[-1]), sqrt(variance * factor) / information
         if not outcome.is_linear and abs(value) > _DIVERGED and information < 1e-3:
             return self._undetermined(fit)

@@ -210,8 +210,8 @@ class Judge:
         table = self._space.table
         if (design := design_of(table)).unit is None:
             return None
-        rows = rule_rows(table, *rule.key).antecedent
-        return int(np.count_nonzero(np.bincount(design.unit_of_row[rows])))
+        rows = np.flatnonzero(rule_rows(table, *rule.key).antecedent)
+        return int(np.count_nonzero(np.bincount(design.unit_of_row.take(rows))))
 
     def confidence_range(self, rule: Rule, fitted: float) -> tuple[float, float]:
         """Wilson's interval, on what the rows are worth.

@@ -51,3 +51,17 @@ def moments(
         magnitude += (c * unit * values[row]) ** 2
         seen, expected = seen + (weight * g) ** 2, expected + weight**2 * h
     return total, c2, c3, c4, g2, g3, g4, null, sandwich, magnitude, seen / expected
+
+
+@summing_kernel
+def hc2(
+    parts: Floats, contrast: Floats, precision: Floats, information: float, least: float
+) -> tuple[float, float]:
+    """The variance of a score from its parts, each raised for a leverage of at `least`; and the
+    sum of the rows' squared shares of the information."""
+    sandwich = concentration = 0.0
+    for row in range(len(parts)):
+        share = precision[row] * contrast[row] ** 2 * (1 / information)
+        sandwich += parts[row] ** 2 / (1 - min(share + least, 0.9))
+        concentration += share**2
+    return sandwich, concentration

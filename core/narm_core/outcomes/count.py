@@ -6,10 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from narm_core.arrays import Floats, Ints
+from narm_core.arrays import Floats
 from narm_core.caching import unlocked_property
 from narm_core.outcomes.accompanied import Accompanied, Companion
 from narm_core.outcomes.outcome import Measure, Outcome, Usage, expected_from
+from narm_core.stats.fit import Fit
+from narm_core.stats.strata import Strata
 
 RATE_RATIO = Measure(
     "rate_ratio",
@@ -68,13 +70,13 @@ class Count(Accompanied):
     def stakes(self) -> Floats:
         return self.weights * self.exposure
 
-    def pooled(self, groups: Ints) -> Self:
+    def pooled(self, groups: Strata) -> Self:
         pooled = super().pooled(groups)
-        exposure = np.bincount(groups, self.stakes) / pooled.weights.clip(1e-300)
+        exposure = groups.sums(self.exposure, self.weights) / pooled.weights.clip(1e-300)
         return replace(pooled, exposure=exposure)
 
-    def variance(self, model: float, sandwich: float, dispersion: float) -> float:
-        return sandwich if self.is_weighted else max(sandwich, model * max(1.0, dispersion))
+    def variance(self, model: float, sandwich: float, fit: Fit[Outcome]) -> float:
+        return sandwich if self.is_weighted else max(sandwich, model * max(1.0, fit.pearson))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,5 +90,5 @@ class LogMean(Count):
         ones = np.broadcast_to(1.0, len(outcome.values))
         return cls(outcome.then, outcome.name, outcome.values, outcome.weights, ones)
 
-    def variance(self, model: float, sandwich: float, dispersion: float) -> float:
+    def variance(self, model: float, sandwich: float, fit: Fit[Outcome]) -> float:
         return sandwich

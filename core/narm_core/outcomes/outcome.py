@@ -11,6 +11,7 @@ from narm_core.arrays import Floats, Ints, Mask
 from narm_core.caching import unlocked_property
 from narm_core.rules.rule import Side, columns_of
 from narm_core.stats.fit import Fit
+from narm_core.stats.strata import Strata
 from narm_core.table.table import Column
 
 LinkName: TypeAlias = Literal["identity", "logit", "log", "cloglog"]
@@ -191,10 +192,10 @@ class Outcome:
         """The same outcome, of which only those rows take part."""
         return self if rows.all() else replace(self, weights=self.weights * rows)
 
-    def pooled(self, groups: Ints) -> Self:
+    def pooled(self, groups: Strata) -> Self:
         """With one row for each group, of the group's whole weight and its mean value."""
-        weights = np.asarray(np.bincount(groups, self.weights), np.float64)
-        values = np.bincount(groups, self.weights * self.values) / weights.clip(1e-300)
+        weights = groups.sums(self.weights, np.ones(len(self.weights)))
+        values = groups.sums(self.values, self.weights) / weights.clip(1e-300)
         return replace(self, values=values, weights=weights)
 
     def level(self, rows: Mask) -> float:
@@ -214,7 +215,7 @@ class Outcome:
         """Of a term's coefficient, and each row's part in its score."""
         return float(fit.precision @ np.square(contrast)), self.weights * contrast * fit.gradient
 
-    def variance(self, model: float, sandwich: float, dispersion: float) -> float:
+    def variance(self, model: float, sandwich: float, fit: "Fit[Outcome]") -> float:
         """Of a score, for an interval."""
         return sandwich
 

@@ -147,5 +147,5 @@ class TimeToEvent(Accompanied):
         """Not the curvature, which an early event itself makes small."""
         return np.ones(len(self.values))
 
-    def variance(self, model: float, sandwich: float, dispersion: float) -> float:
+    def variance(self, model: float, sandwich: float, fit: Fit[Outcome]) -> float:
         return sandwich if self.is_weighted else model

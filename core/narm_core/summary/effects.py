@@ -306,10 +306,10 @@ class Effect:
 
 
 def _median(outcome: Outcome, rows: np.ndarray) -> float:
-    rows = rows & outcome.known
-    if not rows.any():
+    at = np.flatnonzero(rows & outcome.known)
+    if not len(at):
         return nan
     if not outcome.is_weighted:
-        return float(np.median(outcome.values[rows]))
-    weights = outcome.weights[rows]
-    return float(np.quantile(outcome.values[rows], 0.5, method="inverted_cdf", weights=weights))
+        return float(np.median(outcome.values[at], overwrite_input=True))
+    weights = outcome.weights[at]
+    return float(np.quantile(outcome.values[at], 0.5, method="inverted_cdf", weights=weights))

@@ -64,21 +64,25 @@ def adjusting_terms(
     measured = [
         c for c in columns if c.is_ordered and len(c.distinct) > min(_FEW_VALUES, worth / 2)
     ]
-    labelled = [np.unique(c.values, return_inverse=True)[1] for c in columns if c not in measured]
+    labelled = [
+        dense(c.distinct.searchsorted(c.values) if c.is_ordered else c.values + np.int64(1))
+        for c in columns
+        if c not in measured
+    ]
     for codes in sorted(labelled, key=lambda codes: -codes.max()):
         crossed = dense(strata * (codes.max() + 1) + codes)
         if crossed.max() < room or codes.max() >= _MOST_DUMMIES:
             strata = crossed
         else:
             terms += _dummies(codes, np.bincount(codes[rows]), _MOST_DUMMIES)
-    amounts = [_standard(column.values, rows) for column in measured]
-    amounts.sort(key=lambda values: len(np.unique(values[rows])))
+    amounts = [_standard(c.values, rows) for c in sorted(measured, key=lambda c: len(c.distinct))]
     knots = min(_MOST_ADJUSTING_KNOTS, int(2 * worth // _ROWS_FOR_A_KNOT))
     for number, values in enumerate(amounts):
         bands = (room / (strata.max() + 1)) ** (1 / (len(amounts) - number))
-        codes = np.zeros(len(rows), np.int64)
-        codes[rows] = quantile_levels(values[rows], int(np.clip(bands, 1, _MOST_BANDS)))
-        strata = dense(strata * (codes.max() + 1) + codes)
+        if bands >= 2:
+            codes = np.zeros(len(rows), np.int64)
+            codes[rows] = quantile_levels(values[rows], int(min(bands, _MOST_BANDS)))
+            strata = dense(strata * (codes.max() + 1) + codes)
         bends = np.quantile(values[rows], np.linspace(0.05, 0.95, knots), method="lower")
         terms += [values, *(np.maximum(values - bend, 0) for bend in np.unique(bends))]
     if 1 < len(amounts) <= _MOST_CROSSED:

@@ -48,10 +48,12 @@ def can_trend(ranks: Ranks) -> bool:
 
 def clipped(column: Column, low: float, high: float, blank: float | None = None) -> Floats:
     """From 0 at `low` to 1 at `high`. An empty cell takes `blank`, or the mean of the others."""
-    term: Floats = (column.values.clip(low, high) - low) / (high - low)
+    term: Floats = np.fmin(np.fmax(column.values, low), high)
+    term -= low
+    term /= high - low
     if column.missing:
-        known = term[column.known]
-        term[~column.known] = blank if blank is not None else known.mean() if len(known) else 0
+        mean = term.sum() / max(1, len(term) - column.missing)
+        term += ~column.known * (mean if blank is None else blank)
     return term
 
 
@@ -90,7 +92,8 @@ def shapes_of(
     precision, last = fits[0].precision, len(ends) - 1
     if column.missing:
         known = precision * column.known
-        pieces = (pieces - (pieces @ known / (known.sum() or 1.0))[:, None]) * column.known
+        pieces -= (pieces @ known / (known.sum() or 1.0))[:, None]
+        pieces *= column.known
     products = fits[0].information(pieces)
     scores = np.array([pieces @ (f.outcome.weights * f.gradient) / f.dispersion**0.5 for f in fits])
     low, high = np.triu_indices(len(ends), 1)

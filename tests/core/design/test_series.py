@@ -163,3 +163,12 @@ def test_the_past_of_a_series_is_its_lags_and_a_weighted_mean_within_each_unit(s
     means = by_unit.transform(lambda unit: unit.ewm(alpha=0.2, adjust=False).mean().shift())
     lagged = by_unit.shift(1), by_unit.shift(2), means
     assert past == pytest.approx(np.array([s.fillna(by_unit.transform("first")) for s in lagged]))
+
+
+@pytest.mark.parametrize("length", [1, 2, 7, 8, 9, 40, 41])
+def test_halving_a_series_is_a_convolution_of_which_every_other_point_is_kept(length):
+    values = np.random.default_rng(length).normal(size=length)
+    expected = np.convolve(values - 0.3, series._LOW_PASS)[::2]
+    smoothed = np.empty((length + 8) // 2)
+    assert series.halve(values, 0.3, smoothed) == pytest.approx(np.square(values - 0.3).sum())
+    assert smoothed == pytest.approx(expected)

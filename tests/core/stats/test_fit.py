@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from narm_core.inference.moments import moments
+from narm_core.inference.moments import hc2, moments
 from narm_core.outcomes.mean import Mean
 from narm_core.outcomes.rate import Rate
 from narm_core.stats.fit import Fit, advance, sweep
@@ -89,3 +89,11 @@ def test_nothing_adds_to_a_perfect_fit(rng):
     term, other = rng.random((2, ROWS))
     fit = Fit(Mean((), "", 3 * term + 1, np.ones(ROWS)), [term])
     assert (other @ fit.gradient) ** 2 / fit.information(other[None]) / fit.dispersion < 1e-3
+
+
+@given(randoms)
+def test_the_sandwich_raises_each_part_for_its_leverage(rng):
+    (parts, contrast), precision = rng.standard_cauchy((2, ROWS)), rng.random(ROWS)
+    shares = precision * contrast**2 / (information := precision @ contrast**2)
+    expected = parts**2 @ (1 / (1 - (shares + 0.1).clip(0, 0.9))), shares @ shares
+    assert hc2(parts, contrast, precision, information, 0.1) == pytest.approx(expected)
