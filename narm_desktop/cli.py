@@ -9,6 +9,8 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
 from typing import NoReturn
 
 from narm_core.errors import InputError
@@ -17,7 +19,18 @@ from narm_core.version import __version__
 
 BAD_INPUT = 2
 INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_MODULES = {
+    "mine": "mine_command",
+    "itemsets": "itemsets_command",
+    "inspect": "describe_commands",
+    "algorithms": "describe_commands",
+    "apply": "apply_command",
+    "compare": "compare_command",
+    "generate": "generate_command",
+    "reproduce": "reproduce_command",
+}
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+"""The imports alone make a quarter of a million."""
 _MALLOC_MEGABYTES = {-1: 256, -2: 64, -3: 32}
 """M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD."""
 # The reader, such as `head`, has all that it wants. Windows calls that an invalid argument.
@@ -29,30 +42,13 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f'{message}. See "{self.prog} --help".')
 
 
-def _parser() -> argparse.ArgumentParser:
-    from narm_desktop import (
-        apply_command,
-        compare_command,
-        describe_commands,
-        generate_command,
-        itemsets_command,
-        mine_command,
-        reproduce_command,
-    )
-
+def _parser(command: str = "") -> argparse.ArgumentParser:
+    """Of all commands, or of this one alone, so that it need not import what the others use."""
     parser = _Parser(prog="narm", description="Find numerical association rules in a table.")
     parser.add_argument("--version", action="version", version=f"NARM Desktop {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (
-        mine_command,
-        itemsets_command,
-        describe_commands,
-        apply_command,
-        compare_command,
-        generate_command,
-        reproduce_command,
-    ):
-        module.add_command(commands)
+    for name in dict.fromkeys([_MODULES[command]] if command in _MODULES else _MODULES.values()):
+        import_module(f"narm_desktop.{name}").add_command(commands)
     return parser
 
 
@@ -86,8 +82,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from narm_desktop.output import print_note
 
     try:
-        words = sys.argv[1:] if arguments is None else arguments
-        options = _parser().parse_args(unescaped(words))
+        words = unescaped(sys.argv[1:] if arguments is None else arguments)
+        options = _parser(*words[:1]).parse_args(words)
         options.run(options)
         sys.stdout.flush()
     except InputError as error:
@@ -107,3 +103,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print_note("narm: The disk is full, so the output is not whole.")
             return BAD_INPUT
     return 0
+
+
+def run() -> NoReturn:
+    """The whole process. It skips Python's taking every module apart, a tenth of a short run."""
+    status = main()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)

@@ -101,6 +101,7 @@ found = Analysis(
     ],
     hiddenimports=[
         *collect_submodules("narm_core"),
+        *collect_submodules("narm_desktop"),
         *collect_submodules("narm_ui"),
         *collect_submodules("arro3"),
         *collect_submodules("nanoarrow"),

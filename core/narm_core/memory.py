@@ -4,18 +4,20 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from narm_core.errors import InputError
 
 # Measured on continuous columns, which take the most.
 _RANK_BYTES_A_CELL, _INDEX_BYTES_A_CELL = 20, 24
 # Sorting a column, and a search's own copies of it.
 _BYTES_A_ROW = 100
+# Far less than the program itself takes, so not worth asking the system.
+_HARMLESS_BYTES = 20_000_000
 
 
 def free_bytes() -> int:
     """What this process can still get, under the limits that a lab or a container may have set."""
+    import psutil
+
     held = psutil.Process().memory_info()
     free = [psutil.virtual_memory().available]
     # Windows tells of its swap through performance counters, which may be off.
@@ -34,11 +36,11 @@ def free_bytes() -> int:
 def check_memory(rows: int, columns: int, *, with_index: bool) -> None:
     a_cell = _RANK_BYTES_A_CELL + _INDEX_BYTES_A_CELL * with_index
     needed = rows * (columns * a_cell + _BYTES_A_ROW)
-    check_bytes(needed, f"Mining {rows:,} rows of {columns:,} columns")
+    check_bytes(needed, f"Searching {rows:,} rows of {columns:,} columns")
 
 
 def check_bytes(needed: int, work: str) -> None:
-    if needed > (free := free_bytes()):
+    if needed > _HARMLESS_BYTES and needed > (free := free_bytes()):
         raise InputError(
             f"{work} needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
             "Leave some columns out, filter the rows, or close other programs."

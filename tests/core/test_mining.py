@@ -25,6 +25,7 @@ def test_progress_only_grows_and_ends_with_all_the_rules():
 def test_a_job_too_large_for_the_memory_is_refused_before_it_starts(monkeypatch):
     assert memory.free_bytes() > 10**6
     monkeypatch.setattr(memory, "free_bytes", lambda: 10_000)
+    monkeypatch.setattr(memory, "_HARMLESS_BYTES", 0)
     with pytest.raises(InputError, match=r"300 rows of 5 columns needs .* memory"):
         prepare(TABLE, Scheme(), Settings())
 

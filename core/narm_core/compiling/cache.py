@@ -60,8 +60,10 @@ class KernelCache(NullCache):  # type: ignore[misc]
         if payload is None:
             report_miss(self._name)
             return None
-        # Compiled code needs only numba's runtime, not the compiler that `context.refresh` loads.
-        rtsys.initialize(context)
+        # Compiled code needs none of the compiler that `context.refresh` loads. numba's runtime is
+        # compiled at each start, and only code that counts references calls it.
+        if b"NRT_" in payload:
+            rtsys.initialize(context)
         return CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, result: Any) -> None:

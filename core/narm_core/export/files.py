@@ -5,11 +5,11 @@ from pathlib import Path
 
 from narm_core.atomic import replacing
 from narm_core.errors import InputError
+from narm_core.export.blocks import Section
 from narm_core.export.disclosure import Disclosure
 from narm_core.export.document import json_bytes, run_document
 from narm_core.export.effects import with_effects
 from narm_core.export.findings import answer_sheet, findings_sheet
-from narm_core.export.report import report_sections
 from narm_core.export.sheets import Sheet, write_csv, write_xlsx
 from narm_core.export.tabulating import (
     Marks,
@@ -89,16 +89,10 @@ def export_rules(
     answer = answer_to(run)
     if suffix == ".json":
         export_bytes(path, json_bytes(run_document(run, rules, marks)))
-    elif suffix == ".html":
-        from narm_core.export.web import page_html
+    elif suffix in (".html", ".docx"):
+        from narm_core.export.report import report_sections
 
-        page = page_html(answer.question, report_sections(run, rules, marks or {}, trials))
-        export_bytes(path, page.encode())
-    elif suffix == ".docx":
-        from narm_core.export.word import write_docx
-
-        with replacing(path) as stream:
-            write_docx(stream, answer.question, report_sections(run, rules, marks or {}, trials))
+        _export_report(path, answer.question, report_sections(run, rules, marks or {}, trials))
     else:
         sheets = [with_effects(rules_sheet(rules, marks, run.dataset.table), answer, rules)]
         if suffix == ".xlsx":
@@ -107,6 +101,18 @@ def export_rules(
             readable = [findings_sheet(answer, rules, marks or {}), answer_sheet(answer)]
             sheets = [*readable, *sheets, *about]
         export_sheets(path, sheets, sources)
+
+
+def _export_report(path: Path, title: str, sections: Iterable[Section]) -> None:
+    if path.suffix.lower() == ".html":
+        from narm_core.export.web import page_html
+
+        export_bytes(path, page_html(title, sections).encode())
+    else:
+        from narm_core.export.word import write_docx
+
+        with replacing(path) as stream:
+            write_docx(stream, title, sections)
 
 
 def export_notes(suffix: str, run: Run, rules: Sequence[Rule]) -> list[str]:

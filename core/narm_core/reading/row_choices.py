@@ -13,7 +13,7 @@ Offer: TypeAlias = Literal["skip_hidden", "baskets", "range"]
 """A reading option that a note suggests."""
 
 OFFERS: dict[Offer, str] = {
-    "skip_hidden": "They are mined like the others.",
+    "skip_hidden": "They are used like the others.",
     "baskets": "Read as baskets, they would give rules about the items.",
     "range": "You can point at the table in the reading options.",
 }
@@ -21,6 +21,7 @@ OFFERS: dict[Offer, str] = {
 
 
 def offer_in(note: str) -> Offer | None:
+    note = note.replace("are mined like", "are used like")  # as projects of format 2 have it
     return next((offer for offer, ending in OFFERS.items() if note.endswith(ending)), None)
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise, takewhile
 from typing import Literal, TypeAlias
 
@@ -40,7 +40,7 @@ SHORT_TABLE = 20
 """Up to so many rows with names of their own are a summary already, in which a total belongs."""
 
 _STATISTICS: dict[str, Callable[[Floats], float]] = {
-    "mean": lambda cells: float(cells.mean()),
+    "mean": lambda cells: float(cells.sum()) / len(cells),
     "spread": lambda cells: float(cells.std(ddof=1)),
     "spread of all": lambda cells: float(cells.std()),
     "variance": lambda cells: float(cells.var(ddof=1)),
@@ -142,8 +142,9 @@ class _Rows:
         masks = []
         for column in self._label_columns:
             odd = ~column.known
-            if not column.is_ordered and 2 * len(column.labels) <= self.table.rows + 2:
-                odd |= np.append(column.label_counts == 1, False)[column.values]
+            is_category = not column.is_ordered and 2 * len(column.labels) <= self.table.rows + 2
+            if is_category and (is_single := column.label_counts == 1).any():
+                odd |= np.append(is_single, False).take(column.values)
             masks.append(odd)
         return masks
 
@@ -185,13 +186,16 @@ class _Rows:
         also: Callable[[float, Floats], float | None] | None = None,
     ) -> float:
         """That a case would fit as well. `fit` gives None for a cell that does not fit."""
-        filled = [values for values in self.numbers if not np.isnan(values[row])]
+        filled = [values for values in self.numbers if not math.isnan(values[row])]
+        is_run = len(above) and above[-1] - above[0] == len(above) - 1
+        chosen = slice(above[0], above[-1] + 1) if is_run else above
         chance, fitting, misfits = 1.0, 0, 0
         for values in filled:
-            cells = values[above]
-            cells = cells[~np.isnan(cells)]
+            cells = values[chosen]
+            if math.isnan(cells.sum()):
+                cells = cells[~np.isnan(cells)]
             # Below equal cells, one more of the same says nothing.
-            if not len(cells) or (cells == values[row]).all():
+            if not len(cells) or (cells[0] == values[row] and (cells == values[row]).all()):
                 continue
             if (found := fit(values[row], cells)) is not None:
                 chance, fitting = chance * found, fitting + 1
@@ -368,7 +372,7 @@ def _fit_of(statistic: Callable[[Floats], float]) -> Callable[[float, Floats], f
         if error <= slack:
             return _chance_of(value, slack, cells)
         # A figure that was typed before the last rows came still has digits that no case has.
-        if len(cells) > SHORT_TABLE / 2 and error < cells.std() / 4 and _is_finer(value, cells):
+        if len(cells) > SHORT_TABLE / 2 and _is_finer(value, cells) and error < cells.std() / 4:
             return _chance_of(value, error, cells) / len(cells)
         return None
 
@@ -390,7 +394,7 @@ def _sum_chance(value: float, cells: Floats) -> float | None:
     slack = _rounding(value)
     # The parts may have been rounded after they were added up.
     is_near = error <= min(slack * (1 + math.sqrt(len(cells))), abs(value) / 500)
-    if np.count_nonzero(cells) < 2 or not (error <= slack * 0.999 or is_near):
+    if not (error <= slack * 0.999 or is_near) or np.count_nonzero(cells) < 2:
         return None
     is_beyond = not cells.min() <= value <= cells.max()
     return _chance_of(value, max(slack, error), cells) / (len(cells) if is_beyond else 1)
@@ -403,11 +407,14 @@ def _chance_of(value: float, slack: float, cells: Floats) -> float:
 
 
 def _is_finer(value: float, cells: Floats) -> bool:
-    places = _places(value)
-    coarser = cells.round(min(places - 1, _MOST_PLACES))
-    return places > 0 and bool((coarser == cells).all()) and len(np.unique(cells)) > 2
+    if not (places := _places(value)):
+        return False
+    coarser = min(places - 1, _MOST_PLACES)
+    parts = (cells[:SHORT_TABLE], cells)
+    return all((part.round(coarser) == part).all() for part in parts) and len(np.unique(cells)) > 2
 
 
+@lru_cache(256)
 def _places(value: float) -> int:
     return len(np.format_float_positional(value, trim="-").partition(".")[2])
 

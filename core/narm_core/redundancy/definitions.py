@@ -267,7 +267,7 @@ class Definitions:
     def _parts(self) -> list[Parts]:
         columns = list(self._columns.values())
         is_amount = np.array(
-            [c.is_ordered and len(c.distinct) > _FEW_VALUES for c in columns], bool
+            [c.is_ordered and len(c.tally[0]) > _FEW_VALUES for c in columns], bool
         )
         strengths = self.associations.strengths
         pairs = np.argwhere(np.triu(strengths >= _LINKED) & is_amount & is_amount[:, None])
@@ -310,7 +310,7 @@ def _markers(column: Column) -> Iterator[_Marker]:
         yield _Marker(Missing(name, True), ~column.known, True)
     if column.type == "date" or column.missing == column.rows:
         return
-    levels, counts = np.unique(values[column.known], return_counts=True)
+    levels, counts = column.tally
     is_amount = column.is_ordered and len(levels) > _FEW_VALUES
     chosen = np.argsort(-counts, kind="stable")[:_FEW_VALUES].tolist()
     for at in [0] * int(counts[0] >= _SPIKE * counts[1]) if is_amount else chosen:

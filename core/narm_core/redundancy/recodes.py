@@ -7,6 +7,7 @@ import numpy as np
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.stats.ranks import midranks
 from narm_core.table.calendar_ties import date_parts
+from narm_core.table.levels import levels_of
 from narm_core.table.table import Column
 
 LEAST_EVIDENCE = 15
@@ -139,5 +140,5 @@ class Recodes:
 
 def _codes(column: Column) -> np.ndarray:
     codes = np.full(len(column.values), -1, np.int16)
-    codes[column.known] = np.unique(column.values[column.known], return_inverse=True)[1]
+    codes[column.known] = levels_of(column.values[column.known])[0]
     return codes

@@ -104,7 +104,7 @@ class Cells:
         """The same cells with `words` as the list. A word that is not among them is emptied."""
         position = {word: code for code, word in enumerate(words)}
         moved = [*(position.get(word, MISSING_CODE) for word in self.words), MISSING_CODE]
-        return replace(self, codes=np.array(moved, np.int32)[self.codes], words=words)
+        return replace(self, codes=np.array(moved, np.int32).take(self.codes), words=words)
 
     def spelled_out(self, column_type: ColumnType = "numeric") -> "Cells":
         """With every number turned into a word, in rising order before the other words."""
@@ -147,7 +147,7 @@ class Cells:
                 self._column(column_type, np.require(values, np.float64, ["C", "W"]))
             )
         word_values = np.where(np.abs(word_values) > LARGEST, np.nan, word_values)
-        values = np.append(word_values, np.nan)[self.codes]
+        values = np.append(word_values, np.nan).take(self.codes)
         if self.numbers is not None:
             values = np.where(np.isnan(self.numbers), values, self.numbers)
         unread = [self.words[code] for code in np.flatnonzero(np.isnan(word_values)).tolist()]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from narm_core.arrays import Floats, Ints, Mask
+from narm_core.arrays import Floats, Ints, Mask, is_whole
 from narm_core.errors import InputError, suggest
 from narm_core.table.column_reading import ColumnReading, Duration
 from narm_core.table.column_reading import ColumnType as ColumnType
@@ -108,9 +108,18 @@ class Column:
         return TimeStyle("hours", decimals, is_rounded)
 
     @cached_property
+    def tally(self) -> tuple[Floats, Ints]:
+        """`distinct`, with the rows of each value."""
+        return np.unique(self.values[self.known], return_counts=True)
+
+    @cached_property
     def distinct(self) -> Floats:
         """The different values of an ordered column, rising."""
         return np.unique(self.values[self.known])
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return is_whole(self.values)
 
     @property
     def is_ordered(self) -> bool:

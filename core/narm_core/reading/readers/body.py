@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 import numpy as np
 from pandas.errors import ParserError
@@ -19,7 +19,7 @@ from narm_core.reading.column_types import distinct_names
 from narm_core.reading.guessing import may_be_codes
 from narm_core.reading.readers.lines import Body, checked_widths, cut_to_columns
 from narm_core.reading.readers.pieces import LongRow, Parser, Piece
-from narm_core.reading.readers.profile import cell_at, reach
+from narm_core.reading.readers.profile import Row, columns_of, reach
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.text_grid import THREADS
 from narm_core.table.cells import Cells
@@ -28,7 +28,7 @@ from narm_core.table.limits import MAX_CELLS, check_size
 from narm_core.table.parsing.numerals import PLAIN, Numerals
 from narm_core.table.words import USUALLY_MISSING
 
-_PIECE_BYTES = 1 << 24
+_PIECE_BYTES, _WORTH_A_THREAD = 1 << 24, 1 << 20
 _SMALL_BYTES, _FEW_WORDS = 1 << 18, 30
 _MOST_PADDING = 2
 """pandas pads every row to the longest. Past so many times the columns, we cut the rows first."""
@@ -43,7 +43,7 @@ def read_body(request: Request, body: Body) -> list[Cells]:
     if width <= _MOST_PADDING * len(narrow.names):
         with suppress(LongRow, ParserError):
             return _columns(request, narrow, width, _cuts(body))
-    # Unless a row is at fault, empty cells run on, or a cut fell inside a quoted cell.
+    # Unless a row is at fault, or empty cells run on.
     used, width = checked_widths(request, body)
     body = replace(body, names=body.names[:used])
     if width > _MOST_PADDING * used:
@@ -56,7 +56,9 @@ def read_body(request: Request, body: Body) -> list[Cells]:
 
 def _columns(request: Request, body: Body, width: int, cuts: Sequence[int]) -> list[Cells]:
     check_size(0, len(body.names))
-    mark, plain = _plain_columns(request, body)
+    cells = columns_of([body.names, *filter(any, body.sample)])[: len(body.names)]
+    samples = [list(dict.fromkeys(column[1:])) for column in cells]
+    mark, plain = _plain_columns(request, body, samples)
     parser = Parser(body.separator, mark, len(body.names), width, plain)
     columns = _read(request, body, parser, cuts)
     doubtful = {column for column, cells in enumerate(columns) if cells is None}
@@ -68,27 +70,25 @@ def _columns(request: Request, body: Body, width: int, cuts: Sequence[int]) -> l
 
 
 def _cuts(body: Body) -> list[int]:
-    """The starts of lines some megabytes apart, and the end. Each thread gets as much to read."""
-    cuts, length = [body.start], body.end - body.start
-    rounds = length // (_PIECE_BYTES * THREADS) + 1
-    step = length // (rounds * THREADS) if length > _PIECE_BYTES else length
-    while cuts[-1] < body.end:
-        cuts.append(body.data.find(b"\n", cuts[-1] + step, body.end) + 1 or body.end)
-    return cuts
+    """The starts of rows some megabytes apart, and the end. Each thread gets as much to read."""
+    length = body.end - body.start
+    pieces = (length // (_PIECE_BYTES * THREADS) + 1) * THREADS
+    pieces = min(pieces, 1 + length // min(_PIECE_BYTES, _WORTH_A_THREAD))
+    places = body.starts.searchsorted(body.start + np.arange(pieces + 1) * length // pieces)
+    return list(dict.fromkeys(body.starts[places].tolist()))
 
 
-def _plain_columns(request: Request, body: Body) -> tuple[str, dict[int, list[str]]]:
+def _plain_columns(
+    request: Request, body: Body, samples: Sequence[Row]
+) -> tuple[str, dict[int, list[str]]]:
     """The decimal mark, and the words in the sample of each column that needs nothing else."""
-    options = request.options
-    samples = [
-        list(dict.fromkeys(filter(None, (cell_at(row, column) for row in body.sample))))
-        for column in range(len(body.names))
-    ]
-    numerals = [Numerals([w for w in words if w not in USUALLY_MISSING]) for words in samples]
+    options, is_gap = request.options, USUALLY_MISSING.__contains__
+    numerals = [Numerals(list(filterfalse(is_gap, words))) for words in samples]
     shows_comma = any(
-        not all(map(PLAIN["."].fullmatch, sample.words)) and sample.shown_mark == ","
+        not all(map(PLAIN["."].fullmatch, sample.words))
+        and not may_be_codes(sample.words)
+        and sample.shown_mark == ","
         for sample in numerals
-        if not may_be_codes(sample.words)
     )
     mark = options.decimal or ("," if shows_comma and body.separator != "," else ".")
     if mark == body.separator:
@@ -103,7 +103,7 @@ def _plain_columns(request: Request, body: Body) -> tuple[str, dict[int, list[st
         if name in known and not known[name].takes_plain_numbers(mark):
             return False
         # Parsing loses how a cell was typed, so only one spelling of a gap can be given back.
-        gaps = USUALLY_MISSING.intersection(cell_at(row, column) for row in written)
+        gaps = USUALLY_MISSING.intersection(samples[column])
         if len(gaps) > 1 or gaps.intersection(options.not_missing):
             return False
         typed = (word.replace(mark, ".") for word in words)
@@ -113,8 +113,9 @@ def _plain_columns(request: Request, body: Body) -> tuple[str, dict[int, list[st
         is_code = any(map(_LEADING_ZERO.fullmatch, words)) or may_be_codes(words)
         return bool(words and not is_code and (is_settled or not sample.doubtful))
 
-    written, is_small = list(filter(any, body.sample)), body.end - body.start < _SMALL_BYTES
-    return mark, {at: samples[at] for at, sample in enumerate(numerals) if is_plain(at, sample)}
+    is_small = body.end - body.start < _SMALL_BYTES
+    plain = (at for at, sample in enumerate(numerals) if is_plain(at, sample))
+    return mark, {at: list(filter(None, samples[at])) for at in plain}
 
 
 def _read(request: Request, body: Body, parser: Parser, cuts: Sequence[int]) -> list[Cells | None]:

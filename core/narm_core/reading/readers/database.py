@@ -1,5 +1,6 @@
 """The tables and views of an SQLite database, which is only ever read."""
 
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote
@@ -18,8 +19,6 @@ _LISTING = """
 
 
 def read_sqlite(request: Request) -> list[Cells]:
-    import sqlite3
-
     path = request.path.resolve()
     # Even a reader leaves files beside a database, unless it takes it for unchanging. That would
     # miss the rows that are still in its log.

@@ -7,6 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from dbfread import DBF, FieldParser
+from dbfread.codepages import guess_encoding
+
 from narm_core.reading.readers.decoding import decoded
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import columns_from_rows
@@ -27,15 +30,13 @@ _CUT_LETTER = re.compile(rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x
 
 
 def read_dbase(request: Request) -> list[Cells]:
-    from dbfread import DBF
-
     with request.through_library():
         # Latin-1 hands each byte on as it is.
         table = DBF(
             str(request.path),
             encoding="latin-1",
             ignorecase=False,
-            parserclass=_parser(),
+            parserclass=_Parser,
             recfactory=lambda pairs: [value for _, value in pairs],
             ignore_missing_memofile=True,
         )
@@ -58,28 +59,23 @@ def read_dbase(request: Request) -> list[Cells]:
     ]
 
 
-def _parser() -> type:
-    from dbfread import FieldParser
+class _Parser(FieldParser):  # type: ignore[misc]
+    """Leaves text as bytes. A cell that is not of its field's type is kept, as a stray."""
 
-    class Parser(FieldParser):  # type: ignore[misc]
-        """Leaves text as bytes. A cell that is not of its field's type is kept, as a stray."""
+    def decode_text(self, text: bytes) -> bytes:
+        return text
 
-        def decode_text(self, text: bytes) -> bytes:
-            return text
-
-        def parse(self, field: Any, data: bytes) -> object:
-            if field.type == "V":
-                return data
-            if field.type in _PADDED:
-                data = data.replace(b"\0", b" ")
-            try:
-                return super().parse(field, data)
-            except ValueError:
-                if field.type not in _PADDED:
-                    raise
-                return data
-
-    return Parser
+    def parse(self, field: Any, data: bytes) -> object:
+        if field.type == "V":
+            return data
+        if field.type in _PADDED:
+            data = data.replace(b"\0", b" ")
+        try:
+            return super().parse(field, data)
+        except ValueError:
+            if field.type not in _PADDED:
+                raise
+            return data
 
 
 def _rows(table: Any, decode: Callable[[bytes], str]) -> Iterator[Sequence[object]]:
@@ -110,8 +106,6 @@ def _decoder(request: Request, table: Any) -> Callable[[bytes], str]:
 
 def _declared_encoding(request: Request, table: Any) -> str | None:
     """Map programs name it in a .cpg file beside the table; else the header may."""
-    from dbfread.codepages import guess_encoding
-
     for suffix in (".cpg", ".CPG"):
         if (sidecar := request.path.with_suffix(suffix)).is_file():
             name = sidecar.read_text("utf-8-sig", "ignore").strip()

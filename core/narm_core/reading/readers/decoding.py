@@ -1,7 +1,5 @@
 """Bytes to text."""
 
-from charset_normalizer import from_bytes
-
 from narm_core.reading.readers.request import Request
 from narm_core.table.questions import UnclearFile
 
@@ -10,6 +8,8 @@ _USUAL = ["utf_8", "utf_16", "cp1252"]
 
 def decoded(request: Request, data: bytes) -> str:
     """In the encoding that the user chose, or else a usual one, which is noted in `found`."""
+    from charset_normalizer import from_bytes
+
     chosen = request.options.encoding
     # A table is no prose, so the library is told not to judge how naturally the text reads.
     match = from_bytes(

@@ -88,15 +88,8 @@ def _read_place(
         names = _names_of_all(request, names, sample, not is_quoted or data.startswith(b'"', start))
     # Without a header, the longest row decides; with one, a longer row is a fault in the file.
     blanks = [""] * max(1, *map(len, sample))
-    body = Body(
-        data,
-        start,
-        int(starts[rows.bottom]),
-        separator,
-        names or blanks,
-        sample,
-        rows.bottom - rows.top,
-    )
+    inside = starts[rows.top : rows.bottom + 1]
+    body = Body(data, inside, separator, names or blanks, sample, rows.bottom - rows.top)
     if rows.left or rows.right is not None:
         body = replace(body, names=[*names, *blanks[len(names) :]])
         body = cut_to_columns(request, body, rows.left)

@@ -1,12 +1,11 @@
 """The notes below a table, and the rows at its ends that do not look like the others."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 from narm_core.reading.guessing import is_unmeasured
-from narm_core.reading.readers.profile import Profile, Row, cell_at, filled
+from narm_core.reading.readers.profile import Profile, Row, cell_at, columns_of, filled
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
 
@@ -37,12 +36,14 @@ def odd_rows(rows: Sequence[Row], profile: Profile) -> list[int]:
         profile = Profile([rows[written[-1]]])
         if len(profile.value_columns) < 2:
             return []
-    counts = Counter(at for row in profile.body for at, cell in enumerate(row) if cell)
-    usual = sorted(at for at, count in counts.items() if count > 0.8 * len(profile.body))
+    counts = {at: filled(cells) for at, cells in enumerate(columns_of(profile.body)) if any(cells)}
+    usual = [at for at, count in counts.items() if count > 0.8 * len(profile.body)]
 
     def is_odd(row: Row) -> bool:
-        values, blanks = profile.values(row), [at for at in usual if not cell_at(row, at)]
         words = [word for word in profile.clashes(row) if not is_unmeasured(word)]
+        if not words and filled(row) == len(row) > max(usual[-1:], default=0):
+            return False
+        values, blanks = profile.values(row), [at for at in usual if not cell_at(row, at)]
         if words and (len(words) > len(values) or cell_at(row, min(counts)) == words[0]):
             return profile.width > 1
         is_bare = len(blanks) > 1 and not values and (filled(row) == 1 or profile.value_columns)

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from io import BytesIO, StringIO, TextIOWrapper
 from itertools import chain
 
+import numpy as np
+
+from narm_core.arrays import Ints
 from narm_core.errors import InputError
 from narm_core.reading.readers.profile import Row, reach
 from narm_core.reading.readers.request import Request
@@ -17,14 +20,22 @@ from narm_core.table.words import counted
 class Body:
     data: bytes
     """The whole file, as UTF-8."""
-    start: int
-    end: int
+    starts: Ints
+    """Offsets at which rows start, from the first row's on, and the end."""
     separator: str
     names: Row
     """One for each cell that a row may have."""
     sample: Sequence[Row]
     rows: int
     """With the empty ones."""
+
+    @property
+    def start(self) -> int:
+        return int(self.starts[0])
+
+    @property
+    def end(self) -> int:
+        return int(self.starts[-1])
 
 
 def _rows(request: Request, body: Body) -> Iterator[tuple[int, list[str]]]:
@@ -44,7 +55,7 @@ def cut_to_columns(request: Request, body: Body, left: int = 0) -> Body:
     rows = (row[left : left + len(body.names)] for _, row in _rows(request, body))
     csv.writer(text, delimiter=body.separator).writerows(rows)
     data = text.getvalue().encode()
-    return replace(body, data=data, start=0, end=len(data))
+    return replace(body, data=data, starts=np.array([0, len(data)]))
 
 
 def checked_widths(request: Request, body: Body) -> tuple[int, int]:

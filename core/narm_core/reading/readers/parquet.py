@@ -5,12 +5,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import numpy as np
 import pandas as pd
+from arro3.core import Array, DataType, Field, RecordBatch, Schema, dictionary_dictionary
+from arro3.io import read_parquet as read
+from nanoarrow import ArrayStream
 
+from narm_core.arrays import Ints
 from narm_core.errors import InputError
 from narm_core.reading.collecting import (
     as_dates,
@@ -27,9 +31,6 @@ from narm_core.reading.readers.trial import try_apart
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
 from narm_core.table.words import natural, quoted, tidy_all
-
-if TYPE_CHECKING:
-    from arro3.core import Array, Field, RecordBatch, Schema
 
 _CELLS_AT_A_TIME = 500_000
 _PANDAS_INDEX = "__index_level_"
@@ -50,8 +51,6 @@ class _PandasNotes(msgspec.Struct):
 
 
 def read_parquet(request: Request) -> list[Cells]:
-    from arro3.core import DataType
-
     with request.open() as stream:
         if stream.read(4) == b"PARE":
             raise InputError(f'"{request.name}" is encrypted. Save a plain copy, and open that.')
@@ -87,9 +86,7 @@ def read_parquet(request: Request) -> list[Cells]:
         return [*_range_indexes(notes, rows), *columns]
 
 
-def _batches(request: Request) -> Iterator["RecordBatch"]:
-    from arro3.io import read_parquet as read
-
+def _batches(request: Request) -> Iterator[RecordBatch]:
     width = len(read(request.path).schema.names)
     check_size(0, width)
     for batch in read(request.path, batch_size=_CELLS_AT_A_TIME // max(1, width)):
@@ -97,7 +94,7 @@ def _batches(request: Request) -> Iterator["RecordBatch"]:
         yield batch
 
 
-def _pandas_notes(schema: "Schema") -> _PandasNotes:
+def _pandas_notes(schema: Schema) -> _PandasNotes:
     try:
         return msgspec.json.decode(schema.metadata.get(b"pandas", b"{}"), type=_PandasNotes)
     except msgspec.DecodeError:
@@ -113,10 +110,8 @@ def _range_indexes(notes: _PandasNotes, rows: int) -> Iterator[Cells]:
                 yield from_array(as_text(index["name"]), np.array(steps))
 
 
-def _cells(field: "Field", array: "Array", zone: str | None = None) -> Cells:
+def _cells(field: Field, array: Array, zone: str | None = None) -> Cells:
     """Of one batch. Times of day and durations are in seconds."""
-    from arro3.core import DataType
-
     name, kind = field.name, array.type
     extension = field.metadata_str.get("ARROW:extension:name")
     if extension == "pandas.period":
@@ -150,26 +145,20 @@ def _cells(field: "Field", array: "Array", zone: str | None = None) -> Cells:
     return replace(cells, declared="strings") if is_text else cells
 
 
-def _ticks(array: "Array") -> "np.typing.NDArray[np.int64]":
+def _ticks(array: Array) -> Ints:
     """Its whole numbers, with numpy's mark of a missing time in the gaps."""
-    from arro3.core import DataType
-
     ticks = array.cast(DataType.int64())
     if not ticks.null_count:
         return np.array(ticks.to_numpy(), np.int64)
     return np.array(ticks.to_pylist(), "timedelta64[s]").view(np.int64)
 
 
-def _details(field: "Field") -> Any:
+def _details(field: Field) -> Any:
     return msgspec.json.decode(field.metadata_str["ARROW:extension:metadata"])
 
 
-def _whole(
-    request: Request, place: int, field: "Field", cells: Cells, notes: _PandasNotes
-) -> Cells:
+def _whole(request: Request, place: int, field: Field, cells: Cells, notes: _PandasNotes) -> Cells:
     """With what can only be said of all batches together."""
-    from arro3.core import DataType
-
     kind = field.type
     noted = next((c for c in notes.columns if c.field_name == field.name), _PandasColumn())
     is_dictionary = DataType.is_dictionary(kind)
@@ -197,9 +186,6 @@ def _whole(
 
 def _levels(request: Request, place: int) -> list[str]:
     """From a single row, since a batch that spans row groups gets a dictionary of its own."""
-    from arro3.core import dictionary_dictionary
-    from arro3.io import read_parquet as read
-
     first = read(request.path, batch_size=1).read_next_batch().column(place)
     levels = tidy_all(list(map(as_text, dictionary_dictionary(first).to_pylist())))
     return list(dict.fromkeys(filter(None, levels)))
@@ -214,8 +200,6 @@ def _footer(request: Request) -> bytes:
 
 def _arrow_field(request: Request, place: int) -> Any:
     """From the footer's copy of the Arrow schema, which has what arro3 drops; None without it."""
-    from nanoarrow import ArrayStream
-
     if (found := _ARROW_SCHEMA.search(_footer(request))) is None:
         return None
     with ArrayStream.from_readable(BytesIO(base64.b64decode(found[1]))) as stream:
@@ -226,10 +210,8 @@ def _is_ordered(request: Request, place: int) -> bool:
     return (field := _arrow_field(request, place)) is not None and bool(field.dictionary_ordered)
 
 
-def _zone(request: Request, place: int, field: "Field") -> str | None:
+def _zone(request: Request, place: int, field: Field) -> str | None:
     """arro3 says UTC where the times are stored in another unit than the table had."""
-    from arro3.core import DataType
-
     if not DataType.is_timestamp(field.type) or field.type.tz != "UTC":
         return None
     noted = _arrow_field(request, place)
@@ -242,7 +224,7 @@ def _is_int96(request: Request, name: str) -> bool:
     return re.search(entry, _footer(request), re.DOTALL) is not None
 
 
-def _unwrapped(cells: Cells, nanoseconds: "np.typing.NDArray[np.int64]") -> Cells:
+def _unwrapped(cells: Cells, nanoseconds: Ints) -> Cells:
     """The library squeezes such a timestamp into 64 bits, where the year 9999 comes out as 1816.
 
     Their writers count in microseconds, so the last three digits show how often it ran over.

@@ -18,6 +18,8 @@ from narm_core.table.parsing.numerals import LARGEST_EXACT_INTEGER
 from narm_core.table.words import USUALLY_MISSING
 
 _CELLS_AT_A_TIME = 400_000
+_WIDE = 500
+"""Each chunk costs some time for each column, so wider tables get no fewer rows at a time."""
 _SCANNED_BYTES = 100_000
 _LONGEST_CODE = 20
 
@@ -107,7 +109,7 @@ class Parser:
             # This slows pandas by half, and cells are stripped anyway.
             skipinitialspace=piece.has_spaced_quotes,
             low_memory=False,
-            chunksize=_CELLS_AT_A_TIME // self.width + 1,
+            chunksize=_CELLS_AT_A_TIME // min(self.width, _WIDE) + 1,
         )
         with suppress(AttributeError):
             # As in pandas' own threads. Freeing the buffers after each chunk takes a third longer.
@@ -139,7 +141,7 @@ def _from_parsed(texts: NDArray[Any]) -> Cells:
     a_row_of_each[codes] = np.arange(len(codes))
     distinct = from_texts("", texts[a_row_of_each])
     return replace(
-        distinct, codes=distinct.codes[codes] if distinct.words else no_codes(len(codes))
+        distinct, codes=distinct.codes.take(codes) if distinct.words else no_codes(len(codes))
     )
 
 

@@ -1,10 +1,11 @@
 """What the rows of a table look like, so that titles, headers and notes stand out from them."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import compress, count
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain, compress, count, filterfalse, islice, zip_longest
 from statistics import median_high
 from typing import TypeAlias
 
@@ -25,12 +26,12 @@ def is_value(cell: str) -> bool:
 
 
 def filled(row: Row) -> int:
-    return sum(map(bool, row))
+    return len(row) - row.count("")
 
 
 def reach(row: Row) -> int:
     """How many cells there are up to the last that is filled."""
-    return max(compress(count(1), row), default=0)
+    return len(row) if row and row[-1] else max(compress(count(1), row), default=0)
 
 
 def is_comment(row: Row) -> bool:
@@ -43,39 +44,51 @@ def cell_at(row: Row, column: int) -> str:
     return row[column] if column < len(row) else ""
 
 
+def columns_of(rows: Sequence[Row]) -> list[Row]:
+    return list(zip_longest(*rows, fillvalue=""))
+
+
+def _holds_values(cells: Row) -> bool:
+    known = list(filterfalse(USUALLY_MISSING.__contains__, cells))
+    # A majority among the first half settles it.
+    half = len(known) // 2 + 1
+    return len(list(islice(filter(is_value, known), half))) == half
+
+
 class Profile:
     def __init__(self, rows: Sequence[Row]) -> None:
         written = [row for row in rows if any(row)]
         self.rows = [row for row in written if not is_comment(row)] or written
         counts = [filled(row) for row in self.rows]
-        several = [count for count in counts if count > 1]
+        several = [cells for cells in counts if cells > 1]
         is_list = not several or (counts[0] == 1 and len(several) * 5 < len(counts))
         self.width = 1 if is_list else median_high(several)
         """How many cells a usual row fills."""
         wide = [row for row in self.rows if self.is_wide(row)]
         self.body = wide[len(wide) // 2 :]
         """Rows that are surely below the header."""
-        columns = range(max(map(len, self.body), default=0))
-        self.value_columns = [column for column in columns if self._holds_values(column)]
+        self.value_columns = list(compress(count(), map(_holds_values, columns_of(self.body))))
         """Those that hold numbers or dates."""
-        self._seen = Counter(cell for row in self.rows for cell in enumerate(row))
 
-    def _holds_values(self, column: int) -> bool:
-        cells = [cell_at(row, column) for row in self.body]
-        known = [cell for cell in cells if cell not in USUALLY_MISSING]
-        return 2 * sum(map(is_value, known)) > len(known)
+    @cached_property
+    def _seen(self) -> Counter[tuple[int, str]]:
+        return Counter(chain.from_iterable(map(enumerate, self.rows)))
+
+    def _over_values(self, row: Row) -> Iterator[str]:
+        return map(row.__getitem__, self.value_columns[: bisect_left(self.value_columns, len(row))])
 
     def is_wide(self, row: Row) -> bool:
         return 2 * filled(row) > self.width
 
     def values(self, row: Row) -> list[str]:
         """Its numbers and dates that stand where the table has them."""
-        return [cell for c in self.value_columns if is_value(cell := cell_at(row, c))]
+        return list(filter(is_value, self._over_values(row)))
 
     def clashes(self, row: Row) -> list[str]:
         """Its words that stand where the table has numbers or dates."""
-        cells = (cell_at(row, column) for column in self.value_columns)
-        return [cell for cell in cells if cell not in USUALLY_MISSING and not is_value(cell)]
+        return [
+            c for c in filterfalse(is_value, self._over_values(row)) if c not in USUALLY_MISSING
+        ]
 
     def recurring(self, row: Row) -> list[bool]:
         """For each of its words, whether another kind of row has it in the same column."""
@@ -93,19 +106,19 @@ class Profile:
 
         The text of a tick box is also all that its column holds, and counts where it has no name.
         """
-        count = 0
+        aliens = 0
         for column, cell in enumerate(row):
             if cell in USUALLY_MISSING or is_value(cell) or cell == cell_at(names, column):
                 continue
             below = [word for other in self.body if (word := cell_at(other, column))]
             if set(below) == {cell} and len(below) < len(self.body):
-                count += not cell_at(names, column)
+                aliens += not cell_at(names, column)
                 continue
             if self._seen[column, cell] > 1:
                 return None
             is_category = len(below) >= 8 and all(self._seen[column, word] > 1 for word in below)
-            count += is_category and column not in self.value_columns
-        return count
+            aliens += is_category and column not in self.value_columns
+        return aliens
 
     def stands_out(self, row: Row) -> bool:
         """Its words are all its own, though those of the rows below are repeated categories."""

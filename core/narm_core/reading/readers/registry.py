@@ -1,36 +1,29 @@
 """The reader of each format."""
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 
 from narm_core.errors import InputError
 from narm_core.reading import formats
 from narm_core.reading.readers.archives import unpacked
-from narm_core.reading.readers.database import read_sqlite
-from narm_core.reading.readers.dbase import read_dbase
-from narm_core.reading.readers.delimited import read_delimited
-from narm_core.reading.readers.parquet import read_parquet
-from narm_core.reading.readers.records import read_json
 from narm_core.reading.readers.request import Request
-from narm_core.reading.readers.statistics import read_sas, read_spss, read_stata
 from narm_core.reading.readers.unpacking import is_plain_zip
-from narm_core.reading.readers.weka import read_arff
-from narm_core.reading.readers.workbook import read_workbook
 from narm_core.table.cells import Cells
 
 _SIGNATURE_BYTES = 1 << 18
 _WITH_PARTS = (formats.WORKBOOK, formats.JSON, formats.SQLITE, formats.SAS)
-_READERS: dict[formats.Format, Callable[[Request], list[Cells]]] = {
-    formats.TEXT: read_delimited,
-    formats.WORKBOOK: read_workbook,
-    formats.ARFF: read_arff,
-    formats.SPSS: read_spss,
-    formats.STATA: read_stata,
-    formats.SAS: read_sas,
-    formats.PARQUET: read_parquet,
-    formats.DBF: read_dbase,
-    formats.JSON: read_json,
-    formats.SQLITE: read_sqlite,
+_READERS = {
+    formats.TEXT: "delimited:read_delimited",
+    formats.WORKBOOK: "workbook:read_workbook",
+    formats.ARFF: "weka:read_arff",
+    formats.SPSS: "statistics:read_spss",
+    formats.STATA: "statistics:read_stata",
+    formats.SAS: "statistics:read_sas",
+    formats.PARQUET: "parquet:read_parquet",
+    formats.DBF: "dbase:read_dbase",
+    formats.JSON: "records:read_json",
+    formats.SQLITE: "database:read_sqlite",
 }
+"""A reader and its library are imported only for a file of their format."""
 
 
 def read_columns(request: Request, archive: str = "") -> list[Cells]:
@@ -52,4 +45,5 @@ def read_columns(request: Request, archive: str = "") -> list[Cells]:
             f'"{request.name}" says itself where its table is. '
             "A range and heading rows are for sheets and text files."
         )
-    return _READERS[format](request)
+    columns: list[Cells] = resolve_name(f"{__package__}.{_READERS[format]}")(request)
+    return columns

@@ -51,6 +51,8 @@ def find_separator(head: bytes) -> str:
         is_header = len(names) > 1 and not any(map(is_value, names))
         if is_header and all(len(row) == len(names) and row[0] != names[0] for row in rows):
             return separator
+    if len(plausible) == 1:
+        return next(iter(plausible))
     return max(plausible, key=lambda s: _merit(plausible[s]), default=NO_SEPARATOR)
 
 

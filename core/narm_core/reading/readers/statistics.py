@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 
 from narm_core.errors import InputError
 from narm_core.reading.collecting import as_text, from_array, from_values
@@ -40,8 +41,6 @@ _LONGEST_SAV_STRING, _SAV_SEGMENT = 255, 252
 
 
 def read_spss(request: Request) -> list[Cells]:
-    import pyreadstat
-
     header = _start(request, _SAV_HEADER_BYTES)
     if not header.startswith(b"$FL"):
         try_apart(request, "read_por")
@@ -63,16 +62,12 @@ def read_spss(request: Request) -> list[Cells]:
 
 
 def read_stata(request: Request) -> list[Cells]:
-    import pyreadstat
-
     try_apart(request, "read_dta")
     read = partial(pyreadstat.read_dta, encoding=_encoding(request))
     return _read(request, read, as_stata_shows)[0]
 
 
 def read_sas(request: Request) -> list[Cells]:
-    import pyreadstat
-
     is_transport = _start(request, 6) == b"HEADER"
     reader = "read_xport" if is_transport else "read_sas7bdat"
     if not is_transport and request.options.sheet is not None:
@@ -114,8 +109,6 @@ def _chosen_member(request: Request) -> bytes:
 
 def _catalog_labels(request: Request) -> dict[str, Any]:
     """SAS keeps value labels in a file of their own, without which the table is still whole."""
-    import pyreadstat
-
     paths = (request.path.with_name(f"{stem}.sas7bcat") for stem in (request.path.stem, "formats"))
     if (path := next(filter(Path.is_file, paths), None)) is None:
         return {}
@@ -179,7 +172,7 @@ def _read(
 def _variable(
     request: Request,
     name: str,
-    series: "pd.Series",
+    series: pd.Series,
     facts: Facts,
     shown: Callable[[Cells, str], Cells],
 ) -> Cells:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import compress
 
+import arff
 import numpy as np
 
 from narm_core.errors import InputError
@@ -130,7 +131,6 @@ def _arff_rows(
 
     A sparse row leaves out a category's first value, which the library must then know.
     """
-    import arff
 
     def type_of(labels: Sequence[str] | None) -> str:
         """Quoted anew, since the library takes endless time over a list that is ill-formed."""

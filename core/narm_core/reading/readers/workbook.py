@@ -5,10 +5,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from narm_core.errors import InputError
 from narm_core.reading.collecting import as_text
@@ -25,16 +32,13 @@ from narm_core.table.cell_range import CellRange
 from narm_core.table.cells import Cells, no_codes
 from narm_core.table.words import counted, quoted, tidy_all
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
-
 _ENOUGH_ROWS = 10
 _SMALLER_BY = 5
 
 
 @dataclass(frozen=True, eq=False)
 class _Sheet:
-    cells: "CalamineSheet"
+    cells: CalamineSheet
     facts: SheetFacts
 
     @cached_property
@@ -85,8 +89,6 @@ class _Sheet:
 
 
 def read_workbook(request: Request) -> list[Cells]:
-    from python_calamine import CalamineWorkbook, PasswordError
-
     with request.through_library(), request.open() as stream, ExitStack() as stack:
         is_package = stream.read(2) == b"PK"
         facts_of = _surveyor(request, stack) if is_package else _binary_surveyor(request)
@@ -118,10 +120,8 @@ def _binary_surveyor(request: Request) -> Callable[[int, str], SheetFacts]:
 
 
 def _chosen_sheet(
-    request: Request, book: "CalamineWorkbook", facts_of: Callable[[int, str], SheetFacts]
+    request: Request, book: CalamineWorkbook, facts_of: Callable[[int, str], SheetFacts]
 ) -> _Sheet:
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
     def load(name: str) -> _Sheet:
         request.found.sheet = name
         facts = facts_of(book.sheet_names.index(name), name)
@@ -159,7 +159,7 @@ def _first_with_table(
     return chosen
 
 
-def _rows(sheet: "CalamineSheet") -> Iterator[Sequence[Any]]:
+def _rows(sheet: CalamineSheet) -> Iterator[Sequence[Any]]:
     """From row 1 of the sheet, so that row numbers are those that the user sees."""
     return iter(sheet.iter_rows()) if sheet.height else iter(())
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from narm_core.arrays import Floats, Ints, Words
 from narm_core.table.design.identifiers import numbers_the_rows
-from narm_core.table.design.model import sortable
+from narm_core.table.design.model import label_places, sortable
+from narm_core.table.levels import levels_of
 from narm_core.table.table import Column, Table
 
 _ROWS = 8192
@@ -97,11 +98,12 @@ def some_rows(table: Table) -> Ints:
 
 def _levels_of(column: Column) -> Levels:
     known = np.flatnonzero(column.known)
-    order = known[np.argsort(sortable(column)[known], kind="stable")]
-    starts = np.flatnonzero(np.diff(column.values[order], prepend=np.nan) != 0)
-    sizes, of_row = np.diff(starts, append=len(order)), np.full(len(column.values), -1)
-    of_row[order] = np.repeat(np.arange(len(sizes)), sizes)
-    return Levels(order, sizes, of_row)
+    levels, sizes = levels_of(sortable(column)[known])
+    of_row = np.full(column.rows, -1)
+    of_row[known] = levels
+    # numpy sorts small whole numbers by their digits, which is many times quicker.
+    order = np.argsort(levels.astype(np.min_scalar_type(len(sizes))), kind="stable")
+    return Levels(known[order], sizes, of_row)
 
 
 def _some_columns(table: Table) -> list[Column]:
@@ -116,20 +118,23 @@ def _some_columns(table: Table) -> list[Column]:
 
 def fingerprints(columns: list[Column]) -> Words:
     """Equal for equal rows. They add up, so one column's part can be taken out again."""
-    return sum(
-        (column_prints(column, place) for place, column in enumerate(columns)),
-        np.zeros(len(columns[0].values), np.uint64),
-    )
+    prints = np.zeros(columns[0].rows, np.uint64)
+    for place, column in enumerate(columns):
+        prints += column_prints(column, place)
+    return prints
 
 
 def column_prints(column: Column, place: int) -> Words:
-    values = sortable(column)
+    is_named = column.type in ("categorical", "text")
+    values = label_places(column) if is_named else column.values
     bits = values.view(np.uint64) if values.dtype.kind == "f" else values.astype(np.uint64)
-    return _mixed(bits + np.uint64(place + 1) * np.uint64(2**32 + 1))
+    prints = _mixed(bits + np.uint64(place + 1) * np.uint64(2**32 + 1))
+    return prints.take(column.values) if is_named else prints
 
 
 def _mixed(words: Words) -> Words:
+    """In place."""
     for _ in range(2):
-        words = words ^ (words >> np.uint64(32))
+        words ^= words >> np.uint64(32)
         words *= _ODD
     return words

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from narm_core.arrays import Floats, Ints
+from narm_core.arrays import Floats, Ints, is_whole
 from narm_core.table.design.model import Design
 from narm_core.table.table import Column, Table
 
@@ -18,12 +18,15 @@ _DIGITS = re.compile(r"\d+")
 @np.errstate(over="ignore")
 def numbers_the_rows(column: Column) -> bool:
     """Whole numbers that never repeat, though they lie so close that measurements would."""
-    if column.type != "numeric" or not _is_whole(column.values[:_GLANCE]):
-        return False
-    if not np.diff(np.sort(column.values[:_GLANCE])).all():
+    if column.type != "numeric" or not _are_distinct_and_whole(column.values[:_GLANCE]):
         return False
     gaps = np.diff(np.sort(column.values))
     return bool(gaps.all() and np.sum(gaps == 1) >= _FEWEST_NEIGHBOURS and not is_years(column))
+
+
+def _are_distinct_and_whole(values: Floats) -> bool:
+    parts = (values[:_MANY_CODES], values)
+    return all((part == np.floor(part)).all() and np.diff(np.sort(part)).all() for part in parts)
 
 
 def counts_the_rows(column: Column, design: Design) -> bool:
@@ -38,8 +41,7 @@ def may_be_serial(column: Column) -> bool:
     if column.labels:
         forms = {_DIGITS.sub("0", label) for label in column.labels[:_GLANCE]}
         return len(forms) <= 1 + len(column.labels) // 10
-    known = column.values[column.known]
-    if column.type != "numeric" or not len(known) or not _is_whole(known):
+    if column.type != "numeric" or column.missing == column.rows or not column.is_whole:
         return False
     # An amount, such as a price, has gaps between its values and many that occur only once.
     gaps, sizes = _spacing(column)
@@ -73,7 +75,7 @@ def is_years(column: Column) -> bool:
 
 def _spacing(column: Column) -> tuple[Floats, Ints]:
     """The gaps between its values, and the rows of each value."""
-    values, sizes = np.unique(column.values[column.known], return_counts=True)
+    values, sizes = column.tally
     return np.diff(values, append=values[-1:] + 1), sizes
 
 
@@ -99,10 +101,6 @@ def _is_serial(column: Column) -> bool:
         return len(column.labels) > _MANY_CODES and may_be_serial(column)
     if column.type != "numeric" or len(values := column.values[:_GLANCE]) <= _FEWEST_NEIGHBOURS:
         return False
-    if not (values[1:] > values[:-1]).all() or not _is_whole(values):
+    if not (values[1:] > values[:-1]).all() or not is_whole(values):
         return False
     return bool(values[0] > max(_YEARS[1], values[-1] - values[0]))
-
-
-def _is_whole(values: np.ndarray) -> bool:
-    return bool((values == np.round(values)).all())

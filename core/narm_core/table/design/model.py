@@ -11,6 +11,7 @@ from msgspec import Struct
 from narm_core.arrays import Ints, Mask
 from narm_core.declaring import Option
 from narm_core.errors import InputError
+from narm_core.table.levels import levels_of
 from narm_core.table.table import Column
 from narm_core.table.words import counted
 
@@ -93,8 +94,10 @@ class Design:
         if strays is not None:
             # Among numbers, "207a" is a unit's name too.
             known, values = known | strays.known, np.where(known, values, 1j + sortable(strays))
-        values, inverse = np.unique(values[known], return_inverse=True)
-        units = len(values) + np.cumsum(~known) - 1
+        if known.all():
+            return levels_of(values)[0]
+        inverse, sizes = levels_of(values[known])
+        units = len(sizes) + np.cumsum(~known) - 1
         units[known] = inverse
         return units
 
@@ -156,6 +159,13 @@ def sortable(column: Column) -> np.ndarray:
     """Numbers in the order of the values, whatever order the rows or the labels came in."""
     if column.type not in ("categorical", "text"):
         return column.values
-    places = np.argsort(np.argsort(np.array(column.labels, object), kind="stable"))
-    numbers: np.ndarray = np.append(places, -1)[column.values]
-    return numbers
+    return label_places(column).take(column.values)
+
+
+def label_places(column: Column) -> Ints:
+    """Of each label in the order of the alphabet, and last -1, for a missing cell."""
+    places = np.full(len(column.labels) + 1, -1)
+    places[sorted(range(len(column.labels)), key=column.labels.__getitem__)] = range(
+        len(places) - 1
+    )
+    return places

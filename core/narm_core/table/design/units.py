@@ -46,7 +46,8 @@ def groupings(table: Table, glance: Glance) -> list[Grouping]:
     def rank(grouping: Grouping) -> tuple[bool, float, bool]:
         column = table.column(grouping.column.name)
         is_a_name = bool(column.labels) or (is_numbering(column) and not is_calendar(column))
-        return not is_a_name, -grouping.likeness, not column.labels
+        # Two names for the same units differ only by rounding.
+        return not is_a_name, -round(grouping.likeness, 9), not column.labels
 
     return sorted(filter(None, found), key=rank)
 
@@ -62,7 +63,8 @@ def _grouping(table: Table, glance: Glance, column: Column) -> Grouping | None:
         return None
     # A unit of one row says nothing of how alike rows are.
     shared = order[np.repeat(sizes > 1, sizes)]
-    within, between, rough = _variances(glance.scores_without(column)[:, shared], sizes[sizes > 1])
+    variances = _variances(glance.scores.take(shared, axis=1), sizes[sizes > 1])
+    within, between, rough = np.array(variances)[:, [c is not column for c in glance.measured]]
     is_constant = within < _CONSTANT * between
     may_be_cut = column.is_ordered and not is_even
     telling = [

@@ -129,7 +129,7 @@ def _ranks(left: Value, right: Value) -> tuple[Floats, Floats]:
     if scale is None:
         raise Misuse(
             "Text has no order, so compare it with = or <>. "
-            "To use < or >, make the column numeric or ordered."
+            "To use < or >, make the column numeric or ordinal."
         )
     places = {label: place for place, label in enumerate(scale.labels)}
     folded = {label.casefold(): place for label, place in places.items()}

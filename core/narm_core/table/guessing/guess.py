@@ -1,10 +1,11 @@
 """Whether the cells of one column are numbers, dates, times or words."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import compress, islice
 
 import numpy as np
 from msgspec import structs
@@ -16,7 +17,13 @@ from narm_core.table.column_reading import ColumnReading, Notation
 from narm_core.table.formatting import format_number
 from narm_core.table.options import DateOrder, ReadOptions
 from narm_core.table.parsing.dates import Dates, from_day_numbers, looks_like_date
-from narm_core.table.parsing.numerals import LARGEST_EXACT_INTEGER, Numerals, flag_of, is_number
+from narm_core.table.parsing.numerals import (
+    LARGEST_EXACT_INTEGER,
+    Numerals,
+    flag_of,
+    is_number,
+    mark_shown_by,
+)
 from narm_core.table.parsing.times import Times, is_time
 from narm_core.table.value_labels import labelled_reading, with_labels_applied
 from narm_core.table.words import USUALLY_MISSING, spread
@@ -125,9 +132,8 @@ class Guess:
     def has_day_numbers(self) -> bool:
         """Whether it mixes dates with a spreadsheet's numbers for days of about the same years."""
         cells = self.cells
-        if cells.notation or not any(map(looks_like_date, spread(cells.words))):
-            return False
-        if not (cells.number_count or any(map(str.isdecimal, spread(cells.words)))):
+        has_numbers = cells.number_count or any(map(str.isdecimal, spread(cells.words)))
+        if cells.notation or not has_numbers or not any(map(looks_like_date, spread(cells.words))):
             return False
         words, dates = self.parsed.spelled.words, self.dates
         days = from_day_numbers(Numerals(words).values(".", strict=False))
@@ -139,11 +145,11 @@ class Guess:
         is_near = first - reach <= np.nanmin(days) and np.nanmax(days) <= last + reach
         return bool(is_near) and _prevail(self.parsed.spelled, dates.readable | ~np.isnan(days))
 
-    @property
+    @cached_property
     def shown_mark(self) -> str | None:
         if self.notation != "number":
             return None
-        return self.numerals.shown_mark or Numerals(self.cells.spellings).shown_mark
+        return self.numerals.shown_mark or mark_shown_by(self.cells.spellings)
 
     @property
     def shown_order(self) -> DateOrder | None:
@@ -165,7 +171,8 @@ class Guess:
 
     def _some(self, test: Callable[[str], bool]) -> bool:
         sample = spread(self.cells.words)
-        return sum(map(test, sample)) >= _RARE * len(sample)
+        needed = math.ceil(_RARE * len(sample))
+        return len(list(islice(filter(test, sample), needed))) == needed
 
     def _holds_numbers(self) -> bool:
         words, readable = self.cells.words, self.numerals.readable

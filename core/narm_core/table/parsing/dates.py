@@ -1,5 +1,6 @@
 """Dates as people type them. A cell means the clock time that it shows, whatever its zone."""
 
+import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -73,7 +74,9 @@ _RESPELLINGS = tuple(
 )
 """2024年3月4日, 2024년 3월, 03/2024, 2024/03, 4. 3. 2024, 20240304T083000, 04MAR24:08:30:00,
 Mon Mar 4 08:30:00 2024, and the clocks "at 8:30", 08.30.00, 8.30, 08:30:00,5 and 8:30 a.m."""
+_ANY_RESPELLING = re.compile("|".join(form.pattern for form, _ in _RESPELLINGS))
 _DIGITS = re.compile(r"\d\d")
+_NUMBER = re.compile(r"-?\d++(?:[.,](?!(?:19|20)\d\d$)\d*+)?")
 _YEAR_SPAN = re.compile(r"\d\d(\d\d)[-/](\d\d)")
 
 _ONE_WAY = (
@@ -96,24 +99,24 @@ _DAY_NUMBERS = (3_000, 80_000)
 
 
 def looks_like_date(word: str) -> bool:
-    if not _DIGITS.search(word):
+    if _NUMBER.fullmatch(word) or not _DIGITS.search(word):
         return False
     word = with_english_month(_respelled(word))
     return any(form.fullmatch(word) for form in (_IN_DIGITS, _WITH_MONTH_NAME, _PERIOD))
 
 
 def _respelled(word: str) -> str:
-    for form, usual in _RESPELLINGS:
+    for form, usual in _RESPELLINGS if _ANY_RESPELLING.search(word) else ():
         word = form.sub(usual, word)
     return word
 
 
 def _has_foreign_months(words: Sequence[str], are_dates: bool) -> bool:
     """One name throughout, as in Set-10 and Set-11, more likely starts a code."""
+    if not any(with_english_month(w) != w and not _WITH_MONTH_NAME.fullmatch(w) for w in words):
+        return False
     names = {re.sub(r"[\W\d]", "", word).lower() for word in words if looks_like_date(word)}
-    has_days = any(len(re.findall(r"\d+", word)) > 1 for word in words)
-    are_new = any(with_english_month(w) != w and not _WITH_MONTH_NAME.fullmatch(w) for w in words)
-    return are_new and (are_dates or has_days or len(names) > 2)
+    return are_dates or len(names) > 2 or any(len(re.findall(r"\d+", w)) > 1 for w in words)
 
 
 def _period_start(word: str) -> str:
@@ -213,7 +216,7 @@ class Dates:
     @cached_property
     def offsets(self) -> Floats | None:
         """Of each word, in seconds east of UTC; None if no word has one."""
-        if all(np.isnan(_offset(word)) for word in spread(self.words, 2_000)):
+        if all(math.isnan(_offset(word)) for word in spread(self.words, 2_000)):
             return None
         return np.array(list(map(_offset, self.words)), np.float64)
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -70,7 +70,9 @@ def read_number(word: str, mark: str) -> tuple[float, str]:
     """The value and the unit (a currency, % or nothing); NaN for anything but a finite number."""
     if PLAIN[mark].fullmatch(word):
         value, unit = float(word.replace(mark, ".")), ""
-    elif parts := _GRAMMARS[mark].fullmatch(word.translate(_PLAIN_SIGNS)):
+    elif parts := _GRAMMARS[mark].fullmatch(
+        word if word.isascii() else word.translate(_PLAIN_SIGNS)
+    ):
         signs = "".join(parts[name] or "" for name in ("open", "sign", "inner", "close"))
         if signs not in ("", "+", "-", "()"):
             return math.nan, ""
@@ -84,7 +86,17 @@ def read_number(word: str, mark: str) -> tuple[float, str]:
 
 
 def is_number(word: str) -> bool:
-    return any(not math.isnan(read_number(word, mark)[0]) for mark in MARKS)
+    return not (math.isnan(read_number(word, ".")[0]) and math.isnan(read_number(word, ",")[0]))
+
+
+def mark_shown_by(plain: Iterable[str]) -> str | None:
+    """`Numerals.shown_mark` for words that are all plain with one mark: the first proof."""
+    for word in plain:
+        if "." in word or "," in word:
+            point, comma = (math.isnan(read_number(word, mark)[0]) for mark in MARKS)
+            if point != comma:
+                return "," if point else "."
+    return None
 
 
 @dataclass(frozen=True, eq=False)

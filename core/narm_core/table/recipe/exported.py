@@ -30,6 +30,8 @@ def prepared_checksums(dataset: Dataset) -> dict[str, int]:
         key = dataset.source_name(column.name)
         if key in dataset.preparation.stack.table.by_name and not isinstance(column, ItemColumn):
             compared = _compared(key, dataset.edits, column.rows)
+            if key in read and _has_its_numbers(column, compared, read[key], rows[compared]):
+                continue
             checksum = _checksum(_as_exported(column.take(compared)))
             if key not in read or checksum != _written_checksum(read[key], rows[compared]):
                 checksums[key] = checksum
@@ -57,6 +59,15 @@ def has_exported_layout(names: Iterable[str], read: Iterable[str], recipe: Edits
 
 def _compared(key: str, recipe: Edits, rows: int) -> Ints:
     return np.arange(rows if key in recipe.recodes else min(rows, _FIRST_ROWS))
+
+
+def _has_its_numbers(column: Column, compared: Ints, read: Column, rows: Ints) -> bool:
+    """Whether both hold the same plain numbers, which spares writing them out."""
+    written = read.written
+    if column.type != "numeric" or column.is_time or written is None or written.numbers is None:
+        return False
+    is_plain = not (written.words or written.notation)
+    return is_plain and np.array_equal(written.numbers[rows], column.values[compared], True)
 
 
 def _as_exported(column: Column) -> Cells:
