@@ -10,6 +10,10 @@ from narm_core.stats.distributions import mean_square_quantile
 
 _LANES = 8
 """The sums of a unit fill one line of the processor's cache, and are added to at once."""
+_FEWEST_STEPS = 8
+_CAP, _CAPPED_MEAN, _CAPPED_REACH = 4.0, 0.92, 1.75
+"""A chi-squared variable that is capped at 4 has that mean. Of n overlapping differences, nine
+means in ten are at most that reach over √n above it."""
 
 
 class Tally:
@@ -22,6 +26,7 @@ class Tally:
         products = tally_units(
             places, starts, scores.rows, scores.contrast, scores.residuals, room, figures
         )
+        self._sums, self._starts = room[: _LANES * starts[-1]].reshape(-1, _LANES), starts
         units, self._sizes, between, rough, contrasts, sandwich, leverages = figures
         squares, spread = float(scores.residuals @ scores.residuals), scores.spread or 1.0
         self.scores, self.units = scores, units
@@ -36,12 +41,26 @@ class Tally:
         # What a perfect fit leaves is rounding, however alike.
         within = np.maximum(squares - between, 1e-9 * scores.variation + 1e-300)
         freedom = np.maximum(units - 1 - scores.freedom, 1)
-        expected = freedom * within / np.maximum(scores.size - units, 1)
+        self._variance = within / np.maximum(scores.size - units, 1)
+        expected = freedom * self._variance
         # Successive differences overlap, and so are worth two thirds of their number.
         self.ratios = np.array(
             [[between / expected, freedom], [rough / expected, np.maximum(freedom * 2 / 3, 1)]]
         )
         """F and its degrees of freedom: between all units, and between neighbouring ones."""
+
+    def is_rough_throughout(self, grouping: int) -> bool:
+        """Whether neighbouring units differ all along, and not just by a slope or at a few steps.
+
+        Their differences are taken from the median one, and each counts for so much at most.
+        """
+        sums = self._sums[self._starts[grouping] : self._starts[grouping + 1]]
+        sizes, totals = sums[sums[:, 0] > 0, :2].T
+        if len(steps := np.diff(totals / sizes)) < _FEWEST_STEPS:
+            return True
+        errors = self._variance[grouping] * (1 / sizes[1:] + 1 / sizes[:-1])
+        squares = np.minimum(np.square(steps - np.median(steps)) / errors, _CAP)
+        return bool(squares.mean() > _CAPPED_MEAN + _CAPPED_REACH / len(steps) ** 0.5)
 
     def kish(self, by_neighbours: Mask, z: float) -> Floats:
         """The design effect, with the intraclass correlation at its estimate's quantile `z`."""

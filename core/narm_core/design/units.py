@@ -122,7 +122,9 @@ class Units:
             return False
         ratio, freedom = tally.ratios[int(grouping.is_ordered), :, at].tolist()
         spare = float(scores.size - tally.units[at])
-        return spare >= 1 and log_f_tail(ratio, freedom, spare) < _LOG_ALIKE
+        is_alike = spare >= 1 and log_f_tail(ratio, freedom, spare) < _LOG_ALIKE
+        may_be_smooth = grouping.is_ordered and not grouping.is_design
+        return is_alike and (not may_be_smooth or tally.is_rough_throughout(at))
 
 
 def _descending(factors: Floats, among: Mask) -> list[int]:

@@ -75,7 +75,7 @@ def adjusting_terms(
             strata = crossed
         else:
             terms += _dummies(codes, np.bincount(codes[rows]), _MOST_DUMMIES)
-    amounts = [_standard(c.values, rows) for c in sorted(measured, key=lambda c: len(c.distinct))]
+    amounts = [standard(c.values, rows) for c in sorted(measured, key=lambda c: len(c.distinct))]
     knots = min(_MOST_ADJUSTING_KNOTS, int(2 * worth // _ROWS_FOR_A_KNOT))
     for number, values in enumerate(amounts):
         bands = (room / (strata.max() + 1)) ** (1 / (len(amounts) - number))
@@ -90,5 +90,6 @@ def adjusting_terms(
     return terms, strata if strata.any() else None
 
 
-def _standard(values: Floats, rows: Mask) -> Floats:
+def standard(values: Floats, rows: Mask) -> Floats:
+    """With a mean of 0 and a variance of 1 in those rows, and 0 in the others."""
     return np.where(rows, (values - values[rows].mean()) / (values[rows].std() or 1.0), 0.0)

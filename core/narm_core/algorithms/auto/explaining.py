@@ -14,6 +14,7 @@ from narm_core.algorithms.auto.proposing import Proposal, Proposer
 from narm_core.algorithms.auto.subgroups import Lead, SearchSpace, Subgroup, SubgroupSearch
 from narm_core.algorithms.threads import out_of_turn
 from narm_core.arrays import Floats
+from narm_core.counting.ranks import Ranks
 from narm_core.inference.columns import best_mixture
 from narm_core.inference.links import LOG_LEVEL
 from narm_core.inference.targets import Target
@@ -22,7 +23,7 @@ from narm_core.outcomes.mean import Mean
 from narm_core.outcomes.outcome import Outcome
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.stats.fit import Fit
-from narm_core.terms.columns import calendar_terms, column_terms, is_graded
+from narm_core.terms.columns import calendar_terms, column_terms, is_graded, standard
 from narm_core.terms.trends import outer_terms
 
 _SINGLES = 16
@@ -39,6 +40,7 @@ _TERM = 2.0
 _CUT = 4.0
 _CLEAR_Z, _CLEAR_JUMP = 3.0, 4.5
 _NEXT_TO_NOTHING = 4.0
+_ALIKE = 0.5
 
 
 class Finding(NamedTuple):
@@ -213,9 +215,27 @@ class Explainer:
         if self._finding(proposal, before).added < least:
             return False
         if len(proposal.rule.antecedent[0]) == 1:
-            return True
+            return not (self._is_asked and self._mends_a_curve(proposal, before))
         scales = self._proposer.scales(before)[1:]
         return all(ScoreTest(f, proposal.term, None, proposal.sign).z >= _CLEAR_Z for f in scales)
+
+    def _mends_a_curve(self, proposal: Proposal, before: Fit[Outcome]) -> bool:
+        """Whether it only makes up for the coarse spline of an earlier column that it resembles.
+
+        Among rows that are closely alike in that column, it then loses most of its gain.
+        """
+        analysis, (own,) = self._space.analysis, columns_of(proposal.rule.antecedent)
+        picked = [pick.column for pick in self._picks if pick.column]
+        likeness = {name: _likeness(analysis.ranks[own], analysis.ranks[name]) for name in picked}
+        if max(likeness.values(), default=0.0) < _ALIKE or not before.outcome.direction:
+            return False
+        nearest = analysis.table.column(max(likeness, key=likeness.__getitem__))
+        alike = analysis.fit(
+            before.outcome.on(nearest.known), (*analysis.question.adjust, nearest.name)
+        )
+        close = alike.with_terms(before.terms[len(self._first.terms) :])
+        gain = ScoreTest(close, proposal.term).gain
+        return gain < min(_CLEAR_JUMP**2, ScoreTest(before, proposal.term, nearest.known).gain / 2)
 
     def _of_column(self, name: str) -> _Pick | None:
         """Its rules, each of which adds to those before; a few at most."""
@@ -322,3 +342,14 @@ class Explainer:
         for place, (gain, name) in enumerate(space.screen.leading(self._first, most, barred)):
             if (gain > _NEXT_TO_NOTHING or not place + listed) and not space.job.stop.requested:
                 next(self._proposer.of_column(name, self._always_closed), None)
+
+
+def _likeness(one: Ranks, other: Ranks) -> float:
+    """The correlation of two numbers, by their values or by their ranks; 0 for labels."""
+    rows = one.column.known & other.column.known
+    if not (one.column.is_ordered and other.column.is_ordered and rows.any()):
+        return 0.0
+    pairs = (one.column.values, other.column.values), (one.middles(), other.middles())
+    return max(abs(float(standard(a, rows) @ standard(b, rows))) for a, b in pairs) / int(
+        rows.sum()
+    )
