@@ -46,6 +46,11 @@ SIZE = (1200, 680)
 _SETTLE_MILLISECONDS = 2000
 _PATIENCE_SECONDS = 180
 _COLOURS = 256
+LABELS = {
+    "follow_up": "Each row was followed for",
+    "exposure": "It is counted per",
+    "weight": "Rows are weighted by",
+}
 
 Scenes = Iterator[tuple[str, QWidget]]
 """A picture's name and its subject, whenever the window shows it."""
@@ -142,11 +147,11 @@ def ask(window: MainWindow, question: str, **choices: str) -> QWidget:
     pause(1000)
     select(page.questions, question)
     for label, entry in choices.items():
-        choose(page, label.replace("_", "-").capitalize(), entry)
+        choose(page, LABELS.get(label, label.capitalize()), entry)
     return page
 
 
-def untick(view: QAbstractItemView, name: str) -> None:
+def toggle(view: QAbstractItemView, name: str) -> None:
     select(view, name)
     QTest.keyClick(view, Qt.Key.Key_Space)
 
@@ -277,7 +282,7 @@ def clinic(window: MainWindow) -> Scenes:
 
 def sharing(window: MainWindow) -> Scenes:
     open_sample(window, "clinic")
-    untick(window.show_page("data").list, "town")
+    toggle(window.show_page("data").list, "town")
     pause(_SETTLE_MILLISECONDS)
     ask(window, "What goes with a column?", outcome="blood pressure")
     answer(window)
@@ -305,7 +310,7 @@ def penguins(window: MainWindow) -> Scenes:
 def trial(window: MainWindow) -> Scenes:
     open_sample(window, "trial")
     page = ask(window, "What goes with a column?", outcome="stroke", follow_up="months")
-    untick(page.columns.list, "infections")
+    toggle(page.columns.list, "infections")
     sheet = answer(window).sheet
     sheet.ensureWidgetVisible(sheet.cards[-1])
     yield "follow-up", window
@@ -339,6 +344,7 @@ def planted(window: MainWindow) -> Scenes:
     choose(window, "Algorithm", "QM_VMO")
     search(window, window, "Find rules")
     press(window, "Show the findings")
+    press(window, "Details")
     yield "verdicts", window
 
 
@@ -353,15 +359,16 @@ def experiments(window: MainWindow) -> Scenes:
         (dialog.conclusion, "species = versicolor"),
     ):
         box.setCurrentIndex(box.findText(entry, Qt.MatchFlag.MatchStartsWith))
-    dialog.seed.setValue(4)
     yield "watch", dialog
     dialog.reject()
 
 
 def bakery(window: MainWindow) -> Scenes:
     open_sample(window, "bakery")
-    page = ask(window, "How do I reach a target?", column="loaf", value="good")
-    untick(page.target.controls.list, "humidity")
+    page = ask(window, "How do I reach a target?")
+    toggle(page.target.columns.list, "loaf")
+    choose(page, "Value of loaf", "good")
+    toggle(page.columns.list, "humidity")
     answer(window)
     yield "target", window
 

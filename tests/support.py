@@ -93,3 +93,10 @@ def naive_counts(table, rule):
     left = {row for row in known if meets(rule.antecedent, row)}
     right = {row for row in known if meets(rule.consequent, row)}
     return len(known), len(left), len(right), len(left & right), table.rows
+
+
+RETIRED_NAMES = (
+    r"\b([Ss]upported|[Mm]ined|Mining|Evaluations|[Cc]onclusion|Ordered|Upward|Min\.|Pareto"
+    r"|(Rate|Mean|Outcome|Rows) there|Plain p|Likely confidence|Your rule)(?!\w)"
+)
+"""Second names for things that have one. No page, report or table for people may use them."""

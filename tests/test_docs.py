@@ -11,6 +11,7 @@ import pytest
 
 from narm_core.reading.samples import SAMPLES
 from narm_desktop import cli
+from tests.support import RETIRED_NAMES
 
 ROOT = Path(__file__).parents[1]
 DOCS, MANUAL = ROOT / "docs", ROOT / "docs" / "manual"
@@ -131,3 +132,25 @@ def test_the_python_examples_print_what_the_page_shows():
     failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert attempted > 0
     assert failed == 0
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "mine sample:clinic --then 'blood pressure' --adjust age",
+        "mine sample:penguins",
+        "mine sample:trial --then stroke --compare arm=drug",
+        "mine sample:iris --algorithm exact --then species",
+        "mine sample:bakery --then loaf=good --min-confidence 0.9",
+    ],
+)
+def test_each_thing_has_one_name_in_the_terminal_and_in_a_report(asked, tmp_path, capsys):
+    for output in ([], ["--output", str(tmp_path / "r.html")]):
+        assert cli.main([*shlex.split(asked), *output]) == 0
+    said = " ".join([*capsys.readouterr(), (tmp_path / "r.html").read_text("utf-8")])
+    assert re.findall(RETIRED_NAMES + r"|>(?:If|Then)\b", said) == []
+
+
+def test_the_manual_uses_the_names_of_the_window():
+    texts = (re.sub("`[^`]*`", "", text) for page, text in PAGES.items() if page.parent == MANUAL)
+    assert re.findall(RETIRED_NAMES, " ".join(texts)) == []

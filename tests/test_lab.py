@@ -66,7 +66,7 @@ def test_1_and_2_a_rule_by_hand_and_its_objective():
 
 def test_3_three_searches():
     def frames(algorithm):
-        scene = Scene(algorithm, "petal length (cm)", WIDTH, VERSICOLOR, seed=4)
+        scene = Scene(algorithm, "petal length (cm)", WIDTH, VERSICOLOR, seed=0)
         return record(open_sample("iris").table, scene, Stop()).frames
 
     def never_falls(algorithm):

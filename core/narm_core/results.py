@@ -51,3 +51,24 @@ class Mark(Struct, frozen=True, omit_defaults=True):
 
     starred: bool = False
     note: str = ""
+
+
+class Figures(Struct, frozen=True):
+    """What a report says of a rule on one table."""
+
+    rows: int
+    levels: tuple[float, float]
+    """Rates, means or a treatment's effects: in the rule's rows, and in the others."""
+    size: tuple[float, float, float]
+    """The effect or the slope, with its 95% interval."""
+
+
+class OtherData(Struct, frozen=True):
+    """How a run's rules fared in another file. None of its cells is kept."""
+
+    name: str
+    rows: int
+    rules: tuple[Rule, ...]
+    """With their counts and verdicts there."""
+    figures: tuple[Figures, ...] = ()
+    """Of the first of the rules."""

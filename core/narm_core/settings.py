@@ -124,7 +124,7 @@ class Settings(Struct, frozen=True):
         bool,
         Option(
             "",
-            "List the supported rules as Auto would: strong ones first, with near copies folded "
+            "List the credible rules as Auto would: strong ones first, with near copies folded "
             "under them. The others are set aside.",
             label="Fold similar rules",
             section=KEEP,

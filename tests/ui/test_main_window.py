@@ -11,15 +11,17 @@ from PySide6.QtGui import (
     QKeySequence,
     QPalette,
 )
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QMenu, QSplitter
 
 import narm_ui
+from narm_core.settings import Settings
 from narm_ui.application import FileOpenFilter, install_translations
 from narm_ui.preferences import read_preferences, remember_file, update_preferences
 from narm_ui.theme import set_theme
 from narm_ui.widgets.icons import icon
 from tests.ui.controls import reachable, settle
-from tests.ui.driving import PATIENCE, answer, find_rules, open_table, shown
+from tests.ui.driving import PATIENCE, answer, find_rules, open_table, shown, start_searching
 
 
 def test_the_first_screen_builds_no_page_and_offers_only_what_works(main_window):
@@ -199,3 +201,23 @@ def test_no_page_has_two_controls_on_one_alt_key(qtbot, working):
         parts = (*labels, *reachable(working, QAbstractButton), *working.menuBar().actions())
         keys = [QKeySequence.mnemonic(part.text()).toString() for part in parts]
         assert [key for key in keys if key and keys.count(key) > 1] == [], name
+
+
+def test_the_stop_key_works_wherever_the_focus_is_on_the_findings(qtbot, working):
+    """Qt gives ⌘ as Ctrl, so this is the Mac's key too."""
+    find_rules(qtbot, working)
+    page = working.show_page("rules")
+    page.details_button.click()
+    working.resize(1366, 740)
+    working.workspace.set_settings(Settings("scripted", parameters={"endless": True}))
+    working.activateWindow()
+    for widget in (page.pane.list, page.pane.search, page.inspector.note, page.inspector.tabs):
+        start_searching(qtbot, working)
+        working.show_page("rules")
+        widget.setFocus()
+        assert page.isAncestorOf(QApplication.focusWidget())
+        with qtbot.waitSignal(working.runner.finished) as finished:
+            QTest.keyClick(
+                working.windowHandle(), Qt.Key.Key_Period, Qt.KeyboardModifier.ControlModifier
+            )
+        assert finished.args[0].result.stopped

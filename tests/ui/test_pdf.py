@@ -28,7 +28,7 @@ def test_a_starred_rule_far_down_the_list_is_shown_in_detail(qapp, tmp_path):
     first, second = run.result.rules[:2]
     export_pdf(tmp_path / "r.pdf", run, [*[first] * 14, second], {second.key: Mark(starred=True)})
     text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "r.pdf").pages)
-    assert re.findall(r"\b(\d+)\.\W+If\b", text) == [*map(str, range(1, 11)), "15"]
+    assert re.findall(r"\b(\d+)\.\W+Rows\s+with\b", text) == [*map(str, range(1, 11)), "15"]
 
 
 def test_the_columns_of_the_list_are_wide_enough_for_their_words(qapp, tmp_path):

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from narm_core.version import __version__
 from narm_ui.garbage import GarbageCollector
+from narm_ui.keyboard import Keyboard
 from narm_ui.preferences import read_preferences
 from narm_ui.theme import keep_legible, set_theme
 
@@ -39,6 +40,7 @@ def create_application() -> QApplication:
     # A repaint takes the interpreter's lock hundreds of times, and waits this long for each.
     sys.setswitchinterval(_SWITCH_SECONDS)
     GarbageCollector(application)
+    Keyboard(application)
     # pyqtgraph imports its parts on this thread while numba imports the whole on a worker's.
     # Python breaks that deadlock by failing one of them.
     import_module("colorama")

@@ -24,9 +24,8 @@ from PySide6.QtSvg import QSvgRenderer
 from narm_core.export.files import check_target, export_bytes
 from narm_core.export.report import report_sections
 from narm_core.export.tabulating import Marks
-from narm_core.export.trials import Trial
 from narm_core.export.web import report_style, section_html
-from narm_core.results import Run
+from narm_core.results import OtherData, Run
 from narm_core.rules.rule import Rule
 from narm_core.summary.answer import answer_to
 
@@ -133,7 +132,7 @@ def export_pdf(
     run: Run,
     rules: Sequence[Rule],
     marks: Marks | None = None,
-    trials: Sequence[Trial] = (),
+    trials: Sequence[OtherData] = (),
 ) -> None:
     """May be called from a worker thread."""
     check_target(path, [".pdf"], run.dataset.paths)

@@ -54,7 +54,7 @@ class _SelfTest:
         yield "mine with apriori", self._mine_categories
         yield "open a sample", self._open_sample
         yield "compute a column", self._compute
-        for name in reversed(ALGORITHMS):
+        for name in reversed([*ALGORITHMS]):
             if ALGORITHMS[name].group != "items":
                 yield f"mine with {name}", partial(self._mine, name)
         for page in self._window.commands.pages:

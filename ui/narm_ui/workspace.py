@@ -18,6 +18,8 @@ from narm_core.templates.scheme import Scheme
 from narm_ui.editor import DatasetEditor
 from narm_ui.worker import Worker
 
+_ANNOTATIONS = ("marks", "own_rules", "queries", "other_data")
+
 
 class Workspace(QObject):
     """Carries out commands, and says with a signal what each has changed.
@@ -39,7 +41,7 @@ class Workspace(QObject):
     run_held_back = Signal()
     """The last run was added but is not shown; see `is_working_on_rules`."""
     annotations_changed = Signal()
-    """Stars, notes, the user's own rules, or the filters and order of the list."""
+    """Stars, notes, the user's own rules, the list's filters and order, or other data."""
     comparisons_changed = Signal()
     """One was added or removed, or another one is shown."""
     edited = Signal()
@@ -216,7 +218,7 @@ class Workspace(QObject):
             (self.scheme_changed, switched or differs("dataset", "scheme")),
             (self.settings_changed, switched or differs("settings")),
             (self.runs_changed, switched or differs("runs", "shown_run")),
-            (self.annotations_changed, not switched and differs("marks", "own_rules", "queries")),
+            (self.annotations_changed, not switched and differs(*_ANNOTATIONS)),
             (self.comparisons_changed, _compared(before) != _compared(after)),
         ):
             if is_due:

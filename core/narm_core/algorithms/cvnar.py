@@ -211,17 +211,25 @@ def evolve(arena: Arena) -> Iterator[Generation]:
 
 
 def replay(job: Job) -> list[Frame]:
-    """The longest outbreak of the first strain."""
+    """Of every strain's outbreaks, the one that came to the fittest rule; else the longest."""
     arena = build_arena(job)
     if arena is None:
         return []
-    run = next(_strain_runs(arena, _budgets(arena)))
-    longest: list[Frame] = []
+
+    def merit(frames: list[Frame]) -> tuple[float, int]:
+        return max(np.fmax.reduce(f.fitness, initial=-np.inf) for f in frames), len(frames)
+
+    runs = _strain_runs(arena, _budgets(arena))
+    return max((frames for run in runs for frames in _outbreaks(arena, run)), key=merit, default=[])
+
+
+def _outbreaks(arena: Arena, run: _StrainRun) -> Iterator[list[Frame]]:
     frames: list[Frame] = []
     recovered = dead = 0
     while not run.is_finished:
         strain = run.advance().strain
         if strain.iteration == 0:
+            yield from filter(None, [frames])
             frames, recovered, dead = [], strain.recovered, strain.dead
         if strain.size:
             caption = (
@@ -230,8 +238,7 @@ def replay(job: Job) -> list[Frame]:
             )
             caption += ". Social distancing is in force." * strain.is_distancing
             frames.append(_frame(arena, strain, caption if strain.iteration else "Patient zero"))
-        longest = max(longest, frames, key=len)
-    return longest
+    yield from filter(None, [frames])
 
 
 def _frame(arena: Arena, strain: Strain, caption: str) -> Frame:

@@ -80,7 +80,7 @@ STATISTICS = {
         ),
         Statistic(
             "supported",
-            "Supported rules",
+            "Credible rules",
             "The share of the rules that are not chance, trivial or redundant.",
             "share",
         ),
@@ -113,7 +113,7 @@ STATISTICS = {
             "share",
         ),
         Statistic(
-            "evaluations", "Evaluations", "How many candidate rules were scored.", decimals=0
+            "evaluations", "Candidates tried", "How many candidate rules were tried.", decimals=0
         ),
         Statistic(
             "seconds",

@@ -91,7 +91,7 @@ def method_text(plan: Plan) -> str:
     common = [
         wording.format(value)
         for wording, value in (
-            ("{:,} evaluations a run", shared.budget),
+            ("{:,} candidates a run", shared.budget),
             ("minimum support {:g}", shared.min_support),
             ("minimum confidence {:g}", shared.min_confidence),
             ("at least {} numeric columns", shared.min_numeric),

@@ -20,7 +20,7 @@ from narm_core.export.findings import measures_text, origin, verdict_spans
 from narm_core.inference.wording import explanation
 from narm_core.pictures.findings import arms_picture, curves_of, picture_of, roc_picture
 from narm_core.results import Mark
-from narm_core.rules.text import if_text, uncounted_note
+from narm_core.rules.text import if_text, side_phrase, uncounted_note
 from narm_core.summary import wording
 from narm_core.summary.answer import Answer
 from narm_core.summary.effects import Effect
@@ -69,9 +69,8 @@ def finding_paragraph(number: int, effect: Effect, mark: Mark, *, is_auto: bool)
 def detail_blocks(number: int, effect: Effect, mark: Mark, *, is_told: bool) -> Iterator[Block]:
     """`is_told` where the first page has its sentence."""
     rule, table = effect.rule, effect.analysis.table
-    left = if_text(rule, table, brief=True)
-    opening = f"{left}:" if rule.is_planned else f"If {left}, then"
-    opening = f"{wording.sentence_case(left)}:" if rule.trend else opening
+    left = if_text(rule, table, brief=True) if rule.trend else side_phrase(rule.antecedent, table)
+    opening = f"{wording.sentence_case(left)}:" if rule.trend else f"Rows with {left}:"
     tag = origin(rule) and f" ({origin(rule)})"
     yield Heading(3, f"{number}. {'★ ' * mark.starred}{opening} {wording.then_text(effect)}{tag}")
     lines = [] if is_told else [paragraph(wording.sentence(effect))]
@@ -119,7 +118,7 @@ def _marker_block(marker: Marker, *, is_crude: bool) -> Illustrated:
 
 
 def _strata_grid(effect: Effect, name: str) -> Grid:
-    level = effect.outcome.level_name.capitalize()
-    titles = ("Rows in the group", f"{level} there", "Other rows", f"{level} there")
+    level = wording.level_name([effect])
+    titles = ("Rows", level, "Other rows", "In other rows")
     rows = [list(map(cell, texts)) for texts in wording.strata_texts(effect, name)]
     return Grid([Field(name, 2), *(Field(title, 1, True) for title in titles)], rows)

@@ -18,8 +18,7 @@ from narm_core.export.tabulating import (
     settings_sheet,
     table_sheet,
 )
-from narm_core.export.trials import Trial
-from narm_core.results import Run
+from narm_core.results import OtherData, Run
 from narm_core.rules.rule import Rule
 from narm_core.summary.answer import answer_to
 from narm_core.table.table import Table
@@ -78,7 +77,7 @@ def export_rules(
     run: Run,
     rules: Sequence[Rule],
     marks: Marks | None = None,
-    trials: Sequence[Trial] = (),
+    trials: Sequence[OtherData] = (),
 ) -> None:
     """Write `rules` in the order given, in the format that the file's ending names.
 

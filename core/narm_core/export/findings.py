@@ -8,12 +8,18 @@ from narm_core.export.blocks import Field, Grid, GridCell, Span, cell, on_single
 from narm_core.export.effects import RULES_IN_DEPTH
 from narm_core.export.sheets import Cell, Sheet, csv_text
 from narm_core.export.tabulating import Marks, standing
-from narm_core.inference.wording import simpler_text
+from narm_core.inference.wording import simpler_text, verdict_word
 from narm_core.outcomes.outcome import Form
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Evidence, Rule
-from narm_core.rules.text import condition_text, if_text, p_value_text, percent, side_text
+from narm_core.rules.text import (
+    condition_text,
+    if_text,
+    p_value_text,
+    percent,
+    side_text,
+)
 from narm_core.stats.estimates import Estimate
 from narm_core.summary import wording
 from narm_core.summary.answer import Answer
@@ -40,7 +46,7 @@ def origin(rule: Rule) -> str:
 
 def verdict_spans(evidence: Evidence, *, bold: bool = False) -> list[Span]:
     dot = Span("●\N{NO-BREAK SPACE}", colour=_VERDICT_COLOURS[evidence.verdict])
-    return [dot, Span(evidence.verdict.capitalize(), bold)]
+    return [dot, Span(verdict_word(evidence.verdict).capitalize(), bold)]
 
 
 def measures_text(rule: Rule, *names: str) -> str:
@@ -59,10 +65,10 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
     level = wording.level_name(in_depth)
     fields = [
         Field("#", 0.4, True),
-        Field("If", 4),
-        Field("Then", 3),
+        Field("Rows with", 4),
+        Field("Outcome", 3),
         Field("Rows", 1, True),
-        Field(f"{level} there", 1.2, True),
+        Field(level, 1.6, True),
         Field("In other rows", 1.2, True),
         Field(f"{' or '.join(sizes).capitalize()} (95%\N{NO-BREAK SPACE}CI)", 2.1, True),
         *([Field("Adjusted (95%\N{NO-BREAK SPACE}CI)", 2.1, True)] if is_adjusted else []),
@@ -153,7 +159,7 @@ def findings_sheet(answer: Answer, rules: Sequence[Rule], marks: Marks) -> Sheet
         for title, shown in entry.items()
         if shown.value is not None
     }
-    header = sorted(filled, key=lambda title: title in _LAST) or ["Rule", "If", "Then"]
+    header = sorted(filled, key=lambda title: title in _LAST) or ["Rule", "Rows with", "Outcome"]
     rows = [
         [entry[title].value if title in entry else None for title in header] for entry in entries
     ]
@@ -177,11 +183,11 @@ def _sheet_entry(number: int, rule: Rule, answer: Answer, mark: Mark) -> dict[st
     trend = rule.trend and effect and f"{if_text(rule, answer.table)}: {wording.slope_text(effect)}"
     entry = {
         "Rule": _Shown(number, "0"),
-        "If": _Shown(side_text(rule.antecedent, answer.table)),
-        "Then": _Shown(then),
-        "Trend": _Shown(trend or None),
-        "Rows that meet If": _Shown(rule.counts.antecedent, "#,##0"),
-        "Verdict": _Shown(rule.verdict.capitalize() or None),
+        "Rows with": _Shown(side_text(rule.antecedent, answer.table)),
+        "Outcome": _Shown(then),
+        "Gradual": _Shown(trend or None),
+        "Rows": _Shown(rule.counts.antecedent, "#,##0"),
+        "Verdict": _Shown(verdict_word(rule.verdict).capitalize() or None),
         "Caution": _Shown((wording.caution_label(effect) if effect else "") or None),
         "Starred": _Shown("yes" if mark.starred else None),
         "Note": _Shown(mark.note or None),
@@ -189,7 +195,7 @@ def _sheet_entry(number: int, rule: Rule, answer: Answer, mark: Mark) -> dict[st
     if effect is None:
         rates = (MEASURES[name].of(rule.counts) for name in ("confidence", "otherwise_confidence"))
         ratio = _Shown(_RISK_RATIO.of(rule.counts), _FORMATS["ratio"])
-        return entry | _pair("Rate", "share", *rates) | {"Risk ratio": ratio}
+        return entry | _pair("Confidence", "share", *rates) | {"Risk ratio": ratio}
     name, form = wording.size_name(effect), effect.measure.form
     if effect.contrast:
         entry |= _pair("Effect", form, *(estimate.value for estimate in effect.contrast.effects))
@@ -202,13 +208,19 @@ def _sheet_entry(number: int, rule: Rule, answer: Answer, mark: Mark) -> dict[st
 
 
 def _pair(name: str, form: Form, *values: float) -> dict[str, _Shown]:
-    titles = f"{name} in these rows", f"{name} in the other rows"
+    titles = name, f"{name} in other rows"
     return {title: _Shown(v, _FORMATS[form]) for title, v in zip(titles, values, strict=True)}
 
 
 def _ends(title: str, form: Form, estimate: Estimate) -> dict[str, _Shown]:
     titles = title, f"{title}: from", f"{title}: to"
     return {name: _Shown(end, _FORMATS[form]) for name, end in zip(titles, estimate, strict=True)}
+
+
+EVERY_COLUMN_NOTE = (
+    "Each column is cut in two without looking at the outcome. The interval is for that cut alone, "
+    "and the p-value for the whole column, so the two need not agree."
+)
 
 
 def every_column_grid(answer: Answer) -> Grid:
@@ -218,14 +230,16 @@ def every_column_grid(answer: Answer) -> Grid:
     size = wording.gap_name(lines[0].measure) if question.compare else lines[0].measure.label
     size = f"Adjusted {size.lower()}" if question.adjust else size
     fields = [
-        Field("Column, split at", 3.4),
+        Field("Rows with", 3.4),
         Field("Rows", 1, True),
         Field("Other rows", 1, True),
-        Field(f"{level} there", 1.2, True),
+        Field(level, 1.2, True),
         Field("In other rows", 1.2, True),
         Field(f"{size} (95%\N{NO-BREAK SPACE}CI)", 3.4, True),
-        Field("Corrected p of the column", 1.5, True),
+        Field("Corrected p-value", 1.5, True),
     ]
+    # All are written to the same decimal.
+    levels = [value for line in lines for value in (line.level, line.other_level)]
     rows = []
     for line in lines:
         outcome, pair = line.outcome, (line.level, line.other_level)
@@ -233,7 +247,7 @@ def every_column_grid(answer: Answer) -> Grid:
         texts = (
             f"{line.rows:,}",
             f"{line.other_rows:,}",
-            *(effects if question.compare else levels_text(outcome, *pair)),
+            *(effects if question.compare else levels_text(outcome, *pair, *levels)[:2]),
             str(figure(outcome, line.measure, line.estimate)),
             p_value_text(line.p_value),
         )

@@ -28,11 +28,14 @@ _MEANINGS = {
     "Weighted": "Each row counts by its sampling weight. Numbers of rows are not weighted.",
     "Adjusted": "Among rows alike in the columns named. Unadjusted figures are as counted.",
     "95% CI": "The 95% confidence interval: the range of figures that fit the rows.",
+    "p-value": "How often luck alone would give so large a difference; 0.05 or less counts as "
+    "clear. A corrected one allows for all the rules or columns that were open to the search.",
+    "Interaction": "Whether the treatment works otherwise in a group than in the other rows.",
     "Planned": "It was named in advance and not searched for, so its p-value allows only for the "
     "other planned rules.",
     "Own rule": "The user wrote or changed it. It is judged as strictly as if the search had found "
     "it.",
-    "Supported": "Too strong to be luck, at a corrected p-value of 0.05 or less.",
+    "Credible": "Too strong to be luck, at a corrected p-value of 0.05 or less.",
     "Uncertain": "Strong at face value, but it rests on too few units or stretches of time.",
     "Chance": "It could be luck. That does not show that there is no link: see its interval.",
     "Trivial": "It says next to nothing.",
@@ -43,10 +46,12 @@ _MEANINGS = {
     _CONFOUNDED: "Among rows alike in that column, the link is less than half as large, or points "
     "the other way. The column may be a common cause, or a step between the two.",
 }
-_VERDICTS = ("Supported", "Uncertain", "Chance", "Trivial", "Redundant", "Held", "Weaker", "Failed")
+_VERDICTS = ("Credible", "Uncertain", "Chance", "Trivial", "Redundant", "Held", "Weaker", "Failed")
 _PATTERNS = {
     **{verdict: rf"●\s{verdict}" for verdict in _VERDICTS},
-    **{name: rf"{name} [\d∞]" for name in ("Support", "Confidence", "Lift")},
+    **{name: rf"{name} [\d∞]" for name in ("Support", "Lift")},
+    "Confidence": "confidence(?! interval)",
+    "p-value": "p-value|p [<=]",
     "Points": r"\d points|in points",
     "Adjusted": "(un)?adjusted",
     _CONFOUNDED: "mostly|reversed by",

@@ -102,7 +102,7 @@ def _search(run: Run, answer: Answer, rules: Sequence[Rule]) -> Iterator[_Said]:
         groups = "One planned subgroup was" if count == 1 else f"{count} planned subgroups were"
         yield f"{groups} tested for {about}, two-sided and with no search, in {program}.", True
         holm = " after Holm’s correction for that list" * (count > 1)
-        yield f"A subgroup was called supported at p ≤ 0.05{holm}.", True
+        yield f"A subgroup was called credible at p ≤ 0.05{holm}.", True
         yield "The intervals are not corrected.", count > 1
     else:
         columns = counted(sum(role.can_left for role in answer.analysis.space.roles), "column")
@@ -212,7 +212,7 @@ _GRADUAL = (
     "was reported instead only where it fitted clearly better."
 )
 _SEARCHED = (
-    "A rule was called supported if {}each of its conditions added "
+    "A rule was called credible if {}each of its conditions added "
     "something, and p ≤ 0.05 after a weighted Bonferroni correction. That gave three fifths of the "
     "level to the tests of each column as a whole, and the rest to all the ranges and combinations "
     "that were open to the search (Webb, 2008)."
@@ -266,7 +266,7 @@ _EXPLAINED = (
     "charged for their choice as in Akaike’s final prediction error."
 )
 _SELECTION = (
-    "The intervals of supported {} were widened on the side of no effect, to allow for their "
+    "The intervals of credible {} were widened on the side of no effect, to allow for their "
     "selection (Zhong and Prentice, 2008), and so may include it. The estimates were not shrunk, "
     "and may be overstated."
 )

@@ -19,14 +19,14 @@ from narm_core.export.blocks import (
 from narm_core.export.describing import data_grid
 from narm_core.export.details import detail_blocks, finding_paragraph, overall_blocks
 from narm_core.export.disclosure import Disclosure
-from narm_core.export.findings import every_column_grid, findings_grid
+from narm_core.export.findings import EVERY_COLUMN_NOTE, every_column_grid, findings_grid
 from narm_core.export.glossary import glossary
 from narm_core.export.methods import methods_paragraphs, rows_used
 from narm_core.export.sheets import Cell, cell_text
 from narm_core.export.tabulating import Marks, settings_sheet
-from narm_core.export.trials import Trial, trial_section, trial_sentence
+from narm_core.export.trials import trial_section, trial_sentence, tried_among
 from narm_core.pictures.findings import forest_of, level_pictures
-from narm_core.results import Mark, Run
+from narm_core.results import Mark, OtherData, Run
 from narm_core.rules.rule import Rule
 from narm_core.summary.answer import Answer, answer_to
 from narm_core.summary.column_map import ColumnMap, map_of
@@ -38,14 +38,14 @@ _RULES_IN_WORDS = 8
 # Qt lays out a long table in more than linear time.
 _RULES_IN_A_SECTION = 500
 _IN_A_ROW = 3
-_OF_A_SEARCH = {"Algorithm", "Citation", "Objective", "Effort", "Candidates scored", "Rules found"}
+_OF_A_SEARCH = {"Algorithm", "Citation", "Objective", "Effort", "Candidates tried", "Rules found"}
 
 
 def report_sections(
-    run: Run, rules: Sequence[Rule], marks: Marks, trials: Sequence[Trial] = ()
+    run: Run, rules: Sequence[Rule], marks: Marks, trials: Sequence[OtherData] = ()
 ) -> Iterator[Section]:
     answer, words = answer_to(run), list[str]()
-    trials = [trial for trial in trials if trial.of(rules)]
+    trials = [trial for trial in trials if tried_among(trial, rules)]
     detailed = {
         number: rule
         for number, rule in enumerate(rules, 1)
@@ -73,7 +73,7 @@ def _results(
     rules: Sequence[Rule],
     detailed: dict[int, Rule],
     marks: Marks,
-    trials: Sequence[Trial],
+    trials: Sequence[OtherData],
 ) -> Iterator[Section]:
     answer = answer_to(run)
     effects = (answer.effect(rule).complete for rule in list(detailed.values())[:RULES_IN_DETAIL])
@@ -83,7 +83,10 @@ def _results(
     yield list(_in_words(run, rules, marks, trials))
     yield _forest(answer, rules)
     if shifts := answer.shifts_lines:
-        yield [Heading(2, "How the arms differ"), *(paragraph(line.strip()) for line in shifts)]
+        yield [
+            Heading(2, "Groups that grew or shrank"),
+            *(paragraph(line.strip()) for line in shifts),
+        ]
     yield from _columns_that_matter(answer)
     column_map = map_of(run)
     weaker = "" if answer.targets else answer.weaker_text
@@ -104,13 +107,11 @@ def _results(
         grid = findings_grid(answer, uncertain, marks, len(rules))
         yield [Heading(2, "Strong at face value, but uncertain"), grid]
     if answer.every_column:
-        yield [Heading(2, "Every column"), remark(_EVERY_COLUMN), every_column_grid(answer)]
-
-
-_EVERY_COLUMN = (
-    "Each is split where the outcome had no say, and its interval is uncorrected. The p-value is "
-    "that of the whole column, so the two need not agree."
-)
+        yield [
+            Heading(2, "Every column against the outcome"),
+            remark(EVERY_COLUMN_NOTE),
+            every_column_grid(answer),
+        ]
 
 
 def _opening(run: Run, answer: Answer) -> Iterator[Block]:
@@ -125,7 +126,7 @@ def _opening(run: Run, answer: Answer) -> Iterator[Block]:
 
 
 def _in_words(
-    run: Run, rules: Sequence[Rule], marks: Marks, trials: Sequence[Trial]
+    run: Run, rules: Sequence[Rule], marks: Marks, trials: Sequence[OtherData]
 ) -> Iterator[Block]:
     if not rules:
         return

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.export.command import shared_command
 from narm_core.export.sheets import Cell, Sheet
-from narm_core.inference.wording import explanation
+from narm_core.inference.wording import explanation, verdict_word
 from narm_core.results import Mark, Run
 from narm_core.rules.measures import MEASURES, cells_of
 from narm_core.rules.rule import Rule, RuleKey
@@ -60,11 +60,12 @@ def summary_sheet(
 ) -> Sheet:
     """For reading on a terminal; `before` puts the rules' earlier measures beside the new."""
     columns: dict[str, Sequence[Cell]] = {"#": range(1, len(rules) + 1)}
+    cells, earlier = cells_of(rules), cells_of(before or ())
     for name in _MAIN_MEASURES:
         measure = MEASURES[name]
-        columns[name] = list(map(measure.format, measure.over(cells_of(rules))))
+        columns[name] = list(map(measure.format, measure.over(cells).tolist()))
         if before is not None:
-            columns[f"({name} before)"] = list(map(measure.format, measure.over(cells_of(before))))
+            columns[f"({name} before)"] = list(map(measure.format, measure.over(earlier).tolist()))
     columns["true for"] = [f"{rule.counts.both}/{rule.counts.antecedent}" for rule in rules]
     columns["verdict"] = list(map(standing, rules))
     times = times_of(table)
@@ -75,7 +76,7 @@ def summary_sheet(
 def standing(rule: Rule) -> str:
     verdict, units = (rule.evidence.verdict, rule.evidence.units) if rule.evidence else ("", None)
     words = (
-        verdict,
+        verdict_word(verdict),
         "planned" * rule.is_planned,
         units and counted(units, "unit"),
         uncounted_label(rule.counts),
@@ -158,10 +159,10 @@ def settings_sheet(run: Run, exported: int) -> Sheet:
         ("Objective", settings.objective),
         ("Minimum support", settings.min_support or None),
         ("Minimum confidence", settings.min_confidence or None),
-        ("Fewest numeric columns", settings.min_numeric or None),
-        ("Most numeric columns", settings.max_numeric),
+        ("Numeric columns, at least", settings.min_numeric or None),
+        ("Numeric columns, at most", settings.max_numeric),
         *((p.label, settings.parameters.get(p.name)) for p in algorithm.parameters),
-        ("Candidates scored", run.result.evaluations),
+        ("Candidates tried", run.result.evaluations),
         *zip(("Command", "Withheld"), shared_command(run), strict=True),
         ("Program", f"NARM Desktop {__version__}"),
         *(("Note", note) for note in run.result.notes),

@@ -1,19 +1,21 @@
 """How a report's rules fared on other data."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from msgspec import structs
 
 from narm_core.export.blocks import Field, Grid, GridCell, Heading, Section, cell, paragraph, remark
 from narm_core.export.effects import RULES_IN_DEPTH
-from narm_core.export.findings import verdict_spans
+from narm_core.export.findings import measures_text, verdict_spans
 from narm_core.inference.analysis import Analysis
+from narm_core.results import Figures, OtherData
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import if_text
+from narm_core.stats.estimates import Estimate
 from narm_core.summary import wording
 from narm_core.summary.answer import Answer
 from narm_core.summary.effects import Effect
+from narm_core.summary.figures import figure, levels_text
 from narm_core.table.table import Table
 from narm_core.table.words import counted, joined
 from narm_core.templates.adapting import adapt_scheme
@@ -27,68 +29,101 @@ _OUTCOMES = {
 }
 
 
-class Trial(NamedTuple):
-    name: str
-    """Of the other file, without its folder."""
-    rules: Sequence[Rule]
-    """As `retested` gave them."""
-    table: Table
+def other_data(
+    answer: Answer, name: str, table: Table, rules: Sequence[Rule], *, with_effects: bool
+) -> OtherData:
+    """`rules` are as `retested` gave them. Without effects, their counts are reported."""
+    figures = []
+    if with_effects:
+        question = structs.replace(answer.scheme.question, planned=())
+        scheme = adapt_scheme(structs.replace(answer.scheme, question=question), table)[0]
+        analysis = Analysis(build_space(table, structs.replace(scheme, keeps_numbering=True)))
+        figures = [_figures(Effect(analysis, r, lambda: None)) for r in rules[:RULES_IN_DEPTH]]
+    return OtherData(name, table.rows, tuple(rules), tuple(figures))
 
-    def of(self, listed: Sequence[Rule]) -> list[tuple[int, Rule, Rule]]:
-        """Each listed rule that was tried: its number, and the rule before and after."""
-        after = {rule.key: rule for rule in self.rules}
-        return [(n, rule, after[rule.key]) for n, rule in enumerate(listed, 1) if rule.key in after]
+
+def _figures(effect: Effect) -> Figures:
+    contrast = effect.contrast
+    inside, rest = (e.value for e in contrast.effects) if contrast else effect.levels
+    value, low, high = map(float, effect.slope or effect.size(effect.adjusted))
+    return Figures(int(effect.size_of_group), (float(inside), float(rest)), (value, low, high))
 
 
-def trial_sentence(trial: Trial, listed: Sequence[Rule]) -> str:
-    verdicts = [after.verdict for _, _, after in trial.of(listed)]
+def tried_among(other: OtherData, listed: Sequence[Rule]) -> list[tuple[int, Rule, int]]:
+    """Each listed rule that was tried: its number, the rule, and its place in `other`."""
+    places = {rule.key: place for place, rule in enumerate(other.rules)}
+    return [(n, rule, places[rule.key]) for n, rule in enumerate(listed, 1) if rule.key in places]
+
+
+def trial_sentence(other: OtherData, listed: Sequence[Rule]) -> str:
+    verdicts = [other.rules[place].verdict for _, _, place in tried_among(other, listed)]
     parts = [f"{verdicts.count(v):,} {words}" for v, words in _OUTCOMES.items() if v in verdicts]
     return (
-        f"Of {counted(len(verdicts), 'rule')} tried on “{trial.name}” "
-        f"({counted(trial.table.rows, 'row')}), {joined(parts)}."
+        f"Of {counted(len(verdicts), 'rule')} tried on “{other.name}” "
+        f"({counted(other.rows, 'row')}), {joined(parts)}."
     )
 
 
-def trial_section(answer: Answer, trial: Trial, listed: Sequence[Rule]) -> Section:
-    question = structs.replace(answer.scheme.question, planned=())
-    scheme = adapt_scheme(structs.replace(answer.scheme, question=question), trial.table)[0]
-    analysis = Analysis(build_space(trial.table, structs.replace(scheme, keeps_numbering=True)))
-    tried, rows = trial.of(listed), []
-    for number, before, after in tried[:RULES_IN_DEPTH]:
-        first, second = answer.effect(before), Effect(analysis, after, lambda: None)
-        verdict = [verdict_spans(after.evidence)] if after.evidence else []
-        rows.append(
-            [
-                cell(str(number)),
-                cell(if_text(before, answer.table), wording.then_text(first)),
-                cell(f"{second.size_of_group:,}"),
-                _figures(first),
-                _figures(second) if second.size_of_group else cell(""),
-                [
-                    *verdict,
-                    *cell("", wording.p_text(after.evidence.p_value) if after.evidence else "")[1:],
-                ],
-            ]
-        )
+def trial_grid(answer: Answer, other: OtherData, listed: Sequence[Rule]) -> Grid:
+    rows = []
+    for number, before, place in tried_among(other, listed)[:RULES_IN_DEPTH]:
+        first, after = answer.effect(before), other.rules[place]
+        if place < len(other.figures):
+            pair = _figures(first), other.figures[place]
+            size, figures = pair[1].rows, [_figures_cell(first, each) for each in pair]
+        else:
+            size, figures = after.counts.antecedent, [_counts_cell(before), _counts_cell(after)]
+        verdict = cell("")
+        if evidence := after.evidence:
+            verdict = [verdict_spans(evidence), *cell("", wording.p_text(evidence.p_value))[1:]]
+        sides = if_text(before, answer.table), wording.then_text(first)
+        rows.append([*map(cell, (str(number), *sides, f"{size:,}")), *figures, verdict])
     fields = [
         Field("#", 0.4, True),
-        Field("Rule", 4),
-        Field("Rows there", 1, True),
-        Field("In the first data", 3.4),
-        Field("In the other data", 3.4),
-        Field("Result", 1.7),
+        Field("Rows with", 3),
+        Field("Outcome", 2.2),
+        Field("Rows now", 1, True),
+        Field("Before", 3),
+        Field("Now", 3),
+        Field("Verdict", 1.7),
     ]
-    more = f" The first {RULES_IN_DEPTH} are listed." * (len(tried) > RULES_IN_DEPTH)
+    return Grid(fields, rows)
+
+
+def trial_section(answer: Answer, other: OtherData, listed: Sequence[Rule]) -> Section:
+    is_cut = len(tried_among(other, listed)) > RULES_IN_DEPTH
     return [
-        Heading(2, f"On other data: {trial.name}"),
-        paragraph(trial_sentence(trial, listed) + more),
+        Heading(2, f"On other data: {other.name}"),
+        paragraph(
+            trial_sentence(other, listed) + f" The first {RULES_IN_DEPTH} are listed." * is_cut
+        ),
         remark("The rules were not changed, and their p-values allow only for their number."),
-        Grid(fields, rows),
+        trial_grid(answer, other, listed),
     ]
 
 
-def _figures(effect: Effect) -> GridCell:
-    if effect.rule.trend is not None:
-        return cell(wording.size_text(effect))
-    crude = wording.crude_label(effect.outcome, effect.beside)
-    return cell(" against ".join(wording.compared(effect)) + crude, wording.size_text(effect))
+def _counts_cell(rule: Rule) -> GridCell:
+    if not rule.counts.antecedent:
+        return cell("")
+    true_for = f"true for {rule.counts.both:,} of {rule.counts.antecedent:,}"
+    return cell(measures_text(rule, "support", "confidence", "lift"), true_for)
+
+
+def _figures_cell(effect: Effect, figures: Figures) -> GridCell:
+    """`effect` says what kind of figures they are."""
+    outcome, size = effect.outcome, Estimate(*figures.size)
+    adjusted = "adjusted " * bool(effect.beside)
+    if not figures.rows:
+        return cell("")
+    if (trend := effect.rule.trend) is not None:
+        name = "slope" if outcome.is_linear else outcome.slope.label.lower()
+        step = wording.step_text(effect.analysis.table.column(trend.column), trend)
+        return cell(f"{adjusted}{name} {figure(outcome, outcome.slope, size).in_full} {step}")
+    levels = levels_text(outcome, *figures.levels)
+    if effect.contrast:
+        levels = [figure(outcome, effect.measure, Estimate(v)).value for v in figures.levels]
+    return cell(
+        " against ".join(levels) + wording.crude_label(outcome, effect.beside),
+        adjusted + wording.size_name(effect).lower(),
+        figure(outcome, effect.measure, size).in_full,
+    )

@@ -14,7 +14,7 @@ _REPLICATIONS = {
 _REASONS = {
     "no rows": "No row of this table meets the condition, so nothing speaks for the rule or "
     "against it.",
-    "then is certain": "The conclusion holds for every row, so the rule says nothing.",
+    "then is certain": "The outcome holds for every row, so the rule says nothing.",
     "slight": "These rows hardly differ from the others.",
     "opposite": "These rows differ from the others in the opposite direction.",
     "restates units": "The other side is fixed for each unit, so the rule only lists those that "
@@ -41,7 +41,7 @@ def explanation(rule: Rule) -> str:
 
 def why_uncertain(best: Rule) -> str:
     """For a run in which no rule is supported."""
-    return "No rule is supported. " + explanation(best).replace("The link", "The best link", 1)
+    return "No rule is credible. " + explanation(best).replace("The link", "The best link", 1)
 
 
 def simpler_text(rule: Rule) -> str:
@@ -104,3 +104,8 @@ def _dependent(evidence: Evidence) -> str:
     if evidence.verdict == "chance":
         return f"It could be luck. It looks clear only because {alike}, and are counted one by one."
     return f"The link looks strong, but {alike}, and there are too few {few} to rule out luck."
+
+
+def verdict_word(verdict: str) -> str:
+    """Files for programs say "supported", which people would confuse with a rule's support."""
+    return "credible" if verdict == "supported" else verdict

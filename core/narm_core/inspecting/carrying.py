@@ -1,17 +1,13 @@
 """Taking rules to a table other than the one they were found on."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple, get_args
-
-import numpy as np
+from typing import NamedTuple
 
 from narm_core.inference.replication import retested
 from narm_core.rules.applying import misfits
 from narm_core.rules.matching import count_rule
-from narm_core.rules.measures import MEASURES, cells_of
-from narm_core.rules.rule import Replication, Rule, known_columns
+from narm_core.rules.rule import Rule, known_columns
 from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Table
@@ -63,19 +59,6 @@ class Retest(NamedTuple):
     before: list[Rule]
     after: list[Rule]
     problems: list[str]
-
-    @property
-    def tally(self) -> dict[str, int]:
-        """How many rules have each verdict that occurs, the best verdict first."""
-        counts: Counter[str] = Counter(r.evidence.verdict for r in self.after if r.evidence)
-        return {verdict: counts[verdict] for verdict in get_args(Replication) if counts[verdict]}
-
-    @property
-    def typical_change(self) -> float:
-        """The median change in confidence; NaN if no rule applies to any row."""
-        old, new = (MEASURES["confidence"].over(cells_of(rules)) for rules in self[:2])
-        changes = (new - old)[np.isfinite(new - old)]
-        return float(np.median(changes)) if len(changes) else np.nan
 
 
 def try_rules(rules: Sequence[Rule], table: Table, scheme: Scheme, stop: Stop) -> Retest:

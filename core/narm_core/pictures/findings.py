@@ -288,7 +288,7 @@ def forest_of(answer: Answer, rules: Sequence[Rule]) -> Forest | None:
     title = wording.sentence_case(f"{'adjusted ' * bool(adjust)}{measure.label.lower()}")
     title += f"{unit} (95% CI)"
     described = "; ".join(f"{entry.label}: {entry.text}" for entry in entries)
-    p_title = "Interaction p" if overall else "Corrected p"
+    p_title = "Interaction p-value" if overall else "Corrected p-value"
     return Forest(title, f"Forest plot. {title}. {described}.", axis, entries, p_title)
 
 

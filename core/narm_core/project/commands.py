@@ -13,7 +13,7 @@ from narm_core.compare.comparison import Comparison, Trial
 from narm_core.project.renaming import renamed_run, renamed_study
 from narm_core.project.sharing import without_left_out
 from narm_core.project.study import Project, Study, first_settings, is_same_search
-from narm_core.results import Mark, Run
+from narm_core.results import Mark, OtherData, Run
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.query import Query
 from narm_core.settings import Settings
@@ -188,13 +188,26 @@ def remove_run(study: Study, run: Run) -> Command:
         shown = latest.shown_run
         if shown is run:
             shown = runs[-1] if runs else None
-        return _with(latest, runs=runs, shown_run=shown, queries=_with_query(latest, run, Query()))
+        others = {kept: tried for kept, tried in latest.other_data.items() if kept is not run}
+        queries = _with_query(latest, run, Query())
+        return _with(latest, runs=runs, shown_run=shown, queries=queries, other_data=others)
 
     return _on_study("deleting the run", study, change)
 
 
 def show_run(study: Study, run: Run) -> Command:
     return _on_study("", study, lambda s: _with(s, shown_run=run) if run in s.runs else s)
+
+
+def add_other_data(study: Study, run: Run, other: OtherData) -> Command:
+    """It takes the place of an earlier trial on a file of that name."""
+
+    def change(latest: Study) -> Study:
+        kept = [each for each in latest.other_data.get(run, ()) if each.name != other.name]
+        others = latest.other_data | {run: (*kept, other)}
+        return _with(latest, other_data=others) if run in latest.runs else latest
+
+    return _on_study("trying the rules on another file", study, change)
 
 
 def set_query(study: Study, query: Query) -> Command:

@@ -141,6 +141,7 @@ def _study(
     )
     annotations = members.unpacked(records.annotations_member(number), records.Annotations)
     _check_shapes(annotations.own_rules + annotations.planted)
+    _check_shapes(r for _, others in annotations.other_data for o in others for r in o.rules)
     algorithm_named(record.settings.algorithm)
     dataset = datasets[record.dataset]
     return Study(
@@ -154,6 +155,7 @@ def _study(
         planted=annotations.planted,
         intended=record.intended,
         queries={None if n is None else runs[n]: _checked(q) for n, q in annotations.queries},
+        other_data={runs[n]: others for n, others in annotations.other_data},
     )
 
 

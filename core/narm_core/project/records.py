@@ -7,7 +7,7 @@ from zipfile import ZipInfo
 from msgspec import Meta, Struct
 
 from narm_core.errors import InputError
-from narm_core.results import CurvePoint, Result
+from narm_core.results import CurvePoint, OtherData, Result
 from narm_core.rules.rule import Rule, Side
 from narm_core.selection.query import Query
 from narm_core.settings import Settings
@@ -79,6 +79,7 @@ class Annotations(Struct):
     planted: tuple[Rule, ...]
     marks: list[MarkRecord]
     queries: list[tuple[Index | None, Query]] = []
+    other_data: list[tuple[Index, tuple[OtherData, ...]]] = []
 
 
 class SubjectRecord(Struct):

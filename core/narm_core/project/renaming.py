@@ -40,6 +40,7 @@ def renamed_study(study: Study, dataset: Dataset) -> Study:
         scheme=rename_columns(study.scheme, names),
         intended=study.intended and rename_columns(study.intended, names),
         queries={run and runs[run]: _renamed_query(q, names) for run, q in study.queries.items()},
+        other_data={runs[r]: _renamer(names).other_data(o) for r, o in study.other_data.items()},
         runs=tuple(runs.values()),
         shown_run=study.shown_run and runs[study.shown_run],
         own_rules=renamed_rules(study.own_rules, names),

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from itertools import compress
 
 from msgspec import structs
 
 from narm_core.conditions import Condition
+from narm_core.results import OtherData
 from narm_core.rules.rule import Rule, RuleKey, conditions_of
 
 _ORDINARY_WORD = re.compile(r"[a-z]+|[A-Z][a-z]?|\d+")
@@ -42,6 +44,14 @@ class Rewriter:
 
     def rules(self, rules: Iterable[Rule]) -> tuple[Rule, ...]:
         return tuple(filter(None, map(self._rule, rules)))
+
+    def other_data(self, others: Iterable[OtherData]) -> tuple[OtherData, ...]:
+        def rewritten(other: OtherData) -> OtherData:
+            rules = list(map(self._rule, other.rules))
+            figures = tuple(compress(other.figures, rules))
+            return OtherData(other.name, other.rows, tuple(filter(None, rules)), figures)
+
+        return tuple(map(rewritten, others))
 
     def text(self, text: str) -> str:
         return _reworded(text, self._phrases)

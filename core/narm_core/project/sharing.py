@@ -41,7 +41,7 @@ class Losses:
     """The work that a project has and its copy lacks."""
 
     columns: list[str] = field(default_factory=list)
-    """Those that are ticked, but not mined."""
+    """Those that are unticked, or not mined."""
     runs: list[Run] = field(default_factory=list)
     rules: int = 0
     """Those that the runs which stay no longer list."""
@@ -87,6 +87,7 @@ def _narrowed(ticked: "_Copy", project: Project, losses: Losses) -> "_Copy | Non
         names.update(mined_columns(dataset.table, adapt_scheme(scheme, dataset.table)[0], tested))
         conditions.update(tested, conditions_named(scheme.question))
         conditions.update(entry.fixed for entry in scheme.columns.values() if entry.fixed)
+    losses.columns += map(study.dataset.shown_name, study.dataset.edits.left_out)
     losses.columns += [name for name in table.by_name if name not in names]
     return None if names.isdisjoint(table.by_name) else _Copy(study, names, conditions)
 
@@ -140,6 +141,11 @@ class _Copy:
                 run and runs[run]: self._query(query)
                 for run, query in study.queries.items()
                 if run is None or run in runs
+            },
+            other_data={
+                runs[run]: self.now.rewriter.other_data(others)
+                for run, others in study.other_data.items()
+                if run in runs
             },
             key=study.key,
         )

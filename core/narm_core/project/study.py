@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 
 from narm_core.compare.comparison import Comparison
-from narm_core.results import Mark, Run
+from narm_core.results import Mark, OtherData, Run
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.query import Query
 from narm_core.settings import Settings
@@ -34,6 +34,8 @@ class Study:
     """The whole scheme, while columns that are left out or retyped keep part of it from use."""
     queries: dict[Run | None, Query] = field(default_factory=dict)
     """The filters and the order of each run's list; under None, of the list without a run."""
+    other_data: dict[Run, tuple[OtherData, ...]] = field(default_factory=dict)
+    """What became of each run's rules in other files."""
     key: object = field(default_factory=object, compare=False)
     """The same in every state of one study."""
 

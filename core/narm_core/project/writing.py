@@ -147,7 +147,8 @@ def _comparison_record(
 def _write_rules(archive: ZipFile, number: int, study: Study) -> None:
     marks = [records.MarkRecord(*key, m.starred, m.note) for key, m in study.marks.items()]
     queries = [(_position(run, study.runs), query) for run, query in study.queries.items()]
-    annotations = records.Annotations(study.own_rules, study.planted, marks, queries)
+    others = [(study.runs.index(run), tried) for run, tried in study.other_data.items()]
+    annotations = records.Annotations(study.own_rules, study.planted, marks, queries, others)
     archive.writestr(records.annotations_member(number), _PACKER.encode(annotations))
     for position, run in enumerate(study.runs):
         member = records.result_member(number, position)

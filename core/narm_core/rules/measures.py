@@ -1,7 +1,9 @@
 """Every measure of a rule, from its counts. Undefined values are NaN."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +23,9 @@ class FourCounts(NamedTuple):
 
     @classmethod
     def of(cls, counts: Sequence[Counts]) -> "FourCounts":
-        return cls(*np.array(counts, np.float64).reshape(-1, len(cls._fields)).T)
+        width = len(cls._fields)
+        flat = np.fromiter(chain.from_iterable(counts), np.float64, width * len(counts))
+        return cls(*flat.reshape(-1, width).T)
 
     @property
     def only_antecedent(self) -> Floats:
@@ -53,10 +57,15 @@ class FourCounts(NamedTuple):
 class Measure:
     name: str
     label: str
-    help: str
+    meaning: str
+    """With {0} for the rule's condition, and {1} for its outcome."""
     formula: Callable[[FourCounts], Floats]
     is_share: bool = True
     """Whether it is shown as a percentage."""
+
+    @property
+    def help(self) -> str:
+        return self.meaning.format("the condition", "the outcome")
 
     def over(self, cells: FourCounts) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -66,9 +75,9 @@ class Measure:
         return float(self.over(FourCounts.of([counts]))[0])
 
     def format(self, value: float) -> str:
-        if np.isnan(value):
+        if math.isnan(value):
             return "–"
-        if np.isinf(value):
+        if math.isinf(value):
             return "∞"
         if self.is_share:
             return f"{value:.1%}" if value in (0, 1) or 5e-4 <= value < 0.9995 else f"{value:.3%}"
@@ -87,40 +96,40 @@ MEASURES = {
         Measure(
             "support",
             "Support",
-            "The share of all rows that meet both If and Then.",
+            "The share of all rows that have both {0} and {1}.",
             lambda c: c.both / c.total,
         ),
         Measure(
             "confidence",
             "Confidence",
-            "Of the rows that meet If, the share that also meet Then.",
+            "Of the rows with {0}, the share that have {1}.",
             lambda c: c.confidence,
         ),
         Measure(
             "lift",
             "Lift",
-            "How many times more common Then is under If than overall. 1 means no link.",
+            "How many times as common {1} is with {0} as in all rows. 1 means no link.",
             lambda c: c.both * c.rows / (c.antecedent * c.consequent),
             is_share=False,
         ),
         Measure(
             "leverage",
             "Leverage",
-            "The share of rows that meet both sides, beyond what chance gives. 0 means no link.",
+            "The share of rows with both sides, beyond what chance gives. 0 means no link.",
             lambda c: (c.both - c.antecedent * c.consequent / c.rows) / c.total,
             is_share=False,
         ),
         Measure(
             "certainty_factor",
             "Certainty factor",
-            "How far If moves Then from its usual rate toward always (1) or never (−1).",
+            "How far {0} moves {1} from its usual rate toward always (1) or never (−1).",
             _certainty_factor,
             is_share=False,
         ),
         Measure(
             "accuracy",
             "Accuracy",
-            "The share of all rows that meet both sides or neither.",
+            "The share of all rows that have both sides or neither.",
             lambda c: (c.both + c.neither) / c.total,
         ),
         Measure(
@@ -133,61 +142,61 @@ MEASURES = {
         Measure(
             "gain",
             "Gain",
-            "Confidence minus the overall rate of Then; also called added value.",
+            "Confidence minus the overall rate of {1}; also called added value.",
             lambda c: c.confidence - c.base_rate,
             is_share=False,
         ),
         Measure(
             "coverage",
             "Coverage",
-            "The share of all rows that meet If.",
+            "The share of all rows that have {0}.",
             lambda c: c.antecedent / c.total,
         ),
         Measure(
             "then_support",
-            "Support of Then",
-            "The share of all rows that meet Then.",
+            "Support of the outcome",
+            "The share of all rows that have {1}.",
             lambda c: c.consequent / c.total,
         ),
         Measure(
             "if_only_support",
-            "Support of If without Then",
-            "The share of all rows that are exceptions to the rule.",
+            "Support of exceptions",
+            "The share of all rows that have {0} without {1}.",
             lambda c: c.only_antecedent / c.total,
         ),
         Measure(
             "then_only_support",
-            "Support of Then without If",
-            "The share of all rows that meet Then but that the rule misses.",
+            "Support of misses",
+            "The share of all rows that have {1} without {0}.",
             lambda c: c.only_consequent / c.total,
         ),
         Measure(
             "neither_support",
             "Support of neither",
-            "The share of all rows that meet neither If nor Then.",
+            "The share of all rows that have neither {0} nor {1}.",
             lambda c: c.neither / c.total,
         ),
         Measure(
             "otherwise_confidence",
-            "Confidence of not If → Then",
-            "Of the rows that do not meet If, the share that meet Then all the same.",
+            "Confidence in other rows",
+            "Of the rows without {0}, the share that have {1} all the same.",
             lambda c: c.other_rate,
         ),
         Measure(
             "reverse_confidence",
-            "Confidence of Then → If",
-            "Of the rows that meet Then, the share that the rule catches.",
+            "Reverse confidence",
+            "Of the rows with {1}, the share that have {0}.",
             lambda c: c.both / c.consequent,
         ),
         Measure(
             "reverse_otherwise_confidence",
-            "Confidence of not Then → If",
-            "Of the rows that do not meet Then, the share that meet If all the same.",
+            "Reverse confidence in other rows",
+            "Of the rows without {1}, the share that have {0} all the same.",
             lambda c: c.only_antecedent / (c.rows - c.consequent),
         ),
         Measure(
             "equivalence",
-            "Confidence of If ↔ Then",
+            "Two-way confidence",
             "Of the rows where the rule's columns are known, the share where both sides agree.",
             lambda c: (c.both + c.neither) / c.rows,
         ),
@@ -201,34 +210,34 @@ MEASURES = {
         Measure(
             "risk_ratio",
             "Risk ratio",
-            "How many times as common Then is under If as in the other rows. 1 means no link.",
+            "How many times as common {1} is with {0} as in the other rows. 1 means no link.",
             lambda c: c.confidence / c.other_rate,
             is_share=False,
         ),
         Measure(
             "odds_ratio",
             "Odds ratio",
-            "The odds of Then under If, divided by its odds in the other rows. 1 means no link.",
+            "The odds of {1} with {0}, divided by its odds in the other rows. 1 means no link.",
             lambda c: c.both * c.neither / (c.only_antecedent * c.only_consequent),
             is_share=False,
         ),
         Measure(
             "risk_difference",
             "Risk difference",
-            "The rate of Then under If, minus its rate in the other rows. 0 means no link.",
+            "The rate of {1} with {0}, minus its rate in the other rows. 0 means no link.",
             lambda c: c.confidence - c.other_rate,
             is_share=False,
         ),
         Measure(
             "sensitivity",
             "Sensitivity",
-            "Taking If as a test for Then: of the rows with Then, the share that it flags.",
+            "The reverse confidence, as it is called where {0} is a test for {1}.",
             lambda c: c.both / c.consequent,
         ),
         Measure(
             "specificity",
             "Specificity",
-            "Taking If as a test for Then: of the rows without Then, the share that it clears.",
+            "Of the rows without {1}, the share that do not have {0} either.",
             lambda c: c.neither / (c.rows - c.consequent),
         ),
     )

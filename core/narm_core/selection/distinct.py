@@ -56,7 +56,7 @@ def distinct(rules: Sequence[Rule], table: Table) -> Distinct:
     set_aside = tuple(rule for rule in rules if id(rule) not in kept)
     note = (
         f"Of {counted(len(rules), 'rule')}, {len(kept) - len(listed):,} folded under similar ones; "
-        f"{len(set_aside):,} set aside as weaker or not supported."
+        f"{len(set_aside):,} set aside as weaker or not credible."
     )
     return Distinct(listed, set_aside, note)
 

@@ -347,7 +347,7 @@ class Answer:
             return ""
         more = len(texts) - _WEAKER_NAMED
         named = "; ".join([*list(texts)[:_WEAKER_NAMED], f"and {more} more"] if more > 1 else texts)
-        return f"Weaker terms, used only to predict and not supported: {named}."
+        return f"Weaker terms, used only to predict and not credible as findings: {named}."
 
     @property
     def shifts_lines(self) -> list[str]:

@@ -53,10 +53,10 @@ def size_figure(effect: Effect, adjusted: Adjusted | None = None) -> Figure:
 def level_name(effects: Iterable[Effect]) -> str:
     """What `compared` gives for these."""
     names = {
-        "effect" if e.contrast else "rate" if e.is_counted else e.outcome.level_name
+        "effect" if e.contrast else "confidence" if e.is_counted else e.outcome.level_name
         for e in effects
     }
-    return " or ".join(sorted(names or ["rate"], reverse=True)).capitalize()
+    return " or ".join(sorted(names or ["confidence"])).capitalize()
 
 
 def compared(effect: Effect) -> tuple[str, str]:

@@ -189,7 +189,7 @@ def test_every_export_holds_the_same_figures_and_keeps_a_name_as_text(register, 
     assert [run[2] for run in book["Runs"].values] == ["seed", 10, 11, 12]
     latex = (tmp_path / "out.tex").read_text("utf-8")
     assert r"\caption{=a\_1 \& 5\%. Mean $\pm$" in latex
-    assert r"Evaluations & 11 $\pm$ 1 \\" in latex
+    assert r"Candidates tried & 11 $\pm$ 1 \\" in latex
     (result,) = json.loads((tmp_path / "out.json").read_text("utf-8"))["results"]
     assert (result["mean"]["evaluations"], result["mean"]["lift"]) == (11, None)
     assert result["runs"][0]["seconds"] > 0

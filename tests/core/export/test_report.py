@@ -14,7 +14,7 @@ import narm_core
 from narm_core.export.blocks import Field, Grid, cell
 from narm_core.export.files import export_rules
 from narm_core.export.findings import findings_grid, pasted_text
-from narm_core.export.trials import Trial
+from narm_core.export.trials import other_data
 from narm_core.inference.replication import judged_as_typed, retested
 from narm_core.inspecting.rates import rates_along
 from narm_core.inspecting.spread import Split
@@ -68,7 +68,7 @@ def test_the_workbook_opens_on_a_sheet_for_reading(rules, tmp_path):
     assert book.sheetnames == ["Findings", "Summary", "Rules", "Settings", "Columns"]
     first = dict(zip(*list(book.active.values)[:2], strict=True))
     counts = rules[0].counts
-    assert first["Rate in these rows"] == pytest.approx(counts.both / counts.antecedent)
+    assert first["Confidence"] == pytest.approx(counts.both / counts.antecedent)
     assert first["Risk ratio: from"] < first["Risk ratio"] < first["Risk ratio: to"]
 
 
@@ -130,19 +130,22 @@ _OF_A_MARKER = "Area under the ROC curve, Sensitivity, Specificity, Predictive v
 @pytest.mark.parametrize(
     ("asked", "terms"),
     [
-        ({"then": "y"}, "Difference, 95% CI"),
-        ({"then": "y", "adjust": "arm"}, "Difference, Adjusted, 95% CI"),
-        ({"then": "y", "compare": "arm"}, "Difference, Gap in effect, 95% CI"),
-        ({"then": "y>=2"}, f"{_RISKS}, Support, Confidence, Lift, Points, 95% CI"),
+        ({"then": "y"}, "Difference, 95% CI, p-value"),
+        ({"then": "y", "adjust": "arm"}, "Difference, Adjusted, 95% CI, p-value"),
+        (
+            {"then": "y", "compare": "arm"},
+            "Difference, Gap in effect, 95% CI, p-value, Interaction",
+        ),
+        ({"then": "y>=2"}, f"{_RISKS}, Support, Confidence, Lift, Points, 95% CI, p-value"),
         (
             {"then": "y>=2", "planned": "x>=0.5"},
-            f"{_RISKS}, Points, {_OF_A_MARKER}, 95% CI, Planned",
+            f"{_RISKS}, Confidence, Points, {_OF_A_MARKER}, 95% CI, p-value, Planned",
         ),
     ],
 )
 def test_a_report_explains_just_the_terms_that_it_uses(asked, terms, tmp_path):
     entries = part_of(tmp_path, "How to read this report", "Methods", **asked)
-    assert ", ".join(entry.partition(".")[0] for entry in entries) == f"{terms}, Supported"
+    assert ", ".join(entry.partition(".")[0] for entry in entries) == f"{terms}, Credible"
 
 
 _METHODS = (
@@ -196,18 +199,24 @@ def test_a_planned_rule_claims_no_more_than_its_test_shows(tmp_path):
     frame = study().assign(noise=np.random.default_rng(5).random(600))
     asked = {"then": "y>=2", "planned": ["x<=0.5", "noise>=0.5"], "frame": frame}
     texts = part_of(tmp_path, "The findings in detail", "The rules", **asked)
-    assert "1. x ≤ 0.5: y ≥ 2 is less likely (planned)" in texts
-    assert "2. noise ≥ 0.5: no clear link with y ≥ 2 (planned)" in texts
+    assert "1. Rows with x ≤ 0.5: y ≥ 2 is less likely (planned)" in texts
+    assert "2. Rows with noise ≥ 0.5: no clear link with y ≥ 2 (planned)" in texts
 
 
 def test_a_report_marks_own_rules_and_holds_the_results_on_other_data(tmp_path):
     found, other = narm_core.mine(study(), then="y", jobs=1), study(1)
     run, table = found.run, table_of(**other)
     listed = judged_as_typed(found[:1], run.dataset.table, run.scheme)
-    trial = Trial("june.csv", list(retested(listed, table, run.scheme)), table)
+    trial = other_data(
+        answer_to(run),
+        "june.csv",
+        table,
+        list(retested(listed, table, run.scheme)),
+        with_effects=True,
+    )
     export_rules(tmp_path / "r.docx", run, listed, trials=[trial])
     texts = texts_of(tmp_path / "r.docx")
-    assert texts[texts.index("The findings") + 1].endswith("Supported, own rule")
+    assert texts[texts.index("The findings") + 1].endswith("Credible, own rule")
     assert "Of 1 rule tried on “june.csv” (600 rows), 1 held." in texts
     inside = other.y[side_rows(table, listed[0].antecedent)].mean()
     assert any(re.match(rf"{inside:.2f} against", text) for text in texts)

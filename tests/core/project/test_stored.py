@@ -79,6 +79,7 @@ def test_a_profile_of_format_1_opens_whole():
 
 def test_a_project_and_a_profile_of_format_2_open_whole():
     project, profile = rich_project(), read_profile(STORED / "format-2.narm-profile")
+    project = project.with_study(replace(project.studies[1], other_data={}))
     assert described(read_project(STORED / "format-2.narm")) == described(project)
     (run,) = project.studies[2].runs
     assert (profile.scheme, profile.settings) == (run.scheme, run.result.settings)

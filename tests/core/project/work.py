@@ -10,7 +10,7 @@ from narm_core.compare.plan import Plan, Subject
 from narm_core.conditions import DatePart, Interval, Item, Missing, among
 from narm_core.project.migrating import migrated
 from narm_core.project.study import Project, Study
-from narm_core.results import CurvePoint, Mark, Result, Run
+from narm_core.results import CurvePoint, Figures, Mark, OtherData, Result, Run
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Evidence, Rule
 from narm_core.selection.query import ColumnFilter, Filters, Query, RangeFilter
@@ -77,6 +77,16 @@ def rich_project(path=""):
     study = replace(
         study,
         intended=study.scheme.with_columns({"gone": ColumnScheme(Placement("right"))}),
+        other_data={
+            study.runs[0]: (
+                OtherData(
+                    "june",
+                    90,
+                    study.runs[0].result.rules,
+                    (Figures(9, (0.5, 0.2), (2.5, 1.0, 4.0)),),
+                ),
+            )
+        },
         queries={study.runs[0]: Query(filters, "lift", True), None: Query(grouped=True)},
     )
     subject = Subject(study.dataset, study.scheme, study.planted)

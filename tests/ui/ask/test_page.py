@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QComboBox
 
 from narm_core.conditions import Missing
 from narm_core.project.study import Study
@@ -91,7 +90,9 @@ def test_a_trial_leads_with_its_overall_effect_and_is_asked_again_as_it_was(
         compare="arm", treated="a", against="c", follow_up="days"
     )
     assert study.settings == Settings(seed=4)
-    assert "azard ratio" in sheet.answer.text()
+    assert "ratio" not in sheet.answer.text()
+    sheet.statistics.button.click()
+    assert "Hazard ratio: How fast" in sheet.statistics.content.text()
     assert sheet.arms.isVisible()
     assert sheet.arms.y() < sheet.shifts.y()
     main_window.workspace.undo()
@@ -178,7 +179,7 @@ def test_a_target_shows_its_window_and_leaves_nothing_to_the_next_question(
 ):
     page = asking_about(main_window, cohort)
     page.choose("target")
-    choose(page.target.findChildren(QComboBox)[0], "died")
+    page.target.columns.model.tick(["died"], True)
     sheet = find_answer(qtbot, main_window).sheet
     assert (sheet.target.isVisible(), sheet.cards) == (True, [])
     main_window.show_page("ask")

@@ -159,10 +159,10 @@ def test_every_comparison_is_kept_under_its_tables_name(qtbot, workspace, open_p
         run(qtbot, page)
     titles = ["2. made: budget 2,000; CVNAR", "1. made: budget 300; CVNAR"]
     assert [page.choice.itemText(row) for row in range(page.choice.count())] == titles
-    assert shown(page)["Evaluations"][0].startswith("2,000")
+    assert shown(page)["Candidates tried"][0].startswith("2,000")
     page.choice.setCurrentIndex(1)
     page.choice.activated.emit(1)
-    assert shown(page)["Evaluations"][0].startswith("300")
+    assert shown(page)["Candidates tried"][0].startswith("300")
     for left in (1, 0):
         page.delete_button.click()
         assert len(workspace.comparisons) == page.choice.count() == left

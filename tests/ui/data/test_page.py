@@ -62,7 +62,7 @@ def test_a_range_filter_narrows_the_rows_keeps_the_sort_and_can_be_removed(brows
     assert browser.cells("age") == ["59", "58", "57"]
     assert browser.page.title.shape.text() == "3 of 40 rows, 5 columns"
     (chip,) = browser.page.filters.actions()
-    assert chip.text() == "Mining only age ≥ 57"
+    assert chip.text() == "Using only age ≥ 57"
     chip.trigger()
     assert browser.table.rows == 40
 

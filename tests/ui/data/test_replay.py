@@ -1,6 +1,6 @@
 from narm_core.table.recipe import editing, preparing
 from narm_core.templates.items import scheme_from_items
-from narm_ui.rules.trial.dialog import TrialDialog
+from narm_ui.rules.next_file import TrialDialog
 from tests.ui.driving import PATIENCE, find_rules, open_table, shown
 
 CSV = "ozone,sun,note\n" + "".join(
@@ -21,6 +21,6 @@ def test_a_file_that_is_tried_gets_the_first_tables_recipe(qtbot, main_window, t
     page.trial_button.click()
     dialog = shown(qtbot, page, TrialDialog)
     dialog.opener.open_path(tmp_path / "air.csv")
-    qtbot.waitUntil(lambda: bool(dialog.model.after), timeout=PATIENCE)
-    assert [rule.counts for rule in dialog.model.after] == [r.counts for r in dialog.model.before]
+    qtbot.waitUntil(lambda: bool(dialog.retest.after), timeout=PATIENCE)
+    assert [rule.counts for rule in dialog.retest.after] == [r.counts for r in dialog.retest.before]
     assert "Treat as missing in ozone: 0; x = [ozone]*2" in dialog.summary.toPlainText()

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import narm_core
+from narm_core.errors import InputError
 from narm_core.mining import mine_table
 from narm_core.reading.frames import from_frame
 from narm_core.settings import Settings
@@ -28,26 +29,25 @@ def shown(qtbot, widget):
 
 def test_the_form_asks_what_the_command_line_does_and_shows_it_again(qtbot, frame):
     form, table = shown(qtbot, TargetForm()), from_frame(frame)
-    form.set_table(table)
-    assert form.problem.startswith("Choose a column")
-    form.limits[0].columns.setCurrentText("strength")
+    form.set_table(table, Scheme(), Settings())
+    controls = [name for name in frame if name not in ("strength", "defect", "damp")]
+    with pytest.raises(InputError, match="Tick the columns"):
+        form.asked(controls, Scheme(), Settings())
+    form.columns.model.tick(["strength"], True)
     for typed, problem in (("", "lower bound"), ("x", "must be a number"), ("999", "No row meets")):
-        form.limits[0].low.setText(typed)
-        assert problem in form.problem
-    form.limits[0].low.setText("45")
-    form.add.click()
-    form.limits[1].columns.setCurrentText("defect")
-    form.limits[1].value.setCurrentText("no")
+        form.limits["strength"].low.setText(typed)
+        with pytest.raises(InputError, match=problem):
+            form.asked(controls, Scheme(), Settings())
+    form.limits["strength"].low.setText("45")
+    form.columns.model.tick(["defect"], True)
     form.share.setValue(85)
-    form.controls.model.tick(["damp"], False)
-    assert not form.problem
-    scheme, settings = form.asked(Scheme(), Settings("vmo", min_support=0.3))
+    scheme, settings = form.asked(controls, Scheme(), Settings("vmo", min_support=0.3))
     assert mine_table(table, scheme, settings).rules == tuple(reach(frame))
     again = shown(qtbot, TargetForm())
     again.set_table(table, scheme, settings)
-    assert again.asked(Scheme(), Settings()) == (scheme, settings)
-    again.limits[1].remove.click()
-    assert len(again.limits) == 1 and not again.limits[0].remove.isVisible()
+    assert again.asked(controls, Scheme(), Settings()) == (scheme, settings)
+    again.columns.model.tick(["defect"], False)
+    assert list(again.limits) == ["strength"]
 
 
 def test_the_slider_starts_at_the_widest_window_and_trades_purity_for_rows(qtbot, frame):
@@ -55,16 +55,15 @@ def test_the_slider_starts_at_the_widest_window_and_trades_purity_for_rows(qtbot
     view.show_run(rules.run)
     assert view.window_shown == rules[0] and view.title.text().startswith("85% meet")
     assert view.lead.text().startswith("The widest window that reaches 85%")
-    qtbot.keyClick(view.slider, Qt.Key.Key_Left)
+    with qtbot.waitSignal(view.rule_chosen) as chosen:
+        qtbot.keyClick(view.slider, Qt.Key.Key_Left)
     wider = view.window_shown
     assert wider.counts.antecedent > rules[0].counts.antecedent
     assert f"{wider.counts.antecedent:,} rows" in view.figures.text()
     view.grab()
-    with qtbot.waitSignal(view.rule_chosen) as chosen:
-        view.details.click()
     assert chosen.args == [wider]
     view.show_run(None)
-    assert not view.details.isVisible()
+    assert not view.slider.isVisible()
 
 
 def test_a_column_of_the_map_is_one_click_or_key_from_its_answer(qtbot):

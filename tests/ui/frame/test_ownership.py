@@ -108,6 +108,7 @@ def test_a_run_does_not_start_after_an_edit_that_was_refused(qtbot, working):
 
 def test_undo_and_redo_reach_every_page_and_the_saved_state(qtbot, working, rules_page, tmp_path):
     save(qtbot, working, tmp_path / "work.narm")
+    rules_page.details_button.click()
     rules_page.pane.list.toggle_star()
     rules_page.pane.list.sort_by("lift")
     edit(qtbot, working, with_name, name="x", new_name="width")
@@ -165,6 +166,7 @@ def test_exported_rows_hold_nothing_that_was_left_out_since(qtbot, working, rule
     edit(qtbot, working, with_left_out, names=["y"])
     edit(qtbot, working, with_filter, row_filter=RowFilter("x", low=17.0))
     assert "earlier state" in rules_page.banner.message.text()
+    rules_page.details_button.click()
     rows = rules_page.inspector.rows
     rules_page.inspector.tabs.setCurrentWidget(rows)
     rows.export.click()

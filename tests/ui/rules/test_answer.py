@@ -15,21 +15,25 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QTabBar,
+    QTableView,
 )
 
 from benchmarks.questions import patients
 from narm_core.conditions.parsing import parse_condition
+from narm_core.project.reading import read_project
 from narm_core.project.study import Study
+from narm_core.project.writing import write_project
 from narm_core.reading.frames import from_frame
 from narm_core.results import Result, Run
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Rule
 from narm_core.table.dataset import Dataset
+from narm_core.table.recipe.editing import with_name
 from narm_core.table.table import Table
 from narm_core.templates.items import scheme_arguments
 from narm_ui.rules.findings.card import FindingCard
+from narm_ui.rules.next_file import TrialDialog
 from narm_ui.rules.page import RulesPage
-from narm_ui.rules.trial.dialog import TrialDialog
 from narm_ui.rules.using import UseDialog
 from tests.ui.controls import reachable, settle
 from tests.ui.driving import PATIENCE, choose, choose_file, find_answer, shown
@@ -128,7 +132,12 @@ def test_a_limit_must_be_a_number(ask, main_window):
     page = opened(ask(prepare))
     study = main_window.workspace.study
     assert scheme_arguments(study.dataset.table, study.scheme) == ["--then", "bp>=140"]
-    assert all(text.startswith("× ") for text in cells(page, "size"))
+    model = page.pane.list.model()
+    titles = [
+        model.headerData(model.column_of[name], Qt.Orientation.Horizontal, 0)
+        for name in ("level", "size")
+    ]
+    assert titles == ["Confidence", "Risk ratio"]
 
 
 def test_adjusting_adds_a_column_and_shows_the_strata(qtbot, ask):
@@ -191,7 +200,7 @@ def test_rows_without_the_outcome_are_not_held_against_each_rule(ask, main_windo
     main_window.workspace.add(Study(Dataset("gappy", from_frame(gappy))))
     page = opened(ask())
     model = page.pane.list.model()
-    assert model.index(0, model.column_of["verdict"]).data().startswith("Supported")
+    assert model.index(0, model.column_of["verdict"]).data().startswith("Credible")
     assert "not counted" not in model.index(0, model.column_of["verdict"]).data()
     assert "not counted, because bp is missing" in page.inspector.summary.toPlainText()
 
@@ -211,7 +220,7 @@ def test_unfolding_changes_neither_the_report_nor_the_copied_table(qtbot, page, 
         page.export_menu.actions()[1].trigger()
         export_to(qtbot, page, tmp_path / name)
         tables = Document(tmp_path / name).tables
-        listing = next(table for table in tables if table.cell(0, 1).text == "If")
+        listing = next(table for table in tables if table.cell(0, 1).text == "Rows with")
         with qtbot.waitSignal(page.browser.workspace.announced):
             page.copy_table.trigger()
         copied = QGuiApplication.clipboard().mimeData()
@@ -237,7 +246,10 @@ def test_with_no_rule_every_column_is_listed_against_the_outcome(ask, main_windo
     noise = frame[["age", "weight"]].assign(bp=np.random.default_rng(1).normal(size=900).round(2))
     main_window.workspace.add(Study(Dataset("noise", from_frame(noise))))
     sheet = ask().sheet
-    assert (sheet.cards, sheet.every_column.content.model().rowCount()) == ([], 2)
+    assert (sheet.cards, sheet.every_column.content.findChild(QTableView).model().rowCount()) == (
+        [],
+        2,
+    )
     assert "No rule" in sheet.answer.text()
 
 
@@ -256,9 +268,20 @@ def test_next_months_file_says_what_held_and_what_is_new(qtbot, ask, main_window
     new = dialog.news.toPlainText().splitlines()
     assert new
     assert all("ward" in sentence for sentence in new)
-    assert list(page.browser.trials[page.browser.run]) == ["later"]
     dialog.keep.click()
-    assert (page.browser.run.dataset.name, len(page.browser.workspace.studies)) == ("later", 2)
+    workspace = main_window.workspace
+    assert (page.browser.run.dataset.name, len(workspace.studies)) == ("later", 2)
+
+    workspace.select(workspace.studies[0])
+    workspace.set_dataset(with_name(workspace.study.dataset, "age", "years"))
+    write_project(tmp_path / "work.narm", workspace.project)
+    workspace.replace(read_project(tmp_path / "work.narm"))
+    settle(main_window, 30)
+    assert page.sheet.held.button.text() == "On other data: later"
+    page.sheet.held.button.click()
+    held = page.sheet.held.content.findChild(QTableView).model()
+    assert "years" in held.index(0, 1).data()
+    assert "Held" in held.index(0, held.columnCount() - 1).data()
 
 
 def test_finding_nothing_has_a_report_too(qtbot, empty_page, workspace, frame, tmp_path):
@@ -297,10 +320,10 @@ def test_an_own_rule_is_judged_anew_under_each_runs_question(ask, main_window):
     key = tuple(key), ((parse_condition(table, "bp>=140"),),)
     page.browser.keep(Rule(*key, count_rule(table, *key)), None)
     settle(main_window, 30)
-    assert page.sheet.cards[0].tags.text().endswith("Your rule  ·  Supported")
+    assert page.sheet.cards[0].tags.text().endswith("Own rule  ·  Credible")
     card = ask(lambda asking: asking.form.adjust.tick(["age"])).sheet.cards[0]
     assert card.tags.text().split("  ·  ")[1:] in (
-        ["Your rule", "Chance"],
-        ["Your rule", "Trivial"],
+        ["Own rule", "Chance"],
+        ["Own rule", "Trivial"],
     )
     assert "Among rows alike in age" in card.finding.sentence

@@ -3,13 +3,13 @@ import json
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QTableView
 
 from narm_core.project.study import Study
 from narm_core.rules.text import side_text
 from narm_core.table.dataset import Dataset
 from narm_core.table.table import Column, Table
-from narm_ui.rules.trial.dialog import TrialDialog
+from narm_ui.rules.next_file import TrialDialog
 from tests.sample_run import MARKUP, make_table
 from tests.support import naive_counts, table_of
 from tests.ui.driving import answer, choose_file, shown
@@ -80,11 +80,11 @@ def test_rules_are_counted_on_another_open_table(qtbot, page, workspace, rules, 
     dialog = try_on(qtbot, page, workspace, table)
     for row, rule in enumerate(rules):
         _, left, _, both, _ = naive_counts(table, rule)
-        old, new = (dialog.model.index(row, column).data() for column in (2, 3))
-        assert old.endswith(f"\n{rule.counts.both} of {rule.counts.antecedent}")
-        assert new.endswith(f"\n{both} of {left}")
-    held = sum(rule.evidence.verdict == "held" for rule in dialog.model.after)
-    assert dialog.summary.toPlainText().startswith(f"Of 6 rules, {held} held")
+        old, new = (dialog.findChild(QTableView).model().index(row, n).data() for n in (4, 5))
+        assert old.endswith(f"true for {rule.counts.both} of {rule.counts.antecedent}")
+        assert new.endswith(f"true for {both} of {left}")
+    held = sum(rule.evidence.verdict == "held" for rule in dialog.retest.after)
+    assert dialog.summary.toPlainText().count(f"(150 rows), {held} held")
     dialog.export_table.click()
     assert export_to(qtbot, page, tmp_path / "t.csv") == "Wrote 150 rows to t.csv."
     outcomes = [row["Rule 1: age ≥ 60 => kind = yes"] for row in read_csv(tmp_path / "t.csv")]
@@ -102,7 +102,7 @@ def test_missing_and_retyped_columns_are_named_and_the_rest_is_tried(qtbot, page
     assert "5 rules could not be tried" in text
     assert f'"{MARKUP}" has no value of the kind' in text
     assert 'no column "day"' in text
-    assert dialog.model.before == [rules[0]]
+    assert dialog.retest.before == [rules[0]]
 
 
 def test_an_unrelated_table_is_not_tried_unasked_and_is_refused_once(qtbot, page, workspace):
@@ -124,4 +124,4 @@ def test_rules_are_tried_on_a_file(qtbot, page, tmp_path):
     assert not dialog.export_table.isEnabled()
     choose_file(qtbot, page, tmp_path / "new.csv")
     qtbot.waitUntil(dialog.export_table.isEnabled, timeout=60_000)
-    assert dialog.model.index(0, 3).data() == "50.0%\n10 of 20"
+    assert "confidence 50.0%" in dialog.findChild(QTableView).model().index(0, 5).data()

@@ -16,7 +16,6 @@ from narm_core.project.study import Study
 from narm_core.results import Mark
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.text import percent, rule_sentence, rule_text
-from narm_ui.widgets.text import as_rich_text
 from tests.sample_run import DAY, FORMULA, MARKUP, NEW_YEAR
 from tests.support import naive_counts
 from tests.ui.rules.driving import (
@@ -135,7 +134,7 @@ def test_a_changed_rule_is_kept_judged_changed_again_and_deleted(qtbot, page, wo
     kept = keep(qtbot, page)
     assert workspace.study.own_rules == (kept,)
     assert page.browser.listed == [kept, *rules]
-    assert cell(page, 0, "verdict") == "Supported\nyour rule"
+    assert cell(page, 0, "verdict") == "Credible\nown rule"
     page.inspector.star.click()
     type_bound(card(page).low, "75")
     kept = keep(qtbot, page)
@@ -200,7 +199,7 @@ def test_the_table_of_counts_and_every_measure(page, rules):
     assert f"{total - rows} rows" in tab.skipped.text()
     for line, measure in enumerate(MEASURES.values()):
         assert tab.model.item(line, 1).text() == measure.format(measure.of(rules[2].counts))
-        assert tab.model.item(line, 0).toolTip() == as_rich_text(measure.help)
+    assert tab.model.item(1, 2).text().startswith("Of the rows with “")
 
 
 def test_exceptions_are_listed_and_exported(qtbot, page, rules, tmp_path):

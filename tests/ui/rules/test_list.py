@@ -33,7 +33,7 @@ def test_a_row_shows_the_rule_its_counts_and_its_verdict(page, rules):
     assert cell(page, 1, "if") == f"age ≤ 59\nand {MARKUP} ≥ 2.01"
     assert cell(page, 5, "if") == "day ≥ 2024-02-01"
     assert cell(page, 0, "confidence").endswith(f"{counts.both} of {counts.antecedent}")
-    assert cell(page, 0, "verdict") == "Supported\nproved best"
+    assert cell(page, 0, "verdict") == "Credible\nproved best"
     assert "It could be luck" in cell(page, 4, "verdict", Qt.ItemDataRole.ToolTipRole)
     page.table_button.click()
     settle(page, 30)
@@ -115,7 +115,7 @@ def test_stars_and_notes_go_to_the_study(page, workspace, rules):
 
 def test_the_keyboard_skips_the_headings_of_groups(page, rules):
     page.pane.view_menu.group.trigger()
-    assert cell(page, 0, "star") == "Then kind = yes (4 rules)"
+    assert cell(page, 0, "star") == "kind = yes (4 rules)"
     click_cell(page, 4)
     QTest.keyClick(page.pane.list, Qt.Key.Key_Down)
     assert page.browser.rule == rules[1]

@@ -71,7 +71,7 @@ def test_plots_save_as_pictures_and_follow_the_theme(qtbot, page, tmp_path, kind
     page.overview.save.click()
     choose_file(qtbot, page, tmp_path / "plot.svg")
     drawing = ElementTree.parse(tmp_path / "plot.svg").getroot()
-    assert ("Pareto front" if kind == 0 else MARKUP) in "".join(drawing.itertext())
+    assert ("Front" if kind == 0 else MARKUP) in "".join(drawing.itertext())
     assert not drawing.findall(".//{*}image")
 
 

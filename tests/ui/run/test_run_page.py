@@ -130,7 +130,7 @@ def test_uncertain_rules_are_counted_and_shown(qtbot, working, page):
     result = structs.replace(found.result, rules=(), set_aside=(doubtful,))
     working.workspace.add_run(working.workspace.study, replace(found, result=result))
     working.show_page("run")
-    assert page.status.headline.text() == "No rule is supported, 1 uncertain"
+    assert page.status.headline.text() == "No rule is credible, 1 uncertain"
     page.status.show_rules.click()
     rules = working.pages.currentWidget()
     assert (rules.browser.listed, rules.pane.count.text()) == ([doubtful], "1 uncertain")

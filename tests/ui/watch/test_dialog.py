@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from narm_core.compare.watching import Scene, record
 from narm_core.conditions import Item
 from narm_core.project.study import Study
 from narm_core.reading.samples import open_sample
+from narm_core.stopping import Stop
 from narm_core.table.dataset import Dataset
 from narm_ui.watch.dialog import WatchDialog
 from narm_ui.workspace import Workspace
@@ -87,3 +89,11 @@ def test_it_opens_on_a_scene_that_can_be_searched_and_drawn(qtbot, watch):
     dialog = watch(Dataset("wide", table))
     qtbot.waitUntil(lambda: dialog.replay is not None, timeout=COMPILING)
     assert dialog.replay.scene[1:4] == ("x", "y", Item("zone", "b"))
+
+
+def test_cvnar_has_a_best_rule_to_show_whatever_the_seed():
+    table, then = open_sample("iris").table, Item("species", "versicolor")
+    for seed in range(3):
+        scene = Scene("cvnar", "petal length (cm)", "petal width (cm)", then, seed)
+        replay = record(table, scene, Stop())
+        assert any(map(replay.best_rule, replay.frames))

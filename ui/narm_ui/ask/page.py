@@ -125,6 +125,7 @@ class AskPage(QWidget):
         self.about, self.wording = plain_label(wrap=True), heading(scale=1.05, wrap=True)
         self.form, self.target = OutcomeForm(), TargetForm()
         self.columns, self._columns_pane = TickList(self.tr("Columns to use")), QWidget()
+        self._columns_title = heading(scale=1, wrap=True)
         self.go = main_button(self.tr("Find the &answer"))
         self.surveyor, self.planner = Worker(self), Worker(self)
         self._lay_out()
@@ -142,7 +143,7 @@ class AskPage(QWidget):
             "target": (
                 "bullseye-arrow",
                 self.tr("How do I reach a target?"),
-                self.tr("Finds the widest ranges of the columns that you control that reach it."),
+                self.tr("Finds the widest ranges of your settings in which a target is met."),
             ),
             "treatment": (
                 "scale-balance",
@@ -197,7 +198,7 @@ class AskPage(QWidget):
         area.setWidget(sheet)
         ticks = QVBoxLayout(self._columns_pane)
         ticks.setContentsMargins(0, 0, 0, 0)
-        ticks.addWidget(heading(self.tr("Columns to use"), 1))
+        ticks.addWidget(self._columns_title)
         ticks.addWidget(self.columns)
         self._columns_pane.setMaximumWidth(14 * line)
         middle = QHBoxLayout()
@@ -294,6 +295,8 @@ class AskPage(QWidget):
         if "target" in survey.fits:
             self.target.set_table(dataset.table, study.scheme, study.settings)
         self.columns.model.ticked = {c.name for c in survey.offers.usable} - {*asked.left_out}
+        if _aims_at_target(study.settings) and study.scheme.others == "nowhere":
+            self.columns.model.ticked &= set(study.scheme.columns)
         size = self.tr("{}: {:,} rows, {:,} columns")
         self.size_line.setText(
             size.format(dataset.name, dataset.table.rows, len(dataset.table.columns))
@@ -336,9 +339,12 @@ class AskPage(QWidget):
             about += " " + grouped.format(*survey.lines)
         self.about.setText(about)
         self.target.setVisible(question == "target")
-        self._columns_pane.setVisible(
-            question not in ("target", "planned") and not self._groups_rows
+        self._columns_title.setText(
+            self.tr("Columns that you control")
+            if question == "target"
+            else self.tr("Columns to use")
         )
+        self._columns_pane.setVisible(question != "planned" and not self._groups_rows)
         self.form.setVisible(question in ("column", "treatment", "planned"))
         if self.form.isVisibleTo(self):
             self.form.set_kind(question)
@@ -353,6 +359,7 @@ class AskPage(QWidget):
             return
         self._plan = None
         taken = {*self.form.taken, *self.form.adjust.ticked} if self.form.isVisibleTo(self) else ()
+        taken = set(self.target.limits) if self.question == "target" else taken
         offered = survey.offers.items if self.question == "baskets" else survey.offers.usable
         self.columns.offer(
             [c.name for c in offered if c.name not in taken], self.columns.model.ticked
@@ -375,9 +382,7 @@ class AskPage(QWidget):
         if self.question == "baskets":
             return lambda _: _basket_plan(survey.dataset, left_out, before.seed)
         if self.question == "target":
-            if self.target.problem:
-                raise InputError(self.target.problem)
-            aimed = self.target.asked(survey.base, settings)
+            aimed = self.target.asked(self.columns.ticked, survey.base, settings)
             return lambda _: _Plan(aimed[0], aimed[1], "")
         asking = Asking if self.question == "around" else self.form.asking()
 

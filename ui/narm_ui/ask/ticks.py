@@ -53,7 +53,7 @@ class _Names(QAbstractListModel):
 class TickList(QWidget):
     changed = Signal()
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, in_bulk: bool = True) -> None:
         super().__init__()
         self._names: Sequence[str] = ()
         self.model = _Names(self)
@@ -69,7 +69,8 @@ class TickList(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.search)
         layout.addWidget(self.list, 1)
-        layout.addLayout(row(self.all, self.none))
+        if in_bulk:
+            layout.addLayout(row(self.all, self.none))
         self.search.textChanged.connect(self._narrow)
         self.all.clicked.connect(lambda: self.model.tick(self.model.listed, True))
         self.none.clicked.connect(lambda: self.model.tick(self.model.listed, False))

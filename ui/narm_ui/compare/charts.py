@@ -56,7 +56,7 @@ class ConvergencePlot(Plot):
         self.clear()
         scaled = not share_an_objective(series)
         self.set_axis_titles(
-            self.tr("Candidate rules scored in the whole run"),
+            self.tr("Candidates tried"),
             self.tr("Way to its own best (%)") if scaled else self.tr("Best fitness"),
         )
         bands = [convergence([trial.curve for trial in entry.trials], scaled) for entry in series]

@@ -145,7 +145,7 @@ class SetupPanel(QWidget):
         return Plan(subjects, algorithms, self.seeds.value(), shared, self.prove.isChecked())
 
     def _explain(self) -> None:
-        self.budget.setAccessibleName(self.tr("Evaluations in each run"))
+        self.budget.setAccessibleName(self.tr("Candidates in each run"))
         self.budget.setGroupSeparatorShown(True)
         self.budget.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
         for widget, tip in (
@@ -154,10 +154,10 @@ class SetupPanel(QWidget):
                 self.tr("Set an algorithm against itself, with other settings."),
             ),
             (self.seeds, self.tr("How often each algorithm is run, with other random choices.")),
-            (self.budget, self.tr("How many candidate rules each run may score.")),
+            (self.budget, self.tr("How many candidate rules each run may try.")),
             (
                 self.equal_budget,
-                self.tr("Let every run score the same number of candidate rules."),
+                self.tr("Let every run try the same number of candidate rules."),
             ),
             (
                 self.same_thresholds,
@@ -192,8 +192,8 @@ class SetupPanel(QWidget):
         form.addRow(self.equal_budget, self.budget)
         form.addRow(self.same_thresholds)
         for text, field in (
-            (self.tr("Min. support"), self.min_support),
-            (self.tr("Min. confidence"), self.min_confidence),
+            (self.tr("Minimum support"), self.min_support),
+            (self.tr("Minimum confidence"), self.min_confidence),
         ):
             label = QLabel(text, indent=_INDENT)
             label.setEnabled(False)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QToolButton, QWidget
 
 from narm_core.reading.row_choices import offer_in
 from narm_core.table.notices import Notice
@@ -48,7 +48,8 @@ class NoticeBanner(QWidget):
         self.takes_offers = False
         """Whether there is a file to read again."""
         self._dismissed: set[str] = set()
-        self._symbol = QLabel()
+        self._symbol = QWidget()
+        self._symbol.setFixedSize(_ICON_SIZE, _ICON_SIZE)
         self.message = plain_label(wrap=True)
         self.show_cells = QPushButton(self.tr("Sho&w these rows"))
         self.treat = QPushButton(self.tr("Treat as &missing"))
@@ -139,10 +140,7 @@ class NoticeBanner(QWidget):
     def _turn_to(self, place: int) -> None:
         self._place = place % len(self._entries)
         entry, alike = self._current, len(self._alike())
-        is_notice = is_warning(entry)
         self.message.setText(_message(entry))
-        picture = icon("alert" if is_notice else "information-outline")
-        self._symbol.setPixmap(picture.pixmap(_ICON_SIZE))
         self.show_cells.setVisible(isinstance(entry, Notice) and len(entry.rows) > 0)
         fitting = entry.fitting_type if isinstance(entry, Notice) else None
         self.retype.setVisible(fitting is not None)
@@ -189,3 +187,5 @@ class NoticeBanner(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(tint)
             painter.drawRoundedRect(self.rect(), 4, 4)
+            sign = icon("alert" if is_warning(self._current) else "information-outline")
+            sign.paint(painter, self._symbol.geometry())

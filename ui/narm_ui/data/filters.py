@@ -39,7 +39,7 @@ class FilterBar(QToolBar):
             action.deleteLater()
         for row_filter in dataset.edits.filters:
             edit = partial(without_filter, name=row_filter.column)
-            text = self.tr("Mining only {0}").format(filter_text(dataset, row_filter))
+            text = self.tr("Using only {0}").format(filter_text(dataset, row_filter))
             self.add_chip(text, partial(self._editor.apply, edit, None))
         self.setVisible(bool(dataset.edits.filters))
 
@@ -65,7 +65,7 @@ class FilterBar(QToolBar):
         )
         dialog: RangeDialog | ValuesDialog
         if column.is_ordered:
-            advice = self.tr("Only the rows within these bounds are mined.")
+            advice = self.tr("Only the rows within these bounds are used.")
             ends = earlier.low, earlier.high
             dialog = RangeDialog(parent, self.tr("Filter rows"), advice, column, ends)
         else:

@@ -34,6 +34,7 @@ from narm_ui.editor import DatasetEditor
 from narm_ui.widgets.column_words import ColumnWords, type_icon
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import as_rich_text, plain_label
+from narm_ui.widgets.wheel import wheel_needs_focus
 from narm_ui.worker import Worker
 
 _MOST_LISTED = 8
@@ -69,7 +70,7 @@ class ColumnInspector(QWidget):
         self.restore = QPushButton(self.tr("Treat them as values a&gain"))
         self.advice = plain_label(wrap=True, muted=True)
         self.filter = QPushButton(icon("filter-outline"), self.tr("Fi&lter rows…"))
-        self.filter.setToolTip(self.tr("Mine only the rows with certain values in this column"))
+        self.filter.setToolTip(self.tr("Use only the rows with certain values in this column"))
         self.recode = QPushButton(icon("find-replace"), self.tr("Recode…"))
         self.recode.setToolTip(self.tr("Merge, rename or label its values"))
         self.explain = QPushButton(icon("bullseye-arrow"), self.tr("E&xplain this column"))
@@ -90,9 +91,7 @@ class ColumnInspector(QWidget):
 
     def _lay_out(self) -> None:
         self.explain.setMinimumHeight(2 * self.fontMetrics().height())
-        # A turn of the wheel on the way past must not change a column's type.
-        self.type.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.type.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]
+        wheel_needs_focus(self.type)
         form = QFormLayout()
         form.addRow(self.tr("&Name"), self.name)
         form.addRow(self.tr("T&ype"), self.type)
@@ -154,13 +153,13 @@ class ColumnInspector(QWidget):
         self.explain.setEnabled(column is not None and reason is None)
         advice = ""
         if self._source in dataset.replaced:
-            advice = self.tr("A step of the recipe uses this column, so it is not mined.")
+            advice = self.tr("A step of the recipe uses this column, so it is not searched.")
         elif column is None:
             advice = self.tr("This column is left out. Tick it in the list to use it again.")
         elif reason:
             advice = self.tr("No rule can use this column: it is {0}.").format(reason)
         _say(self.advice, advice)
-        purpose = self.tr("Finds the rules that have this column as their conclusion")
+        purpose = self.tr("Finds the rules that have this column as their outcome")
         self.explain.setToolTip(as_rich_text(advice or purpose))
 
     def _measure(self, column: Column | None) -> None:

@@ -36,7 +36,7 @@ class ValuesDialog(QDialog):
 
         layout = QVBoxLayout(self)
         layout.addWidget(heading(column.name, wrap=True))
-        layout.addWidget(plain_label(self.tr("Only the rows with a ticked value are mined.")))
+        layout.addWidget(plain_label(self.tr("Only the rows with a ticked value are used.")))
         layout.addWidget(self.list, 1)
         layout.addWidget(self.outcome)
         layout.addWidget(buttons)

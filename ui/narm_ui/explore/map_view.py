@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QToolButton, QVBoxLayout
 from narm_core.results import Run
 from narm_core.summary.column_map import ColumnMap, map_of, shortened
 from narm_ui.explore.map_canvas import MapCanvas
+from narm_ui.rules.findings.card import reading_label
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import Line, for_display, plain_label
 from narm_ui.worker import Worker
@@ -45,7 +46,7 @@ class MapView(QWidget):
         super().__init__()
         self.map: ColumnMap | None = None
         self.worker, self.canvas = Worker(self), MapCanvas()
-        self.lead = plain_label(wrap=True)
+        self.lead = reading_label()
         self.caption = Line(self.palette().ColorRole.PlaceholderText)
         self.links = _Fold(self.tr("Links between families"))
         self.definitions = _Fold(self.tr("True by definition"))

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from narm_core.conditions import Condition
 from narm_core.results import Run
@@ -13,11 +13,12 @@ from narm_core.stats.sampling import spaced_rows
 from narm_core.summary.target import TargetAnswer, expected_of, rate_of, target_of
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
+from narm_ui.rules.findings.card import Panel, reading_label
 from narm_ui.widgets.colours import BLUE, GREY
 from narm_ui.widgets.text import as_rich_text, for_display, heading, named, plain_label
 
 _BINS, _ROWS_DRAWN = 48, 20_000
-_TEXT_SHARE = 0.42
+_TEXT_SHARE = 0.33
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
@@ -42,7 +43,7 @@ class Ranges(QWidget):
 
     @property
     def _step(self) -> int:
-        return 2 * self.fontMetrics().height() + 4
+        return 3 * self.fontMetrics().height() + 4
 
     def paintEvent(self, event: QPaintEvent) -> None:
         metrics, faint = self.fontMetrics(), QColor(GREY)
@@ -103,30 +104,33 @@ class TargetView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.answer: TargetAnswer | None = None
-        self.lead = plain_label(wrap=True)
+        self.lead = reading_label()
         self.lead.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.title, self.ranges = heading(wrap=True), Ranges()
         self.figures, self.further = plain_label(wrap=True), plain_label(wrap=True, muted=True)
         self.slider = named(QSlider(Qt.Orientation.Horizontal), self.tr("From more rows to surer"))
         self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
         self.slider.setPageStep(1)
-        self.details = QPushButton(self.tr("Details"), autoDefault=False)
         self._ends = plain_label(self.tr("More rows")), plain_label(self.tr("Surer"))
         sliding = QHBoxLayout()
         sliding.addWidget(self._ends[0])
         sliding.addWidget(self.slider, 3)
         sliding.addWidget(self._ends[1])
-        sliding.addStretch(1)
-        sliding.addWidget(self.details)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.lead)
         layout.addSpacing(self.fontMetrics().height() // 2)
-        layout.addLayout(sliding)
-        for widget in (self.title, self.ranges, self.figures, self.further):
-            layout.addWidget(widget)
+        self._panel = Panel()
+        window = QVBoxLayout(self._panel)
+        window.setContentsMargins(14, 12, 14, 12)
+        window.setSpacing(10)
+        window.addLayout(sliding)
+        for widget in (self.title, self.ranges, self.figures):
+            window.addWidget(widget)
+        layout.addWidget(self._panel)
+        layout.addWidget(self.further)
         self.slider.valueChanged.connect(self._show_window)
-        self.details.clicked.connect(lambda: self.rule_chosen.emit(self.window_shown))
+        self.slider.valueChanged.connect(lambda: self.rule_chosen.emit(self.window_shown))
         self.show_run(None)
 
     @property
@@ -145,8 +149,7 @@ class TargetView(QWidget):
         self.slider.blockSignals(False)
         for widget in (self.slider, *self._ends):
             widget.setVisible(len(frontier) > 1)
-        for part in (self.title, self.ranges, self.figures, self.details):
-            part.setVisible(bool(frontier))
+        self._panel.setVisible(bool(frontier))
         self.further.setText("\n".join(self._further_texts()))
         self.further.setVisible(bool(self.further.text()))
         self._show_window()
@@ -176,7 +179,7 @@ class TargetView(QWidget):
         room = max(len(each.antecedent[0]) for each in answer.frontier)
         self.ranges.show_conditions(answer.table, window.antecedent[0], room)
         figures = self.tr(
-            "The window is the rows that are within all these ranges at once: {} ({} of the "
+            "The window is the rows that are within all these ranges, ends included: {} ({} of the "
             "table). It was fitted to them, so new rows do a little worse, probably {} to {}."
         )
         shares = map(percent, (counts.antecedent / counts.total, expected.low, expected.high))

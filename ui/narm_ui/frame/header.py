@@ -29,6 +29,7 @@ class Header(QWidget):
         self.tables.setMaximumWidth(16 * self.fontMetrics().height())
         self.tables.activated.connect(self._select)
         self._page = ""
+        self._steps = [_icon_button(action) for action in (commands.undo, commands.redo)]
         self.run_button = main_button()
         self.run_button.clicked.connect(lambda: self._run_action().trigger())
         row = QHBoxLayout(self)
@@ -38,8 +39,8 @@ class Header(QWidget):
         layout.setContentsMargins(0, 3, 0, 5)
         layout.setSpacing(3)
         layout.addStretch(1)
-        for action in (commands.undo, commands.redo):
-            layout.addWidget(_icon_button(action))
+        for button in self._steps:
+            layout.addWidget(button)
         layout.addSpacing(6)
         layout.addWidget(self.tables, 100)
         layout.addSpacing(4)
@@ -54,6 +55,8 @@ class Header(QWidget):
         self.tabs.setCurrentIndex(list(self._commands.pages).index(name))
         self.tabs.blockSignals(False)
         self._page = name
+        for button in self._steps:
+            button.setVisible(name not in ("ask", "rules"))
         self._label_run_button()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -15,7 +15,7 @@ from narm_ui.run.wording import RunWording
 from narm_ui.widgets.question import ACCEPT, DESTROY, REJECT, Answer, ask
 from narm_ui.workspace import Workspace
 
-_NAMES_SHOWN = 4
+_NAMES_SHOWN, _COLUMNS_SHOWN = 4, 20
 _LONGEST_NAME = 60
 
 
@@ -73,7 +73,9 @@ class LossWording(QObject):
         return _bullets(
             [
                 losses.columns
-                and self.tr("Columns that are not mined: {0}").format(_some(losses.columns)),
+                and self.tr("Columns that are left out or not searched: {0}").format(
+                    _some(losses.columns, _COLUMNS_SHOWN)
+                ),
                 questions
                 and self.tr("{0} on cells that are gone: {1}").format(runs, _some(questions, 2)),
                 losses.rules and self.tr("{0} on columns that are gone or changed").format(rules),

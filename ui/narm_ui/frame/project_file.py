@@ -164,13 +164,13 @@ class ProjectFile(QObject):
             return
         project, announce = self._workspace.project, self._workspace.announced.emit
         sources = [*project.paths, str(self.path or "")]
-        done = self.tr("Saved {0}, with only the cells that are mined.").format(path.name)
+        done = self.tr("Saved {0}, with only the cells that are searched.").format(path.name)
 
         def write(_: object) -> Next:
             refuse_source(path, sources)
             copy, losses = carried_over(project, only_mined=True)
             if not copy.studies:
-                raise InputError(self.tr("No column is mined, so a copy would hold nothing."))
+                raise InputError(self.tr("No column is searched, so a copy would hold nothing."))
             write_project(path, copy)
             return partial(report, losses)
 

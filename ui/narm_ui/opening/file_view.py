@@ -104,7 +104,7 @@ class _Cells(QAbstractTableModel):
             "outside": self.tr("Outside the table"),
             "heading": self.tr("In the heading"),
             "case": "",
-            "doubtful": self.tr("This row is mined, but may be no case"),
+            "doubtful": self.tr("This row is used, but may be no case"),
             "aside": self.tr("This row is set aside"),
         }[part]
 

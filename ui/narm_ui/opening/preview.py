@@ -62,7 +62,7 @@ class Preview(QTabWidget):
         self.contents = Line(QPalette.ColorRole.PlaceholderText)
         self.set_aside = QPushButton(self.tr("Set &row aside"), autoDefault=False)
         self.set_aside.setEnabled(False)
-        self.set_aside.setToolTip(self.tr("The selected rows are no cases, and are not mined"))
+        self.set_aside.setToolTip(self.tr("The selected rows are no cases, and are not used"))
         self.rows_aside = RowsAside()
         self.addTab(self._table_tab(), self.tr("&Table"))
         self.addTab(self.file, self.tr("As in the &file"))

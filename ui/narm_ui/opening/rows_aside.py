@@ -59,7 +59,7 @@ class RowsAside(QWidget):
         self.restore = QPushButton(self.tr("&Bring back"), autoDefault=False)
         self.restore.setToolTip(self.tr("Count the selected rows as cases"))
         top = QHBoxLayout()
-        top.addWidget(plain_label(self.tr("These rows are not mined."), muted=True), 1)
+        top.addWidget(plain_label(self.tr("These rows are not used."), muted=True), 1)
         top.addWidget(self.restore)
         layout = QVBoxLayout(self)
         layout.addLayout(top)

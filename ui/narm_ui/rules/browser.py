@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
-from narm_core.export.trials import Trial
 from narm_core.inference.replication import judged_as_typed
 from narm_core.inspecting.carrying import fitting, recounted
 from narm_core.project import commands
 from narm_core.project.study import Study, is_same_search
-from narm_core.results import Mark, Result, Run
+from narm_core.results import Mark, OtherData, Result, Run
 from narm_core.rules.rule import Rule, RuleKey
 from narm_core.selection.catalogue import SORTED_FIGURES, Catalogue, Origin, run_index
 from narm_core.selection.query import Filters, Query, arrange, on_offer
@@ -56,8 +54,6 @@ class Browser(QObject):
         """Whether the current rule's details are on screen."""
         self.own_problems: list[str] = []
         """Why some of the user's rules cannot be counted on this table."""
-        self.trials: WeakKeyDictionary[Run, dict[str, Trial]] = WeakKeyDictionary()
-        """What became of each run's rules in other files, by the file's name, for its reports."""
         self._study: Study | None = None
         self._own: tuple[Rule, ...] = ()
         self._judging, self._sorting = Worker(self), Worker(self)
@@ -125,6 +121,11 @@ class Browser(QObject):
         if self.run is None and self.dataset is not None and self._study is not None:
             return Run(self.dataset, Scheme(), Result(self._study.settings, ()))
         return self.run
+
+    @property
+    def other_data(self) -> tuple[OtherData, ...]:
+        study = self.workspace.current
+        return study.other_data.get(self.run, ()) if study and self.run else ()
 
     @property
     def unfiltered_count(self) -> int:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QFont,
@@ -32,6 +32,7 @@ from narm_core.table.table import Table
 from narm_core.table.words import left_to_right
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import for_display
+from narm_ui.widgets.wheel import wheel_needs_focus
 
 _LEAST_LINES = 3
 
@@ -87,7 +88,7 @@ class Choice(QComboBox):
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(letters)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        wheel_needs_focus(self)
 
     def offer(
         self, entries: Iterable[tuple[str, object]], chosen: object = None, *, must: bool = True
@@ -121,13 +122,6 @@ class Choice(QComboBox):
         with QPainter(self) as painter:
             self.style().drawComplexControl(control, option, painter, self)
             self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
-
-    def event(self, event: QEvent) -> bool:
-        # Scrolling past must not change the choice.
-        if event.type() == QEvent.Type.Wheel and not self.hasFocus():
-            event.ignore()
-            return False
-        return super().event(event)
 
 
 class Prose(QTextEdit):

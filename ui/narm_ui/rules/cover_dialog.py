@@ -41,7 +41,7 @@ class CoverDialog(QDialog):
             dict.fromkeys([*current, *(side for side, _ in common.most_common(_MOST_CONCLUSIONS))])
         )
         self.cover = Cover((), 0, 0, 0)
-        self.conclusion = Choice(self.tr("Conclusion"), 30)
+        self.conclusion = Choice(self.tr("Outcome"), 30)
         texts = (side_text(side, browser.table, brief=True) for side in self._conclusions)
         self.conclusion.offer((text, number) for number, text in enumerate(texts))
         self.share = QSpinBox(minimum=10, maximum=100, singleStep=5, value=90, suffix="%")
@@ -62,7 +62,7 @@ class CoverDialog(QDialog):
         self.bar.setAccessibleName(self.tr("Share covered"))
         self.bar.setTextVisible(False)
         form = QFormLayout()
-        form.addRow(self.tr("&Conclusion"), self.conclusion)
+        form.addRow(self.tr("&Outcome"), self.conclusion)
         form.addRow(self.tr("Aim to cover"), row(self.share, None))
         layout = QVBoxLayout(self)
         layout.addLayout(form)
@@ -96,7 +96,12 @@ class CoverDialog(QDialog):
         self.model.clear()
         covered = 0
         self.model.setHorizontalHeaderLabels(
-            [self.tr("If"), self.tr("True for"), self.tr("New rows"), self.tr("Covered so far")]
+            [
+                self.tr("Rows with"),
+                self.tr("True for"),
+                self.tr("New rows"),
+                self.tr("Covered so far"),
+            ]
         )
         for entry, added in cover.picks:
             rule, covered = self._rules[entry], covered + added

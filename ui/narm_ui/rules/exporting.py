@@ -43,7 +43,7 @@ class Exporter(QObject):
             show_problem(self._page, self.tr("No rule is listed, so there is nothing to export."))
             return
         marks = browser.workspace.study.marks
-        trials = list(browser.trials.get(run, {}).values())
+        trials = browser.other_data
         what = count_of_rules(len(listed)) if len(listed) == len(ranked) else self.tr("the rules")
 
         def write(path: Path) -> list[str]:

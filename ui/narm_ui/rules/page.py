@@ -25,10 +25,10 @@ from narm_ui.rules.exporting import Exporter
 from narm_ui.rules.findings.sheet import Sheet
 from narm_ui.rules.inspector.panel import Inspector
 from narm_ui.rules.listing.pane import ListPane
+from narm_ui.rules.next_file import TrialDialog
 from narm_ui.rules.overview.panel import Overview
 from narm_ui.rules.run_banner import RunBanner
 from narm_ui.rules.run_choice import RunChoice
-from narm_ui.rules.trial.dialog import TrialDialog
 from narm_ui.rules.using import UseDialog
 from narm_ui.workspace import Workspace
 
@@ -73,10 +73,6 @@ class RulesPage(QWidget):
         self.export_menu, more = QMenu(self), QMenu(self)
         for suffix, title in exporter.formats.items():
             self.export_menu.addAction(f"{title}…", partial(exporter.export_rules, suffix))
-        self.export_menu.addSeparator()
-        self.copy_table = self.export_menu.addAction(
-            self.tr("Copy as table"), exporter.copy_as_table
-        )
         self.new_rule = more.addAction(self.tr("&Build a rule by hand"), self._write_rule)
         self.use = more.addAction(
             self.tr("What to &expect of each row…"),
@@ -85,6 +81,7 @@ class RulesPage(QWidget):
         self.cover = more.addAction(
             self.tr("The &smallest set of rules…"), lambda: CoverDialog(browser, self).open()
         )
+        self.copy_table = more.addAction(self.tr("&Copy as table"), exporter.copy_as_table)
         self.table_button = tool_button(
             "table", self.tr("Ta&ble"), self.tr("All the rules in a table, to sort and filter")
         )
@@ -102,6 +99,9 @@ class RulesPage(QWidget):
         self.export_button = tool_button(
             "export-variant", self.tr("Repor&t"), menu=self.export_menu
         )
+        self.export_button.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        self.export_button.setToolTip(self.tr("Write a PDF. The arrow has Word and other kinds."))
+        self.export_button.clicked.connect(lambda: exporter.export_rules(".pdf"))
         for name, button in self._toggles.items():
             button.setCheckable(True)
             tinted = QPalette()
@@ -176,7 +176,9 @@ class RulesPage(QWidget):
 
     def _open_as_remembered(self) -> None:
         for name, button in self._toggles.items():
-            is_open = is_opened(self._setting(name), at_first=self.browser.is_published)
+            is_open = is_opened(
+                self._setting(name), at_first=self.browser.is_published and name == "table"
+            )
             button.setChecked(
                 is_open and (name == "table" or self._is_roomy or not self.isVisible())
             )

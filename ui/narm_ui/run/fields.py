@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, TypeAlias
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QLocale, QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QMenu, QPushButton, QSizePolicy
 
 from narm_core.algorithms.declaration import Parameter
 from narm_core.rules.measures import MEASURES
+from narm_ui.widgets.wheel import wheel_needs_focus
 
 _DECIMALS = 6
 
@@ -27,7 +27,7 @@ class NumberField(QDoubleSpinBox):
         self.setSpecialValueText(unset)
         self.setSingleStep(1 if whole or high - low > 20 else 0.1 if high - low > 1 else 0.01)
         self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        wheel_needs_focus(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.valueChanged.connect(lambda: self.edited.emit(self.setting()))
 
@@ -52,13 +52,6 @@ class NumberField(QDoubleSpinBox):
             value, "f", QLocale.FloatingPointPrecisionOption.FloatingPointShortest.value
         )
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling the form must not change a number that passes under the pointer."""
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
-
 
 class ShareField(NumberField):
     """A fraction, shown as a percentage."""
@@ -81,7 +74,7 @@ class ChoiceField(QComboBox):
         super().__init__()
         for value, label in labels.items():
             self.addItem(label, value)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        wheel_needs_focus(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.currentIndexChanged.connect(self._choose)
 
@@ -91,9 +84,6 @@ class ChoiceField(QComboBox):
     def show_value(self, value: Any) -> None:
         with QSignalBlocker(self):
             self.setCurrentIndex(self.findData(value))
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
 
 class SwitchField(QCheckBox):

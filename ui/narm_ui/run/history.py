@@ -11,7 +11,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QToolBar, QTreeView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolBar, QToolButton, QTreeView, QVBoxLayout, QWidget
 
 from narm_core.algorithms.registry import algorithm_named
 from narm_core.results import Run
@@ -108,6 +108,8 @@ class RunHistory(QWidget):
         )
         self.copy.setToolTip(self.tr("Copy the command line that repeats this run"))
         self.delete = self._add(self.tr("Delete"), "delete-outline", self._delete)
+        for button in self._bar.findChildren(QToolButton):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.delete.setShortcut(QKeySequence.StandardKey.Delete)
         self.delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         column = QVBoxLayout(self)

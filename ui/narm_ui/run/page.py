@@ -12,6 +12,7 @@ from narm_ui.run.runner import Runner
 from narm_ui.run.setup import SetupPanel
 from narm_ui.run.status import Status
 from narm_ui.template.estimate import EstimateLabel
+from narm_ui.widgets.buttons import main_button
 from narm_ui.widgets.icons import icon
 from narm_ui.workspace import Workspace
 
@@ -25,7 +26,8 @@ class RunPage(QWidget):
         self._workspace, self._runner = workspace, runner
         self.setup = SetupPanel(workspace)
         self.estimate = EstimateLabel(workspace)
-        self.start_button = QPushButton(icon("play"), self.tr("Fi&nd rules"), autoDefault=True)
+        self.start_button = main_button(self.tr("Fi&nd rules"))
+        self.start_button.setAutoDefault(True)
         self.stop_button = QPushButton(icon("stop"), self.tr("Stop"), autoDefault=True)
         self.stop_button.setToolTip(self.tr("End the search now, and keep the rules found so far"))
         self.status = Status()

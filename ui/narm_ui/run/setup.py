@@ -1,6 +1,6 @@
 """The left side of the Run page: the algorithm, and its settings."""
 
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
@@ -103,9 +103,6 @@ class SetupPanel(QScrollArea):
         self._column.replaceWidget(old, self.form)
         old.hide()
         old.deleteLater()
-        fields = (*self.form.fields.values(), *self.form.parameters.values())
-        for first, second in pairwise((self.chooser, *fields, self.reset_button)):
-            self.setTabOrder(first, second)
 
     def _switch_algorithm(self) -> None:
         if name := self.chooser.currentData():

@@ -35,7 +35,9 @@ class Status(QWidget):
         self.bar.setMaximumHeight(self.headline.sizeHint().height())
         self.show_rules = QPushButton(icon("arrow-right"), self.tr("Show the findin&gs"))
         self.show_itemsets = QPushButton(self.tr("Frequent itemsets…"))
-        self._notes = notes = named(QScrollArea(widgetResizable=True), self.tr("Notes on the run"))
+        self._notes = notes = named(
+            QScrollArea(widgetResizable=True), self.tr("Notes on the search")
+        )
         notes.setFrameShape(QFrame.Shape.NoFrame)
         notes.setWidget(self.detail)
         self.keep_lines(2)

@@ -65,7 +65,7 @@ class RunWording(QObject):
         if result.rules:
             return self.tr("Found {0} in {1}").format(rules, time)
         if uncertain:
-            return self.tr("No rule is supported, {0:,} uncertain").format(uncertain)
+            return self.tr("No rule is credible, {0:,} uncertain").format(uncertain)
         return self.tr("No rule was found")
 
     def effort(self, result: Result) -> str:

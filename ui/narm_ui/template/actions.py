@@ -18,8 +18,8 @@ class EditorActions(QObject):
         names = tree.rows.position_names
         self.place: dict[Position, QAction] = {
             "left": self._on_rows(names["left"], "I", self.tr("Only in the condition")),
-            "right": self._on_rows(names["right"], "T", self.tr("Only in the conclusion")),
-            "both": self._on_rows(names["both"], "B", self.tr("In the condition or conclusion")),
+            "right": self._on_rows(names["right"], "T", self.tr("Only in the outcome")),
+            "both": self._on_rows(names["both"], "B", self.tr("In the condition or the outcome")),
             "nowhere": self._on_rows(names["nowhere"], "N", self.tr("In no rule")),
         }
         self.require = self._on_rows(

@@ -87,7 +87,6 @@ class FixDialog(QDialog):
         old.changed.disconnect(self._change)
         old.hide()
         old.deleteLater()
-        self.setTabOrder(self.subject, self.card.first_control)
         self._count()
 
     def _change(self, condition: Condition) -> None:

@@ -163,7 +163,7 @@ class SchemeModel(QAbstractItemModel):
             )[section]
         if role == _Role.ToolTipRole:
             return {
-                POSITION: self.tr("If is the condition of a rule, and Then is its conclusion."),
+                POSITION: self.tr("If is the condition of a rule, and Then is its outcome."),
                 REQUIRED: self.tr(
                     "Every rule holds each ticked column, and one of a column's ticked values."
                 ),

@@ -62,7 +62,6 @@ class TemplatePage(QWidget):
         layout = QVBoxLayout(self)
         layout.addWidget(self._tool_bar())
         layout.addLayout(panes, 1)
-        self.setTabOrder(self.search, self.tree)
         self.setFocusProxy(self.tree)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

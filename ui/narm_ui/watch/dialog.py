@@ -85,7 +85,7 @@ class WatchDialog(QDialog):
         for text, box in (
             (self.tr("&Algorithm"), self.algorithm),
             (self.tr("Ac&ross"), self.across),
-            (self.tr("&Upward"), self.up),
+            (self.tr("&Up"), self.up),
             (self.tr("&Then"), self.conclusion),
         ):
             form.addRow(text, box)

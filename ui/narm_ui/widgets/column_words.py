@@ -30,7 +30,7 @@ class ColumnWords(QObject):
         return {
             "numeric": self.tr("Numeric"),
             "categorical": self.tr("Categorical"),
-            "ordinal": self.tr("Ordered"),
+            "ordinal": self.tr("Ordinal"),
             "date": self.tr("Date"),
             "text": self.tr("Text"),
         }[column_type]

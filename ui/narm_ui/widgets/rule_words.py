@@ -17,7 +17,7 @@ _BRIEF = 26
 
 def verdict_name(verdict: Verdict | Replication) -> str:
     return {
-        "supported": QCoreApplication.translate("rules", "Supported"),
+        "supported": QCoreApplication.translate("rules", "Credible"),
         "uncertain": QCoreApplication.translate("rules", "Uncertain"),
         "chance": QCoreApplication.translate("rules", "Chance"),
         "trivial": QCoreApplication.translate("rules", "Trivial"),

@@ -135,7 +135,7 @@ def _notes(verdicts: Counter[str], folded: int, weaker: int, advice: str) -> Ite
     if folded:
         yield f"Folded {counted(folded, 'similar rule')} under those that are listed."
     if weaker:
-        rules = counted(weaker, "weaker supported rule")
+        rules = counted(weaker, "weaker credible rule")
         yield f"Left out {rules}, kept with those set aside. {advice}".strip()
 
 

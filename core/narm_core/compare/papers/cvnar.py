@@ -19,7 +19,7 @@ _COLUMNS = {
     "accuracy": ("Accuracy %", 100, 2),
     "support": ("Support %", 100, 2),
     "certainty_factor": ("Certainty factor", 1, 2),
-    "supported": ("Supported %", 100, 0),
+    "supported": ("Credible %", 100, 0),
 }
 """Each statistic's heading, factor and decimals, in the order of the paper's Table 3."""
 _TABLE_3 = {
@@ -108,7 +108,7 @@ def _readings(bench: Bench, subjects: dict[str, Subject]) -> str:
     return section(
         "Table 3 again: F2 under four readings of the method",
         f"The mean F2 of the ten best rules, over {bench.seeds} seeds.",
-        ["Reading", *subjects, "Evaluations"],
+        ["Reading", *subjects, "Candidates"],
         rows,
     )
 

@@ -42,7 +42,7 @@ def sections(bench: Bench) -> Iterator[str]:
         "Table 8: five algorithms on nine data sets",
         f"The mean over the data sets and {bench.seeds} seeds. Fit is support × confidence. "
         "Our seconds are processor time, summed over all cores.",
-        ["Algorithm", "Rules", "Seconds", "Support", "Confidence", "Fit", "Lift", "Supported %"],
+        ["Algorithm", "Rules", "Seconds", "Support", "Confidence", "Fit", "Lift", "Credible %"],
         rows,
     )
 

@@ -37,7 +37,7 @@ def test_unrelated_columns_seldom_give_a_rule_and_the_user_is_told_what_to_try()
     results = [mined(kind(np.random.default_rng(s))) for kind in synthetic.NOISE for s in seeds]
     empty = [result for result in results if not result.rules]
     assert len(empty) >= 0.95 * len(results)
-    causes = ("No rule stands out from chance", "No rule is supported. The best link looks strong")
+    causes = ("No rule stands out from chance", "No rule is credible. The best link looks strong")
     assert all(result.notes[0].startswith(causes) for result in empty)
 
 

@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from narm_core.results import Mark
@@ -33,13 +33,19 @@ class Panel(QWidget):
 
     is_marked = False
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """The menu key is how the keyboard gets at its picture."""
+        if (picture := self.findChild(PictureView)) is not None:
+            picture.contextMenuEvent(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         line = self.palette().text().color()
         line.setAlpha(_BORDER_ALPHA)
         is_lit = self.is_marked or self.hasFocus()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(self.palette().highlight(), 2) if is_lit else QPen(line, 1))
+            width = 1 + is_lit + (self.is_marked and self.hasFocus())
+            painter.setPen(QPen(self.palette().highlight() if is_lit else line, width))
             painter.setBrush(self.palette().base())
             painter.drawRoundedRect(self.rect().toRectF().adjusted(1, 1, -1, -1), 6, 6)
 
@@ -101,9 +107,9 @@ class FindingCard(Panel):
         tags = (
             f"{self._number}{' ★' * mark.starred}",
             self.finding.measures,
-            self.tr("Your rule") * self._is_own,
+            self.tr("Own rule") * self._is_own,
             self.tr("Planned") * rule.is_planned,
-            self.tr("Gradual: it changes step by step") * (rule.trend is not None),
+            self.tr("Gradual: a steady change, with no cut-off") * (rule.trend is not None),
             verdict_name(verdict) if verdict and is_told else "",
         )
         self.tags.setText("  ·  ".join(filter(None, tags)))

@@ -3,34 +3,36 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from narm_core.export.blocks import Grid
-from narm_core.export.findings import every_column_grid, measures_text
+from narm_core.export.blocks import Grid, own_words
+from narm_core.export.findings import EVERY_COLUMN_NOTE, every_column_grid, measures_text
+from narm_core.export.glossary import glossary
 from narm_core.inference.wording import explanation
 from narm_core.pictures.charts import Picture
-from narm_core.pictures.findings import arms_picture, level_pictures, picture_of
+from narm_core.pictures.findings import arms_picture, forest_of, level_pictures, picture_of
 from narm_core.results import Run
 from narm_core.rules.rule import Counts, Rule, columns_of, known_columns
 from narm_core.rules.text import name_in, side_phrase, uncounted_label, uncounted_note
 from narm_core.stopping import Stop
 from narm_core.summary import wording
 from narm_core.summary.answer import Answer
+from narm_core.summary.column_map import has_map
 from narm_core.summary.effects import Effect
 from narm_core.summary.figures import levels_text
+from narm_core.table.words import counted, joined
 
-_COLUMNS_NAMED = 3
+_COLUMNS_NAMED, _LINKS_SEEN = 3, 20
 
 
 class Opening(NamedTuple):
-    """The answer itself."""
+    """The answer itself, in plain words."""
 
     question: str
-    baseline: str = ""
-    leading: tuple[str, ...] = ()
-    """The first columns that matter."""
-    why_no_rule: str = ""
+    answer: str = ""
     giveaway: str = ""
     giveaways: tuple[str, ...] = ()
     picture: Picture | None = None
+    statistics: Sequence[str] = ()
+    """Of a treatment's overall effect, and what their terms mean."""
     shifts: Sequence[str] = ()
 
 
@@ -42,6 +44,7 @@ class Background(NamedTuple):
     levels: Sequence[Picture]
     every_column: Grid | None
     notes: Sequence[str]
+    every_column_terms: str = ""
 
 
 class Finding(NamedTuple):
@@ -63,27 +66,69 @@ def summary_of(answer: Answer, run: Run, stop: Stop) -> Iterator[Opening | Backg
         yield Opening(answer.question, summary.baseline * (len(answer.targets) > 1))
         yield Background("", (), None, run.result.notes)
         return
-    first = () if summary.overall else summary.findings[:_COLUMNS_NAMED]
-    sure = [found.column for found in first if not (found.is_doubtful or found.confounder)]
+    statistics = summary.overall.sentences[1:] if summary.overall else []
     yield Opening(
         summary.question,
-        summary.baseline,
-        tuple(name_in(answer.table, name) for name in sure),
-        answer.why_no_rule,
+        " ".join(filter(None, _answer_sentences(answer, run))),
         summary.giveaway_text,
         summary.giveaways,
         arms_picture(answer),
+        [" ".join(statistics), terms_in(answer, " ".join(statistics))] * bool(statistics),
         [line.strip() for line in answer.shifts_lines],
     )
     if stop.requested:
         return
     notes = summary.known_text(len(summary.known)), *run.result.notes
+    grid = every_column_grid(answer) if answer.every_column else None
     yield Background(
         f"{answer.explained_text} {answer.weaker_text}".strip(),
         level_pictures(summary.findings, answer.table) if summary.findings else [],
-        every_column_grid(answer) if answer.every_column else None,
+        grid,
         [note for note in notes if note],
+        f"{EVERY_COLUMN_NOTE}\n{terms_in(answer, own_words(grid))}" if grid else "",
     )
+
+
+def terms_in(answer: Answer, text: str) -> str:
+    """A line for each term of statistics that the text uses, with its meaning."""
+    return "\n".join(f"{term}: {meaning}" for term, meaning in glossary(answer, (), text).items())
+
+
+def forest_with_terms(answer: Answer, rules: Sequence[Rule], _: Stop) -> tuple[Picture | None, str]:
+    forest = forest_of(answer, rules)
+    return forest, terms_in(answer, f"{forest.title} {forest.p_title}") if forest else ""
+
+
+def _answer_sentences(answer: Answer, run: Run) -> Iterator[str]:
+    summary, table = answer.summary, answer.table
+    credible = [rule for rule in run.result.rules if rule.verdict == "supported"]
+    if overall := summary.overall:
+        is_clear = overall.p_value <= 0.05
+        alike = f", {wording.alike_in(overall.adjust)}," * bool(overall.adjust)
+        yield overall.sentences[0]
+        yield f"The difference{alike} is {'more' if is_clear else 'no more'} than luck can explain."
+    else:
+        yield summary.baseline
+    if answer.scheme.question.planned:
+        groups = joined([side_phrase(rule.antecedent, table) for rule in credible])
+        what = "The effect is clearly different" if overall else "The outcome is clearly different"
+        planned = counted(len(run.result.rules), "planned group")
+        yield f"{what} in {len(credible) or 'none'} of {planned}{f': {groups}' * bool(groups)}."
+    elif answer.why_no_rule:
+        yield answer.why_no_rule
+    elif answer.outcomes and not overall:
+        first = summary.findings[:_COLUMNS_NAMED]
+        sure = [name_in(table, f.column) for f in first if not (f.is_doubtful or f.confounder)]
+        yield f"It goes most clearly with {joined(sure)}." * bool(sure)
+    elif credible and not (overall or has_map(run)):
+        links = {
+            frozenset(columns_of(r.antecedent + r.consequent)): r for r in credible[:_LINKS_SEEN]
+        }
+        named = [
+            " with ".join(joined([name_in(table, n) for n in columns_of(side)]) for side in r.key)
+            for r in list(links.values())[:_COLUMNS_NAMED]
+        ]
+        yield f"In {counted(table.rows, 'row')}, these go together: {'; '.join(named)}."
 
 
 def counts_among_asked(answer: Answer | None, rule: Rule) -> Counts:

@@ -17,7 +17,7 @@ from narm_ui.widgets.flow import Flow
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.text import plain_label, without_mnemonics
 
-_MOST_LINES = 12
+_MOST_LINES = 20
 
 
 class Fold(QWidget):
@@ -93,7 +93,14 @@ def table_of(name: str, grid: Grid) -> WrappingTable:
     return table
 
 
-def short_table(name: str, grid: Grid) -> QWidget:
-    table, lines = table_of(name, grid), min(len(grid.rows), _MOST_LINES) + 1.6
-    table.setFixedHeight(round(lines * 1.7 * table.fontMetrics().height()))
-    return table
+def short_table(name: str, grid: Grid, remark: str) -> QWidget:
+    """With a remark below it."""
+    table, line = table_of(name, grid), max(map(len, grid.rows[0])) + 0.7
+    table.setFixedHeight(
+        round((min(len(grid.rows) * line, _MOST_LINES) + 3) * table.fontMetrics().height())
+    )
+    layout = QVBoxLayout(widget := QWidget())
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addWidget(table)
+    layout.addWidget(plain_label(remark, wrap=True, muted=True))
+    return widget

@@ -7,16 +7,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
+from narm_core.export.trials import trial_grid, trial_sentence, tried_among
 from narm_core.pictures.charts import Picture
-from narm_core.pictures.findings import forest_of
-from narm_core.results import Mark, Run
+from narm_core.results import Mark, OtherData, Run
 from narm_core.rules.rule import Rule
 from narm_core.selection.catalogue import VERDICTS, Origin
 from narm_core.summary.column_map import has_map
 from narm_core.summary.target import is_target
 from narm_core.table.design.model import DesignChoice
 from narm_core.table.recipe.editing import changed
-from narm_core.table.words import joined
 from narm_core.templates.adapting import adapt_scheme
 from narm_core.templates.editing import with_position
 from narm_ui.explore.map_view import MapView
@@ -40,10 +39,15 @@ _WIDEST_LINES = 62
 class _Framed(Panel):
     def __init__(self) -> None:
         super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.view = PictureView()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(14, 10, 14, 10)
         layout.addWidget(self.view)
+
+    def show_picture(self, picture: Picture | None) -> None:
+        self.view.set_picture(picture)
+        self.setVisible(picture is not None)
 
 
 class Sheet(QScrollArea):
@@ -60,6 +64,7 @@ class Sheet(QScrollArea):
         self._rules: list[Rule] | None = None
         """Those of the cards, made or still to come; None if no card is to be kept."""
         self._entries: list[int] = []
+        self._tried: tuple[OtherData, list[Rule]] | None = None
         self._most, self._shows_uncertain = _AT_A_TIME, False
         self.cards: list[FindingCard] = []
         self.question, self.answer = heading(scale=1.45, wrap=True), reading_label()
@@ -69,14 +74,12 @@ class Sheet(QScrollArea):
         self.target, self.map = TargetView(), MapView()
         self.caption, self.empty = plain_label(wrap=True, muted=True), EmptyList(browser)
         self.more, self.uncertain = QPushButton(), QPushButton()
-        terms = self.tr(
-            "95% CI is the range in which the true figure is likely to lie. p is how often luck "
-            "alone would give so large a difference; under 0.05 counts as clear."
-        )
-        self.terms = plain_label(terms, wrap=True, muted=True)
+        self.terms = plain_label(wrap=True, muted=True)
         self.explained = plain_label(wrap=True)
         self.shifts_title, self.shifts = heading(wrap=True), reading_label()
         self.levels, self.every_column, self.notes = map(folds.Fold, ("levels", "columns", "notes"))
+        self.statistics, self.held = folds.Fold("statistics"), folds.Fold("held")
+        self.trying = Worker(self)
         self.summarising, self.describing, self.drawing = Worker(self), Worker(self), Worker(self)
         self._lay_out()
         self._wire()
@@ -92,9 +95,17 @@ class Sheet(QScrollArea):
         layout = QVBoxLayout(column := QWidget())
         layout.setContentsMargins(4, 4, 4, 12)
         layout.setSpacing(8)
-        above = self.question, self.answer, self.giveaway, self.arms, self.forest, self.terms
+        above = self.question, self.answer, self.giveaway, self.held, self.arms, self.statistics
         below = self.shifts_title, self.shifts, self.explained, self.levels, self.every_column
-        for widget in (*above, self.target, self.map, self.caption, self.empty):
+        for widget in (
+            *above,
+            self.forest,
+            self.terms,
+            self.target,
+            self.map,
+            self.caption,
+            self.empty,
+        ):
             layout.addWidget(widget)
         layout.addLayout(self._cards)
         layout.addLayout(row(self.more, self.uncertain, None))
@@ -114,19 +125,21 @@ class Sheet(QScrollArea):
         browser.current_changed.connect(self.show_marks)
         self.summarising.progressed.connect(self._take_summary)
         self.describing.progressed.connect(self._add_card)
-        self.drawing.succeeded.connect(partial(self._show_picture, self.forest))
+        self.drawing.succeeded.connect(lambda drawn: self._show_forest(*drawn))
+        self.trying.succeeded.connect(lambda held: self.held.offer(*held))
+        workspace.annotations_changed.connect(self._follow_other_data)
         self.more.clicked.connect(self._show_more)
         self.uncertain.clicked.connect(self._show_uncertain)
         self.leave_out.clicked.connect(lambda: self._ask_again(self._opening.giveaways))
         self.target.rule_chosen.connect(
-            lambda rule: self._open(browser.catalogue.entry_of(rule.key))
+            lambda rule: browser.select(browser.catalogue.entry_of(rule.key))
         )
         self.map.column_chosen.connect(lambda name: workspace.column_requested.emit(name, True))
         self.map.notice_chosen.connect(lambda: workspace.page_requested.emit("data"))
 
     @property
     def busy(self) -> bool:
-        return self.summarising.busy or self.describing.busy or self.drawing.busy
+        return any(w.busy for w in (self.summarising, self.describing, self.drawing, self.trying))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -158,17 +171,36 @@ class Sheet(QScrollArea):
                     view.show_run(run if fits(run) else None)
                     view.setVisible(fits(run))
         self._list()
+        self._follow_other_data()
+
+    def _follow_other_data(self) -> None:
+        """The latest of the files in which the rules were tried. A report has them all."""
+        browser, answer = self._browser, self._browser.figures.answer
+        shown = (browser.other_data[-1], browser.ranked) if browser.other_data else None
+        if shown == self._tried or not self.isVisible():
+            return
+        self._tried = shown
+        self.held.offer()
+        self.trying.cancel()
+        if shown is not None and answer is not None and tried_among(*shown):
+            name, said = self.tr("What held"), trial_sentence(*shown)
+            self.trying.start(
+                lambda _: (
+                    self.tr("On other data: {}").format(shown[0].name),
+                    partial(folds.short_table, name, trial_grid(answer, *shown), said),
+                )
+            )
 
     def _take_summary(self, part: Opening | Background) -> None:
         if isinstance(part, Opening):
             self._opening = part
-            leading = self.tr("It goes most clearly with {}.").format(joined(part.leading))
-            why = part.why_no_rule or leading * bool(part.leading)
-            self.answer.setText(f"{part.baseline} {why}".strip())
+            self.answer.setText(part.answer)
             self.answer.setVisible(bool(self.answer.text()))
             self.question.setText(part.question)
             self.giveaway.say(part.giveaway)
-            self._show_picture(self.arms, part.picture)
+            self.arms.show_picture(part.picture)
+            statistics = partial(folds.paragraphs, part.statistics) if part.statistics else None
+            self.statistics.offer(self.tr("Statistics of the overall effect"), statistics)
             self.shifts_title.setText(self.tr("Groups that grew or shrank"))
             self.shifts.setText("\n".join(part.shifts[1:] or part.shifts))
             for label in (self.shifts_title, self.shifts):
@@ -178,10 +210,10 @@ class Sheet(QScrollArea):
             self.explained.setVisible(bool(part.explained))
             self._offer_folds(part)
 
-    def _show_picture(self, frame: _Framed, picture: Picture | None) -> None:
-        frame.view.set_picture(picture)
-        frame.setVisible(picture is not None)
-        self.terms.setVisible(bool(self.arms.view.picture or self.forest.view.picture))
+    def _show_forest(self, picture: Picture | None, terms: str) -> None:
+        self.forest.show_picture(picture)
+        self.terms.setText(terms)
+        self.terms.setVisible(bool(terms))
 
     def _offer_folds(self, part: Background) -> None:
         levels, grid, notes = part.levels, part.every_column, part.notes
@@ -190,7 +222,9 @@ class Sheet(QScrollArea):
         title = self.tr("Every column against the outcome")
         is_all = not len(self._browser.arrangement.entries) and not self._opening.picture
         self.every_column.offer(
-            title, grid and partial(folds.short_table, title, grid), opened=is_all
+            title,
+            grid and partial(folds.short_table, title, grid, part.every_column_terms),
+            opened=is_all,
         )
         title = self.tr("Notes on the search ({})").format(len(notes))
         self.notes.offer(title, partial(folds.paragraphs, notes) if notes else None)
@@ -210,7 +244,7 @@ class Sheet(QScrollArea):
         left = len(offered) - len(self._entries)
         self.more.setText(self.tr("Show more ({:,} left)").format(left))
         self.more.setVisible(left > 0)
-        self.uncertain.setText(self.tr("Show {:,} that may be luck").format(len(folded)))
+        self.uncertain.setText(self.tr("Show {:,} uncertain, that may be luck").format(len(folded)))
         self.uncertain.setVisible(len(folded) > 0 and not (self._shows_uncertain or left))
         self._write_caption(len(listed), catalogue.values("verdict")[self._entries])
         is_answered = browser.run is not None and browser.is_asked and not browser.unfiltered_count
@@ -225,10 +259,10 @@ class Sheet(QScrollArea):
             hidden = count_of_rules(offered - listed)
             words.append(self.tr("The filters of the table hide {}.").format(hidden))
         if (verdicts == VERDICTS.index("supported")).all():
-            words.append(self.tr("Each finding below is supported: more than luck can explain."))
+            words.append(self.tr("Each finding below is credible: more than luck can explain."))
         else:
             words.append(
-                self.tr("Supported means more than luck can explain; the others say why not.")
+                self.tr("Credible means more than luck can explain; the others say why not.")
             )
         if not self._browser.is_by_auto:
             words.append(
@@ -258,26 +292,26 @@ class Sheet(QScrollArea):
         self.describing.cancel()
         self.drawing.cancel()
         if not kept:
-            self._show_picture(self.forest, None)
+            self._show_forest(None, "")
         if answer is not None:
             leads_with_measures = not self._browser.is_by_auto
             self.describing.start(
                 partial(content.findings_of, answer, rules[kept:], leads_with_measures)
             )
             if rules:
-                self.drawing.start(lambda _: forest_of(answer, rules))
+                self.drawing.start(partial(content.forest_with_terms, answer, rules))
 
     def _add_card(self, finding: Finding) -> None:
         place = len(self.cards)
         is_own = bool(self._browser.catalogue.origins[self._entries[place]] == Origin.OWN)
         card = FindingCard(place + 1, finding, is_own)
+        if any(earlier.settle.text() == card.settle.text() for earlier in self.cards):
+            card.settle.hide()
         card.opened.connect(lambda: self._open(self._entries[place]))
         card.starred.connect(lambda: self._star(self._entries[place]))
         card.stepped.connect(lambda step: self._step_to(place + step))
         card.settled.connect(partial(self._settle, finding))
         self._cards.addWidget(card)
-        self.setTabOrder(self.cards[-1].settle if self.cards else self.empty.buttons[-1], card)
-        self.setTabOrder(card, card.settle)
         self.cards.append(card)
         self.show_marks()
 

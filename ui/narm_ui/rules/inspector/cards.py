@@ -1,7 +1,6 @@
 """One condition, with the controls that change it."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QSizePolicy, QVBoxLayout, QWidget
 
 from narm_core.conditions import Condition, Interval
@@ -16,6 +15,7 @@ from narm_ui.rules.inspector.bars import Histogram, SlotBars
 from narm_ui.rules.inspector.picker import Popup
 from narm_ui.widgets.text import as_rich_text, heading, plain_label
 from narm_ui.widgets.value_list import ValueList
+from narm_ui.widgets.wheel import wheel_needs_focus
 
 _VALUES_SPELT_OUT = 20
 _VALUES_IN_A_TIP = 200
@@ -31,7 +31,7 @@ class BoundEdit(QAbstractSpinBox):
         self.setAccessibleName(name)
         self.setToolTip(as_rich_text(self.tr("Type it or use ↑ and ↓. Empty means no limit.")))
         self.setAccelerated(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        wheel_needs_focus(self)
         self.lineEdit().setPlaceholderText(self.tr("any"))
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(longest) + 32)
 
@@ -46,12 +46,6 @@ class BoundEdit(QAbstractSpinBox):
 
     def stepBy(self, steps: int) -> None:
         self.stepped.emit(steps)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
 
 
 class Card(QWidget):

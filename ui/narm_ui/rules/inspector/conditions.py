@@ -103,29 +103,18 @@ class ConditionsTab(QScrollArea):
             old.deleteLater()
         self.setWidget(sheet)
         sheet.setAutoFillBackground(False)
-        self._chain_tab_order(sheet)
-
-    def _chain_tab_order(self, sheet: QWidget) -> None:
-        """New widgets would come last in the window's order."""
-        previous: QWidget = self
-        controls = [w for w in sheet.findChildren(QWidget) if w.window() is self.window()]
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for control in filter(_takes_tab, controls):
-            self.setTabOrder(previous, control)
-            previous = control
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def _add_alternative(self, layout: QVBoxLayout, draft: Draft, side: int, number: int) -> None:
         alternative = draft.key[side][number]
         title = heading(
-            self.tr("or") if number else self.tr("If") if side == IF else self.tr("Then")
+            self.tr("or") if number else (self.tr("Rows with"), self.tr("Outcome"))[side]
         )
         legend = self._legend(side) if alternative and not number else None
         end = Place(side, number, len(alternative))
-        tip = self.tr("Add a condition to If") if side == IF else self.tr("Add a condition to Then")
+        tip = self.tr("Add a condition") if side == IF else self.tr("Add to the outcome")
         buttons = [
             self._add_button(
-                draft, end, self.tr("And") if alternative else self.tr("Condition"), tip
+                draft, end, self.tr("And") if alternative else self.tr("Choose a column"), tip
             )
         ]
         if alternative and number == len(draft.key[side]) - 1:
@@ -207,7 +196,3 @@ class ConditionsTab(QScrollArea):
 
 def _confidence(counts: Counts) -> str:
     return percent(counts.both / counts.antecedent) if counts.antecedent else "–"
-
-
-def _takes_tab(widget: QWidget) -> bool:
-    return widget.focusProxy() is None and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)

@@ -9,7 +9,7 @@ from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts
 from narm_ui.rules.wrapping import WrappingTable
 from narm_ui.widgets.rule_words import count_of_rows, in_brief
-from narm_ui.widgets.text import as_rich_text, heading, plain_label
+from narm_ui.widgets.text import heading, plain_label
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -37,8 +37,6 @@ class MeasuresTab(QWidget):
         for measure in MEASURES.values():
             items = [QStandardItem(text) for text in (measure.label, "100.000%", measure.help)]
             items[1].setTextAlignment(_RIGHT)
-            for item in items:
-                item.setToolTip(as_rich_text(measure.help))
             self.model.appendRow(items)
         table = WrappingTable(self.tr("Measures"), self.model, [0, 2])
         table.fit_columns()
@@ -71,8 +69,10 @@ class MeasuresTab(QWidget):
         for cells, numbers in zip(self.cells, two_by_two(counts), strict=True):
             for cell, number in zip(cells, numbers, strict=True):
                 cell.setText(f"{number:,}")
-        skipped = self.tr("Not counted: {} with an empty cell in one of the rule's columns.")
+        skipped = self.tr("Not counted: {} with a missing cell in one of the rule's columns.")
         self.skipped.setText(skipped.format(count_of_rows(counts.total - counts.rows)))
         self.skipped.setVisible(counts.rows < counts.total)
+        sides = [f"“{in_brief(side, draft.table)}”" for side in draft.key]
         for line, measure in enumerate(MEASURES.values()):
+            self.model.item(line, 2).setText(measure.meaning.format(*sides))
             self.model.item(line, 1).setText(measure.format(measure.of(counts)))

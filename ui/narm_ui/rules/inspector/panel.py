@@ -56,7 +56,7 @@ class Inspector(QStackedWidget):
         self.more = tool_button("content-copy", self.tr("Copy"), menu=rule_menu.copy_menu)
         self.delete = tool_button("delete-outline", self.tr("Delete my rule"), bare=True)
         self.delete.clicked.connect(rule_menu.delete.trigger)
-        self.keep, self.undo = QPushButton(), QPushButton(self.tr("&Discard changes"))
+        self.keep, self.undo = QPushButton(), QPushButton(self.tr("Di&scard changes"))
         self._footer = QStackedWidget()
         self._pause = QTimer(self, singleShot=True, interval=_DRAG_PAUSE_MS)
         self.marking, self._is_marker_stale = Worker(self), False
@@ -186,7 +186,7 @@ class Inspector(QStackedWidget):
         if self.draft is not None and self.isVisible():
             listed = None if self._is_changed else self._rule
             effect = None if listed is None else self._browser.figures.effect(listed)
-            self.summary.describe(self.draft, listed, effect)
+            self.summary.describe(self.draft, listed, effect, is_by_auto=self._browser.is_by_auto)
 
     def _follow_marker(self) -> None:
         """One job at a time, and always a last one for the bound at which a drag ended."""

@@ -43,7 +43,7 @@ class RowsPlot(Plot):
         self.setMouseEnabled(True, True)
         self.dots, self._keys = pg.ScatterPlotItem(pen=None), {}
         self.addItem(self.dots)
-        self._legend = add_legend(self, 4)
+        self._legend = add_legend(self, 2)
         for part, (symbol, colour, opacity, size) in reversed(_LOOKS.items()):
             brush = pg.mkBrush(colour.red(), colour.green(), colour.blue(), opacity)
             self._keys[part] = pg.ScatterPlotItem(symbol=symbol, brush=brush, pen=None, size=size)
@@ -119,7 +119,7 @@ class ScatterTab(QWidget):
         self._offered_for: tuple[object, ...] = ()
         self._axes: dict[str, Column] = {}
         self.across, self.up = Choice(self.tr("Across"), 4), Choice(self.tr("Up"), 4)
-        self.save = tool_button("image-outline", self.tr("Save as a picture"), bare=True)
+        self.save = tool_button("image-outline", self.tr("Save picture"), bare=True)
         self.plot, self.caption = RowsPlot(), plain_label(wrap=True)
         self.logs = [self._log_button() for _ in range(2)]
         controls = row(

@@ -41,7 +41,7 @@ def _strata(
     )
     name = chosen or next(n for n in (*first, *names) if n in names)
     sentence = wording.adjusted_sentence(effect, effect.adjusted_for((name,)))
-    return _Strata(name, effect.outcome.level_name, wording.strata_texts(effect, name), sentence)
+    return _Strata(name, wording.level_name([effect]), wording.strata_texts(effect, name), sentence)
 
 
 class StrataTab(QWidget):
@@ -84,10 +84,9 @@ class StrataTab(QWidget):
             self.worker.start(partial(_strata, answer, effect, self._chosen, names))
 
     def _show(self, strata: _Strata) -> None:
-        level = strata.level.capitalize()
         self.column.setCurrentIndex(self.column.findData(strata.column))
         self.model.setHorizontalHeaderLabels(
-            ["", self.tr("Its rows"), level, self.tr("Other rows"), level]
+            ["", self.tr("Rows"), strata.level, self.tr("Other rows"), self.tr("In other rows")]
         )
         for column in range(1, self.model.columnCount()):
             self.model.horizontalHeaderItem(column).setTextAlignment(_RIGHT)

@@ -1,5 +1,6 @@
 """A rule and its verdict in words."""
 
+from narm_core.export.findings import measures_text
 from narm_core.inference.wording import explanation
 from narm_core.inspecting.editing import Draft, is_complete
 from narm_core.rules.measures import MEASURES
@@ -16,10 +17,12 @@ class Summary(Prose):
         super().__init__("", most_lines=15)
         self.setAccessibleName(self.tr("The rule in words"))
 
-    def describe(self, draft: Draft, listed: Rule | None, effect: Effect | None) -> None:
+    def describe(
+        self, draft: Draft, listed: Rule | None, effect: Effect | None, *, is_by_auto: bool
+    ) -> None:
         """`listed` is the rule in the list, as long as the draft has not moved away from it."""
         if not is_complete(draft.key):
-            hint = self.tr("Give If and Then at least one condition each.")
+            hint = self.tr("Say which rows it is about, and their outcome.")
             self.set_paragraphs([led_by(self.tr("Your own rule."), hint)], 1.1)
             return
         rule = Rule(*draft.key, draft.counts)
@@ -29,8 +32,10 @@ class Summary(Prose):
             sentence = wording.sentence(effect)
             cautions = (led_by(*caution) for caution in wording.cautions(effect))
             figures = [wording.figures_sentence(effect), *cautions]
+        if not is_by_auto:
+            figures[:1] = [f"{measures_text(rule, 'support', 'confidence', 'lift')}."]
         if listed is not None and listed.trend is not None:
-            cut = self.tr("It changes step by step. The bound below only shows it as two groups.")
+            cut = self.tr("It changes steadily. The bound below only shows it as two groups.")
             figures.insert(0, led_by(self.tr("Gradual."), cut))
         uncounted = filter(None, [uncounted_note(rule, draft.table)])
         standing = self._standing(draft, listed, effect)
@@ -71,8 +76,8 @@ class Summary(Prose):
         figures = self.tr("Corrected p-value: {}.").format(p_value_text(evidence.p_value))
         if evidence.plain_p_value is not None and not rule.is_planned:
             plain = self.tr(
-                "Plain p-value, one-sided: {}. It is valid only if you planned this very rule "
-                "before you saw the data."
+                "Uncorrected p-value, one-sided: {}. It is valid only if you planned this very "
+                "rule before you saw the data."
             )
             figures += " " + plain.format(p_value_text(evidence.plain_p_value))
         if effect is None or effect.is_counted:

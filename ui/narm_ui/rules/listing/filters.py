@@ -31,8 +31,8 @@ class ColumnClause(_Clause):
         self.column.offer(((shown, name) for name, shown in names.items()), value.column)
         places = {
             "either": self.tr("is on either side"),
-            "if": self.tr("is in If"),
-            "then": self.tr("is in Then"),
+            "if": self.tr("is in the condition"),
+            "then": self.tr("is in the outcome"),
             "neither": self.tr("is not in the rule"),
         }
         self.where.offer(((text, where) for where, text in places.items()), value.where)
@@ -125,7 +125,7 @@ class FilterPanel(QWidget):
 
     def _add_column(self) -> None:
         """It starts on a column of the selected rule, so that the list is not emptied at once."""
-        rule = self._browser.rule
+        rule = self._browser.rule or next(iter(self._browser.listed), None)
         name = next(iter(columns_of(rule.antecedent) if rule else self._names))
         self._add_by_hand(ColumnClause(self._names, ColumnFilter(name, "either")))
 
@@ -138,11 +138,9 @@ class FilterPanel(QWidget):
         self._apply()
 
     def _add(self, clause: ColumnClause | RangeClause) -> None:
-        previous = self.clauses[-1].remove if self.clauses else self.add_range
         self.clauses.append(clause)
         self._layout.addWidget(clause)
         clause.show()
-        self.setTabOrder(previous, clause)
         clause.changed.connect(self._apply)
         clause.remove.clicked.connect(lambda: self._remove_by_hand(clause))
 
@@ -171,7 +169,7 @@ class FilterPanel(QWidget):
         )
 
     def _follow(self) -> None:
-        """Filters are also undone, opened with a project, and set by the matrix of links."""
+        """Filters are also undone, and opened with a project."""
         filters = self._browser.query.filters
         for verdict, box in self.verdicts.items():
             box.setChecked(verdict in filters.verdicts)

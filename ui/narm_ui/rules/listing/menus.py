@@ -22,7 +22,7 @@ class ViewMenu(QMenu):
         self.sorts = self._add_sorts(self.addMenu(self.tr("&Sort by")))
         self.reverse = checkable(self, self.tr("&Descending"))
         self.reverse.triggered.connect(lambda on: browser.ask(descending=on))
-        self.group = checkable(self, self.tr("&Group by conclusion"))
+        self.group = checkable(self, self.tr("&Group by outcome"))
         self.group.triggered.connect(lambda on: browser.ask(grouped=on))
         self.addSeparator()
         self.columns_menu = self.addMenu(self.tr("&Columns"))

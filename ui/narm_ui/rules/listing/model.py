@@ -38,6 +38,7 @@ from narm_ui.widgets.text import as_rich_text
 
 Role = Qt.ItemDataRole
 _PENDING = "…\n"
+_TITLED_BY = 20
 _LONGEST_SUBJECT = 16
 _LONGEST_CAUTION = 24
 _LEFT_ALIGNED = ("if", "then", "verdict", "why", "similar", "note")
@@ -65,12 +66,16 @@ class RuleModel(QAbstractTableModel):
     def _describe_fields(self) -> list[Field]:
         return [
             Field("star", self.tr("Star"), self.tr("Rules that you starred.")),
-            Field("if", self.tr("If"), self.tr("The rows that the rule speaks of.")),
-            Field("then", self.tr("Then"), self.tr("What it says about them.")),
+            Field(
+                "if",
+                self.tr("Rows with"),
+                self.tr("The condition: the rows that the rule speaks of."),
+            ),
+            Field("then", self.tr("Outcome"), self.tr("What it says about them.")),
             Field("covered", self.tr("Rows"), self.tr("How many rows the rule speaks of.")),
             Field(
                 "level",
-                self.tr("Outcome there"),
+                self.tr("Rate or mean"),
                 self.tr("The rate, the mean or the treatment's effect there, and in the rest."),
             ),
             Field(
@@ -87,16 +92,16 @@ class RuleModel(QAbstractTableModel):
                 self.tr("The effect among rows alike in the columns that are adjusted for."),
             ),
             *(Field(measure.name, measure.label, measure.help) for measure in MEASURES.values()),
-            Field("rows", self.tr("Holds for"), self.tr("For how many rows the rule is true.")),
+            Field("rows", self.tr("True for"), self.tr("For how many rows the rule is true.")),
             Field(
                 "fitness",
                 self.tr("Fitness"),
                 self.tr("The score that the algorithm gave the rule."),
             ),
-            Field("interval", self.tr("Likely confidence"), self.tr("The confidence interval.")),
+            Field("interval", self.tr("To expect"), self.tr("The confidence in new rows.")),
             Field(
                 "p_value",
-                self.tr("p-value"),
+                self.tr("Corrected p-value"),
                 self.tr("Corrected for the number of possible rules."),
             ),
             Field("verdict", self.tr("Verdict"), self.tr("How far the rule can be believed.")),
@@ -109,9 +114,13 @@ class RuleModel(QAbstractTableModel):
         self._catalogue = self._browser.catalogue
         self._lines, self._groups = self._browser.arrangement
         self._titles = {}
+        answer, first = self._browser.figures.answer, self._catalogue.rules[:_TITLED_BY]
+        if answer is not None and first:
+            effects = list(map(answer.effect, first))
+            sizes = " or ".join(dict.fromkeys(map(wording.size_name, effects))).capitalize()
+            self._titles = {"level": wording.level_name(effects), "size": sizes}
         if outcome := self._browser.outcome_name:
-            name = left_to_right(shortened(outcome, _LONGEST_CAUTION))
-            self._titles = {"if": self.tr("Rows with"), "then": name}
+            self._titles["then"] = left_to_right(shortened(outcome, _LONGEST_CAUTION))
 
     def _reset(self) -> None:
         self.beginResetModel()
@@ -180,7 +189,7 @@ class RuleModel(QAbstractTableModel):
         match role:
             case Role.DisplayRole:
                 group = self._groups[number]
-                return self.tr("Then {} ({})").format(group.title, count_of_rules(group.size))
+                return f"{group.title} ({count_of_rules(group.size)})"
             case Role.FontRole:
                 font = QFont()
                 font.setBold(True)
@@ -256,8 +265,7 @@ class RuleModel(QAbstractTableModel):
             return ""
         value, interval = wording.size_figure(effect, effect.adjusted if name != "size" else None)
         interval = interval.replace(" to", "\N{NO-BREAK SPACE}to")
-        is_ratio = effect.measure.form == "ratio"
-        return f"{'× ' * is_ratio}{value}\n{interval}".strip()
+        return f"{value}\n{interval}".strip()
 
     def _evidence_text(self, rule: Rule, name: str) -> str:
         if (evidence := rule.evidence) is None:
@@ -285,7 +293,7 @@ class RuleModel(QAbstractTableModel):
         if rule.optimal:
             lines.append(self.tr("proved best"))
         if self._catalogue.origins[entry] == Origin.OWN:
-            lines.append(self.tr("your rule"))
+            lines.append(self.tr("own rule"))
         elif self._catalogue.origins[entry] == Origin.SET_ASIDE:
             lines.append(self.tr("set aside"))
         return lines

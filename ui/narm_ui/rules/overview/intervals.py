@@ -39,7 +39,7 @@ class IntervalPlot(OverviewPlot):
         self.invertY(True)
         self.getAxis("left").setTicks([[]])
         legend = add_legend(self, 2)
-        for side, name in ((IF, self.tr("Interval in If")), (THEN, self.tr("Interval in Then"))):
+        for side, name in ((IF, self.tr("In the condition")), (THEN, self.tr("In the outcome"))):
             legend.addItem(pg.ScatterPlotItem(symbol="s", pen=None, brush=_COLOURS[side]), name)
 
     def apply_palette(self) -> None:
@@ -95,7 +95,7 @@ class IntervalPlot(OverviewPlot):
         side = IF if ruler.column.name in columns_of(rule.antecedent) else THEN
         for low, high in (s for c in conditions_of(rule.key[side]) for s in ruler.stretches(c)):
             self.bars.append(self._add_patch(low, high, line + 0.64, 0.24, _COLOURS[side]))
-        words = self.tr("then {}") if side == IF else self.tr("if {}")
+        words = self.tr("outcome: {}") if side == IF else self.tr("rows with {}")
         text = shortened(
             words.format(side_text(rule.key[1 - side], self.browser.table, brief=True)),
             self.width() // self.fontMetrics().averageCharWidth() - 8,

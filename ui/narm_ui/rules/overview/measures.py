@@ -1,4 +1,4 @@
-"""The listed rules on two measures, with the Pareto front."""
+"""The listed rules on two measures, with the Front."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -41,7 +41,7 @@ class MeasurePlot(OverviewPlot):
         legend = add_legend(self, 3)
         for verdict, points in zip(VERDICTS, self.points, strict=True):
             legend.addItem(points, verdict_name(verdict))
-        legend.addItem(self.front, self.tr("Pareto front"))
+        legend.addItem(self.front, self.tr("Front"))
 
     def apply_palette(self) -> None:
         super().apply_palette()

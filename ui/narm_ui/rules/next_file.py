@@ -1,6 +1,5 @@
 """Next month's file: the same preparation and question, with what held and what is new."""
 
-import math
 from collections.abc import Generator, Sequence
 from functools import partial
 from pathlib import Path
@@ -21,11 +20,12 @@ from PySide6.QtWidgets import (
 from narm_core.export.blocks import Grid
 from narm_core.export.files import export_sheets
 from narm_core.export.tabulating import applied_sheet
-from narm_core.export.trials import Trial, trial_section
+from narm_core.export.trials import other_data, trial_grid, trial_sentence
 from narm_core.inspecting.carrying import Retest, most_alike, try_rules
 from narm_core.inspecting.sequel import Sequel, sequel_of
+from narm_core.project import commands
 from narm_core.project.study import Study
-from narm_core.results import Run
+from narm_core.results import OtherData, Run
 from narm_core.rules.applying import misfits
 from narm_core.stopping import Stop
 from narm_core.summary.scoring import Scores
@@ -39,8 +39,6 @@ from narm_ui.rules.browser import Browser
 from narm_ui.rules.controls import Choice, Paragraph, Prose, led_by, row
 from narm_ui.rules.exporting import Exporter
 from narm_ui.rules.findings.folds import table_of
-from narm_ui.rules.trial.model import TrialModel
-from narm_ui.rules.wrapping import WrappingTable
 from narm_ui.warming import prepare_kernels
 from narm_ui.widgets.buttons import dialog_buttons
 from narm_ui.widgets.icons import icon
@@ -54,9 +52,8 @@ class _Tried(NamedTuple):
     chosen: Dataset
     treated: Dataset
     retest: Retest
-    trial: Trial
-    effects: Grid | None
-    """For the answer to a question, in place of support, confidence and lift."""
+    other: OtherData
+    grid: Grid
 
 
 def _sequel(run: Run, dataset: Dataset, stop: Stop) -> Generator[None, None, Sequel]:
@@ -73,22 +70,23 @@ class TrialDialog(QDialog):
         self._browser, self._exporter, self._rules = browser, exporter, browser.ranked
         self._run, self._sequel, self._paragraphs = browser.run, list[Sequel](), list[Paragraph]()
         answer = browser.figures.answer
+        assert answer is not None
         self._scheme = browser.shown_scheme if browser.run else Scheme()
-        predicts = answer and answer.outcomes and answer.scheme.question.compare is None
-        self._outcome_column = answer.outcomes[0].columns[0] if answer and predicts else None
+        predicts = answer.outcomes and answer.scheme.question.compare is None
+        self._outcome_column = answer.outcomes[0].columns[0] if predicts else None
         self._datasets = [study.dataset for study in browser.workspace.studies]
         self._own_dataset = browser.dataset or browser.workspace.study.dataset
         self._dataset = self._own_dataset
         """The one on which the rules were last counted, after the first table's recipe."""
         self.tables = Choice(self.tr("Other table"), 30)
         self.open_button = QPushButton(icon("folder-open"), self.tr("&Open a file…"))
-        self.summary, self.model = (
-            Prose(self.tr("Outcome"), most_lines=7),
-            TrialModel(self, browser.table),
-        )
-        self.table = WrappingTable(self.tr("Old and new measures"), self.model, [0, 1])
+        self.summary = Prose(self.tr("Summary"), most_lines=7)
         self.news, self.tabs = Prose(self.tr("What is new"), most_lines=99), QTabWidget()
-        self._held, self._answer = QStackedWidget(), answer if browser.is_asked else None
+        self._held, self.retest = QStackedWidget(), Retest([], [], [])
+        self._answer, self._has_effects = (
+            answer,
+            browser.is_asked or any(r.trend for r in self._rules),
+        )
         self.buttons = dialog_buttons(QDialogButtonBox.StandardButton.Close)
         role = QDialogButtonBox.ButtonRole.ActionRole
         self.export_measures = self.buttons.addButton(self.tr("Export the &figures…"), role)
@@ -108,7 +106,6 @@ class TrialDialog(QDialog):
             self.opener.choose_file()
 
     def _lay_out(self) -> None:
-        self._held.addWidget(self.table)
         self.tabs.addTab(self._held, self.tr("What &held"))
         self.tabs.addTab(self.news, "")
         self.news.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
@@ -156,7 +153,7 @@ class TrialDialog(QDialog):
         return f"{dataset.name} ({size})"
 
     def _try(self) -> None:
-        self._list(Retest([], [], []))
+        self._list(Retest([], [], []), None)
         self.miner.cancel()
         self._sequel = []
         self._say_news("", [])
@@ -174,30 +171,28 @@ class TrialDialog(QDialog):
         def work(stop: Stop) -> _Tried:
             treated = chosen if chosen.source is model.source else treated_like(chosen, model)
             retest = try_rules(rules, treated.table, self._scheme, stop)
-            trial, grid = Trial(chosen.name, retest.after, treated.table), None
-            if self._answer is not None and retest.after:
-                blocks = trial_section(self._answer, trial, rules)
-                grid = next(block for block in blocks if isinstance(block, Grid))
-            return _Tried(chosen, treated, retest, trial, grid)
+            answer, table = self._answer, treated.table
+            with_effects = self._has_effects and bool(retest.after)
+            other = other_data(answer, chosen.name, table, retest.after, with_effects=with_effects)
+            return _Tried(chosen, treated, retest, other, trial_grid(answer, other, rules))
 
         self.worker.start(work)
 
-    def _list(self, trial: Retest) -> None:
-        self.model.set_rules(trial.before, trial.after)
-        self.table.fit_columns()
-        if (effects := self._held.widget(1)) is not None:
-            self._held.removeWidget(effects)
-            effects.deleteLater()
+    def _list(self, trial: Retest, grid: Grid | None) -> None:
+        self.retest = trial
+        if (earlier := self._held.currentWidget()) is not None:
+            self._held.removeWidget(earlier)
+            earlier.deleteLater()
+        if grid is not None:
+            self._held.addWidget(table_of(self.tr("What held"), grid))
         for button in (self.export_measures, self.export_table):
             button.setEnabled(bool(trial.after))
 
     def _show(self, tried: _Tried) -> None:
         chosen, self._dataset, trial = tried.chosen, tried.treated, tried.retest
-        self._list(trial)
-        if tried.effects is not None:
-            self._held.addWidget(effects := table_of(self.tr("What held"), tried.effects))
-            self._held.setCurrentWidget(effects)
-        paragraphs: list[Paragraph] = [self._outcome(trial)] if trial.after else []
+        self._list(trial, tried.grid)
+        tally = led_by(trial_sentence(tried.other, self._rules), "") if trial.after else ""
+        paragraphs: list[Paragraph] = [tally] * bool(tally)
         if skipped := len(self._rules) - len(trial.after):
             left_out = self.tr("{} could not be tried.").format(count_of_rules(skipped))
             paragraphs.append(led_by(left_out, self._why_skipped(trial)))
@@ -206,7 +201,8 @@ class TrialDialog(QDialog):
         self._paragraphs = paragraphs
         if (run := self._run) is not None and chosen.source is not run.dataset.source:
             if trial.after:
-                self._browser.trials.setdefault(run, {})[chosen.name] = tried.trial
+                workspace = self._browser.workspace
+                workspace.do(commands.add_other_data(workspace.study, run, tried.other))
             self._say_news(" …", [self.tr("Asking the same question of this file…")])
             self.miner.start(partial(_sequel, run, self._dataset))
 
@@ -247,24 +243,8 @@ class TrialDialog(QDialog):
             said.append(led_by(self.tr("Prepared like the first table."), "; ".join(steps) + "."))
         return [*said, *(remark for remark in treated.remarks if remark not in chosen.remarks)]
 
-    def _outcome(self, trial: Retest) -> Paragraph:
-        phrases = {
-            "held": self.tr("{:,} held"),
-            "weaker": self.tr("{:,} held more weakly"),
-            "failed": self.tr("{:,} failed"),
-            "too few rows": self.tr("{:,} met too few rows to tell"),
-        }
-        parts = ", ".join(phrases[verdict].format(n) for verdict, n in trial.tally.items())
-        tally = self.tr("Of {}, {}.").format(count_of_rules(len(trial.after)), parts)
-        if math.isnan(trial.typical_change):
-            return led_by(tally, self.tr("No rule applies to any row of this table."))
-        if self._answer is not None:
-            return led_by(tally, "")
-        change = self.tr("Confidence typically changes by {:+.1f} points.")
-        return led_by(tally, change.format(100 * trial.typical_change))
-
     def _export_measures(self) -> None:
-        before, after, source = self.model.before, self.model.after, self._dataset.path
+        before, after, source = self.retest.before, self.retest.after, self._dataset.path
 
         def write(path: Path) -> None:
             export_sheets(path, [applied_sheet(before, after)], [source])
@@ -273,7 +253,7 @@ class TrialDialog(QDialog):
         self._exporter.ask(self, name, [".csv", ".xlsx"], count_of_rules(len(after)), write)
 
     def _export_table(self) -> None:
-        dataset, rules = self._dataset, self.model.after
+        dataset, rules = self._dataset, self.retest.after
         self._exporter.export_rows(
             self,
             self.tr("{} with rules").format(dataset.name),

@@ -1,0 +1,214 @@
+"""A walk through every page, tab and dialog, and the answer to every kind of question."""
+
+from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit, QTabBar
+
+from narm_core.project.study import Study, first_settings
+from narm_core.reading.samples import open_sample
+from narm_core.settings import Settings
+from narm_ui.data.steps.menu import StepMenu
+from narm_ui.frame.error_report import ErrorDialog
+from tests.ui.controls import reachable, settle
+from tests.ui.driving import choose
+
+QUESTIONS = {
+    "rate": ("clinic", "column", {"column": "blood pressure"}),
+    "nothing": ("clinic", "column", {"column": "pulse"}),
+    "mean": ("penguins", "column", {"column": "body mass (g)"}),
+    "classes": ("iris", "column", {"column": "species"}),
+    "follow-up": ("trial", "column", {"column": "stroke", "follow_up": "months"}),
+    "exposure": ("trial", "column", {"column": "infections", "exposure": "months"}),
+    "treatment": ("trial", "treatment", {"column": "stroke", "treated": "arm = drug"}),
+    "planned": ("planted", "planned", {"column": "diabetes"}),
+    "target": ("bakery", "target", {}),
+    "baskets": ("till", "baskets", {}),
+    "around": ("penguins", "around", {}),
+}
+
+
+def wait(window):
+    assert settle(window, 180)
+
+
+def add_sample(window, name):
+    dataset = open_sample(name)
+    window.workspace.add(Study(dataset, settings=first_settings(dataset)))
+    wait(window)
+
+
+def put(window, kind):
+    """Fill in the Ask page."""
+    sample, question, choices = QUESTIONS[kind]
+    add_sample(window, sample)
+    page = window.show_page("ask")
+    wait(window)
+    page.choose(question)
+    for field, entry in choices.items():
+        choose(page.form.parts.get(field) or getattr(page.form, field), entry)
+    if question == "planned":
+        page.form.planned.setPlainText("bmi>=30\nsleep<=6")
+    if question == "target":
+        page.target.columns.model.tick(["loaf"], True)
+        choose(page.target.limits["loaf"].value, "good")
+    wait(window)
+    return page
+
+
+def press(window, label):
+    (button,) = (
+        b for b in reachable(window, QAbstractButton) if b.text().replace("&", "") == label
+    )
+    button.click()
+    wait(window)
+
+
+def answers(window):
+    for kind in QUESTIONS:
+        page = put(window, kind)
+        yield f"ask {kind}", window
+        page.go.click()
+        wait(window)
+        assert window.pages.is_showing("rules")
+        yield f"answer {kind}", window
+
+
+def _each_tab(name, top, bars):
+    if not bars:
+        yield name, top
+        return
+    bar = bars[0]
+    for tab in range(bar.count()):
+        if bar.isTabEnabled(tab) and bar.isTabVisible(tab):
+            bar.setCurrentIndex(tab)
+            wait(top)
+            yield f"{name} {tab}", top
+    bar.setCurrentIndex(0)
+
+
+def _dialogs(window, *ways):
+    for opens in ways:
+        opens()
+        wait(window)
+        (dialog,) = (d for d in window.findChildren(QDialog) if d.isVisible())
+        name = f"{type(dialog).__name__} {dialog.windowTitle()}"
+        while getattr(dialog, "busy", False):
+            wait(dialog)
+        yield from _each_tab(name, dialog, reachable(dialog, QTabBar))
+        dialog.reject()
+        wait(window)
+
+
+def _with_file(window, opens, path):
+    opens()
+    wait(window)
+    (dialog,) = (d for d in window.findChildren(QFileDialog) if d.isVisible())
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()
+
+
+def preparing(window, towns):
+    commands = window.commands
+    towns.write_text("town,people\nEastwood,9100\nHighgate,4200\nBrookfield,700\n")
+    yield "start", window
+    yield from _dialogs(
+        window,
+        commands.manual.trigger,
+        commands.about.trigger,
+        commands.generate.trigger,
+        lambda: ErrorDialog(window).open(),
+    )
+    add_sample(window, "till")
+    page = window.show_page("data")
+    wait(window)
+    yield "data with a notice", window
+    steps = page.findChild(StepMenu)
+    yield from _dialogs(window, steps.group)
+    add_sample(window, "clinic")
+    yield "data", window
+    yield from _dialogs(
+        window,
+        lambda: steps.compute("obese", "[bmi] >= 30"),
+        lambda: steps.recode("town"),
+        lambda: steps.order("town"),
+        steps.unpivot,
+        lambda: _with_file(window, steps.stack, towns),
+        lambda: _with_file(window, steps.look_up, towns),
+        steps.ask_row_meaning,
+        lambda: page.filters.ask(page, "age"),
+        lambda: page.filters.ask(page, "town"),
+    )
+    steps.key = "blood pressure"
+    yield from _dialogs(window, steps.look_ahead)
+
+
+def reading(window, path):
+    path.write_text("Harvest,,\n,,\nfield,tonnes,crop\nA,3,oats\nB,5,rye\nC,4,oats\nTotal,12,\n")
+    window.open_path(path)
+    wait(window)
+    window.show_page("data")
+    yield from _dialogs(window, lambda: press(window, "Reading options…"))
+
+
+def findings(window):
+    add_sample(window, "clinic")
+    put(window, "rate").go.click()
+    wait(window)
+    page = window.pages.currentWidget()
+    yield from _dialogs(window, page.use.trigger, page.cover.trigger, page.trial_button.click)
+    page.sheet.cards[1].opened.emit()
+    yield from _each_tab("details", window, [page.inspector.tabs.tabBar()])
+    page.tabs.setCurrentIndex(1)
+    wait(window)
+    yield "all rules", window
+    page.new_rule.trigger()
+    wait(window)
+    yield "own rule", window
+    press(window, "Discard changes")
+    press(window, "Table")
+    press(window, "Filters")
+    page.pane.filters.add_column.click()
+    page.pane.filters.add_range.click()
+    wait(window)
+    yield "table", window
+    press(window, "Table")
+    page.browser.clear_filters()
+
+
+def searching(window):
+    add_sample(window, "iris")
+    template = window.show_page("template")
+    template.tree.setCurrentIndex(template.tree.model().index(0, 0))
+    wait(window)
+    yield "template", window
+    yield from _dialogs(window, template.commands.fix.trigger)
+    run = window.show_page("run")
+    wait(window)
+    yield "run ready", window
+    window.workspace.set_settings(Settings("cvnar", objective="leverage"))
+    press(window, "Find rules")
+    yield "run", window
+    press(window, "Show the findings")
+    yield "published", window
+    window.show_page("run")
+    objective = run.setup.form.fields["objective"]
+    yield from _dialogs(window, lambda: objective.setCurrentText("Weighted sum…"))
+    page = window.show_page("compare")
+    wait(window)
+    yield "experiments ready", window
+    yield from _dialogs(window, window.commands.watch.trigger, page.setup._ask_for_sweep)
+    page.setup.seeds.setValue(2)
+    page.setup.add_variants(["auto", "exact"], alone=True)
+    press(window, "Run them")
+    yield from _each_tab("experiments", window, reachable(page, QTabBar))
+    put(window, "baskets").go.click()
+    wait(window)
+    window.show_page("run")
+    yield from _dialogs(window, lambda: press(window, "Frequent itemsets…"))
+
+
+def stops(window, folder):
+    """A name for each, and the window or dialog that is then in front."""
+    yield from preparing(window, folder / "towns.csv")
+    yield from reading(window, folder / "harvest.csv")
+    yield from searching(window)
+    yield from answers(window)
+    yield from findings(window)

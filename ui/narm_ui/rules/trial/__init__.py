@@ -1,1 +1,0 @@
-"""Trying the listed rules on other data."""
