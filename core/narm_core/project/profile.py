@@ -1,6 +1,7 @@
 """A profile: a scheme and its settings, kept apart from any table."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -8,12 +9,14 @@ from narm_core.algorithms.registry import algorithm_named
 from narm_core.atomic import replacing
 from narm_core.errors import InputError
 from narm_core.export.disclosure import Disclosure
-from narm_core.project.study import Study
 from narm_core.project.versions import NewerFileError, check_header, unreadable
 from narm_core.settings import Settings
 from narm_core.table.recipe.replay import Treatment
 from narm_core.templates.scheme import Scheme
 from narm_core.upgrading import FORMAT, decoded
+
+if TYPE_CHECKING:
+    from narm_core.project.study import Study
 
 PROFILE_SUFFIX = ".narm-profile"
 _KIND = "narm-profile"
@@ -27,7 +30,7 @@ class Profile(msgspec.Struct, frozen=True):
     """What makes the columns that the scheme names, and what the user said the rows are."""
 
 
-def profile_of(study: Study) -> Profile:
+def profile_of(study: "Study") -> Profile:
     disclosure = Disclosure(study.dataset, study.scheme)
     treatment = disclosure.for_profile()
     return Profile(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from narm_core.arrays import Floats
+from narm_core.arrays import Floats, Mask
 from narm_core.table.cells import Cells, no_codes
 from narm_core.table.cells import joined as joined
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND, format_number
@@ -70,7 +70,9 @@ def from_array(name: str, array: NDArray[Any]) -> Cells:
     """From a numpy array of any type."""
     kind = array.dtype.kind
     if kind == "M":
-        return Cells(name, no_codes(len(array)), (), seconds_of(array), declared="date")
+        dates = Cells(name, no_codes(len(array)), (), seconds := seconds_of(array), declared="date")
+        is_lost = np.isnan(seconds) & ~np.isnat(array)
+        return _with_strays(dates, is_lost, array[is_lost].astype(str).tolist())
     if kind == "m":
         return as_seconds(from_array(name, array / np.timedelta64(1, "s")))
     if kind == "b":
@@ -96,10 +98,21 @@ def from_zoned(name: str, moments: pd.DatetimeIndex) -> Cells:
 
 
 def as_dates(cells: Cells, seconds: Floats) -> Cells:
-    """Seconds since 1970 in place of the cells' numbers."""
+    """Seconds since 1970 in place of its numbers. Any outside the years 1 to 9999 are strays."""
     is_sound = (seconds >= FIRST_SECOND) & (seconds <= LAST_SECOND)
-    seconds = np.where(is_sound, seconds, np.nan).round(6)
-    return replace(cells, numbers=seconds, declared="date")
+    dates = replace(cells, numbers=np.where(is_sound, seconds, np.nan).round(6), declared="date")
+    if cells.numbers is None:
+        return dates
+    is_lost = ~is_sound & ~np.isnan(cells.numbers)
+    return _with_strays(dates, is_lost, list(map(format_number, cells.numbers[is_lost])))
+
+
+def _with_strays(cells: Cells, rows: Mask, texts: Sequence[str]) -> Cells:
+    if not texts:
+        return cells
+    codes = np.array(cells.codes)
+    codes[rows] = len(cells.words) + np.arange(len(texts))
+    return replace(cells, codes=codes).reworded([*cells.words, *texts])
 
 
 def as_hours(cells: Cells, seconds: Floats, *, may_be_clock: bool) -> Cells:

@@ -81,7 +81,7 @@ class Definitions:
         self.relations = [r for r in known_relations(table) if r.columns.issubset(names)]
         self.associations = associations_of(table, names)
         rows = spaced_rows(np.ones(table.rows, bool), _SAMPLE)
-        self._columns = {name: table.column(name).take(rows) for name in names}
+        self._columns = {name: table.column(name).sample(rows) for name in names}
         self._recoded = {relation.column for relation in self.relations}
         design = design_of(table)
         self._naming = {*numbering_columns(table, design), design.unit and design.unit.name}
@@ -339,9 +339,10 @@ def _as_part_and_whole(one: Column, other: Column) -> tuple[str, str] | None:
         (first, second, (one.name, other.name)),
         (second, first, (other.name, one.name)),
     ):
-        by_chance = np.mean(np.searchsorted(np.sort(whole), part)) / len(part)
-        if np.mean(part > whole) <= _LARGER and by_chance >= _LARGER_BY_CHANCE:
-            return names
+        if np.mean(part > whole) <= _LARGER:
+            by_chance = np.mean(np.searchsorted(np.sort(whole), np.sort(part))) / len(part)
+            if by_chance >= _LARGER_BY_CHANCE:
+                return names
     return None
 
 

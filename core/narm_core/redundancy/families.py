@@ -38,7 +38,7 @@ class Associations:
         self.place = {name: place for place, name in enumerate(names)}
         size = int(np.clip(_CELLS / max(1, len(names)), _FEWEST_ROWS, _MOST_ROWS))
         rows = spaced_rows(np.ones(table.rows, bool), size)
-        self._columns = [table.column(name).take(rows) for name in names]
+        self._columns = [table.column(name).sample(rows) for name in names]
         self.strengths: Matrix = np.zeros((len(names), len(names)), np.float32)
         if len(names) > 1 and len(rows) > 2:
             self.strengths = _strengths(self._columns, design_of(table).take(rows))
@@ -85,6 +85,8 @@ def _strengths(columns: Sequence[Column], design: Design) -> Matrix:
     if len(terms) > len(columns):
         shared = _sums(_sums(shared, starts, sizes).T.copy(), starts, sizes)
         leverage = _sums(leverage, starts, sizes) / freedom[:, None]
+    else:
+        freedom = freedom[:1]  # the same for all
     known = np.array([c.known | _is_nominal(c) for c in columns], np.float32)
     overlap, variance = np.array([[[1]], [[1 / (design.rows - 1)]]], np.float32)
     if not known.all():

@@ -118,15 +118,15 @@ def _relations(table: Table) -> Iterator[Relation]:
         return
     recodes = Recodes(columns)
     follows = recodes.matrix()
-    copied: set[int] = set()
-    for first, second in np.argwhere(np.triu(follows & follows.T)).tolist():
-        if second not in copied:
+    pairs, copied = np.argwhere(follows).tolist(), set[int]()
+    for first, second in pairs:
+        if first < second and follows[second, first] and second not in copied:
             copied.add(second)
             pair = table.column(columns[first].name), table.column(columns[second].name)
             kind: Kind = "growth" if _only_both_grow(table, *pair) else "copy"
             yield Relation(kind, pair[1].name, (pair[0].name,))
-    for source, target in np.argwhere(follows & ~follows.T).tolist():
-        if copied.isdisjoint((source, target)):
+    for source, target in pairs:
+        if not follows[target, source] and copied.isdisjoint((source, target)):
             yield Relation("recode", columns[target].name, (columns[source].name,))
     for source, target in recodes.told_by_blanks():
         yield Relation("blanks", columns[target].name, (columns[source].name,))

@@ -68,13 +68,15 @@ class Recodes:
             middles = (np.cumsum(counts) - counts / 2) / max(1, counts.sum())
             line[:] = np.append(middles - 0.5, 0)[levels]
         one, other = np.random.default_rng(0).integers(codes.shape[1], size=(2, _PAIRS))
-        both = known[:, one] & known[:, other]
-        differ = both & (codes[:, one] != codes[:, other])
-        is_near = (np.abs(ranks[:, one] - ranks[:, other]) <= _CLOSE) & ~self._is_labelled[:, None]
+        both = known.take(one, 1) & known.take(other, 1)
+        differ = both & (codes.take(one, 1) != codes.take(other, 1))
+        is_near = (
+            np.abs(ranks.take(one, 1) - ranks.take(other, 1)) <= _CLOSE
+        ) & ~self._is_labelled[:, None]
         close = (both & (~differ | is_near)).astype(np.float32)
-        excess = (differ - both * self._unlike[:, None] / 2).astype(np.float32)
+        excess = differ - both * (self._unlike[:, None] / 2).astype(np.float32)
         suspects: Mask = close @ excess.T <= 0
-        spreads = np.square(ranks) @ known.T.astype(np.float32)
+        spreads = np.square(ranks) @ known[: 1 if known.all() else None].T.astype(np.float32)
         suspects |= np.square(ranks @ ranks.T) > _ROUGHLY_IN_STEP**2 * spreads * spreads.T
         suspects |= np.outer(
             ~self._is_labelled, self._is_labelled & (self._levels > _MOST_SCREENED_BANDS)
@@ -103,7 +105,7 @@ class Recodes:
     def _steps(self, codes: np.ndarray, targets: Ints, *, alike: bool) -> tuple[np.ndarray, Floats]:
         """Each target's steps between neighbouring rows, and how many chance would give."""
         order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
-        lined_up = self._codes[targets][:, order]
+        lined_up = self._codes[targets].take(order, axis=1)
         counted = (lined_up[:, :-1] >= 0) & (lined_up[:, 1:] >= 0)
         if alike:
             counted &= np.diff(codes[order]) == 0

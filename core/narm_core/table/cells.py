@@ -71,9 +71,10 @@ class Cells:
         numbers = self.numbers
         return np.zeros(0) if numbers is None else np.unique(numbers[~np.isnan(numbers)])
 
-    @property
+    @cached_property
     def filled_count(self) -> int:
-        return self.number_count + int(self.word_counts.sum())
+        worded = np.count_nonzero(self.codes != MISSING_CODE) if self.words else 0
+        return self.number_count + int(worded)
 
     @property
     def filled(self) -> Mask:

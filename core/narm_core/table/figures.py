@@ -41,12 +41,11 @@ def lone_rows(column: Column) -> Ints:
     if not column.is_ordered or known < _FEWEST_ROWS:
         return none
     glance = column.values[:: 1 + len(column.values) // _GLANCE]
-    glance = glance[~np.isnan(glance)]
-    if len(distinct := np.unique(glance)) < 2:
+    glance = np.sort(glance[~np.isnan(glance)])
+    if not len(glance) or glance[0] == glance[-1]:
         return none
     with np.errstate(all="ignore"):
-        # With the step between values added, a 2 among counts of 0 and 1 is no leap.
-        centre, step = np.median(glance), np.median(np.diff(distinct))
+        centre = (glance[len(glance) // 2] + glance[(len(glance) - 1) // 2]) / 2
         farthest = max(abs(end - centre) for end in column.extent)
         most = min(_MOST_LONE, 1 + int(known * _LONE_SHARE))
         # Of one more value than may be lone, the nearest is not: that spares most columns a pass.
@@ -57,7 +56,8 @@ def lone_rows(column: Column) -> Ints:
         distances = np.where(column.known, np.abs(column.values - centre), -np.inf)
         rows = np.argpartition(-distances, most + length)[: most + length + 1]
         rows = rows[np.argsort(-distances[rows])]
-        logs = np.log(distances[rows] + step)
+        # With the step between values added, a 2 among counts of 0 and 1 is no leap.
+        logs = np.log(distances[rows] + np.median(np.diff(np.unique(glance))))
         for count in range(most, 0, -1):
             leap, tail = logs[count - 1] - logs[count], logs[count : count + length + 1]
             if leap >= max(np.log(_TIMES_AS_FAR), _TAIL_LENGTHS * np.mean(tail[:-1] - tail[-1])):

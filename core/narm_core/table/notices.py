@@ -266,9 +266,9 @@ def _missing_code(column: Column, code: float) -> Notice | None:
 
 
 def _mixed(column: Column) -> Notice | None:
-    if column.type == "ordinal" or column.value_labels or holds_lists(column):
+    if column.type == "ordinal" or column.value_labels:
         return None
-    if not any(map(is_number, spread(column.labels, 50))):
+    if not any(map(is_number, spread(column.labels, 50))) or holds_lists(column):
         return None
     numeric = np.array([is_number(label) for label in column.labels])
     rows = np.flatnonzero(np.append(~numeric, False)[column.values])
@@ -364,6 +364,8 @@ def _counts(table: Table) -> Notice | None:
     columns = [column for column in table.columns if column.type != "text"]
     if table.rows > _MOST_COMBINATIONS or len(columns) < 3:
         return None
+    if sum(len(np.unique(c.values)) > _MOST_CODED_LEVELS for c in columns[:9] if c.is_ordered) > 2:
+        return None  # only the counts and the row numbers have many values
     if columns[0].type == "numeric" and (np.diff(columns[0].values) == 1).all():
         del columns[0]  # row numbers
     sizes = {column: len(np.unique(column.values)) for column in columns}

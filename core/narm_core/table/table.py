@@ -1,6 +1,6 @@
 """The immutable Table and its columns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -195,10 +195,20 @@ class Column:
         """What to show for a row: its value, or its stray word."""
         return self.format(self.values[row]) or (self.strays.cell(row) if self.strays else "")
 
+    def sample(self, rows: Ints) -> "Column":
+        """`take` for distinct, rising rows. With all of them, it keeps what it has worked out."""
+        return self if len(rows) == self.rows else self.take(rows)
+
     def take(self, rows: Mask | Ints) -> "Column":
         strays = self.strays.take(rows) if self.strays else None
         offsets = None if self.offsets is None else self.offsets[rows]
         return replace(self, values=self.values[rows], strays=strays, offsets=offsets)
+
+
+def column_in(columns: Mapping[str, Column], name: str) -> Column:
+    if name not in columns:
+        raise InputError(f'The table has no column "{name}". {suggest(name, columns)}')
+    return columns[name]
 
 
 def with_origin(column: Column, written: "Cells | None") -> Column:
@@ -226,9 +236,7 @@ class Table:
         return {column.name: column for column in self.columns}
 
     def column(self, name: str) -> Column:
-        if name not in self.by_name:
-            raise InputError(f'The table has no column "{name}". {suggest(name, self.by_name)}')
-        return self.by_name[name]
+        return column_in(self.by_name, name)
 
     def select(self, names: Iterable[str]) -> "Table":
         return Table(tuple(self.column(name) for name in names), self.design, self.notes)

@@ -38,10 +38,9 @@ def tidy(word: str) -> str:
 
 
 def tidy_all(words: Sequence[str]) -> list[str]:
-    joined = "".join(words)
-    if joined.isascii() and not any(
-        mark in joined for mark in ("\x00", "\x1a", "\x1b", "\r", '="')
-    ):
+    text = "".join(words)
+    has_marks = "\x00" in text or "\x1a" in text or "\x1b" in text or "\r" in text or '="' in text
+    if text.isascii() and not has_marks:
         return list(map(str.strip, words))
     return list(map(tidy, words))
 

@@ -15,6 +15,7 @@ import xlsxwriter
 from arro3.core import Array, DataType, Field, Schema, Table
 from arro3.io import write_parquet
 
+from narm_core.reading.frames import from_frame
 from narm_core.reading.opening import open_dataset
 from narm_core.table.missing_codes import with_codes_restored
 from narm_core.table.options import ReadOptions
@@ -356,3 +357,18 @@ def test_a_number_among_dates_is_a_stray_and_backslashes_do_no_harm(tmp_path):
             new.writestr(member, content)
     visit = open_dataset(tmp_path / "b.xlsx").table.column("visit")
     assert (visit.type, visit.missing, visit.cell(1)) == ("date", 1, "5300")
+
+
+@pytest.mark.parametrize("style", ["DATE11", "MOYR8"])
+def test_a_date_outside_the_calendar_stays_in_view(style, tmp_path):
+    frame = pd.DataFrame({"x": [SPSS_2024, 9e11, np.nan, 9e11]})
+    pyreadstat.write_sav(frame, tmp_path / "f", variable_format={"x": style})
+    dataset = open_dataset(tmp_path / "f")
+    assert cells(dataset.table.column("x"))[1:] == ["900000000000", "", "900000000000"]
+    assert [(n.kind, n.rows.tolist()) for n in dataset.notices] == [("strays", [1, 3])]
+
+
+def test_so_does_one_of_a_frame():
+    days = np.array(["2024-02-15", "12000-01-01", "NaT"], "datetime64[s]")
+    column = from_frame(pd.DataFrame({"x": days})).column("x")
+    assert (column.missing, cells(column)) == (2, ["2024-02-15", "12000-01-01T00:00:00", ""])

@@ -146,6 +146,8 @@ def test_other_lines_get_every_item_of_the_first_and_their_own():
 def test_till_lines_are_told_from_panels_and_pupils():
     frame, rng = lines(), np.random.default_rng(0)
     assert till_lines(table_of(**frame)) == ("order", "item")
+    twice = pd.concat([frame, frame[::4]]).sort_values("order")
+    assert till_lines(table_of(**twice)) == ("order", "item")
     assert till_lines(table_of(**frame[["item", "order"]].sample(frac=1))) == ("order", "item")
     panel = pd.MultiIndex.from_product([range(100), list("abcde")], names=["id", "visit"])
     assert till_lines(table_of(**panel.to_frame(False).sample(450).sort_index())) is None

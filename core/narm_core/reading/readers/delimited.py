@@ -54,7 +54,8 @@ def read_delimited(request: Request) -> list[Cells]:
     data = with_usual_quotes(request, data)
     chosen, separator = separator, separator or find_separator(_head(data))
     request.found.separator, options = separator, request.options
-    is_whole = options.range is None and may_be_baskets(request, first_rows(_head(data), separator))
+    top = first_rows(_head(data), separator) if options.columns else []
+    is_whole = options.range is None and may_be_baskets(request, top)
     if is_whole and (baskets := _baskets(request, data, separator, chosen)) is not None:
         return baskets
     if separator == " ":

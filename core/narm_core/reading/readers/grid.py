@@ -56,12 +56,13 @@ class Grid:
         return row + step * int(np.count_nonzero(ahead == row + step * np.arange(len(ahead))))
 
     def rows(self, start: int, stop: int) -> list[Row]:
-        start, stop = max(start, self.top), min(stop, self.bottom)
-        rows = self.fetch(start, stop) if start < stop else []
+        start, stop = max(start, 0), min(stop, self.bottom)
+        rows = self.fetch(start, stop)[max(0, self.top - start) :] if start < stop else []
         return [row[self.left : self.right] for row in rows]
 
     def all_rows(self) -> Iterator[Row]:
-        for start in range(self.top, self.bottom, _ROWS_AT_A_TIME):
+        # Every crop asks for the same stretches, so that `fetch` can keep them.
+        for start in range(self.top - self.top % _ROWS_AT_A_TIME, self.bottom, _ROWS_AT_A_TIME):
             yield from self.rows(start, start + _ROWS_AT_A_TIME)
 
     def head(self, most: int = HEAD_ROWS) -> list[Row]:

@@ -3,6 +3,7 @@
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from io import BytesIO
 from itertools import chain
 from typing import Any, NamedTuple, cast
@@ -16,6 +17,7 @@ from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.separators import NO_SEPARATOR, all_rows
 
 _BLOCK_BYTES = 1 << 20
+_FETCHES_KEPT = 32
 _LONGEST_GAP = 8_000
 _LF, _CR, _QUOTE = b'\n\r"'
 THREADS = min(os.cpu_count() or 1, 8)
@@ -95,6 +97,7 @@ def rows_of_only(signs: bytes, data: bytes, starts: Ints) -> Ints:
 
 
 def text_grid(data: bytes, separator: str, starts: Ints) -> Grid:
+    @lru_cache(_FETCHES_KEPT)
     def fetch(start: int, stop: int) -> list[Row]:
         rows = list(all_rows(data[starts[start] : starts[stop]], separator))
         return [*rows, *[()] * (stop - start)][: stop - start]

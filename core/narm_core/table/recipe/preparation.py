@@ -11,7 +11,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from narm_core.arrays import Mask
-from narm_core.errors import InputError, suggest
+from narm_core.errors import InputError
 from narm_core.table.cell_reading import with_values_restored
 from narm_core.table.conversion import blanked, converted, reordered
 from narm_core.table.design.model import Design, DesignChoice
@@ -30,7 +30,7 @@ from narm_core.table.recipe.stacking import Stack, file_column, stacked
 from narm_core.table.recipe.stage import Stage
 from narm_core.table.recipe.steps import Compute, Group, LookUp, Reshape, Split, Step, Unpivot
 from narm_core.table.recipe.unpivoting import unpivoted
-from narm_core.table.table import Column, Table
+from narm_core.table.table import Column, Table, column_in
 from narm_core.table.ticks import as_ticks
 from narm_core.table.words import counted
 
@@ -74,9 +74,7 @@ class Preparation:
         self.table = self.stage.table
 
     def column(self, key: str) -> Column:
-        if key not in self.columns:
-            raise InputError(f'The table has no column "{key}". {suggest(key, self.columns)}')
-        return self.columns[key]
+        return column_in(self.columns, key)
 
     @cached_property
     def count(self) -> str:

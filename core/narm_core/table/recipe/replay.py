@@ -23,10 +23,17 @@ from narm_core.table.recipe.exported import has_exported_layout, is_exported, pr
 from narm_core.table.recipe.filtering import NoRowPasses
 from narm_core.table.recipe.parts import appended, column_of, parts_of
 from narm_core.table.recipe.preparing import with_other
+from narm_core.table.recipe.row_prints import (
+    RowPrints,
+    are_exported_rows,
+    recoded_again,
+    row_prints,
+)
 from narm_core.table.recipe.stacking import loosely
 from narm_core.table.recipe.steps import Group, LookUp, Reshape, Step, Unpivot
 from narm_core.table.rereading import read_anew, readings_of
 from narm_core.table.table import ColumnType
+from narm_core.table.words import quoted
 
 T = TypeVar("T")
 
@@ -65,6 +72,8 @@ class Treatment(Struct, frozen=True):
     """Of the cells read, if rows were set aside by number: that holds for the same file alone."""
     prepared: dict[str, int] = {}
     """Checksums of the columns that preparing has changed, by which an export is known again."""
+    prepared_rows: RowPrints | None = None
+    """By which a part of it is."""
     withheld: tuple[str, ...] = ()
     """Sentences on the steps that a file leaves out, since they name values that may not go."""
 
@@ -90,6 +99,7 @@ def treatment_of(dataset: Dataset) -> Treatment:
         },
         None if dataset.options == _for_new_data(dataset.options) else _checksum(dataset),
         prepared_checksums(dataset),
+        row_prints(dataset, list(map(dataset.source_name, dataset.table.by_name))),
     )
 
 
@@ -193,11 +203,16 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
     `others` are the tables to look columns up in, under the names that the recipe has for them.
     """
     keys, notes = _matched_keys(dataset, treatment), list(treatment.withheld)
-    if _is_export(dataset, treatment, keys):
+    if is_export := _is_export(dataset, treatment, keys):
         treatment = _for_its_export(treatment)
         plain = structs.replace(dataset.options, decimal=None, day_first=None, missing=())
         dataset = replace(dataset, options=plain)
         notes.append("This is the prepared table as it was exported, so nothing is recoded again.")
+    elif is_export is None and (again := [k for k in recoded_again(treatment.recipe) if k in keys]):
+        notes.append(
+            f"The values of {quoted(again)} are recoded as in the first table. If these rows come "
+            "from its export, they are now recoded twice: take them from the original file."
+        )
     dataset, recipe = _read_alike(dataset, treatment, keys), treatment.recipe
     steps, tables = [], {other.name: other for other in others}
     own = dataset.preparation.made
@@ -219,7 +234,8 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
     return _fitted(dataset, [part for part in parts if not _is_settled(part, dataset.edits)])
 
 
-def _is_export(dataset: Dataset, treatment: Treatment, keys: dict[str, str]) -> bool:
+def _is_export(dataset: Dataset, treatment: Treatment, keys: dict[str, str]) -> bool | None:
+    """None where it could be a part of the export."""
     here, recipe = dataset.source.by_name, treatment.recipe
     reshapes = (step for step in recipe.steps if isinstance(step, Reshape))
     if not (treatment.prepared or recipe.recodes) or not all(
@@ -227,8 +243,10 @@ def _is_export(dataset: Dataset, treatment: Treatment, keys: dict[str, str]) -> 
     ):
         return False
     columns = {key: here[own] for key, own in keys.items() if own in here}
-    return is_exported(columns, treatment.prepared, recipe) or has_exported_layout(
-        here, treatment.types_read, recipe
+    return (
+        is_exported(columns, treatment.prepared, recipe)
+        or has_exported_layout(here, treatment.types_read, recipe)
+        or are_exported_rows(columns, treatment.prepared_rows)
     )
 
 

@@ -3,14 +3,13 @@
 from collections.abc import Collection
 from functools import cached_property
 
-from narm_core.errors import InputError, suggest
 from narm_core.table.design.guess import chosen_design
 from narm_core.table.design.model import Design, DesignChoice
 from narm_core.table.formulas.timeline import Timeline
 from narm_core.table.items import ItemColumn
 from narm_core.table.recipe.memo import Memo
 from narm_core.table.recipe.ordering import as_series, timeline_of
-from narm_core.table.table import Column, Table
+from narm_core.table.table import Column, Table, column_in
 
 
 class Stage:
@@ -30,9 +29,7 @@ class Stage:
         return Table(tuple(self.columns.values()))
 
     def column(self, key: str) -> Column:
-        if key not in self.columns:
-            raise InputError(f'The table has no column "{key}". {suggest(key, self.columns)}')
-        return self.columns[key]
+        return column_in(self.columns, key)
 
     def settle(self, choice: DesignChoice, unseen: Collection[str]) -> None:
         """The `unseen` columns follow from others, and must not pass for a unit's likeness."""

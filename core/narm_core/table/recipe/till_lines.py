@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from narm_core.table.design.glance import fingerprints
 from narm_core.table.design.identifiers import may_be_serial
 from narm_core.table.formulas.aggregates import Groups
 from narm_core.table.notices import Notice
@@ -16,6 +17,7 @@ _FEWEST_ORDERS, _FEWEST_ITEMS = 5, 4
 _FEWEST_LINES = 1.3
 """Of the average order."""
 _MOSTLY = 0.9
+_MOST_REPEATS = 1 / 3
 _BARE = 3
 """With no more columns than these, the lines of an order need not stand together."""
 
@@ -29,7 +31,7 @@ def till_lines(table: Table) -> TillLines | None:
     """Orders of many sizes, each of which holds a few of the items, and each item once."""
     if len(table.columns) > _MOST_COLUMNS or table.rows < _FEWEST_ORDERS:
         return None
-    columns = table.take(np.arange(min(table.rows, _GLANCE))).columns
+    columns = _without_repeats(table.take(np.arange(min(table.rows, _GLANCE)))).columns
     # Names of items come before their codes, and single items before their departments.
     stocks = sorted(
         (c for c in columns if c.type in ("categorical", "text") and _is_stock(c)),
@@ -51,6 +53,12 @@ def till_notice(table: Table) -> Notice | None:
         "find which items go together, group the rows."
     )
     return Notice("till lines", lines.order, message, np.zeros(0, np.int64), others=(lines.item,))
+
+
+def _without_repeats(table: Table) -> Table:
+    """Some tills write a line for each unit that is sold."""
+    firsts = np.sort(np.unique(fingerprints(list(table.columns)), return_index=True)[1])
+    return table.take(firsts) if 1 - _MOST_REPEATS <= len(firsts) / table.rows < 1 else table
 
 
 def _is_stock(column: Column) -> bool:
