@@ -57,7 +57,8 @@ class Grid:
 
     def rows(self, start: int, stop: int) -> list[Row]:
         start, stop = max(start, 0), min(stop, self.bottom)
-        rows = self.fetch(start, stop)[max(0, self.top - start) :] if start < stop else []
+        first = max(start, self.top)
+        rows = self.fetch(start, stop)[first - start :] if first < stop else []
         return [row[self.left : self.right] for row in rows]
 
     def all_rows(self) -> Iterator[Row]:
