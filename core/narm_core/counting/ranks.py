@@ -13,6 +13,7 @@ LOW, HIGH = range(2)
 """The two bounds of an interval, where an array holds just those."""
 
 _SLICES = 255
+_ROWS_AT_A_TIME = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,16 +75,17 @@ def rank(column: Column) -> Ranks:
         order = np.argsort(column.values)[column.missing :].astype(np.int32)
         starts = np.concatenate([[0], np.cumsum(column.label_counts)]).astype(np.int32)
         return Ranks(column, np.arange(len(column.labels), dtype=np.float64), order, starts)
-    order, ascending = _sort(column)
+    counting = np.arange(len(column.values) + 1, dtype=np.int32)
+    order, ascending = _sort(column, counting[:-1])
     opens_level = np.ones(len(order) + 1, bool)
     np.not_equal(ascending[1:], ascending[:-1], out=opens_level[1:-1])
     if opens_level.all():
-        return Ranks(column, ascending, order, np.arange(len(opens_level), dtype=np.int32))
+        return Ranks(column, ascending, order, counting[: len(opens_level)])
     openings = np.flatnonzero(opens_level)
     return Ranks(column, ascending[openings[:-1]], order, openings.astype(np.int32))
 
 
-def _sort(column: Column) -> tuple[Codes, Floats]:
+def _sort(column: Column, rows: Codes) -> tuple[Codes, Floats]:
     """The known rows by ascending value, and their values.
 
     A plain sort is several times as fast as `argsort`, so each row's number rides in the last
@@ -92,12 +94,16 @@ def _sort(column: Column) -> tuple[Codes, Floats]:
     values = column.values
     row_bits = (1 << len(values).bit_length()) - 1
     keys = values.view(np.int64) & ~row_bits
-    keys |= np.arange(len(values), dtype=np.int32)
+    keys |= rows
     if column.missing:
         keys = keys[column.known]
     keys.view(np.float64).sort()
-    keys &= row_bits
-    order, ascending = keys.astype(np.int32), values.take(keys, mode="clip")
+    order, ascending = np.empty(len(keys), np.int32), keys.view(np.float64)
+    # The values take the keys' place, since on a long column fresh memory costs as much as this.
+    for start in range(0, len(keys), _ROWS_AT_A_TIME):
+        part = slice(start, start + _ROWS_AT_A_TIME)
+        order[part] = sorted_rows = keys[part] & row_bits
+        values.take(sorted_rows, out=ascending[part], mode="clip")
     if len(descents := np.flatnonzero(ascending[1:] < ascending[:-1])):
         unsorted = _sharing_a_key(ascending, descents, row_bits)
         in_order = unsorted[np.argsort(ascending[unsorted])]

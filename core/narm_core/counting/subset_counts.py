@@ -7,14 +7,26 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from narm_core.arrays import Codes, Words
+from narm_core.arrays import Codes, Ints, Words
 from narm_core.compiling.kernel import inline_kernel
 from narm_core.compiling.primitives import LANES, lanes_between, popcount
 from narm_core.counting.ranks import HIGH, LOW
-from narm_core.counting.subset_index import END, FIRST, LINES, SHIFT, SIZE, SubsetIndex, slot
+from narm_core.counting.subset_index import (
+    END,
+    FIRST,
+    LINES,
+    MOST_CROSSED,
+    SHIFT,
+    SIZE,
+    SubsetIndex,
+    slot,
+)
 
 _Tests: TypeAlias = tuple[tuple[Codes, int, int], ...]
 """Each has the rows' positions in another column, and the interval that they must lie in."""
+_Pairs: TypeAlias = tuple[tuple[Words, Words], ...]
+_EXACT, _CUT, _TESTED = 0, 2, 4
+"""In `spans`, where a column's LOW and HIGH start."""
 
 
 @inline_kernel
@@ -32,7 +44,9 @@ def count_inside(index: SubsetIndex, subset: int, box: Codes) -> int:
         return _count_in_plane(index, subset, box, start, stop)
     if end - first == 3:
         return _count_in_space(index, subset, box, start, stop)
-    return _count_by_bitmaps(index, subset, box, start, stop)
+    if end - first <= MOST_CROSSED:
+        return _count_crossed(index, subset, box, start, stop)
+    return _count_by_flipping(index, subset, box, start, stop)
 
 
 @inline_kernel
@@ -125,22 +139,102 @@ def _correction(span: _Span, tests: _Tests) -> int:
 def _fringe(origin: int, end: int, tests: _Tests) -> int:
     """The positions from `origin` to `end` that pass; negative if `end` is the lower."""
     start, stop, count = min(origin, end), max(origin, end), 0
-    while stop - start > LANES:
-        count += popcount(_passing(start, tests))
-        start += LANES
-    count += popcount(_passing(start, tests) & np.uint64((1 << (stop - start)) - 1))
+    # Whole blocks of LANES are aligned with the cache's lines, and twice as quick to read.
+    block = start & -LANES
+    passing = _passing(block, tests) & ~_bits_below(start - block)
+    while stop - block > LANES:
+        count += popcount(passing)
+        block += LANES
+        passing = _passing(block, tests)
+    count += popcount(passing & _bits_below(stop - block))
     return count if end > origin else -count
 
 
 @inline_kernel
 def _passing(start: int, tests: _Tests) -> np.uint64:
-    """There are one or two tests. The compiler drops a repeat of the only one."""
-    (one, low, high), (other, near, far) = tests[0], tests[-1]
-    return lanes_between(one, start, low, high) & lanes_between(other, start, near, far)
+    passing = ~np.uint64(0)
+    for positions, low, high in tests:
+        passing &= lanes_between(positions, start, low, high)
+    return passing
 
 
 @inline_kernel
-def _count_by_bitmaps(index: SubsetIndex, subset: int, box: Codes, start: int, stop: int) -> int:
+def _count_crossed(index: SubsetIndex, subset: int, box: Codes, start: int, stop: int) -> int:
+    """As in space, with the rough count from bitmaps. The first column is exact from the start."""
+    first, size = index.layout[subset, FIRST], index.layout[subset, SIZE]
+    spans, shift = index.spans[: index.layout[subset, END] - first], index.cut_shift
+    spans[0, _TESTED + LOW], spans[0, _TESTED + HIGH] = start, stop
+    for own in range(1, len(spans)):
+        ends = _positions(index.starts, subset, first + own, box)
+        if ends[LOW] >= ends[HIGH]:
+            return 0
+        for bound in range(2):
+            spans[own, _EXACT + bound] = ends[bound]
+            spans[own, _CUT + bound] = cut = _nearest_cut(ends[bound], shift)
+            spans[own, _TESTED + bound] = min(cut << shift, size)
+    below, places = index.below_cut[subset], index.places[subset]
+    pairs = _pair(below, spans, 1), _pair(below, spans, 2), _pair(below, spans, 3)
+    if len(spans) == 4:
+        count = _between(pairs, start, stop)
+    else:
+        further_pairs = _pair(below, spans, 4), _pair(below, spans, len(spans) - 1)
+        count = _between(pairs + further_pairs, start, stop)
+    for own in range(1, len(spans)):
+        exact, tested = spans[own, _EXACT:], spans[own, _TESTED:]
+        span = _Span(exact[LOW], exact[HIGH], 0, 0, tested[LOW], tested[HIGH])
+        tests = (
+            _test(places, spans, own, 0),
+            _test(places, spans, own, 1),
+            _test(places, spans, own, 2),
+        )
+        if len(spans) == 4:
+            count += _correction(span, tests)
+        else:
+            further = _test(places, spans, own, 3), _test(places, spans, own, len(spans) - 2)
+            count += _correction(span, tests + further)
+        tested[LOW], tested[HIGH] = span.low, span.high
+    return count
+
+
+@inline_kernel
+def _test(places: Codes, spans: Ints, own: int, number: int) -> tuple[Codes, int, int]:
+    """Of the other column with that number."""
+    other = np.uint64(number + (number >= own))
+    positions = places[np.uint64(slot(own, np.int64(other)))]
+    return positions, spans[other, _TESTED + LOW], spans[other, _TESTED + HIGH]
+
+
+@inline_kernel
+def _pair(below_cut: Words, spans: Ints, own: int) -> tuple[Words, Words]:
+    bitmaps, cuts = below_cut[np.uint64(own - 1)], spans[np.uint64(own), _CUT:]
+    return bitmaps[np.uint64(cuts[LOW])], bitmaps[np.uint64(cuts[HIGH])]
+
+
+@inline_kernel
+def _between(pairs: _Pairs, start: int, stop: int) -> int:
+    """The places from `start` to `stop` that lie between each pair of cuts."""
+    first, last = np.uint64(start >> 6), np.uint64(stop >> 6)
+    count = popcount(_word_between(pairs, last) & _bits_below(stop))
+    for word in range(first, last):
+        count += popcount(_word_between(pairs, word))
+    return count - popcount(_word_between(pairs, first) & _bits_below(start))
+
+
+@inline_kernel
+def _word_between(pairs: _Pairs, word: np.uint64) -> np.uint64:
+    inside = ~np.uint64(0)
+    for lower, upper in pairs:
+        inside &= upper[word] ^ lower[word]
+    return inside
+
+
+@inline_kernel
+def _bits_below(place: int) -> np.uint64:
+    return (np.uint64(1) << np.uint64(place & 63)) - np.uint64(1)
+
+
+@inline_kernel
+def _count_by_flipping(index: SubsetIndex, subset: int, box: Codes, start: int, stop: int) -> int:
     """Each interval is the rows between its nearest cuts, with those up to its bounds flipped."""
     first, size = index.layout[subset, FIRST], index.layout[subset, SIZE]
     earlier, latest, shift = index.masks[0], index.masks[1], index.cut_shift

@@ -5,10 +5,14 @@ from hypothesis import strategies as st
 
 from narm_core.counting import subset_index
 from narm_core.counting.ranks import rank
+from narm_core.counting.scratch import Scratch
 from narm_core.counting.subset_counts import count_inside
 from narm_core.counting.subset_index import Subset, index_subsets
 from narm_core.stopping import Stop
 from narm_core.table.table import Column
+
+USED = Scratch()
+"""Each index is built over what the last one left."""
 
 
 def check_against_masks(seed, rows, width):
@@ -22,7 +26,7 @@ def check_against_masks(seed, rows, width):
         Subset(known & (rng.random(rows) < rng.choice([0, 0.4, 1], p=[0.1, 0.6, 0.3])), columns)
         for columns in (range(width), range(middle), range(middle, width))
     ]
-    index = index_subsets(ranks, subsets, Stop())
+    index = index_subsets(ranks, subsets, Stop(), USED)
     ends = np.array([[len(column.values) - 1] for column in ranks])
     for _ in range(25):
         # Mostly wide, often to a column's very end, and now and then empty.
@@ -36,7 +40,7 @@ def check_against_masks(seed, rows, width):
             assert count_inside(index, number, box) == np.count_nonzero(inside)
 
 
-@pytest.mark.parametrize("width", [1, 2, 3, 4, 6])
+@pytest.mark.parametrize("width", [1, 2, 3, 4, 5, 6, 8])
 @given(st.integers(0, 10_000), st.sampled_from([1, 63, 64, 65, 255, 256, 257, 1024, 3000]))
 def test_counts_equal_numpy_masks(width, seed, rows):
     check_against_masks(seed, rows, width)

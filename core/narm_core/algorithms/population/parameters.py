@@ -4,7 +4,7 @@ from narm_core.algorithms.declaration import Parameter
 
 POPULATION = Parameter("population", "Population", "Rules in each generation.", 100, 4, 1000)
 EVALUATIONS = Parameter(
-    "evaluations", "Evaluations", "Candidate rules to score in all.", 50_000, 100, 100_000_000
+    "evaluations", "Candidates", "Candidate rules to try in all.", 50_000, 100, 100_000_000
 )
 AMPLITUDE_FACTOR = Parameter(
     "amplitude_factor",

@@ -5,7 +5,7 @@ from math import comb
 from narm_core.algorithms.job import Job
 from narm_core.algorithms.template_search.optimiser import Optimiser
 from narm_core.algorithms.template_search.searcher import most_searches
-from narm_core.counting.subset_index import BITMAP_BUDGET, MOST_IN_A_GRID
+from narm_core.counting.subset_index import BITMAP_BUDGET, MOST_CROSSED, MOST_IN_A_GRID
 
 _MEMORY_FOR_THREADS = 5 * 2**29
 _RANKED_CELLS = 2**25
@@ -16,7 +16,7 @@ _JUDGING_BYTES_PER_ROW = 70
 _SECONDS_PER_ITEM_TEMPLATE, _SECONDS_PER_ITEM_ROW = 4e-5, 4e-10
 _SECONDS_PER_SEARCH, _SECONDS_PER_INDEXED_CELL = 5e-4, 3e-8
 _SECONDS_PER_GRID_COUNT, _SECONDS_PER_GRID_ROW = 7e-8, 1e-12
-_SECONDS_PER_SPACE_ROW, _SECONDS_PER_BITMAP_CELL = 5e-12, 7e-12
+_SECONDS_PER_SPACE_ROW, _SECONDS_PER_BITMAP_CELL = 5e-12, 5e-12
 
 
 def _template_widths(job: Job) -> dict[int, int]:
@@ -32,7 +32,8 @@ def affordable_threads(job: Job) -> int:
     """Each thread holds an index of its own, so a very long table gets fewer threads."""
     rows, columns = job.table.rows, max(_template_widths(job))
     bitmaps = min(rows * columns * _BITMAP_BYTES_PER_CELL, BITMAP_BUDGET) if columns > 2 else 0
-    each = rows * (columns * _BYTES_PER_CELL + _BYTES_PER_ROW) + bitmaps
+    crossed = 4 * min(columns, MOST_CROSSED) ** 2 if columns > MOST_IN_A_GRID else 0
+    each = rows * (columns * _BYTES_PER_CELL + crossed + _BYTES_PER_ROW) + bitmaps
     room = _MEMORY_FOR_THREADS - rows * _JUDGING_BYTES_PER_ROW
     return max(1, min(job.threads, room // each))
 

@@ -19,6 +19,7 @@ from narm_core.algorithms.template_search.optimiser import Optimiser
 from narm_core.algorithms.template_search.searcher import Searcher
 from narm_core.algorithms.threads import in_order
 from narm_core.counting.rowsets import RowSets
+from narm_core.counting.scratch import Scratch
 from narm_core.rules import thresholds
 from narm_core.rules.rule import Rule
 from narm_core.templates.enumeration import templates
@@ -99,6 +100,7 @@ class _Run:
         plan = plan_templates(job.space, job.settings, job.stop)
         self._count = plan.templates
         self._items = RowSets(job.table, job.ranks, _ITEM_CACHE_BYTES)
+        self._scratch = Scratch()
         self._curve = Curve(self._count)
         self._pending: list[list[_Task]] = []
         self._done = 0.0
@@ -130,7 +132,7 @@ class _Run:
         if budget is not None:
             budget = budget // self._count + (number < budget % self._count)
         points = self._curve.points_per_search
-        searcher = Searcher(self._job, self._optimiser, template, budget, points)
+        searcher = Searcher(self._job, self._optimiser, template, budget, points, self._scratch)
         return _Task(template, searcher, budget)
 
     def _mine(self, batch: list[_Task]) -> list[_Task]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from narm_core.algorithms.template_search.objectives import interval_factor, rate
+from narm_core.algorithms.template_search.objectives import QUANTMINER, interval_factor, rate
 from narm_core.algorithms.template_search.problem import (
     CONCLUSION,
     CONDITION,
@@ -27,6 +27,9 @@ def score(problem: Problem, state: SearchState, boxes: Codes, fitness: Floats) -
     """Fill in the fitness of each box; UNSCORED for those past the allowance."""
     goal = problem.goal
     allowed = min(len(boxes), state.allowance - state.tally[EVALUATIONS])
+    # In a loop of their own, these reads from all over a long column need not wait in line.
+    for member in range(allowed):
+        fitness[member] = narrowness(goal.objective, problem.axes, boxes[member])
     for member in range(allowed):
         box = boxes[member]
         antecedent = consequent = both = 0
@@ -40,8 +43,7 @@ def score(problem: Problem, state: SearchState, boxes: Codes, fitness: Floats) -
                 antecedent = inside + (both if problem.left_columns == len(box) else 0)
             else:
                 consequent = inside
-        factor = narrowness(goal.objective, problem.axes, box)
-        fitness[member] = rate(goal, antecedent, consequent, both, factor)
+        fitness[member] = rate(goal, antecedent, consequent, both, fitness[member])
         offer(state, box, fitness[member])
     for member in range(allowed, len(boxes)):
         fitness[member] = UNSCORED
@@ -55,8 +57,9 @@ def narrowness(objective: int, axes: Axes, box: Codes) -> float:
     for column in range(len(box)):
         low, high = np.uint64(box[column, LOW]), np.uint64(box[column, HIGH])
         if low <= high:
-            scaled, starts = axes.scaled[column], axes.starts[column]
-            share = (starts[high + np.uint64(1)] - starts[low]) / starts[axes.levels[column]]
+            scaled, starts, share = axes.scaled[column], axes.starts[column], 0.0
+            if objective == QUANTMINER:
+                share = (starts[high + np.uint64(1)] - starts[low]) / starts[axes.levels[column]]
             product *= interval_factor(objective, scaled[high] - scaled[low], share)
     return product
 

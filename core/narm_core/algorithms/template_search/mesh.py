@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from narm_core.algorithms.template_search.fitness import new_keys
 from narm_core.arrays import Codes, Floats
 from narm_core.compiling.kernel import inline_kernel
+from narm_core.compiling.primitives import LANES, lanes_between, popcount
 from narm_core.counting.ranks import HIGH, LOW
 
 Singles = NDArray[np.float32]
 
 FAR = 1e6
 """A coordinate for empty slots, which no node comes near."""
-_SLOTS_AT_ONCE = 32
 
 
 class Mesh(NamedTuple):
@@ -40,7 +40,7 @@ class Mesh(NamedTuple):
 
 def new_mesh(columns: int, size: int, expansion: int, neighbours: int) -> Mesh:
     capacity = size + max(expansion, 2 * size)
-    slots = -(-size // _SLOTS_AT_ONCE) * _SLOTS_AT_ONCE
+    slots = -(-size // LANES) * LANES
     return Mesh(
         size,
         expansion,
@@ -68,13 +68,15 @@ def empty_slots(slots: Singles) -> None:
 @inline_kernel
 def measure(slots: Singles, node: Floats, distances: Singles) -> None:
     """Eq. 2, without the root: from a node to every slot."""
-    for column in range(len(node)):
-        low, high = np.float32(node[column, LOW]), np.float32(node[column, HIGH])
-        lows, highs = slots[column, LOW], slots[column, HIGH]
-        for slot in range(len(distances)):
-            across, along = lows[slot] - low, highs[slot] - high
-            so_far = distances[slot] if column else np.float32(0)
-            distances[slot] = so_far + across * across + along * along
+    for start in range(np.uint64(0), np.uint64(len(distances)), np.uint64(LANES)):
+        for column in range(len(node)):
+            low, high = np.float32(node[column, LOW]), np.float32(node[column, HIGH])
+            lows, highs = slots[column, LOW], slots[column, HIGH]
+            for lane in range(LANES):
+                slot = start + np.uint64(lane)
+                across, along = lows[slot] - low, highs[slot] - high
+                so_far = distances[slot] if column else np.float32(0)
+                distances[slot] = so_far + across * across + along * along
 
 
 @inline_kernel
@@ -88,7 +90,8 @@ def occupy(slots: Singles, distances: Singles, slot: int, node: Floats) -> None:
 
 @inline_kernel
 def count_nearer(distances: Singles, limit: np.float32) -> int:
-    nearer = 0
-    for slot in range(len(distances)):
-        nearer += distances[slot] < limit
+    """Numbers that are not negative are in the order of their bits."""
+    nearer, bits = 0, np.int64(np.float32(limit).view(np.int32))
+    for start in range(0, len(distances), LANES):
+        nearer += popcount(lanes_between(distances.view(np.int32), start, 0, int(bits)))
     return nearer

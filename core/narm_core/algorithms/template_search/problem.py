@@ -9,6 +9,7 @@ from narm_core.algorithms.template_search.objectives import Goal
 from narm_core.arrays import Codes, Floats, Ints, Mask
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.counting.ranks import Ranks
+from narm_core.counting.scratch import Scratch
 from narm_core.counting.subset_index import Subset, SubsetIndex, index_subsets
 from narm_core.stopping import Stop
 
@@ -36,7 +37,13 @@ class Problem(NamedTuple):
 
 
 def pose(
-    goal: Goal, left: Mask, right: Mask, columns: Sequence[Ranks], left_columns: int, stop: Stop
+    goal: Goal,
+    left: Mask,
+    right: Mask,
+    columns: Sequence[Ranks],
+    left_columns: int,
+    stop: Stop,
+    scratch: Scratch,
 ) -> Problem:
     """`left` and `right` are the judged rows that meet what is fixed on each side."""
     end = len(columns)
@@ -45,13 +52,14 @@ def pose(
         Subset(left if left_columns < end else left & ~right, range(left_columns)),
         Subset(right, range(left_columns, end) if goal.needs_consequent else range(0)),
     )
-    return Problem(goal, left_columns, _axes(columns), index_subsets(columns, subsets, stop))
+    index = index_subsets(columns, subsets, stop, scratch)
+    return Problem(goal, left_columns, _axes(columns, scratch), index)
 
 
-def _axes(columns: Sequence[Ranks]) -> Axes:
+def _axes(columns: Sequence[Ranks], scratch: Scratch) -> Axes:
     levels = [len(ranks.values) for ranks in columns]
-    scaled = np.empty((len(columns), max(levels)))
-    starts = np.empty((len(columns), max(levels) + 1), np.int32)
+    scaled = scratch.empty("scaled", (len(columns), max(levels)), np.float64)
+    starts = scratch.empty("axes", (len(columns), max(levels) + 1), np.int32)
     for column, (ranks, count) in enumerate(zip(columns, levels, strict=True)):
         _scale(ranks.values, scaled[column])
         starts[column, : count + 1] = ranks.starts

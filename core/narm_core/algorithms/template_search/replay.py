@@ -18,6 +18,7 @@ from narm_core.algorithms.template_search.state import (
     SearchState,
 )
 from narm_core.arrays import Codes, Floats
+from narm_core.counting.scratch import Scratch
 from narm_core.errors import InputError
 from narm_core.templates.enumeration import templates
 
@@ -44,7 +45,7 @@ def record(
     for template in templates(job.space, job.settings, job.stop):
         left, right = template.left_columns, template.right_columns
         if len(left + right) == 2:
-            searcher = Searcher(job, optimiser, template, None, 0)
+            searcher = Searcher(job, optimiser, template, None, 0, Scratch())
             if prepared := searcher.prepare(item_rows(job, template), left, right, job.min_rows):
                 return _frames(job, left + right, playback(job, *prepared), prepared[1], unit)
     if job.stop.requested:

@@ -15,6 +15,7 @@ from narm_core.algorithms.template_search.state import (
     SearchState,
     new_state,
 )
+from narm_core.counting.scratch import Scratch
 from narm_core.rules.matching import RuleRows, side_rows
 from narm_core.settings import Settings
 from narm_core.templates.template import Template
@@ -43,7 +44,13 @@ class Searcher:
     """It works on one thread, while another may read how far it is."""
 
     def __init__(
-        self, job: Job, optimiser: Optimiser, template: Template, budget: int | None, points: int
+        self,
+        job: Job,
+        optimiser: Optimiser,
+        template: Template,
+        budget: int | None,
+        points: int,
+        scratch: Scratch,
     ) -> None:
         """`points` is the length of the first search's trace."""
         self._job = job
@@ -51,6 +58,7 @@ class Searcher:
         self._template = template
         self._budget = budget
         self._points = points
+        self._scratch = scratch
         self.states: list[SearchState] = []
 
     @property
@@ -99,7 +107,9 @@ class Searcher:
         if job.stop.requested:
             return None
         goal = goal_for(job, min_rows, int(np.count_nonzero(rows.known)))
-        problem = pose(goal, rows.antecedent, rows.consequent, columns, len(left), job.stop)
+        problem = pose(
+            goal, rows.antecedent, rows.consequent, columns, len(left), job.stop, self._scratch
+        )
         if job.stop.requested:
             return None
         state = new_state(

@@ -8,6 +8,7 @@ from narm_core.algorithms.template_search.objectives import FAILING, GAIN, Goal,
 from narm_core.algorithms.template_search.problem import pose
 from narm_core.algorithms.template_search.state import EVALUATIONS, new_state
 from narm_core.counting.ranks import rank
+from narm_core.counting.scratch import Scratch
 from narm_core.stopping import Stop
 from tests.core.algorithms.template_search.helpers import OBJECTIVES, stream
 from tests.support import awkward_table
@@ -26,7 +27,7 @@ def scored(seed, objective, left_columns, width, allowance=None):
     levels = np.array([[len(column.values)] for column in ranks])
     boxes = (rng.uniform([0, 0.5], [0.5, 1], (30, width, 2)) * levels).astype(np.int32)
     state, fitness = new_state(Stop().flag, stream(), 1, allowance, width, 0), np.empty(30)
-    score(pose(goal, left, right, ranks, left_columns, Stop()), state, boxes, fitness)
+    score(pose(goal, left, right, ranks, left_columns, Stop(), Scratch()), state, boxes, fitness)
     expected = []
     for box in boxes:
         sides, narrowness = [left.copy(), right.copy()], 1.0
