@@ -1,7 +1,7 @@
 """A drawing as a group of Word's own shapes, which stay sharp and can be edited."""
 
 from collections.abc import Iterator, Sequence
-from xml.sax.saxutils import escape, quoteattr
+from html import escape
 
 from narm_core.pictures.shapes import (
     FONT_SIZE,
@@ -52,7 +52,7 @@ def drawing_xml(drawing: Drawing, numbers: Iterator[int]) -> str:
     return (
         f'<mc:AlternateContent {declared}><mc:Choice Requires="wpg"><w:drawing>'
         f'<wp:inline distT="0" distB="0" distL="0" distR="0"><wp:extent {size}/>'
-        f'<wp:docPr id="{next(numbers)}" name="Picture" descr={quoteattr(drawing.description)}/>'
+        f'<wp:docPr id="{next(numbers)}" name="Picture" descr="{escape(drawing.description)}"/>'
         f'<a:graphic><a:graphicData uri="{_NAMESPACES["wpg"]}"><wpg:wgp><wpg:cNvGrpSpPr/>'
         f'<wpg:grpSpPr><a:xfrm><a:off x="0" y="0"/><a:ext {size}/><a:chOff x="0" y="0"/>'
         f"<a:chExt {size}/></a:xfrm></wpg:grpSpPr>{shapes}</wpg:wgp></a:graphicData></a:graphic>"
