@@ -200,7 +200,7 @@ def _count_crossed(index: SubsetIndex, subset: int, box: Codes, start: int, stop
 def _test(places: Codes, spans: Ints, own: int, number: int) -> tuple[Codes, int, int]:
     """Of the other column with that number."""
     other = np.uint64(number + (number >= own))
-    positions = places[np.uint64(slot(own, np.int64(other)))]
+    positions = places[np.uint64(slot(own, int(np.int64(other))))]
     return positions, spans[other, _TESTED + LOW], spans[other, _TESTED + HIGH]
 
 
@@ -216,7 +216,7 @@ def _between(pairs: _Pairs, start: int, stop: int) -> int:
     first, last = np.uint64(start >> 6), np.uint64(stop >> 6)
     count = popcount(_word_between(pairs, last) & _bits_below(stop))
     for word in range(first, last):
-        count += popcount(_word_between(pairs, word))
+        count += popcount(_word_between(pairs, np.uint64(word)))
     return count - popcount(_word_between(pairs, first) & _bits_below(start))
 
 

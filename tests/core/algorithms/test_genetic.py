@@ -11,6 +11,7 @@ from narm_core.algorithms import genetic
 from narm_core.algorithms.template_search.positions import decode, new_level_table, spread_out
 from narm_core.algorithms.template_search.problem import _axes
 from narm_core.counting.ranks import rank
+from narm_core.counting.scratch import Scratch
 from tests.core.algorithms.template_search.helpers import mined, stream
 from tests.support import awkward_table, shared
 
@@ -35,7 +36,7 @@ def test_a_gene_is_a_position_in_the_sorted_column(rows):
     columns = table.columns[:3]
     ranks = [rank(column) for column in columns]
     genes = np.random.default_rng(0).uniform(-0.1, 1.1, (200, 3, 2)).clip(0, 1)
-    axes, boxes = _axes(ranks), np.empty(genes.shape, np.int32)
+    axes, boxes = _axes(ranks, Scratch()), np.empty(genes.shape, np.int32)
     decode(axes, new_level_table(axes), genes, boxes)
     for at, column in enumerate(columns):
         ascending = np.sort(column.values[column.known])
