@@ -188,21 +188,24 @@ def _real() -> Iterator[Row]:
 
 
 def _labelled_or_coded(answers: pd.DataFrame) -> Row:
-    """Codes may get gradual rules, and labels only steps."""
     with TemporaryDirectory() as folder:
         path, labels = Path(folder, "answers.sav"), dict(enumerate(SCALE, 1))
         pyreadstat.write_sav(answers, path, variable_value_labels=dict.fromkeys(answers, labels))
         tables = open_dataset(path).table, from_frame(answers)
     labelled, coded = (
         {
-            name
+            (columns_of(rule.antecedent), rule.counts, rule.trend and rule.trend.rises)
             for rule in mine_table(table, explaining("N4"), Settings()).rules
-            for name in columns_of(rule.antecedent)
         }
         for table in tables
     )
     same = f"{len(labelled & coded)} of {len(labelled | coded)}"
-    return Row("bfi from labelled SPSS scales and from codes: the same columns", "", same, None)
+    return Row(
+        "bfi from labelled SPSS scales and from codes: the same rules",
+        "all",
+        same,
+        labelled == coded,
+    )
 
 
 def measure(data: Path) -> Iterator[Row]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.arrays import Codes, Floats, Mask
+from narm_core.arrays import Codes, Floats, Mask, is_whole
 from narm_core.conditions import Condition, DatePart
 from narm_core.conditions.date_part import CYCLE_SECONDS
 from narm_core.design.scores import Cause, Route, Scores
@@ -37,6 +37,8 @@ class Subject(NamedTuple):
 
     conditions: tuple[Condition, ...]
     outcome_columns: tuple[str, ...]
+    is_fixed: bool = False
+    """Whether it was chosen before the rows were seen. It may then gain from their pairing."""
 
 
 class Allowance(NamedTuple):
@@ -55,6 +57,7 @@ class Dependence:
     def __init__(self, table: Table, mined: Collection[str], observed: str | None = None) -> None:
         self.design = design_of(table)
         self._table, self._mined, self._observed = table, mined, observed
+        self.is_sorted_by = cache(self._is_sorted_by)
         if observed is not None and self.design.is_guess:
             self.design = _apart_from(self.design, table.column(observed))
 
@@ -73,14 +76,19 @@ class Dependence:
         if self.names_the_unit(subject.conditions):
             return Allowance(plain(1.0))
         scores, copies = self._without_copies(scores)
-        worst = Allowance(plain(copies), copies, Cause("copies" if copies > 1 else ""))
+        saved = self._units.pairing(scores) if self._units and subject.is_fixed else 0.0
+
+        def log_p(route: Route) -> float:
+            is_costly = route.design_effect > 1 or route is not first
+            return plain(copies * (route.design_effect - saved)) - log(route.share) * is_costly
+
+        worst = Allowance(
+            plain(copies * (1 - saved)), copies, Cause("copies" if copies > 1 else "")
+        )
         for routes in self._checks(scores, subject):
-            first = next(routes)
-            best = plain(copies * first.design_effect) - log(first.share) * (
-                first.design_effect > 1
-            )
+            best = log_p(first := next(routes))
             while best > enough and (route := next(routes, None)):
-                best = min(best, plain(copies * route.design_effect) - log(route.share))
+                best = min(best, log_p(route))
             if best > worst.log_p:
                 worst = Allowance(min(best, 0.0), copies * first.design_effect, first.cause)
         return worst
@@ -221,7 +229,7 @@ class Dependence:
         """Whether they are on the one column by which a file that only seems a series is sorted."""
         return self._sorted_by is not None and {c.column for c in conditions} == {self._sorted_by}
 
-    def is_sorted_by(self, outcome_columns: tuple[str, ...]) -> bool:
+    def _is_sorted_by(self, outcome_columns: tuple[str, ...]) -> bool:
         """Whether a file that only seems a series lists the outcome's classes one after another.
 
         A stray row or two, as corrected after the sorting, do not count against it.
@@ -246,7 +254,7 @@ class Dependence:
             return None
         if design.time is not None:
             is_measure = not is_calendar(design.time) and not design.calendar
-            return design.time.name if is_measure and is_whole(design.time.values) else None
+            return design.time.name if is_measure and design.time.is_whole else None
         steps = {c.name: np.diff(c.values[c.known]) for c in self._table.columns if c.is_ordered}
         sorted_by = [
             name
@@ -316,8 +324,7 @@ def _has_units(column: Column, fewest: int) -> bool:
     # A long column of measurements is told without sorting it.
     if column.is_ordered and len(np.unique(column.values[:_GLANCE])) == _GLANCE > rows / 8:
         return False
-    known = column.values[column.known] if column.missing else column.values
-    sizes = column.label_counts if column.labels else np.unique_counts(known).counts
+    sizes = column.label_counts if column.labels else column.tally[1]
     values, spread = np.count_nonzero(sizes), sizes.sum() ** 2 / np.square(sizes, dtype=float).sum()
     return bool(fewest <= values <= rows / _ROWS_IN_A_UNIT and spread >= 0.9 * _FEWEST_UNITS)
 
@@ -341,7 +348,3 @@ def _waves(design: Design) -> Codes:
     units, waves = design.unit_of_row[design.order], np.empty(design.rows, np.int32)
     waves[design.order] = np.arange(design.rows) - units.searchsorted(units)
     return waves
-
-
-def is_whole(values: Floats) -> bool:
-    return not np.nan_to_num(values % 1).any()

@@ -67,6 +67,20 @@ class Units:
             # Where only a few rows differ from the rest of their unit, they are all the evidence.
             shown = min(scores.statistic, float(products.sum() ** 2 / (products @ products)))
 
+    def pairing(self, scores: Scores) -> float:
+        """The share of a test's variance that is saved where the design's units each hold both
+        sides of the comparison. It makes the test Student's, on each unit's own difference."""
+        if not self._is_design.any():
+            return 0.0
+        tally, at = Tally(scores, self._places, self._starts), int(self._is_design.argmax())
+        freedom, products = float(tally.resting_on[at]) - 1, scores.contrast * scores.residuals
+        variance = tally.sandwich[at] * float(products @ products) * (1 + 1 / max(freedom, 1))
+        if tally.at_most[at] >= 1 or round(freedom) + 1 < MANY_UNITS or not variance:
+            return 0.0
+        t_squared = float(scores.contrast @ scores.gradient) ** 2 / variance
+        z = z_of(log_f_tail(t_squared, 1, freedom) - log(2))
+        return 1 - scores.statistic / z**2 if 1e-6 < scores.statistic < z**2 else 0.0
+
     def design_effect(self, scores: Scores, chosen: Mask, own: Mask) -> tuple[float, float]:
         """For an interval, with its degrees of freedom. The design's units get the sandwich, and a
         measure is no unit of its own effect."""

@@ -149,19 +149,22 @@ class _StoredTrend(msgspec.Struct):
     high: float | str
     per: float
     turns: bool = False
+    steps: tuple[str, ...] = ()
 
     def restored(self, cut: Condition) -> Trend:
         whole = condition_from_entry({"column": self.column, "low": self.low, "high": self.high})
-        low, high = whole.bounds or (None, None)
+        (low, high), steps = whole.bounds or (None, None), self.steps
+        fits = cut.column == self.column and (cut.labels if steps else cut.bounds)
         if (
             low is None
             or high is None
             or low >= high
-            or cut.column != self.column
-            or not cut.bounds
+            or not fits
+            or (steps and not 1 <= low < high <= len(steps))
         ):
             raise ValueError(f'the trend of "{self.column}" does not fit its rule')
-        return Trend(self.column, low, high, self.per, cut.bounds[1] is None, self.turns)
+        rises = cut.bounds[1] is None if cut.bounds else steps[-1] in cut.labels
+        return Trend(self.column, low, high, self.per, rises, self.turns, steps)
 
 
 class _StoredRule(msgspec.Struct, rename={"antecedent": "if", "consequent": "then"}):

@@ -31,7 +31,7 @@ def side_entry(side: Side) -> list[list[Entry]]:
 def trend_entry(trend: Trend, is_date: bool) -> Entry:
     low, high = (format_date(end, "T") if is_date else end for end in (trend.low, trend.high))
     entry = {"column": trend.column, "low": low, "high": high, "per": trend.per}
-    return entry | ({"turns": True} if trend.turns else {})
+    return entry | {key: value for key in ("turns", "steps") if (value := getattr(trend, key))}
 
 
 def effect_entry(effect: Effect, *, in_depth: bool) -> Entry:

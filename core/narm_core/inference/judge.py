@@ -114,8 +114,8 @@ class Judge:
 
     def plain_link(self, rule: Rule, reading: Reading) -> tuple[Test, Link]:
         """With no correction, for a rule that was fixed before the rows were seen."""
-        test = self.links.as_written(rule, reading)
-        return test, self.links.best([Route(test, 0.0)], self.links.subject(rule), -np.inf)
+        test, subject = self.links.as_written(rule, reading), self.links.subject(rule)
+        return test, self.links.best([Route(test, 0.0)], subject._replace(is_fixed=True), -np.inf)
 
     def _standing(
         self, rule: Rule, readings: list[Reading], literal: Reading, as_written: Test, link: Link

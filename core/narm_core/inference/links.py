@@ -22,7 +22,7 @@ from narm_core.stats.distributions import z_of
 from narm_core.stats.fit import Fit
 from narm_core.table.table import Column
 from narm_core.templates.question import two_values
-from narm_core.terms.trends import RANGES, clipped, outer_terms
+from narm_core.terms.trends import RANGES, clipped, outer_terms, scale_of
 
 LEVEL = 0.05
 LOG_LEVEL = log(LEVEL)
@@ -121,7 +121,7 @@ class Links:
         return self._of_trend(self.fit_of(reading), trend, reading.sign)
 
     def _trend_test(self, fit: Fit[Outcome], trend: Trend, sign: int) -> ScoreTest:
-        column = self.analysis.table.column(trend.column)
+        column = scale_of(self.analysis.table, trend)
         fit = fit.with_terms(outer_terms(column, trend)) if trend.turns else fit
         term = clipped(column, trend.low, trend.high)
         return ScoreTest(fit, term if trend.rises else 1 - term, column.known, sign)
@@ -166,7 +166,8 @@ class Links:
             at_face_value = min(0.0, test.log_p() + correction)
             found = Link(at_face_value, at_face_value, correction)
             matters = at_face_value <= LOG_LEVEL or not correction
-            if matters and at_face_value < link.log_p and subject and not dependence.is_absent:
+            is_hopeful = at_face_value < link.log_p or (subject and subject.is_fixed)
+            if matters and is_hopeful and subject and not dependence.is_absent:
                 log_p, *cost = dependence.allowance(
                     test.scores, subject, test.log_p, max(enough, BEYOND_DOUBT) - correction
                 )

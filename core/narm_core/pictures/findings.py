@@ -36,8 +36,10 @@ from narm_core.summary.marker import Marker
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
 from narm_core.templates.question import arms_of, companion_of
+from narm_core.terms.trends import scale_of
 
 OTHER_ROWS = "Other rows"
+_LETTERS_ON_AN_AXIS = 40
 _PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _FEWEST_IN_A_BOX = 5
 _ROWS_IN_A_BAND, _FEWEST_BANDS, _MOST_BANDS = 30, 4, 10
@@ -204,7 +206,7 @@ def _steps(curve: Curve, longest: float) -> list[Spot]:
 
 def _slope(effect: Effect, trend: Trend) -> Slope:
     analysis = effect.analysis
-    column = analysis.table.column(trend.column)
+    column = scale_of(analysis.table, trend)
     outcome = effect.outcome.on(column.known)
     known, line = outcome.known, effect.line
     most = int(np.clip(outcome.rows // _ROWS_IN_A_BAND, _FEWEST_BANDS, _MOST_BANDS))
@@ -224,14 +226,14 @@ def _slope(effect: Effect, trend: Trend) -> Slope:
         xs += np.quantile(column.values[some], (0.01, 0.99)).tolist()
         ys += np.quantile(outcome.values[some], (0.01, 0.99)).tolist()
         dotted = list(zip(column.values[some].tolist(), outcome.values[some].tolist(), strict=True))
-    x = _column_axis(column, _padded(xs))
+    x = _steps_axis(trend.steps) if trend.steps else _column_axis(column, _padded(xs))
     ys = _padded(ys)
     if outcome.level_form == "share":
         ys = [0.0, min(1.0, max(ys))]
     y = _level_axis(outcome, ys)
     dotted = [(a, b) for a, b in dotted if x.low <= a <= x.high and y.low <= b <= y.high]
     title = _title(outcome, wording.alike_in(effect.beside) if effect.beside else "")
-    name = name_in(analysis.table, column.name)
+    name = name_in(analysis.table, trend.column)
     return Slope(title, wording.sentence(effect), name, x, y, line, bands, dotted, not trend.turns)
 
 
@@ -239,6 +241,13 @@ def _padded(values: Sequence[float]) -> list[float]:
     finite = [value for value in values if isfinite(value)] or [0.0]
     margin = (max(finite) - min(finite)) / 25
     return [min(finite) - margin, max(finite) + margin]
+
+
+def _steps_axis(steps: Sequence[str]) -> Axis:
+    """Where the names are too long to stand side by side, only the ends have theirs."""
+    ticks = [(float(number), step) for number, step in enumerate(steps, 1)]
+    is_roomy = len(steps) * max(map(len, steps)) <= _LETTERS_ON_AN_AXIS
+    return Axis(0.5, len(steps) + 0.5, ticks if is_roomy else [ticks[0], ticks[-1]])
 
 
 def _column_axis(column: Column, ends: Sequence[float]) -> Axis:

@@ -117,6 +117,8 @@ class Trend(Struct, frozen=True, gc=False):
     """Whether Then is the likelier, the higher the column is."""
     turns: bool = False
     """Whether the link runs the other way outside the range."""
+    steps: tuple[str, ...] = ()
+    """The values of an ordered category, lowest first. They then count as 1, 2 and so on."""
 
 
 class Rule(Struct, frozen=True, gc=False, omit_defaults=True):

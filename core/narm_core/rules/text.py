@@ -76,7 +76,8 @@ def trend_text(trend: Trend, is_date: bool, rising: bool, table: Table | None) -
     write = format_date if is_date else column.brief if column else brief_number
     way = (("lower", "higher"), ("earlier", "later"))[is_date][rising]
     first, last = (trend.low, trend.high) if rising else (trend.high, trend.low)
-    return f"the {way} {name_in(table, trend.column)}, from {write(first)} to {write(last)}"
+    ends = (trend.steps[int(end) - 1] if trend.steps else write(end) for end in (first, last))
+    return f"the {way} {name_in(table, trend.column)}, from {' to '.join(ends)}"
 
 
 def side_phrase(side: Side, table: Table | None = None) -> str:

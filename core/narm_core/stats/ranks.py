@@ -6,13 +6,14 @@ from math import erfc, sqrt
 import numpy as np
 
 from narm_core.arrays import Floats
+from narm_core.table.levels import levels_of
 
 _FARTHEST_SCORE = 3.0
 
 
 def midranks(values: Floats) -> Floats:
     """From 0 to 1; equal values share a rank."""
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    level, counts = levels_of(values)
     ranks: Floats = ((np.cumsum(counts) - counts / 2) / len(values))[level]
     return ranks
 

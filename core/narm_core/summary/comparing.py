@@ -106,7 +106,7 @@ def overall_p_value(analysis: Analysis, reading: Reading) -> float:
     test: Test = ScoreTest(analysis.fit(outcome, adjust), treated.astype(np.float64), None, 0)
     if outcome.is_literal and not adjust and not outcome.is_weighted:
         test = _counted(outcome, treated, 0)[1]
-    subject = Subject((), (*outcome.columns, *filter(None, [analysis.question.compare])))
+    subject = Subject((), (*outcome.columns, *filter(None, [analysis.question.compare])), True)
     return p_value(Links(analysis).best([Route(test, 0.0)], subject, -np.inf).log_p)
 
 

@@ -21,7 +21,7 @@ from narm_core.stats.fit import Fit
 from narm_core.stats.sampling import spaced_rows
 from narm_core.templates.space import unusable
 from narm_core.terms.columns import column_terms
-from narm_core.terms.trends import clipped
+from narm_core.terms.trends import clipped, scale_of
 
 _CELLS = 500_000
 _FEWEST_ROWS, _MOST_ROWS = 3000, 20_000
@@ -81,7 +81,7 @@ class Rivals:
         table = self.analysis.table
         known, group, _ = rule_rows(table, *rule.key)
         if trend := rule.trend:
-            return clipped(table.column(trend.column), trend.low, trend.high), known
+            return clipped(scale_of(table, trend), trend.low, trend.high), known
         return group.astype(np.float64), known
 
     def confounder(

@@ -20,7 +20,7 @@ from narm_core.summary.comparing import Contrast, Estimates, arms_in, estimates_
 from narm_core.summary.confounders import Confounder, Rivals
 from narm_core.summary.levels import standardised
 from narm_core.templates.question import two_values
-from narm_core.terms.trends import clipped, outer_terms
+from narm_core.terms.trends import clipped, outer_terms, scale_of
 
 _STRATA_SHOWN = 6
 _POINTS_OF_A_LINE = 13
@@ -197,8 +197,9 @@ class Effect:
         """
         if (trend := self.rule.trend) is None:
             return None
-        column, outcome = self.analysis.table.column(trend.column), self.outcome
-        for name in (trend.column, *self.beside):
+        column = scale_of(self.analysis.table, trend)
+        outcome = self.outcome.on(column.known)
+        for name in self.beside:
             outcome = outcome.on(self.analysis.table.column(name).known)
         held = outer_terms(column, trend) if trend.turns else ()
         term = clipped(column, trend.low, trend.high)
@@ -211,7 +212,7 @@ class Effect:
         """Of a gradual rule: values from its low end to its high end, with the level expected."""
         if (trend := self.rule.trend) is None:
             return []
-        column = self.analysis.table.column(trend.column)
+        column = scale_of(self.analysis.table, trend)
         outer = outer_terms(column, trend) if trend.turns else []
         terms = np.array([clipped(column, trend.low, trend.high), *outer])
         settings = np.zeros((_POINTS_OF_A_LINE, len(terms)))

@@ -5,6 +5,7 @@ which weaker terms may join: those gain more than a penalty, but are never calle
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from math import log
 
 import numpy as np
@@ -12,7 +13,6 @@ from msgspec import Struct, structs
 
 from narm_core.arrays import Floats
 from narm_core.conditions import Condition, Interval, Missing, among
-from narm_core.counting.ranks import Ranks
 from narm_core.inference.analysis import Analysis
 from narm_core.inference.links import Reading
 from narm_core.inference.testing import ScoreTest
@@ -23,7 +23,7 @@ from narm_core.rules.text import side_text, trend_text
 from narm_core.search.screen import Screen
 from narm_core.stats.fit import Fit
 from narm_core.table.table import Column, Table
-from narm_core.terms.trends import can_trend, clipped, ends_of, shapes_of
+from narm_core.terms.trends import Scale, clipped, in_steps, scale_for, shapes_of
 
 MOST_RULES = 40
 TERMS_WITH_WEAKER = 10
@@ -49,7 +49,7 @@ class Term(Struct, frozen=True, omit_defaults=True):
     def values(self, table: Table) -> Floats:
         if self.trend is None:
             return side_rows(table, self.side).astype(np.float64)
-        column = column_for(table, self.side[0][0])
+        column = in_steps(column_for(table, self.side[0][0]), self.trend.steps)
         return clipped(column, self.trend.low, self.trend.high, self.blank)
 
     def text(self, table: Table | None = None) -> str:
@@ -107,8 +107,9 @@ def _term(table: Table, side: Side, trend: Trend | None) -> Term:
     if trend is None:
         return Term(side)
     column = table.column(trend.column)
-    whole = Interval(column.name, trend.low, None, column.type == "date")
-    blank = float(clipped(column, trend.low, trend.high).mean())
+    whole: Condition = Interval(column.name, trend.low, None, column.type == "date")
+    whole = among(column, trend.steps) if trend.steps else whole
+    blank = float(clipped(in_steps(column, trend.steps), trend.low, trend.high).mean())
     return Term(((whole,),), structs.replace(trend, rises=True, turns=False), blank)
 
 
@@ -144,13 +145,11 @@ def _weaker_terms(
     screen = Screen(analysis.ranks, names, table.rows)
     fit = Fit(outcome, [term.values(table) for term in terms])
     used = [name for term in terms for name in columns_of(term.side) if name in names]
-    ends: dict[str, Floats] = {}
+    scales = cache(lambda name: scale_for(analysis.ranks[name], table.column(name)))
     for _ in range(TERMS_WITH_WEAKER - len(terms)):
         offers: list[tuple[float, Term]] = []
         for name in dict.fromkeys([*screen.best(fit)[:_COLUMNS_TRIED], *used[:3]]):
-            if can_trend(analysis.ranks[name]) and name not in ends:
-                ends[name] = ends_of(analysis.ranks[name])
-            offers += _offers(table, analysis.ranks[name], ends.get(name), fit)
+            offers += _offers(table, table.column(name), scales(name), fit)
         worthy = (offer for offer in offers if offer[0] >= _TERM + log(len(names)))
         ranked = (term for _, term in sorted(worthy, key=lambda offer: -offer[0]))
         if (term := next((t for t in ranked if _is_broad(fit, t.values(table))), None)) is None:
@@ -166,14 +165,13 @@ def _is_broad(fit: Fit[Outcome], values: Floats) -> bool:
 
 
 def _offers(
-    table: Table, ranks: Ranks, ends: Floats | None, fit: Fit[Outcome]
+    table: Table, column: Column, scale: Scale | None, fit: Fit[Outcome]
 ) -> Iterator[tuple[float, Term]]:
     """Each with its gain in deviance, less the cost of its choices."""
-    column = ranks.column
-    for shape in shapes_of(ranks, ends, [fit]) if ends is not None else ():
+    for shape in shapes_of(scale, [fit]) if scale else ():
         if len(shape.trends) == 1:
             yield shape.gain - _INNER_END * shape.inner_ends, _term(table, (), shape.trends[0])
-    for cost, condition in _steps(column, ends, fit):
+    for cost, condition in _steps(column, scale.ends if scale else None, fit):
         gain = ScoreTest(fit, condition.rows(column).astype(np.float64)).gain
         yield gain - cost, Term(((condition,),))
 

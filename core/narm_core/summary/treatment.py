@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from narm_core.conditions import Condition, Interval, Item
-from narm_core.design.units import MANY_UNITS
 from narm_core.errors import InputError
 from narm_core.inference.analysis import Analysis
 from narm_core.inference.links import Reading
@@ -26,7 +25,6 @@ from narm_core.summary import wording
 from narm_core.summary.comparing import ArmsEffect, arms_in, overall_p_value
 from narm_core.summary.figures import amount, levels_text
 from narm_core.table.design.guess import design_of
-from narm_core.table.design.model import Design
 from narm_core.table.table import Table
 from narm_core.table.words import counted
 from narm_core.templates.question import Arms, arm_values, arms_of, two_values
@@ -79,7 +77,7 @@ class Overall(NamedTuple):
 def overall_of(analysis: Analysis, reading: Reading) -> Overall:
     outcome, question = analysis.outcome(*reading[:2]), analysis.question
     effect, p_value = arms_in(analysis, outcome, outcome.known), overall_p_value(analysis, reading)
-    p_value = _in_step(p_value, effect, analysis.dependence.design)
+    p_value = _no_bolder(p_value, effect)
     arms, gap = arms_of(analysis.table, question), None
     if not outcome.is_weighted and analysis.dependence.design.unit is None:
         sides = (arms.rows, effect.treated), (~arms.rows, effect.control)
@@ -89,24 +87,13 @@ def overall_of(analysis: Analysis, reading: Reading) -> Overall:
     return Overall(outcome, arms, effect, p_value, question.adjust, gap)
 
 
-def _in_step(p_value: float, effect: ArmsEffect, design: Design) -> float:
-    """The score test's p-value, or Wald's where the two would disagree.
-
-    With very few rows the interval is the more cautious. Where each unit had both arms it is the
-    sharper, since the test never counts rows for more than their number.
-    """
+def _no_bolder(p_value: float, effect: ArmsEffect) -> float:
+    """With very few rows the interval is more cautious than the test, which then follows it."""
     measure, size = next(iter(effect.estimates.items()))
     size = size.log() if measure.form == "ratio" and size.low > 0 else size
-    if not 0 < size.error < math.inf:
+    if not (size.low < 0 < size.high and size.error < math.inf) or 0.05 < p_value < 1:
         return p_value
-    is_clear, has_units = not size.low < 0 < size.high, design.units >= MANY_UNITS
-    is_too_cautious = is_clear and has_units and p_value > 0.05
-    is_too_bold_or_capped = not is_clear and (p_value <= 0.05 or p_value == 1)
-    if not (is_too_cautious or is_too_bold_or_capped):
-        return p_value
-    freedom = (
-        design.units - 1 if has_units else max(1, effect.treated_rows + effect.control_rows - 2)
-    )
+    freedom = max(1, effect.treated_rows + effect.control_rows - 2)
     t = student_95(freedom) * (size.low + size.high) / (size.high - size.low)
     return math.exp(log_f_tail(t * t, 1, freedom))
 

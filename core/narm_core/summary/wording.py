@@ -95,6 +95,8 @@ def then_text(effect: Effect) -> str:
 
 def step_text(column: Column, trend: Trend) -> str:
     """Such as "for each 10 more"."""
+    if trend.steps:
+        return "for each step up"
     if column.type == "date":
         return f"for each {next(n for n, step in DATE_STEPS.items() if step == trend.per)} later"
     if column.is_time:
@@ -157,7 +159,7 @@ def _trend_sentence(effect: Effect, trend: Trend, with_interval: bool) -> str:
     first, last = effect.line[0][1], effect.line[-1][1]
     what = name_in(table, outcome.name) if outcome.is_linear else outcome.subject
     if outcome.level_form == "share" and abs(last - first) > 0.2:
-        first, last = round(first, 2), round(last, 2)
+        first, last = (round(end, 2) if 0.01 < end < 0.99 else end for end in (first, last))
     change = "from about {} to {}".format(*levels_text(outcome, first, last))
     change = slope_text(effect, with_interval=with_interval) if outcome.is_linear else change
     way = "higher" if last > first else "lower"

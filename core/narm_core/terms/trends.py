@@ -1,19 +1,19 @@
 """A trend is a column clipped to a range. These are its term, and the choice of its ends."""
 
 from collections.abc import Sequence
-from math import floor, log10
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 import numpy as np
 
 from narm_core.arrays import Floats
-from narm_core.conditions import Interval
-from narm_core.counting.ranks import Ranks
+from narm_core.conditions import Condition, Interval, among
+from narm_core.counting.ranks import Ranks, rank
 from narm_core.outcomes.outcome import Outcome
 from narm_core.rules.rule import Trend
 from narm_core.stats.binning import round_quantile, roundest
 from narm_core.stats.fit import Fit
-from narm_core.table.table import Column
+from narm_core.table.table import Column, Table
 
 RANGES = 55
 """Between any two of the eleven ends."""
@@ -41,9 +41,39 @@ class Shape(NamedTuple):
     inner_ends: int
 
 
-def can_trend(ranks: Ranks) -> bool:
-    column = ranks.column
-    return column.is_ordered and not column.is_clock and len(ranks.values) >= _FEWEST_VALUES
+class Scale(NamedTuple):
+    """A column as the numbers along which a trend may run."""
+
+    ranks: Ranks
+    ends: Floats
+    """Those that a trend may have."""
+    steps: tuple[str, ...]
+
+
+def scale_for(ranks: Ranks, whole: Column) -> Scale | None:
+    """None if it has no order, or too few values. The `ranks` may be of a sample of `whole`."""
+    steps: tuple[str, ...] = ()
+    if whole.type == "ordinal":
+        steps = tuple(whole.labels[code] for code in np.flatnonzero(whole.label_counts))
+        ranks = rank(in_steps(ranks.column, steps))
+    if not ranks.column.is_ordered or whole.is_clock or len(ranks.values) < _FEWEST_VALUES:
+        return None
+    ends = _ends_of(ranks)
+    return Scale(ranks, np.unique(ends.round().clip(1, len(steps))) if steps else ends, steps)
+
+
+def in_steps(column: Column, steps: Sequence[str]) -> Column:
+    """An ordered category as the numbers of its values among the steps, if there are any."""
+    if not steps:
+        return column
+    numbers = {label: number for number, label in enumerate(steps, 1)}
+    of_code = np.array([*(numbers.get(label, np.nan) for label in column.labels), np.nan])
+    return Column(column.name, "numeric", of_code.take(column.values))
+
+
+def scale_of(table: Table, trend: Trend) -> Column:
+    """The numbers along which it runs."""
+    return in_steps(table.column(trend.column), trend.steps)
 
 
 def clipped(column: Column, low: float, high: float, blank: float | None = None) -> Floats:
@@ -64,7 +94,7 @@ def outer_terms(column: Column, trend: Trend) -> list[Floats]:
     return [clipped(column, low, high) for low, high in ranges if low < high]
 
 
-def ends_of(ranks: Ranks) -> Floats:
+def _ends_of(ranks: Ranks) -> Floats:
     """Round values near the deciles, and near the 1st and the 99th percentile."""
     ascending, column = np.repeat(ranks.values, np.diff(ranks.starts)), ranks.column
     ends = [round_quantile(ascending, share, _REACH, column) for share in np.linspace(0.1, 0.9, 9)]
@@ -79,14 +109,13 @@ def ends_of(ranks: Ranks) -> Floats:
     return np.array(ends)
 
 
-def shapes_of(
-    ranks: Ranks, ends: Floats, fits: Sequence[Fit[Outcome]], sign: int = 1
-) -> list[Shape]:
+def shapes_of(scale: Scale, fits: Sequence[Fit[Outcome]], sign: int = 1) -> list[Shape]:
     """The trend over the whole range, the best with one and with two inner ends, and the best turn.
 
     The fits are of one outcome on different scales, with the same terms. A trend is the difference
     of two clipped versions of the column, so one small matrix of their products gives them all.
     """
+    ranks, ends, _ = scale
     column, shares = ranks.column, (ends - ends[0]) / (ends[-1] - ends[0])
     pieces = np.minimum(clipped(column, ends[0], ends[-1]), shares[:, None])
     precision, last = fits[0].precision, len(ends) - 1
@@ -106,12 +135,12 @@ def shapes_of(
     inner, shapes = (low > 0) * 1 + (high < last), []
     for count in np.unique(inner).tolist():
         best = int(np.where(inner == count, gains, -1).argmax())
-        trend = _trend(column, ends[low[best]], ends[high[best]], sign * z[0, best] > 0)
+        trend = _trend(scale, ends[low[best]], ends[high[best]], sign * z[0, best] > 0)
         shapes.append(Shape((trend,), float(gains[best]), count))
     if turn := _best_turn(products, scores, fits[0]):
         knot, gain, rises_first = turn
         ranges = (ends[0], ends[knot], rises_first), (ends[knot], ends[-1], not rises_first)
-        arms = (_trend(column, a, b, (sign > 0) == rises, turns=True) for a, b, rises in ranges)
+        arms = (_trend(scale, a, b, (sign > 0) == rises, turns=True) for a, b, rises in ranges)
         shapes.append(Shape(tuple(arms), gain, 2))
     return shapes
 
@@ -146,9 +175,12 @@ def _best_turn(
     return best + 1, float(gains[best]), bool(z[0, best] > 0)
 
 
-def _trend(column: Column, low: float, high: float, rises: bool, turns: bool = False) -> Trend:
+def _trend(scale: Scale, low: float, high: float, rises: bool, turns: bool = False) -> Trend:
     """With a step of which the range holds a few: a power of ten, or a year, month, day or hour."""
-    per = 10.0 ** floor(log10((high - low) / 1.5))
+    column, per = (
+        scale.ranks.column,
+        1.0 if scale.steps else 10.0 ** floor(log10((high - low) / 1.5)),
+    )
     if column.type == "date":
         per = next((step for step in DATE_STEPS.values() if 1.5 * step <= high - low), 3600.0)
     elif column.is_time:
@@ -156,11 +188,12 @@ def _trend(column: Column, low: float, high: float, rises: bool, turns: bool = F
         per = next((s for s in _TIME_STEPS if 1.5 * s <= seconds), 0.1) / column.seconds_per_unit
     elif per < 1 and not np.nan_to_num(column.values[:_GLANCE] % 1).any():
         per = 1.0
-    return Trend(column.name, float(low), float(high), per, bool(rises), turns)
+    return Trend(column.name, float(low), float(high), per, bool(rises), turns, scale.steps)
 
 
-def cut_of(ranks: Ranks, ends: Floats, trend: Trend) -> Interval:
+def cut_of(scale: Scale, trend: Trend, whole: Column) -> Condition:
     """The round cut that shows a trend best. The outcome has no say, so it cannot flatter it."""
+    ranks, ends, steps = scale
     values, sizes, column = ranks.values, np.diff(ranks.starts), ranks.column
     middle = roundest(
         (trend.low + trend.high) / 2, *np.interp([0.4, 0.6], [0, 1], [trend.low, trend.high])
@@ -174,5 +207,7 @@ def cut_of(ranks: Ranks, ends: Floats, trend: Trend) -> Interval:
     is_wide = np.minimum(below, 1 - below) >= _NARROWEST_SIDE
     shown = np.abs(sums[levels]) / np.sqrt(below * (1 - below)).clip(1e-3) * (0.1 + is_wide)
     cut = float(cuts[shown.argmax()])
+    if steps:
+        return among(whole, steps[ceil(cut) - 1 :] if trend.rises else steps[: floor(cut)])
     low, high = (cut, None) if trend.rises else (None, cut)
     return Interval(column.name, low, high, column.type == "date")

@@ -6,9 +6,14 @@ import pytest
 
 import narm_core
 from benchmarks import dependent
+from narm_core.conditions import Interval, Item
 from narm_core.errors import InputError
-from narm_core.rules.rule import columns_of
+from narm_core.export.document import read_rules
+from narm_core.inference.replication import judged_as_typed
+from narm_core.rules.rule import Rule, columns_of
+from narm_core.summary import wording
 from narm_core.summary.answer import answer_to
+from narm_core.templates.scheme import Scheme
 
 
 def public(package, name):
@@ -112,6 +117,46 @@ def test_a_trial_with_no_other_column_gets_its_overall_effect():
 def test_a_crossover_trial_gets_the_paired_test():
     rules = narm_core.mine(public("datasets", "sleep"), then="extra", compare="group", unit="ID")
     assert answer_to(rules.run).summary.overall.p_value == pytest.approx(0.0028, abs=0.002)
+
+
+def test_a_planned_rule_gets_the_paired_test_too():
+    (rule,) = narm_core.mine(
+        public("datasets", "sleep"), then="extra", planned="group=2", unit="ID"
+    )
+    assert rule.evidence.p_value == pytest.approx(0.0028, abs=0.002)
+
+
+def test_a_bound_that_misses_a_few_values_does_not_make_them_units():
+    frame = public("datasets", "iris")
+    run = narm_core.mine(frame, then="Species").run
+    key = ((Interval("Petal.Width", 0.5, 1.6),),), ((Item("Species", "versicolor"),),)
+    (rule,) = judged_as_typed([Rule(*key, run.result.rules[0].counts)], run.dataset.table, Scheme())
+    assert rule.verdict == "supported"
+
+
+def test_a_noisy_copy_does_not_mend_the_tails_of_a_long_table():
+    age, noise, luck = np.random.default_rng(0).normal(size=(3, 20_000))
+    frame = pd.DataFrame({"age": age, "copy": age + noise / 2, "y": 1.2 * age + luck})
+    assert used(narm_core.mine(frame, then="y")) == {"age"}
+
+
+def test_a_steady_rise_along_an_ordered_category_is_one_rule(tmp_path):
+    rng, steps = np.random.default_rng(0), ("0-9", "10-19", "20-29", "30-39", "40-49")
+    number = rng.integers(0, 5, 900)
+    frame = pd.DataFrame(
+        {"dose": np.array(steps)[number], "y": 2.0 * number + rng.normal(size=900)}
+    )
+    (rule,) = rules = narm_core.mine(frame, then="y")
+    assert (rule.trend.steps, rule.trend.low, rule.trend.high) == (steps, 1, 5)
+    assert rules.effect(rule).slope.value == pytest.approx(2, abs=0.1)
+    assert "from 0-9 to 40-49" in wording.sentence(rules.effect(rule))
+    # Other data may lack a step, and the others must keep their places.
+    others = frame[number != 1]
+    assert list(rules.apply(others).verdict) == ["held"]
+    expected = rules.predict(others).select_dtypes("number").iloc[:, 0]
+    assert expected.to_numpy() == pytest.approx(2.0 * number[number != 1], abs=0.2)
+    rules.export(tmp_path / "rules.json")
+    assert read_rules(tmp_path / "rules.json")[0].trend == rule.trend
 
 
 def test_blanks_do_not_make_a_short_scale_into_units():

@@ -24,7 +24,7 @@ from narm_core.outcomes.outcome import Outcome
 from narm_core.rules.rule import Rule, columns_of
 from narm_core.stats.fit import Fit
 from narm_core.terms.columns import calendar_terms, column_terms, is_graded, standard
-from narm_core.terms.trends import outer_terms
+from narm_core.terms.trends import in_steps, outer_terms
 
 _SINGLES = 16
 _STAND_INS = 8
@@ -269,7 +269,10 @@ class Explainer:
         if rule.verdict != "supported" or rule.trend or not any(f.rule.trend for f in before):
             return rule.verdict == "supported"
         ranks = self._space.view.ranks[rule.antecedent[0][0].column]
-        tails = [t for f in before if f.rule.trend for t in outer_terms(ranks.column, f.rule.trend)]
+        trends = [finding.rule.trend for finding in before if finding.rule.trend]
+        tails = [
+            t for each in trends for t in outer_terms(in_steps(ranks.column, each.steps), each)
+        ]
         bent = fit.with_terms([*column_terms(ranks), *tails])
         tests = (
             ScoreTest(f, proposal.term, None, proposal.sign) for f in self._proposer.scales(bent)

@@ -20,7 +20,7 @@ from narm_core.rules.rule import Alternative, Evidence, Rule, RuleKey, Trend
 from narm_core.rules.thresholds import meets
 from narm_core.stats.contingency import Contingency, likelihood_ratio
 from narm_core.stats.fit import Fit
-from narm_core.terms.trends import can_trend, clipped, cut_of
+from narm_core.terms.trends import Scale, clipped, cut_of
 
 _RULES_FOR_A_COLUMN = 3
 _STRONG_SLOPE = 0.1
@@ -86,18 +86,18 @@ class Proposer:
 
         A trend that bends is still one rule, so a second trend ends the list.
         """
-        space, has_trend = self._space, False
-        ranks, role = space.view.ranks[name], space.job.space.by_name[name]
-        may_trend = role.fixed is None and can_trend(ranks) and self._first.outcome.has_trends
+        space, has_trend, scale = self._space, False, None
+        may_trend = space.job.space.by_name[name].fixed is None and self._first.outcome.has_trends
         may_trend &= bool(space.limits.alone(self._target.columns, closed, name).any())
         for _ in range(_RULES_FOR_A_COLUMN):
             step, shape = self._search.best_single(name, closed), None
-            if may_trend:
+            if may_trend and (scale := space.scales(name)):
                 fits = self.scales(self._search.fit)
-                shape = best_shape(ranks, space.ends(name), fits, self._target.sign, step)
+                shape = best_shape(scale, fits, self._target.sign, step)
             if shape is not None and has_trend:
                 return
-            proposals = list(filter(None, map(self._of_trend, shape.trends if shape else ())))
+            trends = (self._of_trend(scale, t) for t in shape.trends) if shape and scale else ()
+            proposals = list(filter(None, trends))
             has_trend |= bool(proposals)
             if not proposals and step is not None:
                 proposals = list(filter(None, [self.of_group(step)]))
@@ -111,14 +111,15 @@ class Proposer:
         has_units = is_number and outcome.tested is not outcome and fit.outcome is outcome.tested
         return [fit, fit.of(outcome.tamed)] if has_units else [fit]
 
-    def _of_trend(self, trend: Trend) -> Proposal | None:
-        space, sign = self._space, self._target.sign
-        ranks = space.view.ranks[trend.column]
-        cut = cut_of(ranks, space.ends(trend.column), trend)
+    def _of_trend(self, scale: Scale, trend: Trend) -> Proposal | None:
+        cut, sign = (
+            cut_of(scale, trend, self._space.job.table.column(trend.column)),
+            self._target.sign,
+        )
         if (rule := self._rule((cut,), self._target.then(sign), trend)) is None:
             return None
         self.judged[rule.key] = rule
-        term = clipped(ranks.column, trend.low, trend.high)
+        term = clipped(scale.ranks.column, trend.low, trend.high)
         return Proposal(rule, term if trend.rises else 1 - term, sign)
 
     def _rule(

@@ -7,11 +7,10 @@ import numpy as np
 
 from narm_core.algorithms.auto.subgroups import Subgroup
 from narm_core.arrays import Floats
-from narm_core.counting.ranks import Ranks
 from narm_core.inference.testing import ScoreTest
 from narm_core.outcomes.outcome import Outcome
 from narm_core.stats.fit import Fit
-from narm_core.terms.trends import CUT, INNER_END, Shape, clipped, deviance, shapes_of
+from narm_core.terms.trends import CUT, INNER_END, Scale, Shape, clipped, deviance, shapes_of
 
 _WORTH_AN_END = 0.02
 """Of the gain. In a long table any end is beyond luck, but it must also be worth the reading."""
@@ -21,14 +20,13 @@ _LONG_STEP = 30.0
 
 
 def best_shape(
-    ranks: Ranks,
-    ends: Floats,
+    scale: Scale,
     fits: Sequence[Fit[Outcome]],
     sign: int,
     step: Subgroup | None,
 ) -> Shape | None:
     """None where the `step` is better than any trend. `fits` are the outcome's on each scale."""
-    column, shapes = ranks.column, shapes_of(ranks, ends, fits, sign)
+    ranks, column, shapes = scale.ranks, scale.ranks.column, shapes_of(scale, fits, sign)
     # Rows with an empty cell are compared by neither, unless the step is about them.
     rows = column.known if step and step.conditions[0].needs_known else None
     tests = (

@@ -30,7 +30,7 @@ from narm_core.search.pairs import Slices, best_pairs, slices_of
 from narm_core.search.screen import Screen
 from narm_core.search.sweeps import MOST_ROWS, pack
 from narm_core.stats.fit import Fit
-from narm_core.terms.trends import ends_of
+from narm_core.terms.trends import Scale, scale_for
 
 _RARE_ROWS = 400
 _LEAST_SHARE_OF_HITS = 0.003
@@ -71,9 +71,9 @@ class SearchSpace:
         return self.judge.analysis
 
     @cached_property
-    def ends(self) -> Callable[[str], Floats]:
-        """Those that the trends of a column may have."""
-        return lru_cache(None)(lambda name: ends_of(self.view.ranks[name]))
+    def scales(self) -> Callable[[str], Scale | None]:
+        """None for a column that can have no trend."""
+        return lru_cache(None)(lambda n: scale_for(self.view.ranks[n], self.job.table.column(n)))
 
     @cached_property
     def columns(self) -> int:
