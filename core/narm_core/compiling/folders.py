@@ -28,8 +28,9 @@ def fingerprint(package: Path = _PACKAGE) -> str:
     numba watches only a kernel's own file, and would miss a change in one that it calls.
     """
     digest = hashlib.sha256()
-    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*.py")):
-        digest.update(name.encode() + b"\0" + (package / name).read_bytes() + b"\0")
+    start = len(package.as_posix()) + 1  # `relative_to` would take half of the time
+    for name, path in sorted((path.as_posix()[start:], path) for path in package.rglob("*.py")):
+        digest.update(name.encode() + b"\0" + path.read_bytes() + b"\0")
     return _PREFIX + digest.hexdigest()[:_DIGITS]
 
 

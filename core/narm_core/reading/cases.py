@@ -10,7 +10,7 @@ import numpy as np
 from narm_core.arrays import Ints
 from narm_core.errors import InputError
 from narm_core.reading.formats import TEXT, WORKBOOK
-from narm_core.reading.guessing import is_unmeasured
+from narm_core.reading.readers.profile import is_unmeasured
 from narm_core.reading.readers.request import Reason, Request, RowAside
 from narm_core.reading.readers.rows import taken, texts_of
 from narm_core.reading.row_choices import OFFERS

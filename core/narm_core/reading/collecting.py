@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Floats, Mask
 from narm_core.table.cells import Cells, no_codes
-from narm_core.table.cells import joined as joined
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND, format_number
 from narm_core.table.parsing.dates import seconds_of
 from narm_core.table.parsing.numerals import LARGEST_EXACT_INTEGER

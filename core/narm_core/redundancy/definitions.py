@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, product
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from narm_core.arrays import Mask
+from narm_core.caching import once_for_each
 from narm_core.conditions import Condition, Interval, Item, Missing
 from narm_core.counting.rowsets import RowSets, contingency
 from narm_core.redundancy.families import associations_of
@@ -281,15 +281,11 @@ class Definitions:
         return [Parts(whole, tuple(parts)) for whole, parts in found.items()]
 
 
-_FOUND: WeakKeyDictionary[Table, Definitions] = WeakKeyDictionary()
+_latest = once_for_each(Definitions)
 
 
 def definitions_of(table: Table, names: Sequence[str]) -> Definitions:
-    """The latest for each table is kept."""
-    found = _FOUND.get(table)
-    if found is None or found.names != list(names):
-        found = _FOUND[table] = Definitions(table, names)
-    return found
+    return _latest(table, tuple(names))
 
 
 class _Marker(NamedTuple):

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from math import log
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from narm_core.arrays import Floats, Ints
+from narm_core.caching import once_for_each
 from narm_core.stats.distributions import mean_square_quantile, z_of
 from narm_core.stats.ranks import midranks
 from narm_core.stats.sampling import spaced_rows
@@ -62,15 +62,11 @@ class Associations:
         return sorted(found, key=len, reverse=True)
 
 
-_FOUND: WeakKeyDictionary[Table, Associations] = WeakKeyDictionary()
+_latest = once_for_each(Associations)
 
 
 def associations_of(table: Table, names: Sequence[str]) -> Associations:
-    """The latest for each table is kept."""
-    found = _FOUND.get(table)
-    if found is None or found.names != list(names):
-        found = _FOUND[table] = Associations(table, names)
-    return found
+    return _latest(table, tuple(names))
 
 
 def _strengths(columns: Sequence[Column], design: Design) -> Matrix:

@@ -6,10 +6,10 @@ typing errors do, but a link that is merely strong is not one: that may be the f
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from narm_core.caching import once_for_each
 from narm_core.redundancy.formulas import formulas_among
 from narm_core.redundancy.recodes import LEAST_EVIDENCE, Recodes
 from narm_core.stats.ranks import midranks
@@ -51,14 +51,9 @@ class Relation(NamedTuple):
         }[self.kind]
 
 
-_KNOWN: WeakKeyDictionary[Table, tuple[Relation, ...]] = WeakKeyDictionary()
-
-
+@once_for_each
 def known_relations(table: Table) -> tuple[Relation, ...]:
-    """Worked out once for each table."""
-    if table not in _KNOWN:
-        _KNOWN[table] = tuple(_relations(table))
-    return _KNOWN[table]
+    return tuple(_relations(table))
 
 
 def relatives(relations: Sequence[Relation], names: Collection[str]) -> set[str]:

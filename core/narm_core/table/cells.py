@@ -81,11 +81,6 @@ class Cells:
         worded: Mask = self.codes != MISSING_CODE
         return worded if self.numbers is None else worded | ~np.isnan(self.numbers)
 
-    def take(self, rows: Mask) -> "Cells":
-        numbers = None if self.numbers is None else self.numbers[rows]
-        offsets = None if self.offsets is None else self.offsets[rows]
-        return replace(self, codes=self.codes[rows], numbers=numbers, offsets=offsets)
-
     def without(self, words: Collection[str]) -> "Cells":
         """With the cells that hold these words emptied."""
         unwanted = frozenset(words)

@@ -18,10 +18,9 @@ from narm_core.table.missing_codes import with_codes_missing, with_codes_restore
 from narm_core.table.options import ReadOptions
 from narm_core.table.parsing.dates import SPREADSHEET_EPOCH, Dates, from_day_numbers, order_question
 from narm_core.table.parsing.numerals import Numerals, decimal_question, is_number, read_number
-from narm_core.table.parsing.times import HOUR, Times, is_time, seconds_in
+from narm_core.table.parsing.times import DAY, HOUR, Times, is_time, seconds_in
 from narm_core.table.table import Column, ColumnType
 
-_DAY = 86_400
 _UNIX_SECONDS = (1e8, 1e10)
 _COMPACT_DATES = (1000_01_01, 2999_12_31)
 _YEARS = (1000, 2999)
@@ -69,7 +68,7 @@ def _converted(column: Column, type: ColumnType, options: ReadOptions) -> Column
         return cells.as_ordered(type, np.array(numbers))
     if column.type == "date":
         return replace(
-            column, type=type, values=(column.values - SPREADSHEET_EPOCH) / _DAY, offsets=None
+            column, type=type, values=(column.values - SPREADSHEET_EPOCH) / DAY, offsets=None
         )
     if column.type == "numeric":
         dates = replace(column, type=type, values=_numbers_as_dates(column), value_labels=())

@@ -13,10 +13,9 @@ from narm_core.table.column_reading import ColumnReading, Duration
 from narm_core.table.formatting import FIRST_SECOND, LAST_SECOND
 from narm_core.table.items import ItemColumn, check_items, item_column
 from narm_core.table.limits import MAX_CELLS, check_size
-from narm_core.table.stored_cells import StoredCells, with_cells, write_cells
+from narm_core.table.stored_cells import CODES, NUMBERS, StoredCells, with_cells, write_cells
 from narm_core.table.table import MISSING_CODE, Column, ColumnType, Table
 
-_NUMBERS, _CODES = np.dtype("<f8"), np.dtype("<i4")
 _MAX_DESCRIPTION_BYTES = 1 << 29
 
 
@@ -75,9 +74,7 @@ def write_table(archive: ZipFile, folder: str, table: Table) -> None:
     described = _StoredTable(table.rows, stored, {at: len(rows) for at, rows in held.items()})
     archive.writestr(f"{folder}/table.json", msgspec.json.encode(described))
     if held:
-        archive.writestr(
-            f"{folder}/items", np.concatenate([*held.values()], dtype=_CODES).tobytes()
-        )
+        archive.writestr(f"{folder}/items", np.concatenate([*held.values()], dtype=CODES).tobytes())
     for index, column in enumerate(table.columns):
         if index in held:
             continue
@@ -110,9 +107,9 @@ def _read_items(archive: ZipFile, folder: str, stored: _StoredTable) -> dict[int
     check_items(len(stored.items))
     sizes, member = list(stored.items.values()), f"{folder}/items"
     fits = min(sizes) >= 0 and sum(sizes) <= MAX_CELLS
-    if not fits or archive.getinfo(member).file_size != sum(sizes) * _CODES.itemsize:
+    if not fits or archive.getinfo(member).file_size != sum(sizes) * CODES.itemsize:
         raise _damaged("its items have the wrong length")
-    held = np.split(np.frombuffer(archive.read(member), _CODES).copy(), np.cumsum(sizes)[:-1])
+    held = np.split(np.frombuffer(archive.read(member), CODES).copy(), np.cumsum(sizes)[:-1])
     items: dict[int, Column] = {}
     for index, rows in zip(stored.items, held, strict=True):
         is_rising = (np.diff(rows, prepend=-1, append=stored.rows) > 0).all()
@@ -124,14 +121,14 @@ def _read_items(archive: ZipFile, folder: str, stored: _StoredTable) -> dict[int
 
 
 def _write_values(archive: ZipFile, member: str, column: Column) -> None:
-    dtype = _NUMBERS if column.is_ordered else _CODES
+    dtype = NUMBERS if column.is_ordered else CODES
     archive.writestr(member, column.values.astype(dtype, copy=False).tobytes())
 
 
 def _read_column(archive: ZipFile, stem: str, stored: _StoredColumn, rows: int) -> Column:
     def read(part: str, type: ColumnType, labels: tuple[str, ...], strays: Column | None) -> Column:
         member = f"{stem}.{part}"
-        dtype = _NUMBERS if type in ("numeric", "date") else _CODES
+        dtype = NUMBERS if type in ("numeric", "date") else CODES
         if archive.getinfo(member).file_size != rows * dtype.itemsize:
             raise _damaged(f'column "{stored.name}" has the wrong length')
         # Kernels are compiled for writable arrays.

@@ -12,7 +12,7 @@ from narm_core.table.cells import Cells, Declared, cells_of, no_codes, within_re
 from narm_core.table.column_reading import Duration
 from narm_core.table.table import MISSING_CODE, Column, with_origin
 
-_NUMBERS, _CODES = np.dtype("<f8"), np.dtype("<i4")
+NUMBERS, CODES = np.dtype("<f8"), np.dtype("<i4")
 
 
 class StoredCells(msgspec.Struct, omit_defaults=True):
@@ -41,7 +41,7 @@ _COPIED = set(StoredCells.__struct_fields__) - {
 def write_cells(archive: ZipFile, stem: str, column: Column) -> StoredCells | None:
     """Writes the arrays, and returns the rest for the table's description."""
     if column.offsets is not None:
-        archive.writestr(f"{stem}.offsets", column.offsets.astype(_NUMBERS).tobytes())
+        archive.writestr(f"{stem}.offsets", column.offsets.astype(NUMBERS).tobytes())
     if (cells := column.written) is None:
         return None
     if cells.codes is column.values:
@@ -50,9 +50,9 @@ def write_cells(archive: ZipFile, stem: str, column: Column) -> StoredCells | No
     is_same = numbers is not None and column.is_ordered
     is_same = is_same and np.array_equal(np.asarray(numbers), column.values, equal_nan=True)
     if cells.words:
-        archive.writestr(f"{stem}.words", cells.codes.astype(_CODES).tobytes())
+        archive.writestr(f"{stem}.words", cells.codes.astype(CODES).tobytes())
     if numbers is not None and not is_same:
-        archive.writestr(f"{stem}.numbers", numbers.astype(_NUMBERS).tobytes())
+        archive.writestr(f"{stem}.numbers", numbers.astype(NUMBERS).tobytes())
     # Of the sample, only what shows the decimal mark is of any use later.
     marked = [word for word in cells.spellings if "." in word or "," in word][:20]
     copied = {name: getattr(cells, name) for name in _COPIED}
@@ -68,16 +68,16 @@ def with_cells(archive: ZipFile, stem: str, column: Column, stored: StoredCells 
             raise ValueError(f'column "{column.name}" has the wrong length')
         return None if member is None else np.frombuffer(archive.read(member), dtype).copy()
 
-    offsets = array("offsets", _NUMBERS)
+    offsets = array("offsets", NUMBERS)
     column = within_reach(replace(column, offsets=offsets if column.type == "date" else None))
     if stored is None:
         return column
     if stored.words_are_labels:
         return with_origin(column, cells_of(column))
-    codes = array("words", _CODES)
+    codes = array("words", CODES)
     codes = no_codes(column.rows) if codes is None else codes
     is_same = stored.numbers_are_values and column.is_ordered
-    numbers = column.values if is_same else array("numbers", _NUMBERS)
+    numbers = column.values if is_same else array("numbers", NUMBERS)
     are_distinct = len(set(stored.words) - {""}) == len(stored.words)
     if not are_distinct or ((codes < MISSING_CODE) | (codes >= len(stored.words))).any():
         raise ValueError(f'column "{column.name}" holds impossible values')

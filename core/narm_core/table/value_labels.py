@@ -1,5 +1,6 @@
 """Columns whose codes have labels, as in SPSS, Stata and SAS."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from dataclasses import replace
 from narm_core.table.cells import Cells, Declared
 from narm_core.table.column_reading import ColumnReading
 from narm_core.table.formatting import format_number
+from narm_core.table.words import tidy
 
 _MOST_UNLABELLED_LEVELS = 10
 _MOST_LEVELS_OF_A_SCALE = 20
@@ -105,3 +107,21 @@ def distinct_labels(
     if len(set(names)) < len(names):
         return [f"{code} {label}".strip() for code, label in zip(codes, labels, strict=True)]
     return names
+
+
+def with_value_labels(cells: Cells, labels: Mapping[object, str], measure: str) -> Cells:
+    """`measure` is what the file declares: "nominal", "ordinal", or anything else."""
+    if cells.numbers is None:
+        worded = {tidy(str(code)): tidy(label) for code, label in labels.items()}
+        every = list(dict.fromkeys([*cells.words, *worded]))
+        names = distinct_labels(every, [worded.get(word, "") for word in every])
+        named = dict(zip(every, names, strict=True))
+        missing = tuple(named.get(word, word) for word in cells.missing_words)
+        cells = cells.reworded(names[: len(cells.words)])
+        return replace(cells, declared="categorical", missing_words=missing)
+    given = {
+        float(code): tidy(text)
+        for code, text in labels.items()
+        if isinstance(code, int | float) and math.isfinite(code)
+    }
+    return replace(cells, value_labels=tuple(sorted(given.items())), measure=measure or "unknown")

@@ -12,13 +12,13 @@ from narm_core.reading.collecting import from_array
 from narm_core.reading.column_types import typed_table
 from narm_core.reading.frames import from_frame, to_frame
 from narm_core.reading.opening import open_dataset
-from narm_core.reading.value_labels import with_value_labels
 from narm_core.table.conversion import blanked, converted, reordered
 from narm_core.table.missing_codes import with_codes_restored
 from narm_core.table.options import ReadOptions
 from narm_core.table.storage import read_table, write_table
 from narm_core.table.table import COLUMN_TYPES, Table
 from narm_core.table.ticks import as_ticks, holds_lists
+from narm_core.table.value_labels import with_value_labels
 from tests.core.reading.opening import cells, one_column, read
 
 AGREEMENT = {1: "Strongly disagree", 2: "Disagree", 3: "Neither", 4: "Agree", 5: "Strongly agree"}

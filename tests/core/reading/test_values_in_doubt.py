@@ -7,11 +7,11 @@ import pytest
 
 from narm_core.reading.collecting import from_values
 from narm_core.reading.column_types import typed_table
-from narm_core.reading.value_labels import with_value_labels
 from narm_core.table.dataset import Dataset
 from narm_core.table.options import ReadOptions
 from narm_core.table.recipe.editing import with_missing, with_type
 from narm_core.table.settling import with_values_back, with_zeros
+from narm_core.table.value_labels import with_value_labels
 from tests.core.reading.opening import cells, one_column, read
 
 PRICES = [9, 12, 15, 19, 25, 29] * 5

@@ -56,8 +56,7 @@ def wants_baskets(request: Request, top: Sequence[Row]) -> bool:
         if not _has_names(top) or filled(_written(top)[0]) == 1:
             return True
         request.note(
-            f"The rows seem to be lists of items. {OFFERS['baskets']}",
-            "--rows-are baskets",
+            f"The rows seem to be lists of items. {OFFERS['baskets']}", "--rows-are baskets"
         )
     return bool(chosen)
 

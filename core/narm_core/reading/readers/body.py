@@ -14,16 +14,15 @@ from itertools import filterfalse, pairwise
 import numpy as np
 from pandas.errors import ParserError
 
-from narm_core.reading.collecting import joined
 from narm_core.reading.column_types import distinct_names
-from narm_core.reading.guessing import may_be_codes
 from narm_core.reading.readers.lines import Body, checked_widths, cut_to_columns
 from narm_core.reading.readers.pieces import LongRow, Parser, Piece
 from narm_core.reading.readers.profile import Row, columns_of, reach
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.text_grid import THREADS
-from narm_core.table.cells import Cells
+from narm_core.table.cells import Cells, joined
 from narm_core.table.formatting import format_number
+from narm_core.table.guessing.guess import may_be_codes
 from narm_core.table.limits import MAX_CELLS, check_size
 from narm_core.table.parsing.numerals import PLAIN, Numerals
 from narm_core.table.words import USUALLY_MISSING

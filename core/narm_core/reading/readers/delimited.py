@@ -22,13 +22,7 @@ from narm_core.reading.readers.request import Found, Request
 from narm_core.reading.readers.rows import named
 from narm_core.reading.readers.separators import NO_SEPARATOR, find_separator, first_rows
 from narm_core.reading.readers.spaced import with_tabs
-from narm_core.reading.readers.text_grid import (
-    find_lines,
-    read_whole,
-    row_starts,
-    rows_of_only,
-    text_grid,
-)
+from narm_core.reading.readers.text_grid import find_lines, row_starts, rows_of_only, text_grid
 from narm_core.table import limits
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
@@ -125,7 +119,7 @@ def _baskets(request: Request, data: bytes, found: str, chosen: str | None) -> l
 
 def _utf8(request: Request) -> bytes:
     """The whole file, as pandas takes it."""
-    data = read_whole(request)
+    data = request.read()
     if request.options.encoding or not data.isascii():
         data = decoded(request, data).encode(errors="replace")
     sample = data[:_TAIL_BYTES]
@@ -192,8 +186,7 @@ def _names_of_all(request: Request, names: Row, sample: Sequence[Row], may_shift
 
 def _refuse_oversized(request: Request) -> None:
     """Counts the lines in a stream, so that a large file past the limits is never held whole."""
-    with request.open() as stream:
-        head = stream.read(_HEAD_BYTES).replace(b"\x00", b"")
+    head = request.read(_HEAD_BYTES).replace(b"\x00", b"")
     separator = request.options.separator or find_separator(head)
     cut_head, cut = (with_tabs(head), "\t") if separator == " " else (head, separator)
     top = first_rows(cut_head, cut)

@@ -13,8 +13,8 @@ from narm_core.arrays import Floats
 from narm_core.reading.collecting import as_dates, as_hours, as_percentages
 from narm_core.table.cells import Cells
 from narm_core.table.formatting import to_seconds
+from narm_core.table.parsing.times import DAY
 
-_DAY = 86_400
 _SPSS_EPOCH = to_seconds(datetime(1582, 10, 14))
 _EPOCH_1960 = to_seconds(datetime(1960, 1, 1))
 
@@ -62,14 +62,14 @@ def as_stata_shows(cells: Cells, format: str) -> Cells:
     unit, details = found[1] or "d", found[2]
     if unit in "cC":
         if details and not _STATA_DAY_PARTS.search(details):
-            return as_hours(cells, numbers / 1000 % _DAY, may_be_clock=True)
+            return as_hours(cells, numbers / 1000 % DAY, may_be_clock=True)
         return as_dates(cells, numbers / 1000 + _EPOCH_1960)
     if unit == "d":
-        return as_dates(cells, np.floor(numbers) * _DAY + _EPOCH_1960)
+        return as_dates(cells, np.floor(numbers) * DAY + _EPOCH_1960)
     if unit == "w":
         # Each of Stata's years has 52 weeks, of which the last is longer.
         years, weeks = np.divmod(np.floor(numbers), 52)
-        return as_dates(cells, _months_after_1960(years * 12) + weeks * 7 * _DAY)
+        return as_dates(cells, _months_after_1960(years * 12) + weeks * 7 * DAY)
     return as_dates(cells, _months_after_1960(np.floor(numbers) * _MONTHS_IN[unit]))
 
 
@@ -81,7 +81,7 @@ def as_sas_shows(cells: Cells, format: str) -> Cells:
     if _SAS_DATETIME.match(format):
         return as_dates(cells, numbers + _EPOCH_1960)
     if _SAS_DATE.match(format):
-        return as_dates(cells, np.floor(numbers) * _DAY + _EPOCH_1960)
+        return as_dates(cells, np.floor(numbers) * DAY + _EPOCH_1960)
     if _SAS_TIME.match(format):
         return as_hours(cells, numbers, may_be_clock=not format.startswith("MMSS"))
     if format.startswith("PERCENT"):

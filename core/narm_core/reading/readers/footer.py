@@ -4,8 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from narm_core.reading.guessing import is_unmeasured
-from narm_core.reading.readers.profile import Profile, Row, cell_at, columns_of, filled
+from narm_core.reading.readers.profile import (
+    Profile,
+    Row,
+    cell_at,
+    columns_of,
+    filled,
+    is_unmeasured,
+)
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.rows import note_skipped
 

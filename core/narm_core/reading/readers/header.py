@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
-from narm_core.reading.guessing import is_unmeasured
 from narm_core.reading.readers.names import (
     Header,
     filled_from,
@@ -20,6 +19,7 @@ from narm_core.reading.readers.profile import (
     cell_at,
     filled,
     is_comment,
+    is_unmeasured,
     is_value,
 )
 from narm_core.reading.readers.request import Request

@@ -24,11 +24,10 @@ from narm_core.reading.collecting import (
     from_array,
     from_values,
     from_zoned,
-    joined,
 )
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.trial import try_apart
-from narm_core.table.cells import Cells
+from narm_core.table.cells import Cells, joined
 from narm_core.table.limits import check_size
 from narm_core.table.words import natural, quoted, tidy_all
 
@@ -51,9 +50,8 @@ class _PandasNotes(msgspec.Struct):
 
 
 def read_parquet(request: Request) -> list[Cells]:
-    with request.open() as stream:
-        if stream.read(4) == b"PARE":
-            raise InputError(f'"{request.name}" is encrypted. Save a plain copy, and open that.')
+    if request.read(4) == b"PARE":
+        raise InputError(f'"{request.name}" is encrypted. Save a plain copy, and open that.')
     try_apart(request, "read_parquet")
     with request.through_library():
         # A first pass keeps nothing, so that a small file of a billion rows is refused in time.

@@ -9,20 +9,25 @@ from itertools import chain, compress, count, filterfalse, islice, zip_longest
 from statistics import median_high
 from typing import TypeAlias
 
-from narm_core.reading.guessing import is_flagged
 from narm_core.table.parsing.dates import looks_like_date
-from narm_core.table.parsing.numerals import is_number
+from narm_core.table.parsing.numerals import flag_of, is_number
 from narm_core.table.words import USUALLY_MISSING
 
 Row: TypeAlias = Sequence[str]
 """Tidy cells; empty where blank."""
 COMMENT = re.compile(r"(?:#+|%+|//)(?:\s|$)|##")
+_UNMEASURED = re.compile(r"[<>≤≥~:].*|n\.?d\.?|#.+[!?]|-?inf(?:inity)?|unknown|none", re.IGNORECASE)
 RULED = re.compile(r"[\s|]*[-=:+]{3}[-=:+|\s]*")
 
 
 @lru_cache(maxsize=1 << 14)
 def is_value(cell: str) -> bool:
-    return is_number(cell) or looks_like_date(cell) or is_flagged(cell)
+    return is_number(cell) or looks_like_date(cell) or flag_of(cell) is not None
+
+
+def is_unmeasured(word: str) -> bool:
+    """Whether a case could have it in place of a number: <5, n.d., #DIV/0!."""
+    return _UNMEASURED.fullmatch(word) is not None
 
 
 def filled(row: Row) -> int:

@@ -23,8 +23,7 @@ _LONE_HALF = re.compile(r"(?i)\\(?:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)")
 
 
 def read_json(request: Request) -> list[Cells]:
-    with request.open() as stream:
-        text = _LONE_HALF.sub(lambda m: m[0] if m[1] else "\ufffd", decoded(request, stream.read()))
+    text = _LONE_HALF.sub(lambda m: m[0] if m[1] else "\ufffd", decoded(request, request.read()))
     try:
         tables = dict(_tables(_document(request, text)))
         if not tables:

@@ -29,8 +29,7 @@ _READERS = {
 def read_columns(request: Request, archive: str = "") -> list[Cells]:
     """`archive` names the file from which this one was unpacked."""
     options = request.options
-    with request.open() as stream:
-        format = formats.format_of(archive or request.name, stream.read(_SIGNATURE_BYTES))
+    format = formats.format_of(archive or request.name, request.read(_SIGNATURE_BYTES))
     request.found.format = format
     if format is formats.ARCHIVE or (format is formats.WORKBOOK and is_plain_zip(request)):
         if archive:

@@ -95,6 +95,10 @@ class Request:
             raise InputError(f'"{self.path}" is {kind}. Choose a file that holds a table.')
         return self.path.open("rb")
 
+    def read(self, most: int = -1) -> bytes:
+        with self.open() as stream:
+            return stream.read(most)
+
     def note(self, sentence: str, option: str = "") -> None:
         self.found.notes[sentence] = option
 

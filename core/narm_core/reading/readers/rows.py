@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from narm_core.arrays import Ints, Mask
-from narm_core.reading.collecting import from_values, joined
+from narm_core.reading.collecting import from_values
 from narm_core.reading.readers.profile import RULED, Row, cell_at
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.separators import NO_SEPARATOR
-from narm_core.table.cells import Cells
+from narm_core.table.cells import Cells, joined
 from narm_core.table.formatting import format_date, format_number
 from narm_core.table.limits import check_size
 from narm_core.table.words import counted, quoted

@@ -164,15 +164,10 @@ def _xls_book(request: Request) -> Any:
     from xlrd.book import XL_WORKBOOK_GLOBALS, Book
 
     book = Book()
-    with request.open() as stream:
-        book.biff2_8_load(
-            file_contents=stream.read(),
-            formatting_info=True,
-            on_demand=True,
-            ragged_rows=True,
-            ignore_workbook_corruption=True,
-            logfile=StringIO(),
-        )
+    choices = ("formatting_info", "on_demand", "ragged_rows", "ignore_workbook_corruption")
+    book.biff2_8_load(
+        file_contents=request.read(), logfile=StringIO(), **dict.fromkeys(choices, True)
+    )
     book.handle_sst, book._sharedstrings = lambda _data: None, defaultdict(str)
     book.biff_version = book.getbof(XL_WORKBOOK_GLOBALS)
     book.parse_globals()

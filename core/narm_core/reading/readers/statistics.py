@@ -20,9 +20,9 @@ from narm_core.reading.collecting import as_text, from_array, from_values
 from narm_core.reading.readers.display_formats import as_sas_shows, as_spss_shows, as_stata_shows
 from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.trial import try_apart
-from narm_core.reading.value_labels import with_value_labels
 from narm_core.table.cells import Cells
 from narm_core.table.limits import check_size
+from narm_core.table.value_labels import with_value_labels
 from narm_core.table.words import counted, tidy
 
 Facts: TypeAlias = Any
@@ -41,7 +41,7 @@ _LONGEST_SAV_STRING, _SAV_SEGMENT = 255, 252
 
 
 def read_spss(request: Request) -> list[Cells]:
-    header = _start(request, _SAV_HEADER_BYTES)
+    header = request.read(_SAV_HEADER_BYTES)
     if not header.startswith(b"$FL"):
         try_apart(request, "read_por")
         return _read(request, pyreadstat.read_por, as_spss_shows)[0]
@@ -68,7 +68,7 @@ def read_stata(request: Request) -> list[Cells]:
 
 
 def read_sas(request: Request) -> list[Cells]:
-    is_transport = _start(request, 6) == b"HEADER"
+    is_transport = request.read(6) == b"HEADER"
     reader = "read_xport" if is_transport else "read_sas7bdat"
     if not is_transport and request.options.sheet is not None:
         raise InputError(f'"{request.name}" holds one table, so there is none to choose.')
@@ -91,8 +91,7 @@ def _chosen_member(request: Request) -> bytes:
     """One table of a transport file, as a file. The library would run on into the next."""
     if request.size % _RECORD:
         raise request.damaged("its last record is not whole")
-    with request.open() as stream:
-        data = stream.read()
+    data = request.read()
     heads = [head for head in _MEMBER.finditer(data) if head.start() % _RECORD == 0]
     spans = pairwise([*(head.start() for head in heads), len(data)])
     members: dict[str, tuple[int, int]] = {}
@@ -137,11 +136,6 @@ def _encoding(request: Request) -> str | None:
         chosen = codecs.lookup(chosen).name
     name = chosen.upper().replace("_", "-").replace("ISO8859", "ISO-8859").removesuffix("-SIG")
     return _ICONV_NAMES.get(name, name)
-
-
-def _start(request: Request, size: int) -> bytes:
-    with request.open() as stream:
-        return stream.read(size)
 
 
 def _read(

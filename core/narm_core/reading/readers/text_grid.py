@@ -1,19 +1,17 @@
-"""Loading a delimited file, and finding where each of its rows starts."""
+"""Where each row of a delimited file starts."""
 
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from io import BytesIO
 from itertools import chain
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from narm_core.arrays import Ints
 from narm_core.reading.readers.grid import Grid
 from narm_core.reading.readers.profile import Row
-from narm_core.reading.readers.request import Request
 from narm_core.reading.readers.separators import NO_SEPARATOR, all_rows
 
 _BLOCK_BYTES = 1 << 20
@@ -21,21 +19,6 @@ _FETCHES_KEPT = 32
 _LONGEST_GAP = 8_000
 _LF, _CR, _QUOTE = b'\n\r"'
 THREADS = min(os.cpu_count() or 1, 8)
-
-
-def read_whole(request: Request) -> bytes:
-    """On all threads, since most of the time goes into touching new memory."""
-    size = request.size
-    whole, step = BytesIO(bytes(size)), max(8 * _BLOCK_BYTES, size // THREADS + 1)
-
-    def fill(start: int) -> None:
-        with request.open() as stream, whole.getbuffer() as view:
-            stream.seek(start)
-            cast(BytesIO, stream).readinto(view[start : start + step])
-
-    with ThreadPoolExecutor(THREADS, "narm-read") as pool:
-        list(pool.map(fill, range(0, size, step)))
-    return whole.getvalue()
 
 
 class Lines(NamedTuple):

@@ -19,9 +19,8 @@ def password_refusal(request: Request) -> InputError:
 
 
 def check_binary(request: Request) -> None:
-    with request.open() as stream:
-        if _ENCRYPTED_STREAM in stream.read():
-            raise password_refusal(request)
+    if _ENCRYPTED_STREAM in request.read():
+        raise password_refusal(request)
 
 
 def member_named(package: ZipFile, name: str) -> str | None:

@@ -53,8 +53,7 @@ class _Attribute:
 
 
 def read_arff(request: Request) -> list[Cells]:
-    with request.open() as stream:
-        lines = re.split(r"\r\n?|\n", decoded(request, stream.read()))
+    lines = re.split(r"\r\n?|\n", decoded(request, request.read()))
     start = next((i for i, line in enumerate(lines) if line.strip().lower()[:5] == "@data"), None)
     if start is None:
         raise request.damaged("it has no @data line")

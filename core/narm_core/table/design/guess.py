@@ -1,10 +1,10 @@
 """A table's design, as the user chose it or as its values show it. Names play no part."""
 
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from narm_core.caching import once_for_each
 from narm_core.errors import InputError
 from narm_core.table.design.calendar import assembled, calendar_parts
 from narm_core.table.design.copies import original_rows
@@ -16,16 +16,10 @@ from narm_core.table.design.units import FEWEST_UNITS, Grouping, groupings
 from narm_core.table.items import ItemColumn
 from narm_core.table.table import Column, Table
 
-_GUESSES: WeakKeyDictionary[Table, Design] = WeakKeyDictionary()
-
 
 def design_of(table: Table) -> Design:
     """The one that the table carries, or else the guess, which is made once."""
-    if table.design is not None:
-        return table.design
-    if table not in _GUESSES:
-        _GUESSES[table] = guess_design(table)
-    return _GUESSES[table]
+    return table.design or _guessed_once(table)
 
 
 def chosen_design(table: Table, choice: DesignChoice) -> Design:
@@ -61,6 +55,9 @@ def guess_design(table: Table) -> Design:
         design = _guess(dated, glance := Glance.shuffled(dated), groupings(dated, glance))
         return replace(design, calendar=parts if design.time is date else ())
     return _guess(table, glance, found)
+
+
+_guessed_once = once_for_each(guess_design)
 
 
 def _guess(table: Table, glance: Glance, found: list[Grouping]) -> Design:

@@ -9,7 +9,7 @@ import numpy as np
 
 from narm_core.arrays import Floats, Mask
 from narm_core.table.formulas import operators
-from narm_core.table.formulas.operators import DAY, defined
+from narm_core.table.formulas.operators import defined
 from narm_core.table.formulas.values import (
     Misuse,
     Value,
@@ -20,6 +20,7 @@ from narm_core.table.formulas.values import (
     number,
     of_one_kind,
 )
+from narm_core.table.parsing.times import DAY
 
 MANY = 2_000
 _THURSDAY = 4

@@ -1,15 +1,17 @@
 """Previous, next, change, the moving mean and within_next: functions of the rows around a row."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
 from narm_core.table.formulas.functions import whole_number
-from narm_core.table.formulas.operators import DAY, subtract
+from narm_core.table.formulas.operators import subtract
 from narm_core.table.formulas.timeline import Timeline, running_count
 from narm_core.table.formulas.values import Misuse, Value, exact, number, truth
+from narm_core.table.parsing.times import DAY
 
 MOST_ROWS_AWAY = 100_000
 ACROSS_GAPS = "across gaps"
@@ -30,21 +32,19 @@ def _crosses(gaps: Value | None) -> bool:
     return gaps is not None
 
 
-def _previous(
-    timeline: Timeline, value: Value, rows: Value | None = None, gaps: Value | None = None
+def _away(
+    direction: int,
+    timeline: Timeline,
+    value: Value,
+    rows: Value | None = None,
+    gaps: Value | None = None,
 ) -> Value:
-    return value.take(timeline.neighbours(-_distance(rows), _crosses(gaps)))
-
-
-def _next(
-    timeline: Timeline, value: Value, rows: Value | None = None, gaps: Value | None = None
-) -> Value:
-    return value.take(timeline.neighbours(_distance(rows), _crosses(gaps)))
+    return value.take(timeline.neighbours(direction * _distance(rows), _crosses(gaps)))
 
 
 def _change(timeline: Timeline, value: Value, *reach: Value) -> Value:
     now = value if value.kind in ("date", "number") else number(value.numbers)
-    return subtract(now, _previous(timeline, now, *reach))
+    return subtract(now, _away(-1, timeline, now, *reach))
 
 
 def _moving_mean(timeline: Timeline, value: Value, span: Value, gaps: Value | None = None) -> Value:
@@ -128,14 +128,14 @@ NEIGHBOURLY = {
         "previous(value, rows)",
         "Its value one row earlier, or so many",
         1,
-        _previous,
+        partial(_away, -1),
         lambda rows: [(-rows, -rows)],
     ),
     "next": Neighbourly(
         "next(value, rows)",
         "Its value one row later, or so many",
         1,
-        _next,
+        partial(_away, 1),
         lambda rows: [(rows, rows)],
     ),
     "change": Neighbourly(

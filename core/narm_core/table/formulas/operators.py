@@ -15,16 +15,18 @@ from narm_core.table.formulas.values import (
     TRUTH_OF,
     Misuse,
     Value,
+    blank,
     date,
     exact,
     most_decimals,
     number,
     of_one_kind,
     truth,
+    worded,
 )
+from narm_core.table.parsing.times import DAY
 from narm_core.table.table import MISSING_CODE
 
-DAY = 86_400
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
     "<>": operator.ne,
@@ -179,14 +181,13 @@ def joined(left: Value, right: Value) -> Value:
     if len(distinct) * (max(map(len, firsts)) + max(map(len, seconds))) > _MOST_JOINED_CHARACTERS:
         raise Misuse("This makes more text than a column can hold. Join shorter texts.")
     words = [firsts[pair // width] + seconds[pair % width] for pair in distinct.tolist()]
-    cells = Cells("", codes.astype(np.int32), words).reworded(words)
-    return Value("words", cells.codes, tuple(cells.words))
+    return worded(Cells("", codes.astype(np.int32), words).reworded(words))
 
 
 def chosen(*parts: Value) -> Value:
     """Conditions and results in turn, and then what holds otherwise."""
     conditions = parts[0:-1:2]
-    otherwise = parts[-1] if len(parts) % 2 else Value("blank", np.array([np.nan]))
+    otherwise = parts[-1] if len(parts) % 2 else blank()
     *results, last = of_one_kind([*parts[1::2], otherwise])
     data, missing = last.data, MISSING_CODE if last.kind == "words" else np.nan
     for condition, result in reversed(list(zip(conditions, results, strict=True))):

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
+from narm_core.table.parsing.times import DAY
 
-_DAY = 86_400
-_PERIODS = (_DAY, 7 * _DAY)
+_PERIODS = (DAY, 7 * DAY)
 _FEWEST_PERIODS = 3
 _WOBBLE = 0.12
 """By this share a step may differ from the usual one, as February does."""

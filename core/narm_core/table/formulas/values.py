@@ -16,11 +16,11 @@ from narm_core.table.conversion import converted
 from narm_core.table.formatting import FIRST_SECOND, LARGEST, LAST_SECOND, to_seconds
 from narm_core.table.options import ReadOptions
 from narm_core.table.table import MISSING_CODE, Column
+from narm_core.table.ticks import TICK_LABELS
 from narm_core.table.words import tidy_all
 
 Kind: TypeAlias = Literal["number", "date", "truth", "words", "blank"]
 
-ANSWERS = ("no", "yes")
 TRUTH_OF = {"no": 0.0, "false": 0.0, "yes": 1.0, "true": 1.0, "0": 0.0, "1": 1.0}
 _MOST_DECIMALS = 9
 _EXACT_BELOW = 2.0**46
@@ -106,11 +106,10 @@ class Value:
             return self
         if self.kind == "truth":
             codes = np.nan_to_num(self.data, nan=MISSING_CODE).astype(np.int32)
-            return Value("words", codes, ANSWERS)
+            return Value("words", codes, TICK_LABELS)
         finite = np.where(np.isfinite(self.data), self.data, np.nan)
         cells = Cells("", no_codes(len(finite)), (), finite)
-        cells = cells.spelled_out("date" if self.kind == "date" else "numeric")
-        return Value("words", cells.codes, tuple(cells.words))
+        return worded(cells.spelled_out("date" if self.kind == "date" else "numeric"))
 
     @cached_property
     def decimals(self) -> int | None:
@@ -129,8 +128,7 @@ class Value:
     def reworded(self, word_for: Callable[[str], str]) -> "Value":
         words = self.words
         cells = Cells("", words.data, words.labels)
-        cells = cells.reworded(tidy_all([word_for(label) for label in words.labels]))
-        return Value("words", cells.codes, tuple(cells.words))
+        return worded(cells.reworded(tidy_all([word_for(label) for label in words.labels])))
 
     def take(self, rows: Ints) -> "Value":
         """Row -1 gives a missing value."""
@@ -144,6 +142,10 @@ class Value:
 def _has_decimals(numbers: Floats, decimals: int) -> bool:
     rounded = np.round(numbers, decimals)
     return not ((rounded < numbers).any() or (rounded > numbers).any())
+
+
+def worded(cells: Cells) -> Value:
+    return Value("words", cells.codes, tuple(cells.words))
 
 
 def number(data: Floats) -> Value:
@@ -199,11 +201,11 @@ def of_one_kind(values: Sequence[Value]) -> list[Value]:
     if "words" not in kinds:
         kind: Kind = "truth" if kinds == {"truth"} else "number"
         return [Value(kind, value.data) for value in values]
-    worded = [value.words for value in values]
-    labels = tuple(dict.fromkeys(label for value in worded for label in value.labels))
+    texts = [value.words for value in values]
+    labels = tuple(dict.fromkeys(label for value in texts for label in value.labels))
     return [
         Value("words", Cells("", value.data, value.labels).in_order(labels).codes, labels)
-        for value in worded
+        for value in texts
     ]
 
 

@@ -11,26 +11,19 @@ import numpy as np
 
 from narm_core.arrays import Floats, Mask
 
-HOUR = 3600
-_DAY = 24 * HOUR
-TIME_STEPS: tuple[float, ...] = (
-    0.001,
-    0.002,
-    0.005,
-    0.01,
-    0.02,
-    0.05,
-    0.1,
-    0.2,
-    0.5,
-    1,
-    2,
-    5,
-    10,
+HOUR, DAY = 3600, 86_400
+TIME_STEPS: tuple[float, ...] = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10)
+TIME_STEPS += (
     15,
     30,
+    60,
+    120,
+    300,
+    600,
+    900,
+    1800,
+    *(hours * HOUR for hours in (1, 2, 3, 6, 12, 24)),
 )
-TIME_STEPS += (60, 120, 300, 600, 900, 1800, *(hours * HOUR for hours in (1, 2, 3, 6, 12, 24)))
 """Round lengths of time, in seconds."""
 _TIME = re.compile(
     r"(?P<minus>[-−])?(?:(?P<days>\d{1,5}) days?,? )?(?P<first>\d{1,6})"
@@ -62,13 +55,13 @@ def seconds_in(word: str, minutes_first: bool = False, bare_seconds: bool = Fals
             seconds = first * 60 + second + fraction
         else:
             seconds = first * HOUR + second * 60 + int(parts["third"] or 0) + fraction
-        days = int(parts["days"] or 0) * _DAY
+        days = int(parts["days"] or 0) * DAY
         # As Python writes it, the sign of "-1 day, 23:00:00" belongs to the days alone.
         return round(
             (seconds - days if days else -seconds) if parts["minus"] else days + seconds, 6
         )
     if parts := _ISO_DURATION.fullmatch(word):
-        sizes = zip(parts.groups()[1:], (_DAY, HOUR, 60, 1), strict=True)
+        sizes = zip(parts.groups()[1:], (DAY, HOUR, 60, 1), strict=True)
         return round(sum(float(n or 0) * size for n, size in sizes) * (-1 if parts[1] else 1), 6)
     parts = _SECONDS.fullmatch(word) or (_BARE_SECONDS.fullmatch(word) if bare_seconds else None)
     return float(parts[1].replace(",", ".")) if parts else math.nan
@@ -81,9 +74,7 @@ def is_time(word: str) -> bool:
 def could_be_clock(seconds: Floats, *, is_written_so: bool = False) -> bool:
     """Times that all lie in the small hours are more likely durations."""
     latest = np.fmax.reduce(seconds, initial=0)
-    return bool(
-        latest <= _DAY and not (seconds < 0).any() and (is_written_so or latest >= _MORNING)
-    )
+    return bool(latest <= DAY and not (seconds < 0).any() and (is_written_so or latest >= _MORNING))
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,9 +114,9 @@ class Times:
         if not len(short) or not len(long) or self._has_halves:
             return False
         ratio = np.median(np.abs(short)) / max(1.0, float(np.median(np.abs(long))))
-        if ratio > _FAR or long.max() <= _DAY < short.max() < 60 * HOUR:
+        if ratio > _FAR or long.max() <= DAY < short.max() < 60 * HOUR:
             return True
-        return False if ratio < _NEAR and short.max() <= max(_DAY, _NEAR * long.max()) else None
+        return False if ratio < _NEAR and short.max() <= max(DAY, _NEAR * long.max()) else None
 
     @property
     def short_example(self) -> str:

@@ -13,7 +13,7 @@ from narm_core.errors import InputError, suggest
 from narm_core.table.arguments import split_assignment
 from narm_core.table.dataset import Dataset
 from narm_core.table.design.model import DesignChoice
-from narm_core.table.filter_values import typed_filters, with_picked_as_typed
+from narm_core.table.filter_values import RANGE, typed_filters, with_picked_as_typed
 from narm_core.table.options import Edits, RowFilter
 from narm_core.table.recipe.editing import unchecked, with_edits
 from narm_core.table.recipe.looking_up import check_match, guessed_keys
@@ -25,7 +25,6 @@ from narm_core.table.table import COLUMN_TYPES, ColumnType, Table
 from narm_core.table.ticks import list_items
 from narm_core.table.words import tidy
 
-_RANGE = ".."
 _BECOMES = "=>"
 
 
@@ -164,7 +163,7 @@ def as_options(dataset: Dataset, with_folder: bool = True) -> RecipeOptions:
     for kept in edits.filters:
         column = dataset.column(kept.column)
         bounds = ("" if b is None else column.format(b) for b in (kept.low, kept.high))
-        filters.setdefault(column.name, []).extend(kept.values or [_RANGE.join(bounds)])
+        filters.setdefault(column.name, []).extend(kept.values or [RANGE.join(bounds)])
     return RecipeOptions(
         restore=edits.restored,
         recode=items_of(edits.recodes),
@@ -346,8 +345,8 @@ def _columns_meant(text: str, table: Table) -> list[str]:
         return [text]
     if "," in text:
         return [key for part in text.split(",") for key in _columns_meant(part.strip(), table)]
-    if _RANGE in text:
-        ends = sorted(keys.index(table.column(end.strip()).name) for end in text.split(_RANGE, 1))
+    if RANGE in text:
+        ends = sorted(keys.index(table.column(end.strip()).name) for end in text.split(RANGE, 1))
         return keys[ends[0] : ends[1] + 1]
     pattern = text.replace("[", "[[]")
     return [key for key in keys if fnmatchcase(key, pattern)] or [table.column(text).name]

@@ -7,12 +7,12 @@ import numpy as np
 from narm_core.table.design.model import Design
 from narm_core.table.formulas.neighbours import ACROSS_GAPS
 from narm_core.table.formulas.timeline import Timeline
+from narm_core.table.parsing.times import DAY
 from narm_core.table.table import Column, Table
 from narm_core.table.words import counted
 
 _GLANCE = 20_000
 _FEW_TIES, _MANY_TIES = 0.01, 0.05
-_DAY = 86_400
 
 
 def as_series(table: Table, design: Design) -> Design:
@@ -48,7 +48,7 @@ def _with_time_of_day(table: Table, design: Design) -> Design:
     if time is None or clock is None or time.type != "date":
         return design
     unit = None if design.is_guess and design.unit is clock else design.unit
-    if np.nansum(time.values[:_GLANCE] % _DAY) or _share_tied(time, unit) <= _FEW_TIES:
+    if np.nansum(time.values[:_GLANCE] % DAY) or _share_tied(time, unit) <= _FEW_TIES:
         return design
     return replace(design, unit=unit, time=replace(time, values=time.values + clock.values * 3600))
 

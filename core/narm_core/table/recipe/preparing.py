@@ -13,9 +13,9 @@ from narm_core.table.options import Edits
 from narm_core.table.recipe.editing import changed, keeping_filter, with_edits, with_entry
 from narm_core.table.recipe.looking_up import check_match
 from narm_core.table.recipe.parts import without
-from narm_core.table.recipe.stacking import loosely
 from narm_core.table.recipe.steps import Compute, Group, LookUp, Split, Step
 from narm_core.table.ticks import list_items
+from narm_core.table.words import loosely
 
 
 def with_computed(dataset: Dataset, name: str, formula: str, key: str = "") -> Dataset:

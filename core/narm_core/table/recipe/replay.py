@@ -29,11 +29,10 @@ from narm_core.table.recipe.row_prints import (
     recoded_again,
     row_prints,
 )
-from narm_core.table.recipe.stacking import loosely
 from narm_core.table.recipe.steps import Group, LookUp, Reshape, Step, Unpivot
 from narm_core.table.rereading import read_anew, readings_of
 from narm_core.table.table import ColumnType
-from narm_core.table.words import quoted
+from narm_core.table.words import loosely, quoted
 
 T = TypeVar("T")
 

@@ -12,15 +12,14 @@ from msgspec import structs
 
 from narm_core.errors import InputError
 from narm_core.table.bands import band_order
-from narm_core.table.cells import cells_of
+from narm_core.table.cells import Cells, cells_of, joined, no_codes
 from narm_core.table.conversion import converted
 from narm_core.table.limits import check_size
 from narm_core.table.missing_codes import with_codes_missing, with_codes_restored
 from narm_core.table.options import ReadOptions
 from narm_core.table.rereading import read_anew, read_together, reading_of
-from narm_core.table.table import MISSING_CODE, Column, ColumnType, Table
-from narm_core.table.words import counted, natural, quoted
-from narm_core.table.words import loosely as loosely
+from narm_core.table.table import Column, ColumnType, Table
+from narm_core.table.words import counted, loosely, natural, quoted
 
 _MOST_STRAYS = 0.1
 
@@ -73,13 +72,13 @@ def _one_below_the_other(
                 anew = read_anew(Table((column,)), like_first).columns[0]
                 found = found | {source: anew if anew.missing <= column.missing else column}
     alike = _of_one_type({s: with_codes_restored(c) for s, c in found.items()}, options)
-    joined = _joined(name, [alike.get(source, count) for source, count in rows.items()])
-    if joined.tick_mark:
+    whole = _joined(name, [alike.get(source, count) for source, count in rows.items()])
+    if whole.tick_mark:
         # In a file where nobody ticked it, the column is empty and not unknown.
         has_it = np.repeat([source in found for source in rows], list(rows.values()))
-        joined = replace(joined, values=np.where(has_it & ~joined.known, 0, joined.values))
+        whole = replace(whole, values=np.where(has_it & ~whole.known, 0, whole.values))
     # A code that stands out in one file is the same code in the others.
-    return with_codes_missing(joined, {code for c in found.values() for code in c.missing_codes})
+    return with_codes_missing(whole, {code for c in found.values() for code in c.missing_codes})
 
 
 def file_column(name: str, rows: dict[str, int]) -> Column:
@@ -135,36 +134,20 @@ def _joined(name: str, parts: Sequence[Column | int]) -> Column:
     """A number stands for so many missing cells."""
     columns = [part for part in parts if isinstance(part, Column)]
     blank_words = tuple(dict.fromkeys(word for column in columns for word in column.blank_words))
-    first = replace(columns[0], blank_words=blank_words)
-    if first.is_ordered:
-        values = [np.full(p, np.nan) if isinstance(p, int) else p.values for p in parts]
-        strays = [p if isinstance(p, int) else p.strays or len(p.values) for p in parts]
-        has_strays = any(column.strays for column in columns)
-        offsets = [
-            np.full(len(part), np.nan) if isinstance(p, int) or p.offsets is None else p.offsets
-            for p, part in zip(parts, values, strict=True)
-        ]
-        has_offsets = any(column.offsets is not None for column in columns)
-        return replace(
-            first,
-            offsets=np.concatenate(offsets) if has_offsets else None,
-            name=name,
-            values=np.concatenate(values),
-            strays=_joined(name, strays) if has_strays else None,
-        )
+    first = replace(columns[0], name=name, blank_words=blank_words)
+    whole = joined(
+        [Cells("", no_codes(p), ()) if isinstance(p, int) else cells_of(p) for p in parts]
+    )
+    if whole.numbers is not None:
+        strays = whole.as_strays() if whole.words else None
+        return replace(first, values=whole.numbers, offsets=whole.offsets, strays=strays)
     longest_first = sorted(columns, key=lambda column: -len(column.labels))
     labels = tuple(dict.fromkeys(label for column in longest_first for label in column.labels))
     if len(labels) > len(longest_first[0].labels):
         labels = _in_their_order(labels, columns)
-    codes = [
-        np.full(p, MISSING_CODE, np.int32)
-        if isinstance(p, int)
-        else cells_of(p).in_order(labels).codes
-        for p in parts
-    ]
     if len(labels) != 2:
         first = replace(first, is_tick=False, tick_mark="")
-    return replace(first, name=name, values=np.concatenate(codes), labels=labels)
+    return replace(first, values=whole.in_order(labels).codes, labels=labels)
 
 
 def _in_their_order(labels: tuple[str, ...], columns: Sequence[Column]) -> tuple[str, ...]:

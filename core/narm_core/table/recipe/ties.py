@@ -22,7 +22,7 @@ def ties(formulas: Mapping[str, str]) -> dict[str, set[str]]:
     to today's, nor are two rates tied by having one denominator.
     """
     cells: dict[str, list[Span]] = {}
-    tied: set[tuple[str, str]] = set()
+    partners: dict[str, set[str]] = {}
     for name, formula in formulas.items():
         tree = parse(formula)
         for node in tree.walk():
@@ -33,10 +33,8 @@ def ties(formulas: Mapping[str, str]) -> dict[str, set[str]]:
         if name != other and (
             _within(cells[other], cells[name]) or _within(cells[name], cells[other])
         ):
-            tied |= {(name, other), (other, name)}
-    partners: dict[str, set[str]] = {}
-    for name, other in tied:
-        partners.setdefault(name, set()).add(other)
+            partners.setdefault(name, set()).add(other)
+            partners.setdefault(other, set()).add(name)
     return partners
 
 
