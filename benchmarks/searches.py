@@ -14,8 +14,13 @@ import pandas as pd
 
 TARGET = 1.5
 ROUNDS = 3
-CASES = ((4_000, 6), (100_000, 6), (1_000_000, 5))
-"""Rows and numeric columns. Each template has one to three of those, and a class."""
+CASES = (
+    *((rows, 6, 1, 3) for rows in (4_000, 100_000)),
+    (1_000_000, 5, 1, 3),
+    *((rows, 5, 4, 4) for rows in (4_000, 100_000)),
+    (1_000_000, 4, 4, 4),
+)
+"""Rows, numeric columns, and the fewest and most of those in a template, beside a class."""
 
 
 def _seconds(source: Path, *arguments: object) -> float:
@@ -30,18 +35,19 @@ def measure(_data: Path) -> Iterator[tuple]:
     from benchmarks.support import Row
 
     with release() as released:
-        for rows, columns in CASES:
+        for rows, columns, fewest, most in CASES:
             for algorithm in ("genetic", "vmo"):
-                old, new = (_seconds(s, algorithm, rows, columns) for s in (released, ROOT))
+                case = (algorithm, rows, columns, fewest, most)
+                old, new = (_seconds(s, *case) for s in (released, ROOT))
                 yield Row(
-                    f"{algorithm}, {rows:,} rows, {columns} numeric columns and a class",
+                    f"{algorithm}, {rows:,} rows, up to {most} of {columns} numeric columns",
                     f"{TARGET}× as fast",
                     f"{old / new:.2f}× ({new:.2f} s against {old:.2f})",
                     old / new >= TARGET,
                 )
 
 
-def _time_one(algorithm: str, rows: int, columns: int) -> float:
+def _time_one(algorithm: str, rows: int, columns: int, fewest: int, most: int) -> float:
     """The least processor time of a run on one thread, with its ranks and verdicts."""
     import narm_core
     from narm_core.mining import mine_table
@@ -50,7 +56,8 @@ def _time_one(algorithm: str, rows: int, columns: int) -> float:
     frame = pd.DataFrame(random.normal(size=(rows, columns))).add_prefix("x")
     chance = np.where((frame.iloc[:, :3].abs() < 1).all(axis=1), 0.9, 0.15)
     frame["kind"] = np.where(random.random(rows) < chance, "yes", "no")
-    run = narm_core.mine(frame, then="kind", algorithm=algorithm, independent=True).run
+    widths = {"min_numeric": fewest, "max_numeric": most}
+    run = narm_core.mine(frame, then="kind", algorithm=algorithm, independent=True, **widths).run
     seconds = []
     for _ in range(ROUNDS):
         began = time.process_time()
@@ -60,4 +67,4 @@ def _time_one(algorithm: str, rows: int, columns: int) -> float:
 
 
 if __name__ == "__main__":
-    print(_time_one(sys.argv[1], int(sys.argv[2]), int(sys.argv[3])))
+    print(_time_one(sys.argv[1], *map(int, sys.argv[2:])))
