@@ -1,10 +1,9 @@
 """Runs an algorithm over a table and yields progress. The window, `narm` and tests all use this."""
 
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
 
 from msgspec import structs
 
@@ -25,14 +24,12 @@ from narm_core.rules.rule import Rule, columns_of
 from narm_core.selection.distinct import distinct
 from narm_core.settings import Settings
 from narm_core.stopping import Stop
+from narm_core.stopping import finish as finish
 from narm_core.table.design.guess import design_of
 from narm_core.table.table import Table
 from narm_core.table.words import counted, joined
 from narm_core.templates.scheme import Scheme
 from narm_core.templates.space import Space, build_space
-
-News = TypeVar("News")
-Outcome = TypeVar("Outcome")
 
 _REPORT_SECONDS = 0.1
 MOST_ROWS_TESTED = 100_000
@@ -195,14 +192,3 @@ def mine_table(
 ) -> Result:
     """A whole run, without progress."""
     return finish(mine_steps(prepare(table, scheme, settings, threads=threads)))
-
-
-def finish(
-    steps: Generator[News, None, Outcome], watch: Callable[[News], None] = lambda _: None
-) -> Outcome:
-    while True:
-        try:
-            watch(next(steps))
-        except StopIteration as end:
-            outcome: Outcome = end.value
-            return outcome

@@ -1,6 +1,12 @@
-"""A request to stop, which Python code and running kernels can both see."""
+"""Ending a job: a request to stop, which kernels can see too, or running it to its finish."""
+
+from collections.abc import Callable, Generator
+from typing import TypeVar
 
 import numpy as np
+
+News = TypeVar("News")
+Outcome = TypeVar("Outcome")
 
 
 class Stop:
@@ -25,3 +31,14 @@ class Stop:
     @property
     def requested(self) -> bool:
         return bool(self.flag[0])
+
+
+def finish(
+    steps: Generator[News, None, Outcome], watch: Callable[[News], None] = lambda _: None
+) -> Outcome:
+    while True:
+        try:
+            watch(next(steps))
+        except StopIteration as end:
+            outcome: Outcome = end.value
+            return outcome

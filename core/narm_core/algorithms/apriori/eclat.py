@@ -11,14 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.apriori.items import Items, words_for
+from narm_core.algorithms.apriori.items import Items
 from narm_core.algorithms.apriori.lattice import COUNT, ITEM, LONGEST, PARENT, Lattice
-from narm_core.algorithms.job import Job
+from narm_core.algorithms.job import Job, Step
 from narm_core.algorithms.threads import in_order
 from narm_core.arrays import Bytes, Codes, Ints, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.compiling.primitives import is_set, popcount
+from narm_core.counting.bitmaps import word_count
 
+SHARE_OF_A_RUN = 0.2
 _COMMON = 0.2
 """An item in this share of the rows gains too little from bitmaps of its own rows."""
 _PARTS_A_THREAD = 6
@@ -211,7 +213,7 @@ class Eclat:
             np.empty_like(items.holders),
             first_common,
             items.bitmaps(first_common).ravel(),
-            words_for(rows),
+            word_count(rows),
             job.min_rows,
             space.max_left + space.max_right,
             job.stop.flag,
@@ -219,8 +221,8 @@ class Eclat:
         if first_common:
             fill_contents(self._baskets)
 
-    def lattice(self, min_rows: int, most: int) -> Generator[float, None, Lattice | None]:
-        """Yields the share that is done. None for more than `most` itemsets, and after a stop."""
+    def lattice(self, min_rows: int, most: int) -> Generator[Step, None, Lattice | None]:
+        """None for more than `most` itemsets, and after a stop."""
         baskets, counts = self._baskets._replace(min_rows=min_rows), self._items.counts
         singles, first = len(counts), int(counts.searchsorted(min_rows))
         found = [np.column_stack([np.full(singles, -1), np.arange(singles), counts])]
@@ -237,7 +239,7 @@ class Eclat:
 
         for nodes in in_order(self._job, part, spans):
             if nodes is None:
-                yield (len(found) - 1) / len(spans)
+                yield Step(SHARE_OF_A_RUN * (len(found) - 1) / len(spans), 0)
                 continue
             parents = nodes[:, PARENT]
             parents[:] = np.where(parents < 0, ~parents, parents + size)
@@ -263,7 +265,7 @@ class Eclat:
             np.zeros(items, np.int32),
             np.empty(items, np.int64),
             # The items that follow one are at least as common, so their bits are this few.
-            np.empty(words_for(entries) + items, np.uint64),
+            np.empty(word_count(entries) + items, np.uint64),
             np.empty(LONGEST * self._baskets.words, np.uint64),
             np.empty((LONGEST, 2), np.int64),
         )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from narm_core.arrays import Codes, Ints, Mask, Words
 from narm_core.conditions import Condition, Item
+from narm_core.counting.bitmaps import word_count
 from narm_core.errors import InputError
 from narm_core.memory import check_bytes
 from narm_core.rules.matching import condition_rows
@@ -58,7 +59,7 @@ class Items:
     def bitmaps(self, first: int = 0) -> Words:
         """[item - first, word]: a bit for each row."""
         rows = self.space.table.rows
-        bitmaps = np.empty((len(self.conditions) - first, words_for(rows)), np.uint64)
+        bitmaps = np.empty((len(self.conditions) - first, word_count(rows)), np.uint64)
         for item, bitmap in enumerate(bitmaps, first):
             held = np.zeros(rows, np.bool_)
             held[self.holders[self.starts[item] : self.starts[item + 1]]] = True
@@ -66,12 +67,8 @@ class Items:
         return bitmaps
 
 
-def words_for(rows: int) -> int:
-    return -(-rows // 64)
-
-
 def packed(mask: Mask) -> Words:
-    octets = np.zeros(8 * words_for(len(mask)), np.uint8)
+    octets = np.zeros(8 * word_count(len(mask)), np.uint8)
     octets[: -(-len(mask) // 8)] = np.packbits(mask, bitorder="little")
     return octets.view(np.uint64)
 

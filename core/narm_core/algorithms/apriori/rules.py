@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from narm_core.algorithms.apriori.items import Items, packed, words_for
+from narm_core.algorithms.apriori.items import Items, packed
 from narm_core.algorithms.apriori.lattice import (
     COUNT,
     ITEM,
@@ -24,6 +24,7 @@ from narm_core.algorithms.job import Job
 from narm_core.arrays import Bytes, Codes, Floats, Ints, Mask, Words
 from narm_core.compiling.kernel import inline_kernel, kernel
 from narm_core.compiling.primitives import is_set, popcount
+from narm_core.counting.bitmaps import word_count
 from narm_core.rules.measures import MEASURES, FourCounts
 from narm_core.rules.rule import Counts, Evidence, Rule
 from narm_core.rules.thresholds import ROUNDING_SLACK
@@ -186,7 +187,7 @@ class Splitter:
 
 
 def _gaps_of(items: Items) -> Gaps:
-    roles, words = items.space.roles, words_for(items.space.table.rows)
+    roles, words = items.space.roles, word_count(items.space.table.rows)
     places: dict[int, int] = {}
     known = [
         places.setdefault(role, len(items.conditions) + len(places))

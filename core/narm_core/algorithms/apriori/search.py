@@ -5,12 +5,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from msgspec import structs
 
-from narm_core.algorithms.apriori.eclat import Eclat
+from narm_core.algorithms.apriori.eclat import SHARE_OF_A_RUN, Eclat
 from narm_core.algorithms.apriori.items import frequent_items
 from narm_core.algorithms.apriori.lattice import Lattice
 from narm_core.algorithms.apriori.rules import MOST_RULES, RuleMaker, Splitter, by_lift
@@ -25,10 +24,9 @@ from narm_core.results import CurvePoint
 from narm_core.rules import thresholds
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import percent
+from narm_core.stopping import finish
 from narm_core.table.words import counted
 from narm_core.templates.space import left_out_note
-
-Outcome = TypeVar("Outcome")
 
 MOST_ITEMSETS = 2_000_000
 _COMFORTABLE = 100_000
@@ -37,17 +35,7 @@ _ROUND_SUPPORTS = sorted(
     {float(f"{d}e-{power}") for power in range(2, 9) for d in (10, 15, 20, 30, 40, 50, 70)}
     | {twentieths / 20 for twentieths in range(2, 21)}
 )
-_SHARE_OF_ITEMSETS = 0.2
 _RULES_AT_A_TIME = 16_000
-
-
-def _outcome(steps: Generator[float, None, Outcome]) -> Outcome:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            outcome: Outcome = end.value
-            return outcome
 
 
 @contextmanager
@@ -92,19 +80,14 @@ class Search:
 
     def itemsets(self) -> Lattice | None:
         """None after a stop. Raises InputError if there are too many."""
-        lattice = _outcome(self._eclat.lattice(self._job.min_rows, MOST_ITEMSETS))
+        lattice = finish(self._eclat.lattice(self._job.min_rows, MOST_ITEMSETS))
         if lattice is None:
             self._refuse(MOST_ITEMSETS, "itemset", self._itemsets_at)
         return lattice
 
     def steps(self) -> Iterator[Step]:
         job = self._job
-        growing = self._eclat.lattice(job.min_rows, MOST_ITEMSETS)
-        try:
-            while True:
-                yield Step(_SHARE_OF_ITEMSETS * next(growing), 0)
-        except StopIteration as end:
-            lattice: Lattice | None = end.value
+        lattice = yield from self._eclat.lattice(job.min_rows, MOST_ITEMSETS)
         if lattice is None:
             self._refuse(MOST_ITEMSETS, "itemset", self._rules_at, "rule")
         elif (splits := self._splitter.splits(lattice, self._only_closed, MOST_RULES)) is None:
@@ -129,7 +112,7 @@ class Search:
             return counting.verdicts(splits[start : start + _RULES_AT_A_TIME])
 
         def progress(judged: int) -> Step:
-            done = _SHARE_OF_ITEMSETS + (1 - _SHARE_OF_ITEMSETS) * judged / len(splits)
+            done = SHARE_OF_A_RUN + (1 - SHARE_OF_A_RUN) * judged / len(splits)
             return Step(min(done, 0.999), self._splitter.tried)
 
         with _without_collecting():
@@ -160,7 +143,7 @@ class Search:
 
     def _lattice_at(self, support: float) -> Lattice | None:
         min_rows = thresholds.min_rows(support, self._job.table.rows)
-        return _outcome(self._eclat.lattice(min_rows, _COMFORTABLE))
+        return finish(self._eclat.lattice(min_rows, _COMFORTABLE))
 
     def _refuse(
         self, most: int, what: str, count_at: Callable[[float], int | None], counts: str = ""
