@@ -12,7 +12,7 @@ from narm_core.design.scores import Cause, Route, Scores
 _STRETCHES = 16
 _SLOW = 0.03
 """Of a term's variance: the most that may lie between stretches, for them to be cut finer."""
-_LONGEST_TRANSFORM = 2**12
+_LONGEST_TRANSFORM = 2**10
 _LOW_PASS = (
     *(0.230377813309, 0.714846570553, 0.630880767930, -0.027983769417),
     *(-0.187034811719, 0.030841381836, 0.032883011667, -0.010597401785),
@@ -118,8 +118,7 @@ def _by_stretch(series: Floats, stretches: int) -> Floats:
 
 def _periodogram(centred: Floats) -> Floats:
     """Of its discrete cosine transform. Mirroring spares a trend the jump back."""
-    size = 1 << (2 * len(centred) - 1).bit_length() if len(centred) > 4096 else 2 * len(centred)
-    waves = np.fft.rfft(np.append(centred, centred[::-1]), size)[1 : size // 2]
+    waves = np.fft.rfft(np.append(centred, centred[::-1]))[1:-1]
     power: Floats = np.square(waves.real) + np.square(waves.imag)
     return power
 

@@ -10,7 +10,7 @@ from narm_core.stats.distributions import mean_square_quantile
 
 _LANES = 8
 """The sums of a unit fill one line of the processor's cache, and are added to at once."""
-_FEWEST_STEPS = 8
+_FEWEST_STEPS = _STRETCHES = 8
 _CAP, _CAPPED_MEAN, _CAPPED_REACH = 4.0, 0.92, 1.75
 """A chi-squared variable that is capped at 4 has that mean. Of n overlapping differences, nine
 means in ten are at most that reach over √n above it."""
@@ -41,8 +41,7 @@ class Tally:
         # What a perfect fit leaves is rounding, however alike.
         within = np.maximum(squares - between, 1e-9 * scores.variation + 1e-300)
         freedom = np.maximum(units - 1 - scores.freedom, 1)
-        self._variance = within / np.maximum(scores.size - units, 1)
-        expected = freedom * self._variance
+        expected = freedom * within / np.maximum(scores.size - units, 1)
         # Successive differences overlap, and so are worth two thirds of their number.
         self.ratios = np.array(
             [[between / expected, freedom], [rough / expected, np.maximum(freedom * 2 / 3, 1)]]
@@ -53,14 +52,23 @@ class Tally:
         """Whether neighbouring units differ all along, and not just by a slope or at a few steps.
 
         Their differences are taken from the median one, and each counts for so much at most.
+        Each is set against the spread within the units near by, since that may change along them.
         """
         sums = self._sums[self._starts[grouping] : self._starts[grouping + 1]]
-        sizes, totals = sums[sums[:, 0] > 0, :2].T
+        sizes, totals, squares = sums[sums[:, 0] > 0].T[[0, 1, 5]]
         if len(steps := np.diff(totals / sizes)) < _FEWEST_STEPS:
             return True
-        errors = self._variance[grouping] * (1 / sizes[1:] + 1 / sizes[:-1])
-        squares = np.minimum(np.square(steps - np.median(steps)) / errors, _CAP)
-        return bool(squares.mean() > _CAPPED_MEAN + _CAPPED_REACH / len(steps) ** 0.5)
+        reach, at = len(steps) // _STRETCHES + 2, np.arange(len(sizes))
+        summed = np.cumsum(
+            np.pad([squares - totals**2 / sizes, sizes - 1, squares, sizes], ((0, 0), (1, 0))),
+            axis=1,
+        )
+        within, freedom, whole, rows = (
+            summed[:, np.minimum(at + reach + 1, len(sizes))] - summed[:, np.maximum(at - reach, 0)]
+        )
+        errors = np.maximum((within + whole / rows) / (freedom + 1) / sizes, 1e-300)
+        ratios = np.minimum(np.square(steps - np.median(steps)) / (errors[1:] + errors[:-1]), _CAP)
+        return bool(ratios.mean() > _CAPPED_MEAN + _CAPPED_REACH / len(steps) ** 0.5)
 
     def kish(self, by_neighbours: Mask, z: float) -> Floats:
         """The design effect, with the intraclass correlation at its estimate's quantile `z`."""
@@ -88,7 +96,7 @@ def tally_units(
         if rows[row]:
             one, other = contrast[row], residuals[row]
             products += (one * other) ** 2
-            amounts = 1.0, other, one, one * other, one * one, 0.0, 0.0, 0.0
+            amounts = 1.0, other, one, one * other, one * one, other * other, 0.0, 0.0
             for grouping in range(len(starts) - 1):
                 add_lanes(room, _LANES * places[row, grouping], amounts)
     for grouping in range(len(starts) - 1):

@@ -1,13 +1,13 @@
 """The columns that matter to an outcome, each with its level along their values."""
 
 from collections.abc import Iterator, Sequence
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from narm_core.inference.analysis import Analysis
-from narm_core.inference.columns import column_tests
-from narm_core.inference.links import Reading
+from narm_core.inference.links import LOG_LEVEL, Reading
 from narm_core.outcomes.outcome import Outcome
 from narm_core.rules.rule import Rule, columns_of, conditions_of
 from narm_core.stats.estimates import Estimate
@@ -107,11 +107,19 @@ class Columns:
             self._open - named - self._analysis.space.numbering,
             key=lambda name: (-self._share(name), name),
         )
-        clear = [name for name in others[:_STAND_INS_TRIED] if self._share(name) > least]
+        clear = [
+            n for n in others[:_STAND_INS_TRIED] if self._share(n) > least and self._is_clear(n)
+        ]
         marked = [(name, c) for name in clear if (c := self._confounder(name, self._reading(name)))]
         marked = [(name, c) for name, c in marked if c.column in named or c.is_reversed]
         marked.sort(key=lambda entry: not entry[1].is_reversed)
         yield from (self._finding(name, None, named) for name, _ in marked[:_MOST_STAND_INS])
+
+    def _is_clear(self, name: str) -> bool:
+        """Whether it has a link by itself, allowing for the number of columns."""
+        sample = self._rivals.analysis
+        tests = sample.column_tests(sample.tested(*self._reading(name)[:2]), name)
+        return min(test.log_p for test in tests) + log(len(self._open)) <= LOG_LEVEL
 
     def _reading(self, name: str, rule: Rule | None = None) -> Reading:
         """The class that the column tells most of."""
@@ -124,7 +132,7 @@ class Columns:
         if name not in sample.table.by_name or sample.question.compare is not None:
             return None
         fit = sample.tested(*reading[:2])
-        whole = min(column_tests(fit, sample.ranks[name]), key=lambda test: test.log_p)
+        whole = min(sample.column_tests(fit, name), key=lambda test: test.log_p)
         if whole.test.freedom >= MOST_COLUMNS:
             return None
         term, rows = whole.test.term, sample.table.column(name).known
@@ -136,7 +144,8 @@ class Columns:
         held = rule.evidence.beside if rule and rule.evidence else ()
         points, values = self._points(name, outcome, rule, held)
         about = outcome.name if len(self._readings) > 1 else ""
-        first, last = (f"{values[points.index(p)]} ({p.label})" for p in levels.extremes(points))
+        ends = levels.extremes(points, is_steady=bool(rule and rule.trend and not rule.trend.turns))
+        first, last = (f"{values[points.index(p)]} ({p.label})" for p in ends)
         span = self._classes_text(name, rule, held) if about else f"from {first} to {last}"
         is_alone = rule is not None and columns_of(rule.antecedent) == (name,) and not held
         lookalikes: list[str] = []

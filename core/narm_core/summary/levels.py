@@ -72,10 +72,15 @@ def standardised(
     return [float(shares @ expected_from(rest + shift, outcome.link)) for shift in settings @ own]
 
 
-def extremes(found: Sequence[Point]) -> tuple[Point, Point]:
-    """The lowest and the highest point, in their order, passing over those of very few rows."""
+def extremes(found: Sequence[Point], *, is_steady: bool = False) -> tuple[Point, Point]:
+    """The lowest and the highest point, in their order, passing over those of very few rows.
+
+    Of a steady trend they are its ends: what lies beyond those in between is luck.
+    """
     known = [point for point in found if not np.isnan(point.value)] or list(found)
     solid = [point for point in known if point.rows >= _FEWEST_ROWS_QUOTED]
+    if is_steady and len(along := [point for point in solid if point.label != _BLANK]) > 1:
+        return along[0], along[-1]
     by_value = sorted(solid if len(solid) > 1 else known, key=lambda point: point.value)
     first, last = sorted((by_value[0], by_value[-1]), key=list(found).index)
     return first, last

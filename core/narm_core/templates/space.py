@@ -14,7 +14,7 @@ from narm_core.rules.matching import column_for
 from narm_core.rules.rule import Side, columns_of, conditions_of
 from narm_core.table.design.guess import design_of
 from narm_core.table.design.identifiers import counts_the_rows, numbering_columns
-from narm_core.table.items import ItemColumn, length_of
+from narm_core.table.items import ItemColumn
 from narm_core.table.limits import MAX_CELLS, MAX_COLUMNS
 from narm_core.table.table import Column, Table
 from narm_core.table.words import listed
@@ -128,7 +128,7 @@ def unusable(column: Column, fixed: Condition | None = None) -> str | None:
     """Why no rule can use the column, if none can."""
     if fixed is not None and not fixed.needs_known and Missing.suits(column):
         return None
-    if column.missing == length_of(column):
+    if column.missing == column.rows:
         return "empty"
     if column.type == "text":
         return "free text or an identifier"

@@ -1,5 +1,7 @@
 """Answers in which two features meet, each with the value that a statistician would give."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -132,6 +134,19 @@ def test_a_bound_that_misses_a_few_values_does_not_make_them_units():
     key = ((Interval("Petal.Width", 0.5, 1.6),),), ((Item("Species", "versicolor"),),)
     (rule,) = judged_as_typed([Rule(*key, run.result.rules[0].counts)], run.dataset.table, Scheme())
     assert rule.verdict == "supported"
+
+
+def test_rare_values_that_vary_more_are_no_units():
+    rules = narm_core.mine(public("boot", "melanoma"), then="status=1", follow_up="time")
+    assert rules[0].evidence.p_value < 1e-4
+
+
+def test_a_steady_trend_is_quoted_by_its_ends_and_a_stand_in_must_have_a_link():
+    summary = answer_to(narm_core.mine(public("AER", "Affairs"), then="affairs").run).summary
+    (rating,) = (found for found in summary.findings if found.column == "rating")
+    assert re.findall(r"\((.)\)", rating.span) == ["1", "5"]
+    summary = answer_to(narm_core.mine(public("MASS", "survey"), then="Height").run).summary
+    assert "Age" not in [found.column for found in summary.findings]
 
 
 def test_a_noisy_copy_does_not_mend_the_tails_of_a_long_table():
