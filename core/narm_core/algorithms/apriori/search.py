@@ -3,6 +3,7 @@
 import gc
 from bisect import bisect_left
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -93,15 +94,21 @@ class Search:
         elif (splits := self._splitter.splits(lattice, self._only_closed, MOST_RULES)) is None:
             self._refuse(MOST_RULES, "rule", self._rules_at)
         else:
-            tried, (splits, lifts) = self._splitter.tried, by_lift(splits, job.table.rows)
-            rules = (yield from self._judged(lattice, splits, lifts)) if len(splits) else []
-            curve = [CurvePoint(tried, float(lifts[0]), float(lifts.mean()))] if rules else []
+            tried, rules, curve = self._splitter.tried, list[Rule](), []
+            if len(splits):
+                # Sorting needs no interpreter, so the sides are made meanwhile.
+                with ThreadPoolExecutor(1) as pool, _without_collecting():
+                    sorting = pool.submit(by_lift, splits, job.table.rows)
+                    maker = RuleMaker(lattice, splits)
+                splits, lifts = sorting.result()
+                rules = yield from self._judged(lattice, maker, splits, lifts)
+                curve = [CurvePoint(tried, float(lifts[0]), float(lifts.mean()))] if rules else []
             causes = [] if rules or job.stop.requested else [self._why_empty(lattice)]
             notes = (*causes, *notes_on(lattice))
             yield Step(1.0, tried, listing=tuple(rules), curve=tuple(curve), notes=notes)
 
     def _judged(
-        self, lattice: Lattice, splits: Codes, lifts: Floats
+        self, lattice: Lattice, maker: RuleMaker, splits: Codes, lifts: Floats
     ) -> Generator[Step, None, list[Rule]]:
         """After a stop, the first of them."""
         job, analysis = self._job, Analysis(self._job.space, self._job.ranks)
@@ -116,7 +123,6 @@ class Search:
             return Step(min(done, 0.999), self._splitter.tried)
 
         with _without_collecting():
-            maker = RuleMaker(lattice, splits)
             for verdicts in in_order(job, decide, range(0, len(splits), _RULES_AT_A_TIME)):
                 if verdicts is not None:
                     part = slice(len(rules), len(rules) + _RULES_AT_A_TIME)
