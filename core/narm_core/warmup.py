@@ -51,7 +51,7 @@ def _warm_up_verdicts() -> None:
     ScoreTest(Fit[Outcome](Mean((), "", values, np.ones(_ROWS)), (), rows % 2), values).log_p()
     series = Series(rows, 0 * rows, rows.astype(np.float64), Cause())
     hc2(values, values, values, 1.0, 0.0)
-    halve(values, 0.0, np.empty(_ROWS // 2))
+    halve(values, np.empty(1))
     list(series.routes(scores, is_time=False, is_fixed=False))
 
 

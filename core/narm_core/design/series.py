@@ -6,7 +6,7 @@ from math import isqrt
 import numpy as np
 
 from narm_core.arrays import Floats, Ints, Mask
-from narm_core.compiling.kernel import kernel, summing_kernel
+from narm_core.compiling.kernel import kernel
 from narm_core.design.scores import Cause, Route, Scores
 
 _STRETCHES = 16
@@ -78,12 +78,15 @@ def _octaves(series: Floats) -> tuple[Floats, Floats]:
 
     The fastest octaves of a long series are split off by a wavelet, in linear time.
     """
+    edge = len(_LOW_PASS) - 1
+    padded = np.empty(len(series) + 2 * edge)
+    padded[:edge] = padded[-edge:] = 0
+    centred = np.subtract(series, series.mean(), out=padded[edge:-edge])
     if len(series) > _LONGEST_TRANSFORM:
-        smoothed = np.empty((len(series) + len(_LOW_PASS)) // 2)
-        whole = halve(series, series.mean(), smoothed)
+        halve(padded, smoothed := np.empty((len(series) + edge + 1) // 2))
         slower, widths = _octaves(smoothed)
-        return np.append(slower, max(0.0, whole - slower.sum())), np.append(widths, 1.0) / 2
-    centred = series - series.mean()
+        fastest = max(0.0, centred @ centred - slower.sum())
+        return np.append(slower, fastest), np.append(widths, 1.0) / 2
     power = _periodogram(centred)
     starts = np.append([0, 1, 2], 2 ** np.arange(2, len(power).bit_length()) - 1)[: len(power)]
     squares = np.add.reduceat(power, starts) * (centred @ centred / (power.sum() or 1.0))
@@ -173,22 +176,14 @@ def _innovations(series: list[Floats], points: Ints, units: Ints) -> float:
     return float((freedom - 0.5) * np.log1p(score**2 / (max(variances) or 1e-300) / freedom))
 
 
-@summing_kernel
-def halve(series: Floats, mean: float, smoothed: Floats) -> float:
-    """Every other point of the centred series, through `_LOW_PASS`. Returns its sum of squares."""
+@kernel
+def halve(series: Floats, smoothed: Floats) -> None:
+    """Every other point of the series' convolution with `_LOW_PASS`, where they overlap whole."""
     for point in range(len(smoothed)):
-        total, last = 0.0, 2 * point
-        if len(_LOW_PASS) <= last < len(series):
-            for tap in range(len(_LOW_PASS)):
-                total += _LOW_PASS[tap] * (series[np.uint64(last - tap)] - mean)
-        else:
-            for tap in range(max(0, last - len(series) + 1), min(len(_LOW_PASS), last + 1)):
-                total += _LOW_PASS[tap] * (series[last - tap] - mean)
+        total = 0.0
+        for tap in range(len(_LOW_PASS)):
+            total += _LOW_PASS[tap] * series[np.uint64(2 * point + len(_LOW_PASS) - 1 - tap)]
         smoothed[point] = total
-    squares = 0.0
-    for point in range(len(series)):
-        squares += (series[point] - mean) ** 2
-    return squares
 
 
 @kernel

@@ -168,7 +168,7 @@ def test_the_past_of_a_series_is_its_lags_and_a_weighted_mean_within_each_unit(s
 @pytest.mark.parametrize("length", [1, 2, 7, 8, 9, 40, 41])
 def test_halving_a_series_is_a_convolution_of_which_every_other_point_is_kept(length):
     values = np.random.default_rng(length).normal(size=length)
-    expected = np.convolve(values - 0.3, series._LOW_PASS)[::2]
+    expected = np.convolve(values, series._LOW_PASS)[::2]
     smoothed = np.empty((length + 8) // 2)
-    assert series.halve(values, 0.3, smoothed) == pytest.approx(np.square(values - 0.3).sum())
+    series.halve(np.pad(values, 7), smoothed)
     assert smoothed == pytest.approx(expected)

@@ -40,7 +40,7 @@ _TERM = 2.0
 _CUT = 4.0
 _CLEAR_Z, _CLEAR_JUMP = 3.0, 4.5
 _NEXT_TO_NOTHING = 4.0
-_ALIKE = 0.5
+_ALIKE, _VALUES_OF_A_SPLINE = 0.5, 6
 
 
 class Finding(NamedTuple):
@@ -215,7 +215,7 @@ class Explainer:
         if self._finding(proposal, before).added < least:
             return False
         if len(proposal.rule.antecedent[0]) == 1:
-            return not (self._is_asked and self._mends_a_curve(proposal, before))
+            return True
         scales = self._proposer.scales(before)[1:]
         return all(ScoreTest(f, proposal.term, None, proposal.sign).z >= _CLEAR_Z for f in scales)
 
@@ -225,8 +225,9 @@ class Explainer:
         Among rows that are closely alike in that column, it then loses most of its gain.
         """
         analysis, (own,) = self._space.analysis, columns_of(proposal.rule.antecedent)
-        picked = [pick.column for pick in self._picks if pick.column]
-        likeness = {name: _likeness(analysis.ranks[own], analysis.ranks[name]) for name in picked}
+        picked = (analysis.ranks[pick.column] for pick in self._picks if pick.column)
+        coarse = (ranks for ranks in picked if len(ranks.values) > _VALUES_OF_A_SPLINE)
+        likeness = {ranks.column.name: _likeness(analysis.ranks[own], ranks) for ranks in coarse}
         if max(likeness.values(), default=0.0) < _ALIKE or not before.outcome.direction:
             return False
         nearest = analysis.table.column(max(likeness, key=likeness.__getitem__))
@@ -246,7 +247,10 @@ class Explainer:
             for proposal in proposals:
                 if count and not self._is_further_step(proposal, fit, findings):
                     continue
-                if self._is_worth_listing(proposal, fit) and (rule := self._listed(proposal, fit)):
+                rule = (
+                    self._listed(proposal, fit) if self._is_worth_listing(proposal, fit) else None
+                )
+                if rule and not (self._is_asked and self._mends_a_curve(proposal, fit)):
                     findings.append(self._finding(proposal._replace(rule=rule), fit))
             if len(findings) == count:
                 break
