@@ -57,7 +57,8 @@ KINDS = (
 )
 """A table, a plain question, and what is added to it."""
 
-_NARM = "import sys; from narm_desktop.cli import main; sys.exit(main())"
+_NARM = "import sys; from narm_desktop import cli; sys.exit(getattr(cli, 'run', cli.main)())"
+"""As each release's own `narm` script starts it."""
 _BOOSTING = """
 import sys
 import pandas as pd

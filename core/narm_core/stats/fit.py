@@ -66,6 +66,10 @@ class Fit(Generic[Fitted]):
         self._strata = Strata(strata)
         self._rounding = 0.0
         """All that a perfect fit leaves of the squared scores."""
+        self.curvature: Floats
+        self.precision: Floats
+        """What each row tells of the predictor."""
+        self._totals: Floats
         self._gram: Floats
         self._means: Floats
         self._inverse: Floats
@@ -78,7 +82,7 @@ class Fit(Generic[Fitted]):
         fit = self._successor()
         fit.terms = np.vstack([self.terms, terms])
         fit.coefficients = np.append(self.coefficients, np.zeros(len(terms)))
-        fit._solve(len(self.terms) if self.outcome.is_linear else 0)
+        fit._solve(len(self.terms))
         return fit
 
     def of(self, outcome: Fitted) -> "Fit[Fitted]":
@@ -108,13 +112,13 @@ class Fit(Generic[Fitted]):
         return fit
 
     def _solve(self, known: int = 0) -> None:
-        """The information of the first `known` terms is as it was."""
+        """The first step keeps the curvature and the information of the first `known` terms."""
         outcome = self.outcome
         for _ in range(_MOST_STEPS):
-            gradient, self.curvature = outcome.derivatives(self.predictor)
-            self.precision = outcome.weights * self.curvature
-            """What each row tells of the predictor."""
-            self._totals = np.maximum(self._strata.sums(self.curvature, outcome.weights), 1e-300)
+            gradient, curvature = outcome.derivatives(self.predictor)
+            if not known:
+                self.curvature, self.precision = curvature, outcome.weights * curvature
+                self._totals = np.maximum(self._strata.sums(curvature, outcome.weights), 1e-300)
             self._invert(known)
             pulls = self._strata.sums(gradient, outcome.weights)
             scores = outcome.weights * gradient
@@ -129,6 +133,7 @@ class Fit(Generic[Fitted]):
             self.predictor = self.predictor + (change if share == 1 else share * change)
             if outcome.is_linear or gain < self._tolerance:
                 break
+            known = 0
 
     def _invert(self, known: int) -> None:
         """The inverse information of the terms. Those that repeat earlier ones get zeros."""
