@@ -27,7 +27,8 @@ from narm_core.table.limits import MAX_CELLS, check_size
 from narm_core.table.parsing.numerals import PLAIN, Numerals
 from narm_core.table.words import USUALLY_MISSING
 
-_PIECE_BYTES, _WORTH_A_THREAD = 1 << 24, 1 << 20
+_PIECE_BYTES, _WORTH_A_THREAD, _BYTES_A_COLUMN = 1 << 24, 1 << 20, 1 << 15
+"""A piece costs time for each of its columns, during which the other threads wait."""
 _SMALL_BYTES, _FEW_WORDS = 1 << 18, 30
 _MOST_PADDING = 2
 """pandas pads every row to the longest. Past so many times the columns, we cut the rows first."""
@@ -72,7 +73,8 @@ def _cuts(body: Body) -> list[int]:
     """The starts of rows some megabytes apart, and the end. Each thread gets as much to read."""
     length = body.end - body.start
     pieces = (length // (_PIECE_BYTES * THREADS) + 1) * THREADS
-    pieces = min(pieces, 1 + length // min(_PIECE_BYTES, _WORTH_A_THREAD))
+    least = max(_WORTH_A_THREAD, _BYTES_A_COLUMN * len(body.names))
+    pieces = min(pieces, 1 + length // min(_PIECE_BYTES, least))
     places = body.starts.searchsorted(body.start + np.arange(pieces + 1) * length // pieces)
     return list(dict.fromkeys(body.starts[places].tolist()))
 
