@@ -101,10 +101,6 @@ def item_columns(
     ]
 
 
-def length_of(column: Column) -> int:
-    return column.rows if isinstance(column, ItemColumn) else len(column.values)
-
-
 def check_items(count: int) -> None:
     if count > MAX_ITEMS:
         raise InputError(

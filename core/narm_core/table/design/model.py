@@ -97,8 +97,8 @@ class Design:
         if known.all():
             return levels_of(values)[0]
         inverse, sizes = levels_of(values[known])
-        units = len(sizes) + np.cumsum(~known) - 1
-        units[known] = inverse
+        units = np.empty(len(known), np.int64)
+        units[known], units[~known] = inverse, len(sizes) + np.arange(len(known) - len(inverse))
         return units
 
     @cached_property
