@@ -25,7 +25,6 @@ from narm_core.table.options import Edits, ReadOptions
 from narm_core.table.recipe.arguments import STEP_OPTIONS, RecipeOptions
 from narm_core.table.recipe.parts import appended, column_of, parts_of
 from narm_core.table.recipe.replay import Treatment, treatment_of
-from narm_core.table.recipe.row_prints import row_prints
 from narm_core.table.recipe.steps import Compute, Group, LookUp, Split, Unpivot
 from narm_core.table.recipe.text import recipe_lines
 from narm_core.table.table import Column, Table
@@ -176,8 +175,6 @@ class Disclosure:
             },
             checksum=whole.checksum,
             prepared={key: crc for key, crc in whole.prepared.items() if self._is_mined(key)},
-            prepared_rows=whole.prepared_rows
-            and row_prints(self._dataset, list(filter(self._is_mined, whole.types_read))),
             withheld=self._withheld(withheld, "rules file"),
         )
 

@@ -104,19 +104,6 @@ def survey(path, seed, questions):
 TURNED = {"recode": {"q0": {"1": "5", "2": "4", "4": "2", "5": "1"}}}
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
-def test_a_part_of_an_exported_table_is_not_recoded_twice(suffix, tmp_path):
-    first = load([raw := survey(tmp_path / "raw.csv", 0, 12)], TURNED, print)
-    part = first.table.take(np.arange(7, 400, 40))
-    export_table(path := tmp_path / f"part{suffix}", part, [])
-    assert contents(replayed_on(path, first).table) == contents(part)
-
-    export_table(path, load([raw], {}, print).table.take(np.arange(7, 400, 40)), [])
-    assert contents(replayed_on(path, first).table) == contents(part)
-    other = replayed_on(survey(tmp_path / "next.csv", 1, 12), first)
-    assert (other.edits.recodes, other.notes) == (first.edits.recodes, ())
-
-
 def test_where_rows_cannot_tell_a_second_recoding_is_named(tmp_path):
     first = load([survey(tmp_path / "raw.csv", 0, 2)], TURNED, print)
     other = replayed_on(survey(tmp_path / "next.csv", 1, 2), first)

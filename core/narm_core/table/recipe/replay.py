@@ -23,12 +23,6 @@ from narm_core.table.recipe.exported import has_exported_layout, is_exported, pr
 from narm_core.table.recipe.filtering import NoRowPasses
 from narm_core.table.recipe.parts import appended, column_of, parts_of
 from narm_core.table.recipe.preparing import with_other
-from narm_core.table.recipe.row_prints import (
-    RowPrints,
-    are_exported_rows,
-    recoded_again,
-    row_prints,
-)
 from narm_core.table.recipe.steps import Group, LookUp, Reshape, Step, Unpivot
 from narm_core.table.rereading import read_anew, readings_of
 from narm_core.table.table import ColumnType
@@ -71,8 +65,6 @@ class Treatment(Struct, frozen=True):
     """Of the cells read, if rows were set aside by number: that holds for the same file alone."""
     prepared: dict[str, int] = {}
     """Checksums of the columns that preparing has changed, by which an export is known again."""
-    prepared_rows: RowPrints | None = None
-    """By which a part of it is."""
     withheld: tuple[str, ...] = ()
     """Sentences on the steps that a file leaves out, since they name values that may not go."""
 
@@ -98,7 +90,6 @@ def treatment_of(dataset: Dataset) -> Treatment:
         },
         None if dataset.options == _for_new_data(dataset.options) else _checksum(dataset),
         prepared_checksums(dataset),
-        row_prints(dataset, list(map(dataset.source_name, dataset.table.by_name))),
     )
 
 
@@ -207,7 +198,9 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
         plain = structs.replace(dataset.options, decimal=None, day_first=None, missing=())
         dataset = replace(dataset, options=plain)
         notes.append("This is the prepared table as it was exported, so nothing is recoded again.")
-    elif is_export is None and (again := [k for k in recoded_again(treatment.recipe) if k in keys]):
+    elif is_export is None and (
+        again := [k for k in _recoded_again(treatment.recipe) if k in keys]
+    ):
         notes.append(
             f"The values of {quoted(again)} are recoded as in the first table. If these rows come "
             "from its export, they are now recoded twice: take them from the original file."
@@ -233,8 +226,14 @@ def replayed(dataset: Dataset, treatment: Treatment, others: Iterable[Dataset] =
     return _fitted(dataset, [part for part in parts if not _is_settled(part, dataset.edits)])
 
 
+def _recoded_again(recipe: Edits) -> list[str]:
+    """The columns that a second recoding would change, such as a scale that is turned round."""
+    return [k for k, new in recipe.recodes.items() if any(new.get(v, v) != v for v in new.values())]
+
+
 def _is_export(dataset: Dataset, treatment: Treatment, keys: dict[str, str]) -> bool | None:
-    """None where it could be a part of the export."""
+    """None where it could be a part of the export. To tell that, a rules file would have to hold a
+    trace of each row, which must not leave with it."""
     here, recipe = dataset.source.by_name, treatment.recipe
     reshapes = (step for step in recipe.steps if isinstance(step, Reshape))
     if not (treatment.prepared or recipe.recodes) or not all(
@@ -245,7 +244,7 @@ def _is_export(dataset: Dataset, treatment: Treatment, keys: dict[str, str]) -> 
     return (
         is_exported(columns, treatment.prepared, recipe)
         or has_exported_layout(here, treatment.types_read, recipe)
-        or are_exported_rows(columns, treatment.prepared_rows)
+        or None
     )
 
 
