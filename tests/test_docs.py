@@ -4,7 +4,9 @@ import argparse
 import doctest
 import json
 import re
+import runpy
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -86,8 +88,9 @@ def test_commands_run_and_give_the_figures_that_are_quoted(page, tmp_path, monke
     quotations = " ".join(re.findall(r"^> (.*)", PAGES[page], re.M)) * (page.parent == MANUAL)
     said = ""
     for words in commands_in(page):
-        if words[0] == "reproduce":  # It takes minutes, on tables that cannot be bundled.
-            cli._parser().parse_args(words)
+        if words[0] == "reproduce":  # test_papers.py runs it, on tables that cannot be bundled.
+            assert cli.main(words) == 2
+            assert "basketball.csv" in capsys.readouterr().err
             continue
         assert cli.main(words) == 0, (words, capsys.readouterr().err)
         said += " ".join(capsys.readouterr())
@@ -125,6 +128,27 @@ def test_the_tasks_and_benchmarks_that_are_named_exist():
     runs = re.findall(r"(?:run\.py benchmark|-m benchmarks)((?: [a-z_]+)+) --data", text)
     topics = {file.stem for file in (ROOT / "benchmarks").glob("*.py")}
     assert set(" ".join(runs).split()) - topics == set()
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("narm mine sample:penguins --then species", "species = Gentoo"),
+        ("app --version", "NARM Desktop"),
+        ("test -q -n0 tests/core/rules/test_measures.py", " passed"),
+        ("screenshots untidy_file --folder {}", "reading.png"),
+        ("benchmark drag --data {}", "| Work | Target |"),
+        ("wine --help", "--only"),
+    ],
+)
+def test_the_tasks_run(words, said, tmp_path, monkeypatch, capfd):
+    """In this environment. `.ci/run` sets one up, and runs `lint`, `build` and `fresh`."""
+    main = runpy.run_path(str(ROOT / "scripts" / "run.py"))["main"]
+    ready = dict.fromkeys(("provide_environment", "provide_for_linux"), lambda _: None)
+    main.__globals__.update(ready, PROGRAMS=Path(sys.executable).parent)
+    monkeypatch.setattr(sys, "argv", ["run.py", *(word.format(tmp_path) for word in words.split())])
+    main()
+    assert said in " ".join([capfd.readouterr().out, *(file.name for file in tmp_path.iterdir())])
 
 
 def test_the_python_examples_print_what_the_page_shows():

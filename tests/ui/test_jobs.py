@@ -85,6 +85,18 @@ def baskets(user):
     user.click(user.page.go)
 
 
+def textbook(user):
+    window = user.window
+    user.click(window.header.tabs, window.header.tabs.tabRect(4).center())
+    page = window.pages.currentWidget()
+    for name, percent in (("min_support", 40), ("min_confidence", 60)):
+        page.setup.form.fields[name].setValue(percent)
+        user.clicks += 1
+    user.click(page.start_button)
+    user.click(page.status.show_rules)
+    assert len(window.pages.currentWidget().browser.listed) == 27
+
+
 @pytest.mark.parametrize(
     ("file", "job", "truth"),
     [
@@ -92,7 +104,7 @@ def baskets(user):
         ("sensor", sensor, ["failure within", "vibration"]),
         ("sales", sales, ["region = West", "segment = Enterprise", "(24)", "(99)"]),
         ("till", baskets, ["butter", "crisps", "pasta", "parmesan", "wipes", "filters"]),
-        ("five-baskets", baskets, ["beer", "diapers"]),
+        ("five-baskets", textbook, ["beer", "diapers"]),
     ],
 )
 def test_a_job_takes_under_ten_clicks(qtbot, main_window, tmp_path, file, job, truth):

@@ -121,4 +121,7 @@ def _strata_grid(effect: Effect, name: str) -> Grid:
     level = wording.level_name([effect])
     titles = ("Rows", level, "Other rows", "In other rows")
     rows = [list(map(cell, texts)) for texts in wording.strata_texts(effect, name)]
-    return Grid([Field(name, 2), *(Field(title, 1, True) for title in titles)], rows)
+    return Grid(
+        [Field(f"Among rows alike in {name}", 2), *(Field(title, 1, True) for title in titles)],
+        rows,
+    )

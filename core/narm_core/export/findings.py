@@ -56,13 +56,11 @@ def measures_text(rule: Rule, *names: str) -> str:
 
 def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: int = 0) -> Grid:
     """`start` rules come before these."""
-    question = answer.scheme.question
-    is_held = any(rule.evidence and rule.evidence.beside for rule in rules)
-    is_adjusted = (bool(question.adjust) or is_held) and question.compare is None
     in_depth = [answer.effect(rule) for rule in rules[: max(0, RULES_IN_DEPTH - start)]]
-    answer.side_by_side(*(partial(_effect_cells, effect, is_adjusted) for effect in in_depth))
+    answer.side_by_side(*(partial(_effect_cells, effect) for effect in in_depth))
     sizes = dict.fromkeys(map(wording.size_name, in_depth)) or [_RISK_RATIO.label]
-    level = wording.level_name(in_depth)
+    level, question = wording.level_name(in_depth), answer.scheme.question
+    size = "adjusted " * bool(question.adjust) + " or ".join(sizes)
     fields = [
         Field("#", 0.4, True),
         Field("Rows with", 4),
@@ -70,19 +68,14 @@ def findings_grid(answer: Answer, rules: Sequence[Rule], marks: Marks, start: in
         Field("Rows", 1, True),
         Field(level, 1.6, True),
         Field("In other rows", 1.2, True),
-        Field(f"{' or '.join(sizes).capitalize()} (95%\N{NO-BREAK SPACE}CI)", 2.1, True),
-        *([Field("Adjusted (95%\N{NO-BREAK SPACE}CI)", 2.1, True)] if is_adjusted else []),
+        Field(f"{size.capitalize()} (95%\N{NO-BREAK SPACE}CI)", 2.1, True),
         Field("Verdict", 2),
     ]
     rows = []
     for number, rule in enumerate(rules, start + 1):
         mark = marks.get(rule.key, Mark())
         effect = answer.effect(rule) if number <= RULES_IN_DEPTH else None
-        then, *figures = (
-            _effect_cells(effect, is_adjusted)
-            if effect
-            else _counted_cells(rule, answer.table, is_adjusted)
-        )
+        then, *figures = _effect_cells(effect) if effect else _counted_cells(rule, answer.table)
         simpler = simpler_text(rule)
         remarks = (
             "" if answer.is_to_a_question else measures_text(rule, "support", "lift"),
@@ -110,25 +103,24 @@ def _if_lines(rule: Rule, table: Table) -> GridCell:
     return [["and " * bool(n) + condition_text(part, table)] for n, part in enumerate(side[0])]
 
 
-def _effect_cells(effect: Effect, is_adjusted: bool) -> Iterator[GridCell]:
+def _effect_cells(effect: Effect) -> Iterator[GridCell]:
     yield cell(wording.then_text(effect), wording.slope_text(effect))
     yield from map(cell, wording.compared(effect))
-    for adjusted in (None, effect.adjusted) if effect.adjusted else (None,):
-        value, interval = wording.size_figure(effect, adjusted)
-        if effect.measure.form == "ratio":
-            # As journals set a ratio's. Ends with a sign keep their "to".
-            interval = interval.replace(" to ", "–")
-        yield cell(value, interval and f"({interval})")
-    yield from [cell("")] * (is_adjusted and not effect.adjusted)
+    is_adjusted = effect.adjusted is not None and not effect.contrast
+    value, interval = wording.size_figure(effect, effect.adjusted)
+    if effect.measure.form == "ratio":
+        # As journals set a ratio's. Ends with a sign keep their "to".
+        interval = interval.replace(" to ", "–")
+    crude = f"unadjusted {wording.size_figure(effect).value}" * is_adjusted
+    yield cell(value, interval and f"({interval})", crude)
 
 
-def _counted_cells(rule: Rule, table: Table, is_adjusted: bool) -> Iterator[GridCell]:
+def _counted_cells(rule: Rule, table: Table) -> Iterator[GridCell]:
     yield cell(side_text(rule.consequent, table))
     for name in ("confidence", "otherwise_confidence"):
         share = MEASURES[name].of(rule.counts)
         yield cell(percent(share) if share >= 0 else UNKNOWN)
     yield cell(_RISK_RATIO.format(_RISK_RATIO.of(rule.counts)))
-    yield from [cell("")] * is_adjusted
 
 
 def _verdict_cell(rule: Rule, effect: Effect | None) -> GridCell:
@@ -226,7 +218,11 @@ EVERY_COLUMN_NOTE = (
 def every_column_grid(answer: Answer) -> Grid:
     """Each column's rows above a plain cut, or with one label, against its other rows."""
     lines, question = answer.every_column, answer.scheme.question
-    level = lines[0].measure.label if question.compare else lines[0].outcome.level_name.capitalize()
+    level = (
+        lines[0].measure.label
+        if question.compare
+        else wording.level_word(lines[0].outcome).capitalize()
+    )
     size = wording.gap_name(lines[0].measure) if question.compare else lines[0].measure.label
     size = f"Adjusted {size.lower()}" if question.adjust else size
     fields = [

@@ -31,6 +31,7 @@ _MEANINGS = {
     "p-value": "How often luck alone would give so large a difference; 0.05 or less counts as "
     "clear. A corrected one allows for all the rules or columns that were open to the search.",
     "Interaction": "Whether the treatment works otherwise in a group than in the other rows.",
+    "Weaker term": "A link that is too faint to be a finding, but helps to predict.",
     "Planned": "It was named in advance and not searched for, so its p-value allows only for the "
     "other planned rules.",
     "Own rule": "The user wrote or changed it. It is judged as strictly as if the search had found "

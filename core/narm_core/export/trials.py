@@ -83,8 +83,7 @@ def trial_grid(answer: Answer, other: OtherData, listed: Sequence[Rule]) -> Grid
         Field("Rows with", 3),
         Field("Outcome", 2.2),
         Field("Rows now", 1, True),
-        Field("Before", 3),
-        Field("Now", 3),
+        *(Field(when + " (95% CI)" * bool(other.figures), 3) for when in ("Before", "Now")),
         Field("Verdict", 1.7),
     ]
     return Grid(fields, rows)
@@ -118,12 +117,11 @@ def _figures_cell(effect: Effect, figures: Figures) -> GridCell:
     if (trend := effect.rule.trend) is not None:
         name = "slope" if outcome.is_linear else outcome.slope.label.lower()
         step = wording.step_text(effect.analysis.table.column(trend.column), trend)
-        return cell(f"{adjusted}{name} {figure(outcome, outcome.slope, size).in_full} {step}")
+        return cell(f"{adjusted}{name} {figure(outcome, outcome.slope, size)} {step}")
     levels = levels_text(outcome, *figures.levels)
     if effect.contrast:
         levels = [figure(outcome, effect.measure, Estimate(v)).value for v in figures.levels]
     return cell(
         " against ".join(levels) + wording.crude_label(outcome, effect.beside),
-        adjusted + wording.size_name(effect).lower(),
-        figure(outcome, effect.measure, size).in_full,
+        f"{adjusted}{wording.size_name(effect).lower()} {figure(outcome, effect.measure, size)}",
     )

@@ -114,7 +114,7 @@ class Levels(Picture):
         sheet.write(self.title, is_bold=True)
         sheet.write(self.about, "muted")
         # Fixed shares of the width keep one scale for pictures that stand side by side.
-        left, width = 0.42 * sheet.width, 0.3 * sheet.width
+        left, width = 0.53 * sheet.width, 0.24 * sheet.width
         for bar in self.bars:
             y = sheet.top + LINE / 2 + 1
             end = _draw_bar(sheet, bar, self.axis, left, width, y)

@@ -50,10 +50,15 @@ def size_figure(effect: Effect, adjusted: Adjusted | None = None) -> Figure:
     return figure(effect.outcome, effect.measure, effect.size(adjusted))
 
 
+def level_word(outcome: Outcome) -> str:
+    """The name of its level in a group of rows, as the heading of a table."""
+    return "confidence" if outcome.is_literal and not outcome.is_weighted else outcome.level_name
+
+
 def level_name(effects: Iterable[Effect]) -> str:
     """What `compared` gives for these."""
     names = {
-        "effect" if e.contrast else "confidence" if e.is_counted else e.outcome.level_name
+        "effect" if e.contrast else "confidence" if e.is_counted else level_word(e.outcome)
         for e in effects
     }
     return " or ".join(sorted(names or ["confidence"])).capitalize()
@@ -249,7 +254,7 @@ def confounder_label(confounder: Confounder | None) -> str:
 def caution_label(effect: Effect) -> str:
     """A few words on what the verdict alone does not say."""
     evidence = effect.rule.evidence
-    held = f"beside {evidence.beside[0]}" if evidence and evidence.beside else ""
+    held = "adjusted" if evidence and evidence.beside else ""
     guess = GUESS_LABELS.get(evidence.guess, "") if evidence else ""
     return "; ".join(filter(None, (confounder_label(effect.confounder), held, guess)))
 

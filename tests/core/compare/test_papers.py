@@ -11,6 +11,7 @@ from narm_core.mining import mine_table
 from narm_core.settings import Settings
 from narm_core.templates.scheme import Scheme, explaining
 from narm_core.templates.space import build_space
+from narm_desktop import cli
 from tests.support import shared
 
 
@@ -66,7 +67,7 @@ def test_each_tuning_task_is_one_template_of_its_size(bench):
         assert [vmo_tuning._optimise(task, 8, 5).templates for task in tasks] == [1, 1, 1]
 
 
-def test_the_report_has_every_table_and_its_figures_come_from_runs(bench, monkeypatch):
+def test_the_report_has_every_table_and_its_figures_come_from_runs(bench, monkeypatch, capsys):
     """At a small budget and on small tables, which changes the figures but not their place."""
     series, optimise = Bench.series, vmo_tuning._optimise
 
@@ -76,7 +77,9 @@ def test_the_report_has_every_table_and_its_figures_come_from_runs(bench, monkey
     monkeypatch.setattr(Bench, "series", brief)
     monkeypatch.setattr(vmo_tuning, "_optimise", lambda task, mesh, *_: optimise(task, mesh, 2))
     monkeypatch.setattr(vmo_tuning, "_SIZES", (2,))
-    text = "\n".join(report(bench, ["cvnar", "qm-vmo"]))
+    folder = str(shared("data/papers"))
+    assert cli.main(["reproduce", folder, "--seeds", "1", "--templates", "1", "--jobs", "1"]) == 0
+    text = capsys.readouterr().out
     assert re.findall(r"^### (\w+ \d)", text, re.MULTILINE) == [
         *(f"Table {number}" for number in (3, 3, 4, 5, 6, 7, 8, 4, 5)),
         "Figure 6",

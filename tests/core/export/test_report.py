@@ -131,12 +131,15 @@ _OF_A_MARKER = "Area under the ROC curve, Sensitivity, Specificity, Predictive v
     ("asked", "terms"),
     [
         ({"then": "y"}, "Difference, 95% CI, p-value"),
-        ({"then": "y", "adjust": "arm"}, "Difference, Adjusted, 95% CI, p-value"),
+        ({"then": "y", "adjust": "arm"}, "Difference, Adjusted, 95% CI, p-value, Weaker term"),
         (
             {"then": "y", "compare": "arm"},
             "Difference, Gap in effect, 95% CI, p-value, Interaction",
         ),
-        ({"then": "y>=2"}, f"{_RISKS}, Support, Confidence, Lift, Points, 95% CI, p-value"),
+        (
+            {"then": "y>=2"},
+            f"{_RISKS}, Support, Confidence, Lift, Points, 95% CI, p-value, Weaker term",
+        ),
         (
             {"then": "y>=2", "planned": "x>=0.5"},
             f"{_RISKS}, Confidence, Points, {_OF_A_MARKER}, 95% CI, p-value, Planned",

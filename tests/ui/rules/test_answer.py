@@ -85,7 +85,8 @@ def test_a_give_away_is_left_out_with_one_click(qtbot, ask, main_window):
     settle(main_window, 30)
     assert not sheet.giveaway.isVisible()
     assert sheet.answer.text().endswith("It goes most clearly with age and weight.")
-    assert "in new rows" in sheet.explained.text()
+    sheet.explained.button.click()
+    assert "in new rows" in sheet.explained.content.text()
     assert "Gradual" in sheet.cards[0].tags.text()
     assert "the higher bp" in sheet.cards[0].finding.sentence
 

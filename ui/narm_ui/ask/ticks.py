@@ -4,7 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QObject, Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QListView, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QLineEdit,
+    QListView,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from narm_core.table.words import left_to_right
 from narm_ui.rules.controls import row
@@ -63,14 +71,16 @@ class TickList(QWidget):
         self.list.setModel(self.model)
         self.list.setItemDelegate(TickDelegate(self.list))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.all = QPushButton(self.tr("Tick all"), autoDefault=False)
-        self.none = QPushButton(self.tr("Tick none"), autoDefault=False)
+        self.all = QToolButton()
+        self.none = QToolButton()
+        self.all.setText(self.tr("Tick all"))
+        self.none.setText(self.tr("Tick none"))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.search)
         layout.addWidget(self.list, 1)
         if in_bulk:
-            layout.addLayout(row(self.all, self.none))
+            layout.addLayout(row(self.all, self.none, None))
         self.search.textChanged.connect(self._narrow)
         self.all.clicked.connect(lambda: self.model.tick(self.model.listed, True))
         self.none.clicked.connect(lambda: self.model.tick(self.model.listed, False))

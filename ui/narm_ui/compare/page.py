@@ -30,6 +30,7 @@ from narm_ui.generate.dialog import GenerateDialog
 from narm_ui.rules.controls import row, tool_button
 from narm_ui.warming import wait_for_kernels
 from narm_ui.watch.dialog import WatchDialog
+from narm_ui.widgets.buttons import main_button
 from narm_ui.widgets.files import ask_save_path
 from narm_ui.widgets.icons import icon
 from narm_ui.widgets.pictures import ask_to_save_picture
@@ -64,7 +65,7 @@ class ComparePage(QWidget):
             "delete-outline", self.tr("Delete this experiment"), bare=True
         )
         self.setup = SetupPanel(workspace)
-        self.start_button = QPushButton(icon("play"), self.tr("Run the&m"))
+        self.start_button = main_button(self.tr("Run the&m"))
         self.stop_button = QPushButton(icon("stop"), self.tr("&Stop"))
         self._status = plain_label(wrap=True)
         self._progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)

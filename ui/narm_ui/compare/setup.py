@@ -230,6 +230,8 @@ class SetupPanel(QWidget):
         self.tables.clear()
         for study, name in zip(studies, self._workspace.table_names, strict=True):
             self.tables.add(name, name, study in ticked)
+        for row in self.tables.ticked()[:1]:
+            self.tables.setCurrentRow(row)
         self.changed.emit()
 
     def _follow_algorithms(self) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import (
     QImage,
     QKeySequence,
@@ -115,6 +115,12 @@ class HelpViewer(QDialog):
     def open_page(self, name: str) -> None:
         self.search.clear()
         self.contents.setCurrentRow([page.name for page in self._pages].index(name))
+
+    def changeEvent(self, event: QEvent) -> None:
+        """Links keep the colour that they had when the page was set."""
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
+            self._show_row(max(0, self.contents.currentRow()))
 
     def _show_row(self, row: int) -> None:
         self.view.show_page(self._pages[row])

@@ -1,5 +1,7 @@
 """The shown run's effects, worked out off the window's thread as they are wanted."""
 
+import gc
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from narm_core.rules.rule import Rule, RuleKey
@@ -8,6 +10,7 @@ from narm_core.summary.effects import Effect
 from narm_ui.worker import Worker
 
 _AT_ONCE = 25
+_SWEEP_MILLISECONDS = 500
 
 
 class Figures(QObject):
@@ -30,6 +33,9 @@ class Figures(QObject):
     def follow(self, answer: Answer | None) -> None:
         self.answer, self._ready, self._wanted = answer, {}, {}
         self._measuring.cancel()
+        # An answer is a cycle of references, with arrays as long as its table. Python counts
+        # objects, not bytes, and would let dozens pile up.
+        QTimer.singleShot(_SWEEP_MILLISECONDS, gc.collect)
 
     def effect(self, rule: Rule) -> Effect | None:
         """None until every figure of it is there, which `effects_changed` then tells."""

@@ -62,6 +62,14 @@ def in_brief(side: Side, table: Table) -> str:
     return left_to_right(text if len(text) <= _BRIEF else text[: _BRIEF - 1] + "…")
 
 
+def meaning_of_measures() -> str:
+    return QCoreApplication.translate(
+        "rules",
+        "Support is the share of all rows that have both sides of a rule, "
+        "confidence how often it is true, and lift how many times as often as usual.",
+    )
+
+
 def true_for(counts: Counts) -> str:
     return QCoreApplication.translate("rules", "{:,} of {:,}").format(
         counts.both, counts.antecedent

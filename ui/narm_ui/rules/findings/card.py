@@ -109,7 +109,7 @@ class FindingCard(Panel):
             self.finding.measures,
             self.tr("Own rule") * self._is_own,
             self.tr("Planned") * rule.is_planned,
-            self.tr("Gradual: a steady change, with no cut-off") * (rule.trend is not None),
+            self.tr("Gradual: no single cut-off") * (rule.trend is not None),
             verdict_name(verdict) if verdict and is_told else "",
         )
         self.tags.setText("  ·  ".join(filter(None, tags)))

@@ -39,7 +39,7 @@ class Opening(NamedTuple):
 class Background(NamedTuple):
     """What takes longest, and follows the findings."""
 
-    explained: str
+    explained: Sequence[str]
     """How much the rules explain, and the weaker terms that help them to."""
     levels: Sequence[Picture]
     every_column: Grid | None
@@ -64,7 +64,7 @@ def summary_of(answer: Answer, run: Run, stop: Stop) -> Iterator[Opening | Backg
     summary = answer.summary
     if answer.targets:
         yield Opening(answer.question, summary.baseline * (len(answer.targets) > 1))
-        yield Background("", (), None, run.result.notes)
+        yield Background((), (), None, run.result.notes)
         return
     statistics = summary.overall.sentences[1:] if summary.overall else []
     yield Opening(
@@ -81,7 +81,7 @@ def summary_of(answer: Answer, run: Run, stop: Stop) -> Iterator[Opening | Backg
     notes = summary.known_text(len(summary.known)), *run.result.notes
     grid = every_column_grid(answer) if answer.every_column else None
     yield Background(
-        f"{answer.explained_text} {answer.weaker_text}".strip(),
+        [text for text in (answer.explained_text, answer.weaker_text) if text],
         level_pictures(summary.findings, answer.table) if summary.findings else [],
         grid,
         [note for note in notes if note],
@@ -109,6 +109,9 @@ def _answer_sentences(answer: Answer, run: Run) -> Iterator[str]:
         yield f"The difference{alike} is {'more' if is_clear else 'no more'} than luck can explain."
     else:
         yield summary.baseline
+    if summary.shifts:
+        group = side_phrase(summary.shifts[0].side, table)
+        yield f"The two also differ in how many rows have {group}."
     if answer.scheme.question.planned:
         groups = joined([side_phrase(rule.antecedent, table) for rule in credible])
         what = "The effect is clearly different" if overall else "The outcome is clearly different"

@@ -28,7 +28,7 @@ from narm_ui.rules.findings.card import FindingCard, Panel, reading_label
 from narm_ui.rules.findings.content import Background, Finding, Opening
 from narm_ui.rules.listing.empty import EmptyList
 from narm_ui.widgets.banner import Banner
-from narm_ui.widgets.rule_words import count_of_rules
+from narm_ui.widgets.rule_words import count_of_rules, meaning_of_measures
 from narm_ui.widgets.text import heading, plain_label
 from narm_ui.worker import Worker
 
@@ -75,7 +75,7 @@ class Sheet(QScrollArea):
         self.caption, self.empty = plain_label(wrap=True, muted=True), EmptyList(browser)
         self.more, self.uncertain = QPushButton(), QPushButton()
         self.terms = plain_label(wrap=True, muted=True)
-        self.explained = plain_label(wrap=True)
+        self.explained = folds.Fold("explained")
         self.shifts_title, self.shifts = heading(wrap=True), reading_label()
         self.levels, self.every_column, self.notes = map(folds.Fold, ("levels", "columns", "notes"))
         self.statistics, self.held = folds.Fold("statistics"), folds.Fold("held")
@@ -88,7 +88,7 @@ class Sheet(QScrollArea):
     def _lay_out(self) -> None:
         self.setAccessibleName(self.tr("Findings"))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for label in (self.question, self.answer, self.shifts, self.explained):
+        for label in (self.question, self.answer, self.shifts):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             label.setMinimumWidth(1)
         self._cards = QVBoxLayout()
@@ -147,7 +147,7 @@ class Sheet(QScrollArea):
 
     def _clear(self) -> None:
         self._take_summary(Opening(""))
-        self._take_summary(Background("", (), None, ()))
+        self._take_summary(Background((), (), None, ()))
         for view in (self.target, self.map):
             view.show_run(None)
             view.hide()
@@ -206,8 +206,6 @@ class Sheet(QScrollArea):
             for label in (self.shifts_title, self.shifts):
                 label.setVisible(bool(part.shifts))
         else:
-            self.explained.setText(part.explained)
-            self.explained.setVisible(bool(part.explained))
             self._offer_folds(part)
 
     def _show_forest(self, picture: Picture | None, terms: str) -> None:
@@ -217,6 +215,8 @@ class Sheet(QScrollArea):
 
     def _offer_folds(self, part: Background) -> None:
         levels, grid, notes = part.levels, part.every_column, part.notes
+        explained = partial(folds.paragraphs, part.explained) if part.explained else None
+        self.explained.offer(self.tr("How much the rules explain"), explained)
         title = self.tr("The columns that matter, value by value")
         self.levels.offer(title, partial(folds.gallery, levels) if levels else None)
         title = self.tr("Every column against the outcome")
@@ -265,12 +265,7 @@ class Sheet(QScrollArea):
                 self.tr("Credible means more than luck can explain; the others say why not.")
             )
         if not self._browser.is_by_auto:
-            words.append(
-                self.tr(
-                    "Support is the share of all rows that have both sides of a rule, "
-                    "confidence how often it is true, and lift how many times as often as usual."
-                )
-            )
+            words.append(meaning_of_measures())
         words.append(self.tr("Click one for its details."))
         self.caption.setText(" ".join(words))
         self.caption.setVisible(bool(self._entries))

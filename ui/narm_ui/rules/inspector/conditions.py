@@ -109,7 +109,6 @@ class ConditionsTab(QScrollArea):
         title = heading(
             self.tr("or") if number else (self.tr("Rows with"), self.tr("Outcome"))[side]
         )
-        legend = self._legend(side) if alternative and not number else None
         end = Place(side, number, len(alternative))
         tip = self.tr("Add a condition") if side == IF else self.tr("Add to the outcome")
         buttons = [
@@ -122,17 +121,18 @@ class ConditionsTab(QScrollArea):
             buttons.append(
                 self._add_button(draft, after, self.tr("Or"), self.tr("Add an alternative"))
             )
-        layout.addLayout(row(title, legend, *buttons, stretch=legend))
+        layout.addLayout(row(title, None, *buttons))
         for position, condition in enumerate(alternative):
             place = Place(side, number, position)
             self.cards[place] = card = card_for(draft.table.column(condition.column), condition)
             card.changed.connect(partial(self._change, card, place))
             card.drop.clicked.connect(partial(self._drop, draft, place))
             layout.addWidget(card)
+        if alternative and not number:
+            layout.addWidget(self._legend(side))
 
     def _legend(self, side: int) -> QLabel:
         self._legends[side] = legend = QLabel(textFormat=Qt.TextFormat.RichText)
-        # In a narrow inspector it gives way to the buttons beside it.
         legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         return legend
 

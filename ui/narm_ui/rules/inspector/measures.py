@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 from narm_core.inspecting.editing import Draft
 from narm_core.rules.measures import MEASURES
 from narm_core.rules.rule import Counts
+from narm_core.rules.text import side_text
 from narm_ui.rules.wrapping import WrappingTable
-from narm_ui.widgets.rule_words import count_of_rows, in_brief
+from narm_ui.widgets.rule_words import count_of_rows
 from narm_ui.widgets.text import heading, plain_label
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -38,7 +39,7 @@ class MeasuresTab(QWidget):
             items = [QStandardItem(text) for text in (measure.label, "100.000%", measure.help)]
             items[1].setTextAlignment(_RIGHT)
             self.model.appendRow(items)
-        table = WrappingTable(self.tr("Measures"), self.model, [0, 2])
+        table = WrappingTable(self.tr("Measures"), self.model, [2])
         table.fit_columns()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 6, 6, 2)
@@ -63,7 +64,7 @@ class MeasuresTab(QWidget):
     def present(self, draft: Draft) -> None:
         counts = draft.counts
         for side, labels in zip(draft.key, (self.down, self.across), strict=True):
-            titles = in_brief(side, draft.table), self.tr("Others"), self.tr("All")
+            titles = side_text(side, draft.table, brief=True), self.tr("Others"), self.tr("All")
             for label, title in zip(labels, titles, strict=True):
                 label.setText(title)
         for cells, numbers in zip(self.cells, two_by_two(counts), strict=True):
@@ -72,7 +73,7 @@ class MeasuresTab(QWidget):
         skipped = self.tr("Not counted: {} with a missing cell in one of the rule's columns.")
         self.skipped.setText(skipped.format(count_of_rows(counts.total - counts.rows)))
         self.skipped.setVisible(counts.rows < counts.total)
-        sides = [f"“{in_brief(side, draft.table)}”" for side in draft.key]
+        sides = [f"“{side_text(side, draft.table, brief=True)}”" for side in draft.key]
         for line, measure in enumerate(MEASURES.values()):
             self.model.item(line, 2).setText(measure.meaning.format(*sides))
             self.model.item(line, 1).setText(measure.format(measure.of(counts)))

@@ -107,7 +107,7 @@ class RowsPlot(Plot):
     def apply_palette(self) -> None:
         super().apply_palette()
         for box in self.boxes:
-            box.setPen(pg.mkPen(box.pen(), color=self.ink))
+            box.setPen(pg.mkPen(self.ink, width=1.4, style=box.pen().style()))
 
 
 class ScatterTab(QWidget):

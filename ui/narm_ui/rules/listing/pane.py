@@ -13,7 +13,7 @@ from narm_ui.rules.listing.empty import EmptyList
 from narm_ui.rules.listing.filters import FilterPanel
 from narm_ui.rules.listing.menus import RuleMenu, ViewMenu
 from narm_ui.rules.listing.view import RuleList
-from narm_ui.widgets.rule_words import count_of_rules, count_with_uncertain
+from narm_ui.widgets.rule_words import count_of_rules, count_with_uncertain, meaning_of_measures
 from narm_ui.widgets.text import plain_label
 
 _TYPING_PAUSE_MS = 150
@@ -33,7 +33,7 @@ class ListPane(QWidget):
         self.clear_button = tool_button(
             "filter-variant-remove", self.tr("Clear filters"), bare=True
         )
-        self.set_aside = QCheckBox()
+        self.set_aside, self.terms = QCheckBox(), plain_label(wrap=True, muted=True)
         self._stack = QStackedWidget()
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._lay_out()
@@ -62,6 +62,7 @@ class ListPane(QWidget):
         )
         layout.addWidget(self.filters)
         layout.addWidget(self._stack, 1)
+        layout.addWidget(self.terms)
         self.filters.hide()
 
     def _wire(self) -> None:
@@ -107,6 +108,9 @@ class ListPane(QWidget):
         self.set_aside.setVisible(aside > 0)
         self.set_aside.setText(self.tr("Show {:,} set aside").format(aside))
         self.set_aside.setChecked(browser.query.set_aside)
+        verdict = self.tr("The verdict says whether it may be luck.")
+        self.terms.setText(f"{meaning_of_measures()} {verdict}")
+        self.terms.setVisible(listed > 0 and not browser.is_asked)
         if not listed:
             self.empty.refresh()
         self._stack.setCurrentWidget(self.list if listed else self.empty)
