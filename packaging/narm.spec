@@ -108,8 +108,8 @@ found = Analysis(
     ],
     excludes=UNUSED_MODULES,
     # The kernel cache is keyed on the source, which must therefore be there. python-docx opens
-    # "parts/../templates", so its folder must be too.
-    module_collection_mode={"narm_core": "pyz+py", "docx.parts": "pyz+py"},
+    # "parts/../templates", so its folder must be too. nanoarrow reads its version from a source.
+    module_collection_mode=dict.fromkeys(("narm_core", "docx.parts", "nanoarrow"), "pyz+py"),
 )
 binaries, datas = (
     [entry for entry in entries if not UNUSED_QT_FILES.search(Path(entry[0]).as_posix())]
