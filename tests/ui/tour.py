@@ -1,10 +1,13 @@
 """A walk through every page, tab and dialog, and the answer to every kind of question."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit, QTabBar
 
 from narm_core.project.study import Study, first_settings
 from narm_core.reading.samples import open_sample
 from narm_core.settings import Settings
+from narm_core.table.recipe.editing import with_left_out
 from narm_ui.data.steps.menu import StepMenu
 from narm_ui.frame.error_report import ErrorDialog
 from tests.ui.controls import reachable, settle
@@ -26,7 +29,9 @@ QUESTIONS = {
 
 
 def wait(window):
-    assert settle(window, 180)
+    """Each round lays out one more level of what the workers have added."""
+    for _ in range(4):
+        assert settle(window, 180)
 
 
 def add_sample(window, name):
@@ -69,6 +74,15 @@ def answers(window):
         wait(window)
         assert window.pages.is_showing("rules")
         yield f"answer {kind}", window
+    # With all that can stand above the findings: an earlier run, a later edit, and other data.
+    put(window, "classes").go.click()
+    wait(window)
+    window.commands.find_rules.trigger()
+    wait(window)
+    yield from _dialogs(window, window.pages.currentWidget().trial_button.click)
+    window.workspace.editor.apply(partial(with_left_out, names=["sepal width (cm)"]))
+    wait(window)
+    yield "answer at its fullest", window
 
 
 def _each_tab(name, top, bars):
@@ -149,11 +163,13 @@ def reading(window, path):
 
 
 def findings(window):
-    add_sample(window, "clinic")
     put(window, "rate").go.click()
     wait(window)
     page = window.pages.currentWidget()
-    yield from _dialogs(window, page.use.trigger, page.cover.trigger, page.trial_button.click)
+    yield from _dialogs(window, page.use.trigger, page.cover.trigger)
+    press(window, "More about this answer")
+    yield "background", window
+    press(window, "More about this answer")
     page.sheet.cards[1].opened.emit()
     yield from _each_tab("details", window, [page.inspector.tabs.tabBar()])
     page.tabs.setCurrentIndex(1)
@@ -194,7 +210,7 @@ def searching(window):
     page = window.show_page("compare")
     wait(window)
     yield "experiments ready", window
-    yield from _dialogs(window, window.commands.watch.trigger, page.setup._ask_for_sweep)
+    yield from _dialogs(window, window.commands.watch.trigger, page.setup.sweep_action.trigger)
     page.setup.seeds.setValue(2)
     page.setup.add_variants(["auto", "exact"], alone=True)
     press(window, "Run them")

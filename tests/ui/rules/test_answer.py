@@ -85,8 +85,8 @@ def test_a_give_away_is_left_out_with_one_click(qtbot, ask, main_window):
     settle(main_window, 30)
     assert not sheet.giveaway.isVisible()
     assert sheet.answer.text().endswith("It goes most clearly with age and weight.")
-    sheet.explained.button.click()
-    assert "in new rows" in sheet.explained.content.text()
+    sheet.background.button.click()
+    assert "in new rows" in sheet.background.content.findChildren(QLabel)[1].text()
     assert "Gradual" in sheet.cards[0].tags.text()
     assert "the higher bp" in sheet.cards[0].finding.sentence
 
@@ -247,7 +247,7 @@ def test_with_no_rule_every_column_is_listed_against_the_outcome(ask, main_windo
     noise = frame[["age", "weight"]].assign(bp=np.random.default_rng(1).normal(size=900).round(2))
     main_window.workspace.add(Study(Dataset("noise", from_frame(noise))))
     sheet = ask().sheet
-    assert (sheet.cards, sheet.every_column.content.findChild(QTableView).model().rowCount()) == (
+    assert (sheet.cards, sheet.background.content.findChild(QTableView).model().rowCount()) == (
         [],
         2,
     )

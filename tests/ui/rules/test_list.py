@@ -6,6 +6,7 @@ from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from narm_core.export.snippets import SNIPPETS
 from narm_core.project.study import Study
@@ -37,8 +38,12 @@ def test_a_row_shows_the_rule_its_counts_and_its_verdict(page, rules):
     assert "It could be luck" in cell(page, 4, "verdict", Qt.ItemDataRole.ToolTipRole)
     page.table_button.click()
     settle(page, 30)
-    page.sheet.notes.button.click()
-    assert page.sheet.notes.content.text().endswith(f"Left out: {MARKUP}.")
+    page.sheet.background.button.click()
+    assert (
+        page.sheet.background.content.findChildren(QLabel)[-1]
+        .text()
+        .endswith(f"Left out: {MARKUP}.")
+    )
     assert any(escape(MARKUP) in card.sentence.text() for card in page.sheet.cards)
 
 

@@ -75,9 +75,8 @@ class Sheet(QScrollArea):
         self.caption, self.empty = plain_label(wrap=True, muted=True), EmptyList(browser)
         self.more, self.uncertain = QPushButton(), QPushButton()
         self.terms = plain_label(wrap=True, muted=True)
-        self.explained = folds.Fold("explained")
         self.shifts_title, self.shifts = heading(wrap=True), reading_label()
-        self.levels, self.every_column, self.notes = map(folds.Fold, ("levels", "columns", "notes"))
+        self.background = folds.Fold("background")
         self.statistics, self.held = folds.Fold("statistics"), folds.Fold("held")
         self.trying = Worker(self)
         self.summarising, self.describing, self.drawing = Worker(self), Worker(self), Worker(self)
@@ -96,7 +95,6 @@ class Sheet(QScrollArea):
         layout.setContentsMargins(4, 4, 4, 12)
         layout.setSpacing(8)
         above = self.question, self.answer, self.giveaway, self.held, self.arms, self.statistics
-        below = self.shifts_title, self.shifts, self.explained, self.levels, self.every_column
         for widget in (
             *above,
             self.forest,
@@ -109,7 +107,7 @@ class Sheet(QScrollArea):
             layout.addWidget(widget)
         layout.addLayout(self._cards)
         layout.addLayout(row(self.more, self.uncertain, None))
-        for part in (*below, self.notes):
+        for part in (self.shifts_title, self.shifts, self.background):
             layout.addWidget(part)
         layout.addStretch(1)
         column.setMaximumWidth(_WIDEST_LINES * self.fontMetrics().height())
@@ -206,28 +204,35 @@ class Sheet(QScrollArea):
             for label in (self.shifts_title, self.shifts):
                 label.setVisible(bool(part.shifts))
         else:
-            self._offer_folds(part)
+            is_all = not len(self._browser.arrangement.entries) and not self._opening.picture
+            self.background.offer(
+                self.tr("More about this answer"),
+                partial(self._background, part) if any(part) else None,
+                opened=is_all and part.every_column is not None,
+            )
+
+    def _background(self, part: Background) -> QWidget:
+        grid, columns = part.every_column, self.tr("Every column against the outcome")
+        sections = {
+            self.tr("How much the rules explain"): part.explained
+            and folds.paragraphs(part.explained),
+            self.tr("The columns that matter"): part.levels and folds.gallery(part.levels),
+            columns: grid and folds.short_table(columns, grid, part.every_column_terms),
+            self.tr("Notes on the search"): part.notes and folds.paragraphs(part.notes),
+        }
+        layout = QVBoxLayout(widget := QWidget())
+        layout.setContentsMargins(0, 0, 0, 0)
+        for title, section in sections.items():
+            if isinstance(section, QWidget):
+                layout.addWidget(heading(title, 1))
+                layout.addWidget(section)
+                layout.addSpacing(8)
+        return widget
 
     def _show_forest(self, picture: Picture | None, terms: str) -> None:
         self.forest.show_picture(picture)
         self.terms.setText(terms)
         self.terms.setVisible(bool(terms))
-
-    def _offer_folds(self, part: Background) -> None:
-        levels, grid, notes = part.levels, part.every_column, part.notes
-        explained = partial(folds.paragraphs, part.explained) if part.explained else None
-        self.explained.offer(self.tr("How much the rules explain"), explained)
-        title = self.tr("The columns that matter, value by value")
-        self.levels.offer(title, partial(folds.gallery, levels) if levels else None)
-        title = self.tr("Every column against the outcome")
-        is_all = not len(self._browser.arrangement.entries) and not self._opening.picture
-        self.every_column.offer(
-            title,
-            grid and partial(folds.short_table, title, grid, part.every_column_terms),
-            opened=is_all,
-        )
-        title = self.tr("Notes on the search ({})").format(len(notes))
-        self.notes.offer(title, partial(folds.paragraphs, notes) if notes else None)
 
     def _list(self) -> None:
         browser, catalogue = self._browser, self._browser.catalogue
