@@ -42,7 +42,7 @@ from narm_ui.selftest import pause
 from narm_ui.theme import set_theme
 from narm_ui.worker import shut_down_workers
 
-SIZE = (1200, 680)
+SIZE = (1240, 680)
 _SETTLE_MILLISECONDS = 2000
 _PATIENCE_SECONDS = 180
 _COLOURS = 256
@@ -218,6 +218,8 @@ def tutorial(window: MainWindow) -> Scenes:
     yield "details", window
     open_tab(rules, "Scatter plot")
     yield "scatter", window
+    press(rules, "Star")
+    QTest.keyClicks(rules.inspector.note, "Ask the dietitian")
 
     pick(window, "Build a rule by hand")
     open_tab(rules, "Conditions")
@@ -230,6 +232,7 @@ def tutorial(window: MainWindow) -> Scenes:
 
     adjust_for(ask(window, "What goes with a column?"), "age")
     answer(window)
+    wait_for(lambda: "Chance" in rules.sheet.cards[0].tags.text())
     open_tab(window.header, "Run")
     yield "past-runs", window.findChild(RunHistory)
     open_tab(window.header, "Findings")

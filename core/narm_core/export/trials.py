@@ -121,7 +121,9 @@ def _figures_cell(effect: Effect, figures: Figures) -> GridCell:
     levels = levels_text(outcome, *figures.levels)
     if effect.contrast:
         levels = [figure(outcome, effect.measure, Estimate(v)).value for v in figures.levels]
+    value, interval = figure(outcome, effect.measure, size)
     return cell(
         " against ".join(levels) + wording.crude_label(outcome, effect.beside),
-        f"{adjusted}{wording.size_name(effect).lower()} {figure(outcome, effect.measure, size)}",
+        f"{adjusted}{wording.size_name(effect).lower()} {value}",
+        interval and f"({interval})",
     )

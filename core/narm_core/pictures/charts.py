@@ -181,7 +181,7 @@ class Survival(Picture):
         frame = Frame(sheet, self.x, self.y, _PLOT_HEIGHT, self.column, half + 22)
         sheet.add(*(Stroke(frame.spots(c.spots), c.ink, 1.8) for c in reversed(self.curves)))
         sheet.top -= LINE * (sheet.ruler(f"At risk  {self.column}  At risk") < frame.width - 40)
-        sheet.write("At risk", "muted")
+        sheet.write("Rows still at risk", "muted")
         for curve in self.curves:
             self._key(sheet, curve)
             for (time, _), count in zip(self.x.ticks, curve.at_risk, strict=True):

@@ -20,17 +20,22 @@ from PySide6.QtWidgets import (
 
 from benchmarks.questions import patients
 from narm_core.conditions.parsing import parse_condition
+from narm_core.mining import mine_table
 from narm_core.project.reading import read_project
 from narm_core.project.study import Study
 from narm_core.project.writing import write_project
 from narm_core.reading.frames import from_frame
+from narm_core.reading.samples import open_sample
 from narm_core.results import Result, Run
 from narm_core.rules.matching import count_rule
 from narm_core.rules.rule import Rule
+from narm_core.settings import Settings
 from narm_core.table.dataset import Dataset
 from narm_core.table.recipe.editing import with_name
 from narm_core.table.table import Table
 from narm_core.templates.items import scheme_arguments
+from narm_core.templates.scheme import Scheme
+from narm_ui.preferences import remember_opened
 from narm_ui.rules.findings.card import FindingCard
 from narm_ui.rules.next_file import TrialDialog
 from narm_ui.rules.page import RulesPage
@@ -328,3 +333,14 @@ def test_an_own_rule_is_judged_anew_under_each_runs_question(ask, main_window):
         ["Own rule", "Trivial"],
     )
     assert "Among rows alike in age" in card.finding.sentence
+
+
+def test_details_that_open_for_another_table_forget_the_rule_of_the_last(ask, main_window):
+    page = ask()
+    main_window.resize(1366, 740)
+    remember_opened("published details", True)
+    dataset, settings = open_sample("iris"), Settings("exact", max_numeric=1)
+    run = Run(dataset, Scheme(), mine_table(dataset.table, Scheme(), settings))
+    main_window.workspace.add(Study(dataset, runs=(run,), shown_run=run))
+    settle(main_window, 30)
+    assert "(cm)" in page.inspector.summary.toPlainText()

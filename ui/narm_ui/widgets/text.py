@@ -12,7 +12,7 @@ from narm_core.table.words import left_to_right
 
 Widget = TypeVar("Widget", bound=QWidget)
 _WIDEST_LINES = 40
-_OPERATOR = re.compile(r" ([≤≥=≠]|in(?= \[)) ")
+_OPERATOR = re.compile(r" ([<≤≥=≠]|in(?= \[)) ")
 _RANGE = re.compile(r"( in \[[^ ]+,) (?=[^ ]+])")
 
 

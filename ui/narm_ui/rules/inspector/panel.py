@@ -211,8 +211,10 @@ class Inspector(QStackedWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._describe()
-        self._present()
+        # A run that is being loaded may open the details before it has a current rule.
+        if self.draft is None or self.draft.table is self._browser.table:
+            self._describe()
+            self._present()
 
     def _show_mark(self) -> None:
         mark = self._browser.mark

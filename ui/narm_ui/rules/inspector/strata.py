@@ -86,7 +86,7 @@ class StrataTab(QWidget):
     def _show(self, strata: _Strata) -> None:
         self.column.setCurrentIndex(self.column.findData(strata.column))
         self.model.setHorizontalHeaderLabels(
-            ["", self.tr("Rows"), strata.level, self.tr("Other rows"), self.tr("In other rows")]
+            ["", self.tr("Rows"), strata.level, self.tr("Other\nrows"), self.tr("In other\nrows")]
         )
         for column in range(1, self.model.columnCount()):
             self.model.horizontalHeaderItem(column).setTextAlignment(_RIGHT)
