@@ -47,6 +47,9 @@ class LineChart(Plot):
         """A legend that is too wide would push the plot out of its frame."""
         needed = sum(self.fontMetrics().horizontalAdvance(name) + _KEY_WIDTH for name in self.lines)
         self._legend.setColumnCount(3 if needed <= self.width() else 2)
+        self._legend.layout.activate()
+        self.getPlotItem().layout.invalidate()
+        self.getPlotItem().resize(self.viewport().size().toSizeF())
 
     def show_lines(self, tried: Sequence[int], lines: Mapping[str, Sequence[float]]) -> None:
         if list(lines) != list(self.lines):
