@@ -30,6 +30,10 @@ class Figures(QObject):
     def busy(self) -> bool:
         return self._measuring.busy or bool(self._wanted)
 
+    @property
+    def ready(self) -> list[Effect]:
+        return list(self._ready.values())
+
     def follow(self, answer: Answer | None) -> None:
         self.answer, self._ready, self._wanted = answer, {}, {}
         self._measuring.cancel()

@@ -114,11 +114,6 @@ class RuleModel(QAbstractTableModel):
         self._catalogue = self._browser.catalogue
         self._lines, self._groups = self._browser.arrangement
         self._titles = {}
-        answer, first = self._browser.figures.answer, self._catalogue.rules[:_TITLED_BY]
-        if answer is not None and first:
-            effects = list(map(answer.effect, first))
-            sizes = " or ".join(dict.fromkeys(map(wording.size_name, effects))).capitalize()
-            self._titles = {"level": wording.level_name(effects), "size": sizes}
         if outcome := self._browser.outcome_name:
             self._titles["then"] = left_to_right(shortened(outcome, _LONGEST_CAUTION))
 
@@ -126,8 +121,14 @@ class RuleModel(QAbstractTableModel):
         self.beginResetModel()
         self._take_state()
         self.endResetModel()
+        self._refresh()
 
     def _refresh(self) -> None:
+        """The headings of the figures are named after those that are there."""
+        if effects := self._browser.figures.ready[:_TITLED_BY]:
+            sizes = " or ".join(dict.fromkeys(map(wording.size_name, effects))).capitalize()
+            self._titles |= {"level": wording.level_name(effects), "size": sizes}
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self.fields) - 1)
         if rows := self.rowCount():
             self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, len(self.fields) - 1))
 
