@@ -35,7 +35,7 @@ from narm_core.algorithms.population.layout import (
 )
 from narm_core.algorithms.population.reporting import Generation, best_first, reported, shares
 from narm_core.algorithms.population.virus import OBJECTIVES
-from narm_core.algorithms.threads import in_order
+from narm_core.algorithms.threads import in_order, threads_for
 from narm_core.algorithms.weighted import Terms, coded, expanded
 from narm_core.arrays import Floats
 from narm_core.rules.rule import Rule
@@ -201,13 +201,14 @@ class _Pandemic:
 def evolve(arena: Arena) -> Iterator[Generation]:
     job, budgets = arena.job, _budgets(arena)
     runs, pandemic = _strain_runs(arena, budgets), _Pandemic(arena, len(budgets))
-    while not job.stop.requested and (wave := list(islice(runs, job.whole("strains")))):
-        pandemic.begin(wave)
-        while active := [run for run in wave if not run.is_finished]:
-            for advanced in in_order(job, _StrainRun.advance, active):
-                if advanced is None:
-                    yield pandemic.under_way()
-            yield pandemic.generation(active)
+    with threads_for(job) as threads:
+        while not job.stop.requested and (wave := list(islice(runs, job.whole("strains")))):
+            pandemic.begin(wave)
+            while active := [run for run in wave if not run.is_finished]:
+                for advanced in in_order(job, _StrainRun.advance, active, threads):
+                    if advanced is None:
+                        yield pandemic.under_way()
+                yield pandemic.generation(active)
 
 
 def replay(job: Job) -> list[Frame]:

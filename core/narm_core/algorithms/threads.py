@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from itertools import islice
 from threading import Lock
@@ -48,17 +48,25 @@ def out_of_turn() -> Iterator[None]:
         turn.acquire()
 
 
+def threads_for(job: Job) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(job.threads, "narm-search")
+
+
 def in_order(
-    job: Job, work: Callable[[Part], Outcome], parts: Iterable[Part]
+    job: Job,
+    work: Callable[[Part], Outcome],
+    parts: Iterable[Part],
+    threads: ThreadPoolExecutor | None = None,
 ) -> Iterator[Outcome | None]:
     """Each part's outcome in the order given, so that threads never change a result.
 
     None is yielded while a part takes long, as a chance to report progress. After a stop, the
     parts already started still give their outcome. Parts are drawn only as they are needed.
+    A search of many short rounds brings its own `threads`, since new ones are slow to start.
     """
     remaining = iter(parts)
     pending: deque[Future[Outcome]] = deque()
-    with ThreadPoolExecutor(job.threads, "narm-search") as pool:
+    with nullcontext(threads) if threads else threads_for(job) as pool:
         try:
             while True:
                 if job.stop.requested:
