@@ -162,13 +162,17 @@ def spread(
     p_isolation: float,
     history: Codes,
     newly_infected: Codes,
+    waiting: Words,
 ) -> tuple[int, int]:
-    """Steps 3 and 4. Returns how many are newly infected, and how many were isolated."""
+    """Steps 3 and 4. Returns how many are newly infected, and how many were isolated.
+
+    The genotypes of the isolated are `waiting` until the history is next asked.
+    """
     state, numeric = search.state, search.layout.numeric
     for place in range(len(order)):
         if fates[place] == DIES:
             record(history, genotype(infected[order[place]], numeric), True)
-    size = isolated = 0
+    size = isolated = held = 0
     for place in range(len(order)):
         if fates[place] == DIES:
             continue
@@ -176,22 +180,34 @@ def spread(
         distance = 1 + below(state, len(numeric)) if travels else 1
         for _ in range(contacts(disease, fates[place], state)):
             if size == len(newly_infected):
-                return size, isolated
+                return size, isolated + _record_all(history, waiting[:held])
             offspring = newly_infected[size]
             copy_box(infected[order[place]], offspring)
             if disease.p_bound and uniform(state) < disease.p_bound:
                 move_bound(search, offspring)
             else:
                 infect(search, offspring, distance)
-            is_isolated = uniform(state) < p_isolation
-            if not is_isolated:
-                make_viable(search, offspring)
-            before = record(history, genotype(offspring, numeric), False)
-            if is_isolated:
-                isolated += before == NEW
-            elif before == NEW or (before == RECOVERED and uniform(state) < disease.p_reinfection):
+            if uniform(state) < p_isolation:
+                waiting[held], held = genotype(offspring, numeric), held + 1
+                if held == len(waiting):
+                    isolated, held = isolated + _record_all(history, waiting), 0
+                continue
+            make_viable(search, offspring)
+            key = genotype(offspring, numeric)
+            isolated, held = isolated + _record_all(history, waiting[:held]), 0
+            before = record(history, key, False)
+            if before == NEW or (before == RECOVERED and uniform(state) < disease.p_reinfection):
                 size += 1
-    return size, isolated
+    return size, isolated + _record_all(history, waiting[:held])
+
+
+@inline_kernel
+def _record_all(history: Codes, keys: Words) -> int:
+    """How many are new. Their reads miss the cache, and overlap only if they come together."""
+    new = 0
+    for key in keys:
+        new += record(history, key, False) == NEW
+    return new
 
 
 class Strain:
@@ -244,6 +260,7 @@ class Strain:
             self.disease.p_isolation if self.is_distancing else 0.0,
             self._history,
             self._spare.boxes,
+            np.empty(16, np.uint64),
         )
         self._retire()
         self.recovered += isolated

@@ -49,7 +49,8 @@ def offspring_of(search, disease, boxes, fate, isolation=0.0, history=None, room
     history = np.zeros(2**17, np.int32) if history is None else history
     born = np.zeros((room, FIELDS, GENES), np.int32)
     order, fates = np.arange(len(boxes)), np.full(len(boxes), fate, np.uint8)
-    size, isolated = spread(search, disease, boxes, order, fates, isolation, history, born)
+    waiting = np.empty(4, np.uint64)
+    size, isolated = spread(search, disease, boxes, order, fates, isolation, history, born, waiting)
     return born[:size], isolated
 
 
