@@ -16,6 +16,8 @@ from narm_core.stats.fit import Fit
 _FOLDS = 5
 _RIDGES = (1.0, 10.0, 100.0, 1e4)
 _FEWEST_IN_AN_ARM = 10
+_DEPTH, _TERMS_TRIED, _CLEAR_SPLIT = 3, 8, 25.0
+"""Of the tree of who was treated. The last is a chi-squared."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +107,23 @@ class TreatmentEffect(Outcome):
         for scale in self._scales:
             yield Fit(scale.on(used), beside), term * self.treated * is_enough
 
+    @cached_property
+    def _splits(self) -> list[Mask]:
+        """Where the treatment was given by a threshold, which no spline follows, the outcome may
+        jump there too. These are the nodes of a regression tree; a randomised trial has none."""
+        found, nodes = [], [(self.known, _DEPTH)]
+        for rows, depth in nodes:
+            if depth and (part := _best_split(self.covariates, self.treated, rows)) is not None:
+                found.append(part)
+                nodes += [(part, depth - 1), (rows & ~part, depth - 1)]
+        return found
+
     def _cross_fitted(self, centred: Floats) -> Floats:
         """Ridge regression, with the penalty that does best on the rows left out."""
-        values, terms = centred[self.known], self.covariates[:, self.known]
+        values, terms = (
+            centred[self.known],
+            np.vstack([self.covariates, *self._splits])[:, self.known],
+        )
         terms = terms - terms.mean(axis=1, keepdims=True)
         folds = np.random.default_rng(0).permutation(len(values)) % _FOLDS
         products, moments = terms @ terms.T, terms @ values
@@ -121,6 +137,21 @@ class TreatmentEffect(Outcome):
         fitted = np.zeros(len(centred))
         fitted[self.known] = fits[np.square(values - fits).sum(axis=1).argmin()]
         return fitted
+
+
+def _best_split(terms: Floats, treated: Mask, rows: Mask) -> Mask | None:
+    """The rows above the cut of a term at which the share treated differs most, if it is clear."""
+    if not len(terms) or not 0 < np.count_nonzero(treated & rows) < np.count_nonzero(rows):
+        return None
+    gaps, inside = treated[rows] - treated[rows].mean(), terms[:, rows]
+    sizes, best, found = np.arange(1, len(gaps)), _CLEAR_SPLIT, None
+    variances = gaps.var() * sizes * (1 - sizes / len(gaps))
+    for number in np.argsort(-np.abs(inside @ gaps) / (inside.std(axis=1) + 1e-9))[:_TERMS_TRIED]:
+        ascending = inside[number, order := np.argsort(inside[number])]
+        gains = np.square(np.cumsum(gaps[order])[:-1]) / variances * (np.diff(ascending) > 0)
+        if gains.max() > best:
+            best, found = gains.max(), rows & (terms[number] > ascending[gains.argmax()])
+    return found
 
 
 def _standard(values: Floats, known: Mask) -> Floats:

@@ -14,7 +14,7 @@ from narm_core.table.table import Column
 
 _FEWEST_BANDS, _MOST_BANDS, _MOST_LABELS = 3, 7, 8
 _FEWEST_ROWS_QUOTED = 5
-_BLANK = "not known"
+_BLANK = "missing"
 
 
 class Point(NamedTuple):

@@ -149,6 +149,16 @@ def test_a_steady_trend_is_quoted_by_its_ends_and_a_stand_in_must_have_a_link():
     assert "Age" not in [found.column for found in summary.findings]
 
 
+def test_a_treatment_given_by_a_threshold_at_which_the_outcome_jumps_has_no_group(rng):
+    invented = 0
+    for level, other, noise, luck in rng.normal(size=(12, 4, 3000)):
+        treated = (level > 0.8) ^ (luck > 1.6)
+        frame = pd.DataFrame({"level": level, "other": other, "arm": np.where(treated, "b", "a")})
+        frame["y"] = 1.5 * (level > 0.8) + 0.5 * treated + noise
+        invented += bool(narm_core.mine(frame, then="y", compare="arm", jobs=1))
+    assert invented <= 1
+
+
 def test_a_noisy_copy_does_not_mend_the_tails_of_a_long_table():
     age, noise, luck = np.random.default_rng(0).normal(size=(3, 20_000))
     frame = pd.DataFrame({"age": age, "copy": age + noise / 2, "y": 1.2 * age + luck})
