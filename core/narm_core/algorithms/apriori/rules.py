@@ -6,9 +6,10 @@ ends its branch.
 
 from collections.abc import Iterable
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from narm_core.algorithms.apriori.items import Items, packed
 from narm_core.algorithms.apriori.lattice import (
@@ -212,6 +213,11 @@ def by_lift(splits: Codes, total: int) -> tuple[Codes, Floats]:
     return splits.take(order, axis=0), lift[order]
 
 
+def looked_up(objects: NDArray[Any], codes: Codes) -> Iterable[Any]:
+    """The object for each code. Among rules of like lift, it is often the same one throughout."""
+    return repeat(objects[codes[0]]) if codes.min() == codes.max() else objects.take(codes).tolist()
+
+
 class RuleMaker:
     """Makes the rules of some splits. No Python runs for each, since there can be a million."""
 
@@ -228,8 +234,8 @@ class RuleMaker:
         self, splits: Codes, lifts: Floats, evidence: Iterable[Evidence | None]
     ) -> list[Rule]:
         """A rule's fitness is its lift."""
-        cells = splits[:, ROWS:].T
-        columns = (c.data if self._numbers is None else self._numbers.take(c).flat for c in cells)
+        cells = splits[:, ROWS:].T.copy()
+        columns = (c.data if self._numbers is None else looked_up(self._numbers, c) for c in cells)
         counts = map(tuple.__new__, repeat(Counts), zip(*columns, repeat(self._total)))
-        ifs, thens = self._sides.take(splits[:, :ITEMSET].T)
-        return list(map(Rule, ifs.flat, thens.flat, counts, lifts.data, repeat(False), evidence))
+        ifs, thens = self._sides.take(splits[:, :ITEMSET].T).tolist()
+        return list(map(Rule, ifs, thens, counts, lifts.tolist(), repeat(False), evidence))

@@ -5,7 +5,7 @@ it to that. A rule whose verdict needs the rows themselves is left undecided, fo
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from narm_core.algorithms.apriori.rules import (
     THEN,
     THEN_NODE,
     Gaps,
+    looked_up,
     recount,
 )
 from narm_core.arrays import Codes, Floats, Ints, Mask
@@ -360,23 +361,21 @@ class Verdicts(NamedTuple):
     def evidence(self) -> Iterator[Evidence]:
         """That of an undecided rule means nothing. No Python runs for each rule."""
         (standing, idle), (p_value, low, high, margin) = self.standings.T, self.figures.T
-        return map(
-            Evidence,
-            *(words.flat for words in _WORDS.take(standing, axis=1)),
+        fields = [
+            *(looked_up(words, standing) for words in _WORDS),
             _mostly(1.0, p_value, p_value < 1),
-            low.data,
-            high.data,
-            _PLACES.take(idle).flat,
-            *map(repeat, (None, None, (), "", "")),
-            _mostly(None, margin.round(2), standing == _SUPPORTED),
-        )
+            low.tolist(),
+            high.tolist(),
+        ]
+        if (idle >= 0).any() or (standing == _SUPPORTED).any():
+            fields += looked_up(_PLACES, idle), *map(repeat, (None, None, (), "", ""))
+            fields.append(_mostly(None, margin.round(2), standing == _SUPPORTED))
+        return map(Evidence, *fields)
 
 
-def _mostly(usual: float | None, figures: Floats, is_own: Mask) -> Iterator[Any]:
+def _mostly(usual: float | None, figures: Floats, is_own: Mask) -> Iterable[Any]:
     """The figures, with one shared object in place of the others."""
-    objects = np.array([usual], object).repeat(len(figures))
-    objects[is_own] = figures[is_own]
-    return objects.flat
+    return looked_up(np.array([usual, *figures[is_own].tolist()], object), is_own.cumsum() * is_own)
 
 
 class CountingJudge:
