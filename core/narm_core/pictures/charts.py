@@ -138,21 +138,23 @@ class Slope(Picture):
     line: Sequence[Spot]
     bands: Sequence[Spot]
     rows: Sequence[Spot] = ()
-    is_flat_beyond: bool = True
+    flat_to: tuple[float, float] | None = None
+    """How far the line goes on, level and dashed, before and after its ends."""
+    bands_beyond: int = 0
 
     def _draw(self, sheet: Sheet) -> None:
         sheet.write(self.title, "muted")
         frame = Frame(sheet, self.x, self.y, _PLOT_HEIGHT, self.column)
         sheet.add(Dots(frame.spots(self.rows), "wash", 1.5))
-        for edge, (x, y) in ((self.x.low, self.line[0]), (self.x.high, self.line[-1])):
-            beyond = Stroke(frame.spots([(edge, y), (x, y)]), "main", 1, True)
-            sheet.add(*[beyond] * self.is_flat_beyond)
+        for edge, (x, y) in zip(self.flat_to or (), (self.line[0], self.line[-1]), strict=False):
+            sheet.add(Stroke(frame.spots([(edge, y), (x, y)]), "main", 1, True))
         sheet.add(
             Stroke(frame.spots(self.line), "main", 2.2),
             Dots(frame.spots(self.bands), "text", 2.5),
         )
         rows = " Faint: single rows." * bool(self.rows)
-        sheet.write(f"Line: fitted. Dots: groups of rows.{rows}", "muted")
+        beyond = f" ({self.bands_beyond} off the scale)" * bool(self.bands_beyond)
+        sheet.write(f"Line: fitted. Dots: groups of rows{beyond}.{rows}", "muted")
 
 
 class Steps(NamedTuple):

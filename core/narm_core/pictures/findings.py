@@ -44,6 +44,8 @@ _PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _FEWEST_IN_A_BOX = 5
 _ROWS_IN_A_BAND, _FEWEST_BANDS, _MOST_BANDS = 30, 4, 10
 _ROWS_DOTTED = 300
+_REACH = 4
+"""How far an axis may go past either end of a line, in lengths of that line."""
 _TOPS = (0.002, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 1.0)
 """Where a scale of shares may end."""
 _USUAL_RATES = 3
@@ -210,6 +212,7 @@ def _slope(effect: Effect, trend: Trend) -> Slope:
     outcome = effect.outcome.on(column.known)
     known, line = outcome.known, effect.line
     most = int(np.clip(outcome.rows // _ROWS_IN_A_BAND, _FEWEST_BANDS, _MOST_BANDS))
+    most = len(trend.steps) or most
     band = np.full(len(known), -1)
     band[known] = quantile_levels(column.values[known], most)
     parts = [("", band == number) for number in range(band.max() + 1)]
@@ -226,7 +229,15 @@ def _slope(effect: Effect, trend: Trend) -> Slope:
         xs += np.quantile(column.values[some], (0.01, 0.99)).tolist()
         ys += np.quantile(outcome.values[some], (0.01, 0.99)).tolist()
         dotted = list(zip(column.values[some].tolist(), outcome.values[some].tolist(), strict=True))
-    x = _steps_axis(trend.steps) if trend.steps else _column_axis(column, _padded(xs))
+    if trend.steps:
+        x, ends = _steps_axis(trend.steps), (1.0, float(len(trend.steps)))
+    else:
+        # Else a long tail squeezes the line into an upright stroke.
+        first, last = line[0][0], line[-1][0]
+        reach = _REACH * (last - first)
+        near = np.clip(xs, first - reach, last + reach).tolist()
+        x = _column_axis(column, _padded(near))
+        ends = x.low, x.high
     ys = _padded(ys)
     if outcome.level_form == "share":
         ys = [0.0, min(1.0, max(ys))]
@@ -234,7 +245,10 @@ def _slope(effect: Effect, trend: Trend) -> Slope:
     dotted = [(a, b) for a, b in dotted if x.low <= a <= x.high and y.low <= b <= y.high]
     title = _title(outcome, wording.alike_in(effect.beside) if effect.beside else "")
     name = name_in(analysis.table, trend.column)
-    return Slope(title, wording.sentence(effect), name, x, y, line, bands, dotted, not trend.turns)
+    drawn = [band for band in bands if x.low <= band[0] <= x.high]
+    flat_to = None if trend.turns else ends
+    sentence = wording.sentence(effect)
+    return Slope(title, sentence, name, x, y, line, drawn, dotted, flat_to, len(bands) - len(drawn))
 
 
 def _padded(values: Sequence[float]) -> list[float]:

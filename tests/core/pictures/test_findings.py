@@ -64,6 +64,29 @@ def test_a_gradual_rule_is_its_line_over_the_means_of_bands(frame):
     assert set(picture.rows) <= set(zip(frame.x, frame.y, strict=True))
 
 
+def slope_of(**columns):
+    rules = narm_core.mine(pd.DataFrame(columns), then="y", jobs=1, independent=True)
+    return picture_of(rules.effect(next(rule for rule in rules if rule.trend)))
+
+
+def test_each_step_of_an_ordered_category_has_its_own_dot():
+    step = np.arange(96) % 6
+    y = step + np.random.default_rng(0).normal(size=96) / 2
+    picture = slope_of(age=[f"{10 * n}-{10 * n + 9}" for n in step + 2], y=y)
+    means = [(n + 1, y[step == n].mean()) for n in range(6)]
+    assert np.array(picture.bands) == pytest.approx(np.array(means))
+    assert picture.flat_to == (1, 6)
+
+
+def test_a_long_tail_does_not_squeeze_the_line():
+    random = np.random.default_rng(0)
+    x = np.r_[random.uniform(0, 100, 1600), random.uniform(100, 20_000, 400)]
+    picture = slope_of(x=x, y=np.minimum(x, 100) / 20 + random.normal(size=2000))
+    assert picture.line[-1][0] - picture.line[0][0] > (picture.x.high - picture.x.low) / 10
+    assert (len(picture.bands), picture.bands_beyond) == (8, 2)
+    assert "2 off the scale" in svg_of(picture.drawn())
+
+
 def test_a_forest_leads_with_all_the_rows_of_the_two_arms(frame):
     asked = {"then": "y", "compare": "arm=drug", "against": "none", "planned": "x>=50"}
     rules = mined(frame, ["y", "arm"], **asked)
