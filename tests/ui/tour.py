@@ -214,7 +214,8 @@ def searching(window):
     page.setup.seeds.setValue(2)
     page.setup.add_variants(["auto", "exact"], alone=True)
     press(window, "Run them")
-    yield from _each_tab("experiments", window, reachable(page, QTabBar))
+    bars = [bar for bar in reachable(window, QTabBar) if page.isAncestorOf(bar)]
+    yield from _each_tab("experiments", window, bars)
     put(window, "baskets").go.click()
     wait(window)
     window.show_page("run")

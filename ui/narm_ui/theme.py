@@ -24,7 +24,7 @@ _COLOURS = {
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
     (_Role.Link, _Role.LinkVisited): ("#1565a5", "#6cb8f0"),
 }
-_OUTLINE = QColor("#b6b6b6")
+_OUTLINE, _SLIDER = QColor("#b6b6b6"), QColor("#85898f")
 _MUTED_OPACITY = 0.66
 _BUTTON = ("#f2f3f5", "#2f3237")
 _DISABLED_TEXT = ("#a0a3a8", "#73777e")
@@ -44,10 +44,14 @@ def keep_legible() -> None:
     palette.setColor(_Role.PlaceholderText, muted)
     QApplication.setPalette(palette)
     # Fusion outlines a box in a darker shade of the window's colour, which a dark one hides.
-    if palette.color(_Role.Window).lightnessF() < 0.5:
+    if is_dark := palette.color(_Role.Window).lightnessF() < 0.5:
         palette.setColor(_Role.Window, _OUTLINE)
     for kind in ("QCheckBox", "QRadioButton"):
         QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
+    # A slider's groove and handle are shades of the buttons' colour.
+    if is_dark:
+        palette.setColor(_Role.Button, _SLIDER)
+    QApplication.setPalette(palette, "QSlider")  # type: ignore[arg-type]
 
 
 def _palette(dark: bool) -> QPalette:

@@ -80,7 +80,7 @@ class Preview(QTabWidget):
         self.column.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.column.setMinimumContentsLength(16)
+        self.column.setMinimumContentsLength(10)
         self.type.addItem(self.tr("Automatic"), None)
         for column_type in COLUMN_TYPES:
             self.type.addItem(

@@ -43,8 +43,8 @@ class TemplatePage(QWidget):
         self._refresh()
 
     def _lay_out(self) -> None:
-        self.search.setPlaceholderText(self.tr("Search columns and values"))
-        self.search.setAccessibleName(self.search.placeholderText())
+        self.search.setPlaceholderText(self.tr("Search"))
+        self.search.setAccessibleName(self.tr("Search columns and values"))
         self.search.setClearButtonEnabled(True)
         self.search.addAction(icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.setMaximumWidth(self.fontMetrics().averageCharWidth() * 50)

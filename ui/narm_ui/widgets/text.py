@@ -5,7 +5,7 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from narm_core.table.words import left_to_right
@@ -102,5 +102,6 @@ def show_problem(parent: QWidget | None, message: str) -> None:
     box.setWindowTitle("NARM Desktop")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(left_to_right(message))
+    box.addButton(QMessageBox.StandardButton.Ok).setIcon(QIcon())
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
@@ -62,6 +63,9 @@ class _Values(QAbstractTableModel):
             return Qt.CheckState.Checked if self.ticks[code] else Qt.CheckState.Unchecked
         if role == _Role.TextAlignmentRole and not is_value:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role == _Role.ForegroundRole and not is_value:
+            # A count cannot be selected, and would else be as faint as anything disabled.
+            return QGuiApplication.palette().placeholderText()
         return None
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:

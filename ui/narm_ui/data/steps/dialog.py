@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -70,6 +70,8 @@ def show_rows(grid: TableGrid, dataset: Dataset | None, first: Iterable[str] = (
 
 class StepDialog(QDialog):
     """A subclass fills `body`, gives its `edit`, and calls `try_out` when a choice changes."""
+
+    _picture = ""
 
     def __init__(self, workspace: Workspace, parent: QWidget, title: str, undo_title: str) -> None:
         super().__init__(parent)
@@ -149,6 +151,11 @@ class StepDialog(QDialog):
             lambda latest: tried if latest is first else edit(latest), self._study, self._undo_title
         )
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self._picture:
+            self._symbol.setPixmap(icon(self._picture).pixmap(_ICON_SIZE))
+        super().changeEvent(event)
+
     def _start(self) -> None:
         edit, dataset = self.edit(), self.dataset
         if isinstance(edit, str):
@@ -176,7 +183,7 @@ class StepDialog(QDialog):
         self._settle(None, "alert", [self.explain(error)])
 
     def _settle(self, edited: Dataset | None, picture: str, sentences: Sequence[str]) -> None:
-        self._tried = edited
+        self._tried, self._picture = edited, picture
         self.ok.setEnabled(edited is not None)
         self._symbol.setPixmap(icon(picture).pixmap(_ICON_SIZE))
         more = ["…"] if len(sentences) > _MOST_SENTENCES else []

@@ -70,6 +70,7 @@ class UnpivotDialog(StepDialog):
         self.occasion.textChanged.connect(self.try_out)
         for item in self._ticked()[:1]:
             self.list.setCurrentItem(item)
+        self.list.setFocus()
         self.try_out()
 
     def _lay_out(self) -> None:

@@ -35,7 +35,7 @@ class Summary(Prose):
         if not is_by_auto:
             figures[:1] = [f"{measures_text(rule, 'support', 'confidence', 'lift')}."]
         if listed is not None and listed.trend is not None:
-            cut = self.tr("It changes steadily. The bound below only shows it as two groups.")
+            cut = self.tr("It changes steadily. The bound only shows it as two groups.")
             figures.insert(0, led_by(self.tr("Gradual."), cut))
         uncounted = filter(None, [uncounted_note(rule, draft.table)])
         standing = self._standing(draft, listed, effect)
@@ -82,7 +82,10 @@ class Summary(Prose):
             figures += " " + plain.format(p_value_text(evidence.plain_p_value))
         if effect is None or effect.is_counted:
             ends = map(percent, (evidence.confidence_low, evidence.confidence_high))
-            figures = self.tr("On more rows like these, expect {} to {}. {}").format(*ends, figures)
+            expected = self.tr("On more rows like these, expect {} to {}. {}")
+            if rule.trend is not None:
+                expected = self.tr("On more rows within the bound, expect {} to {}. {}")
+            figures = expected.format(*ends, figures)
         return [led_by(f"{verdict_name(evidence.verdict)}.", reason), figures]
 
 

@@ -71,6 +71,8 @@ class IntervalPlot(OverviewPlot):
         self.caption = self.tr(
             "Rules {:,} to {:,} of the {:,} with this column, in list order."
         ).format(start + 1, start + len(self.entries), len(entries))
+        if len(entries) <= most:
+            self.caption = self.tr("Every rule with this column, in list order.")
 
     def mark_current(self) -> None:
         """Turn to one of the current rule's columns, unless one is shown already."""
