@@ -18,6 +18,7 @@ from narm_core.rules.rule import Rule
 from narm_core.rules.text import side_text
 from narm_core.settings import Settings
 from narm_core.summary.answer import Answer, answer_to
+from narm_core.table.words import counted
 from narm_desktop import output
 from narm_desktop.options import add_options, add_scheme_options
 from narm_desktop.reading_options import DATA_HELP, add_reading_options, print_notices
@@ -65,7 +66,7 @@ def _deliver(options: argparse.Namespace, run: Run, rules: list[Rule]) -> None:
     answer = answer_to(run)
     if options.output:
         export_rules(options.output, run, rules)
-        output.print_note(f"Wrote {len(rules):,} rules to {options.output}.")
+        output.print_note(f"Wrote {counted(len(rules), 'rule')} to {options.output}.")
     elif options.format == "json":
         output.print_json(run_document(run, rules))
     elif options.format == "csv":

@@ -32,10 +32,10 @@ from PySide6.QtWidgets import (
 )
 
 from narm_core.project.reading import read_project
-from narm_core.project.sharing import for_sharing
 from narm_core.project.writing import write_project
 from narm_core.settings import Settings
 from narm_ui.editor import finish_typing
+from tests.copies import for_sharing
 from tests.core.project.work import described
 from tests.ui.controls import entries, fits, front, least_size, reachable, settle
 

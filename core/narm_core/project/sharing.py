@@ -50,10 +50,6 @@ class Losses:
     comparisons: int = 0
 
 
-def for_sharing(project: Project) -> Project:
-    return carried_over(project, only_mined=True)[0]
-
-
 def without_left_out(project: Project) -> Project:
     return carried_over(project, only_mined=False)[0]
 

@@ -16,7 +16,7 @@ from narm_core.export.files import RULE_SUFFIXES, export_notes, export_rules, ex
 from narm_core.project.left_out import left_out
 from narm_core.project.profile import profile_of, write_profile
 from narm_core.project.reading import read_project
-from narm_core.project.sharing import for_sharing, without_left_out
+from narm_core.project.sharing import without_left_out
 from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
 from narm_core.results import Mark
@@ -24,6 +24,7 @@ from narm_core.summary.answer import answer_to
 from narm_core.table.options import Edits
 from narm_core.table.recipe.replay import treatment_of
 from narm_desktop.cli import main
+from tests.copies import for_sharing
 from tests.markers import NUMBERS, markers_in, planted
 
 EVERY_KIND = {

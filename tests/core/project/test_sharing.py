@@ -17,7 +17,7 @@ from narm_core.project import commands
 from narm_core.project.history import History
 from narm_core.project.left_out import left_out
 from narm_core.project.reading import read_project
-from narm_core.project.sharing import carried_over, for_sharing
+from narm_core.project.sharing import carried_over
 from narm_core.project.study import Project, Study
 from narm_core.project.writing import write_project
 from narm_core.reading.opening import open_dataset
@@ -30,6 +30,7 @@ from narm_core.table.design.model import DesignChoice
 from narm_core.table.options import RowFilter
 from narm_core.table.recipe import editing, preparing
 from narm_core.templates.scheme import Question, Scheme, explaining
+from tests.copies import for_sharing
 from tests.core.project.work import rule_on
 from tests.support import shared, table_of
 
