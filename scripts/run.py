@@ -110,10 +110,12 @@ def provide_environment(groups: list[str]) -> None:
 
 def main() -> None:
     task, arguments = "".join(sys.argv[1:2]), sys.argv[2:]
+    # On Windows the tests open real windows, which would vie for the focus.
+    processes = "0" if sys.platform == "win32" else "auto"
     tasks = {
         "app": ([], [["narm-desktop"]]),
         "narm": ([], [["narm"]]),
-        "test": (["dev"], [["pytest", "--numprocesses=auto", "--dist=loadfile"]]),
+        "test": (["dev"], [["pytest", f"--numprocesses={processes}", "--dist=loadfile"]]),
         "lint": (
             ["dev"],
             [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],

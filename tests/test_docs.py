@@ -134,7 +134,11 @@ def test_the_tasks_and_benchmarks_that_are_named_exist():
     ("words", "said"),
     [
         ("narm mine sample:penguins --then species", "species = Gentoo"),
-        ("app --version", "NARM Desktop"),
+        pytest.param(
+            "app --version",
+            "NARM Desktop",
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="the window has no console"),
+        ),
         ("test -q -n0 tests/core/rules/test_measures.py", " passed"),
         ("screenshots untidy_file --folder {}", "reading.png"),
         ("benchmark drag --data {}", "| Work | Target |"),

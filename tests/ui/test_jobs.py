@@ -33,6 +33,7 @@ class User:
         model = view.model()
         (index,) = model.match(model.index(0, 0), Qt.ItemDataRole.DisplayRole, text)
         view.setFocus()
+        view.scrollTo(index)
         self.click(view.viewport(), QPoint(10, view.visualRect(index).center().y()))
 
     def choose(self, box, text):
