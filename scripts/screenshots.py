@@ -142,6 +142,13 @@ def open_sample(window: MainWindow, name: str) -> None:
     pause(_SETTLE_MILLISECONDS)
 
 
+def open_file(window: MainWindow, path: Path) -> None:
+    before = window.workspace.current
+    window.open_path(path)
+    wait_for(lambda: window.workspace.current is not before)
+    pause(_SETTLE_MILLISECONDS)
+
+
 def ask(window: MainWindow, question: str, **choices: str) -> QWidget:
     page = window.show_page("ask")
     pause(1000)
@@ -394,8 +401,7 @@ def later_file(window: MainWindow) -> Scenes:
     for path in paths:
         year = b"," + path.stem[-4:].encode() + b"-"
         path.write_bytes(b"\n".join([header, *(visit for visit in visits if year in visit)]))
-        window.open_path(path)
-        pause(_SETTLE_MILLISECONDS)
+        open_file(window, path)
     ask(window, "What goes with a column?", outcome="blood pressure")
     press(answer(window), "Next month's file")
     choose(dialog := dialog_of(window), "Other table", "visits 2024")
@@ -418,8 +424,7 @@ def untidy_file(window: MainWindow) -> Scenes:
         "Weighed wet,,,",
     ]
     path.write_text("\n".join(lines), "utf-8")
-    window.open_path(path)
-    pause(_SETTLE_MILLISECONDS)
+    open_file(window, path)
     press(window.show_page("data"), "Reading options")
     open_tab(dialog := dialog_of(window), "As in the file")
     yield "reading", dialog
