@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from narm_core.arrays import Bytes
-
-_CACHE_LINE = 64
+from narm_core.arrays import Bytes, aligned_bytes
 
 
 class Scratch(threading.local):
@@ -23,6 +21,5 @@ class Scratch(threading.local):
         size = math.prod(shape) * np.dtype(dtype).itemsize
         if name not in self._buffers or len(self._buffers[name]) < size:
             self._buffers.pop(name, None)
-            fresh = np.empty(size + _CACHE_LINE, np.uint8)
-            self._buffers[name] = fresh[-fresh.ctypes.data % _CACHE_LINE :]
+            self._buffers[name] = aligned_bytes(size)
         return self._buffers[name][:size].view(dtype).reshape(shape)

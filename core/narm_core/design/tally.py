@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from narm_core.arrays import Codes, Floats, Ints, Mask
+from narm_core.arrays import Codes, Floats, Ints, Mask, aligned_bytes
 from narm_core.compiling.kernel import kernel
 from narm_core.compiling.primitives import add_lanes
 from narm_core.design.scores import Scores
@@ -21,12 +21,13 @@ class Tally:
 
     def __init__(self, scores: Scores, places: Codes, starts: Ints) -> None:
         """`places` [row, grouping] number all the units, those of a grouping from its start on."""
-        figures, room = np.empty((7, len(starts) - 1)), np.zeros(_LANES * (starts[-1] + 1))
-        room = room[-room.ctypes.data // room.itemsize % _LANES :]
+        figures = np.empty((7, len(starts) - 1))
+        room = aligned_bytes(8 * _LANES * int(starts[-1])).view(np.float64)
+        room.fill(0)
         products = tally_units(
             places, starts, scores.rows, scores.contrast, scores.residuals, room, figures
         )
-        self._sums, self._starts = room[: _LANES * starts[-1]].reshape(-1, _LANES), starts
+        self._sums, self._starts = room.reshape(-1, _LANES), starts
         units, self._sizes, between, rough, contrasts, sandwich, leverages = figures
         squares, spread = float(scores.residuals @ scores.residuals), scores.spread or 1.0
         self.scores, self.units = scores, units

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from msgspec import structs
-
 from narm_core.export.blocks import Field, Grid, GridCell, Heading, Section, cell, paragraph, remark
 from narm_core.export.effects import RULES_IN_DEPTH
 from narm_core.export.findings import measures_text, verdict_spans
-from narm_core.inference.analysis import Analysis
+from narm_core.inference.replication import analysis_on
 from narm_core.results import Figures, OtherData
 from narm_core.rules.rule import Rule
 from narm_core.rules.text import if_text
@@ -18,8 +16,6 @@ from narm_core.summary.effects import Effect
 from narm_core.summary.figures import figure, levels_text
 from narm_core.table.table import Table
 from narm_core.table.words import counted, joined
-from narm_core.templates.adapting import adapt_scheme
-from narm_core.templates.space import build_space
 
 _OUTCOMES = {
     "held": "held",
@@ -35,9 +31,7 @@ def other_data(
     """`rules` are as `retested` gave them. Without effects, their counts are reported."""
     figures = []
     if with_effects:
-        question = structs.replace(answer.scheme.question, planned=())
-        scheme = adapt_scheme(structs.replace(answer.scheme, question=question), table)[0]
-        analysis = Analysis(build_space(table, structs.replace(scheme, keeps_numbering=True)))
+        analysis = analysis_on(table, answer.scheme)
         figures = [_figures(Effect(analysis, r, lambda: None)) for r in rules[:RULES_IN_DEPTH]]
     return OtherData(name, table.rows, tuple(rules), tuple(figures))
 

@@ -51,9 +51,9 @@ def judged_as_planned(judge: Judge, then: Side) -> list[Rule]:
 
 def judged_as_typed(rules: Sequence[Rule], table: Table, scheme: Scheme) -> list[Rule]:
     """As strictly as if the scheme's search had found them, with the plain p-value beside."""
-    judge, judged = _judge_of(table, scheme), []
+    judge, judged = Judge(analysis_on(table, scheme)), []
     # A follow-up or an exposure belongs to the outcome that was asked about.
-    free = _judge_of(table, Scheme(question=without_companion(scheme.question)))
+    free = Judge(analysis_on(table, Scheme(question=without_companion(scheme.question))))
     for rule in apply_rules(rules, table):
         role = judge.analysis.space.by_name.get(rule.consequent[0][0].column)
         own = judge if role is not None and role.can_right else free
@@ -65,17 +65,18 @@ def judged_as_typed(rules: Sequence[Rule], table: Table, scheme: Scheme) -> list
     return judged
 
 
-def _judge_of(table: Table, scheme: Scheme) -> Judge:
+def analysis_on(table: Table, scheme: Scheme) -> Analysis:
+    """A run's question, put to any table for rules that are given. Raises InputError."""
     question = structs.replace(scheme.question, planned=())
     check_question(table, question)
     adapted = adapt_scheme(structs.replace(scheme, question=question), table)[0]
-    return Judge(Analysis(build_space(table, structs.replace(adapted, keeps_numbering=True))))
+    return Analysis(build_space(table, structs.replace(adapted, keeps_numbering=True)))
 
 
 def retested(rules: Sequence[Rule], table: Table, scheme: Scheme) -> Iterator[Rule]:
     """Under the same question on other data. Only the number of rules is allowed for."""
     check_columns(rules, table)
-    judge = _judge_of(table, scheme)
+    judge = Judge(analysis_on(table, scheme))
     for before in rules:
         (rule,) = apply_rules([before], table)
         evidence = Evidence("too few rows", "no rows", 1.0, 0.0, 1.0)

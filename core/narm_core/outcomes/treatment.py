@@ -52,10 +52,12 @@ class TreatmentEffect(Outcome):
     def _scores(self) -> tuple[Floats, Floats]:
         """The prognosis, and the leaning to get the treatment; both standardised."""
         gradient, curvature = (crude := Fit(self._scales[0])).gradient, crude.curvature
+        terms = np.vstack([self.covariates, *self._splits()])[:, self.known]
+        terms -= terms.mean(axis=1, keepdims=True)
         # With no event in either arm there is no curvature, and nothing to foretell.
-        prognosis = self._cross_fitted(gradient / (curvature[self.known].mean() or 1.0))
+        prognosis = self._cross_fitted(terms, gradient / (curvature[self.known].mean() or 1.0))
         treated = self.treated.astype(np.float64)
-        leaning = self._cross_fitted(treated - treated[self.known].mean())
+        leaning = self._cross_fitted(terms, treated - treated[self.known].mean())
         return _standard(prognosis, self.known), _standard(leaning, self.known)
 
     @cached_property
@@ -107,7 +109,6 @@ class TreatmentEffect(Outcome):
         for scale in self._scales:
             yield Fit(scale.on(used), beside), term * self.treated * is_enough
 
-    @cached_property
     def _splits(self) -> list[Mask]:
         """Where the treatment was given by a threshold, which no spline follows, the outcome may
         jump there too. These are the nodes of a regression tree; a randomised trial has none."""
@@ -118,13 +119,12 @@ class TreatmentEffect(Outcome):
                 nodes += [(part, depth - 1), (rows & ~part, depth - 1)]
         return found
 
-    def _cross_fitted(self, centred: Floats) -> Floats:
-        """Ridge regression, with the penalty that does best on the rows left out."""
-        values, terms = (
-            centred[self.known],
-            np.vstack([self.covariates, *self._splits])[:, self.known],
-        )
-        terms = terms - terms.mean(axis=1, keepdims=True)
+    def _cross_fitted(self, terms: Floats, centred: Floats) -> Floats:
+        """Ridge regression, with the penalty that does best on the rows left out.
+
+        The terms are centred, and of the rows that take part.
+        """
+        values = centred[self.known]
         folds = np.random.default_rng(0).permutation(len(values)) % _FOLDS
         products, moments = terms @ terms.T, terms @ values
         fits = np.zeros((len(_RIDGES) + 1, len(values)))

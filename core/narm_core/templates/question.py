@@ -79,11 +79,10 @@ def arms_of(table: Table, question: Question) -> Arms:
 
 def companion_of(table: Table, question: Question) -> Companion | None:
     """The follow-up, the exposure or the like, with the kind of outcome that it makes."""
-    for kind in KINDS:
-        if (name := getattr(question, kind.option)) is not None:
-            start = getattr(question, kind.start_option, None)
-            return Companion(kind, table.column(name), start and table.column(start))
-    return None
+    if (kind := question.kind) is None:
+        return None
+    column, start = getattr(question, kind.option), getattr(question, kind.start_option, None)
+    return Companion(kind, table.column(column), start and table.column(start))
 
 
 def without_companion(question: Question) -> Question:

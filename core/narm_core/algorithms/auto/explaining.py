@@ -294,7 +294,7 @@ class Explainer:
         if not self._is_asked or not names or not fit.outcome.direction:
             return None
         evidence = self._space.judge.evidence(rule, self._proposer.beside(proposal, fit))
-        if evidence.verdict != "supported" or len(rule.antecedent[0]) > 1:
+        if evidence.verdict != "supported":
             return None
         ranks, plain = self._space.view.ranks, Mean((), "", proposal.term, fit.outcome.weights)
 
