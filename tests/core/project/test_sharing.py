@@ -235,6 +235,23 @@ def test_a_run_that_was_adjusted_for_a_column_goes_with_that_column(tmp_path):
     assert b"SECRET_pay" not in contents(tmp_path / "copy.narm", copy)
 
 
+def test_the_steps_of_a_trend_name_no_value_that_was_filtered_out(tmp_path):
+    rng, steps = np.random.default_rng(0), ("SECRET", "b", "c", "d", "e")
+    number = rng.integers(0, 5, 500)
+    grades = pd.Categorical.from_codes(number, steps, ordered=True)
+    frame = pd.DataFrame({"grade": grades, "y": number + rng.normal(size=500)})
+    (rule,) = rules = narm_core.mine(frame, then="y")
+    assert (rule.trend.steps, "SECRET" in rule.antecedent[0][0].labels) == (steps, False)
+    marks = {rule.key: Mark(starred=True)}
+    study = Study(rules.run.dataset, runs=(rules.run,), own_rules=(rule,), marks=marks)
+    write_project(tmp_path / "copy.narm", for_sharing(Project((study,))))
+    (run,) = read_project(tmp_path / "copy.narm").studies[0].runs
+    assert run.result.rules[0].trend == rule.trend
+    edits = structs.replace(study.dataset.edits, filters=(RowFilter("grade", values=steps[1:]),))
+    study = replace(study, dataset=replace(study.dataset, edits=edits))
+    assert b"SECRET" not in contents(tmp_path / "copy.narm", for_sharing(Project((study,))))
+
+
 def test_of_free_text_the_copy_holds_only_what_a_rule_tests(tmp_path):
     study = worked_on()
     words = [None if row % 3 else f"SECRET {row}" for row in range(240)]
